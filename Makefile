@@ -1,0 +1,87 @@
+# make            the libraries and the command, with CUDA if nvcc is found (CUDA=0 leaves it out)
+# make test       the tests; SANITIZE=1 builds them with ASan and UBSan
+# Each file in mk/ adds one job and lists its targets at the top.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+CUDA ?= $(if $(NVCC),1,0)
+OBJCOPY ?= objcopy
+
+version_part = $(shell awk '$$2 == "COLORSCHED_VERSION_$1" { print $$3 }' include/colorsched/common.h)
+MAJOR := $(call version_part,MAJOR)
+VERSION := $(MAJOR).$(call version_part,MINOR).$(call version_part,PATCH)
+
+WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+INCLUDES := -Iinclude -Isrc/host
+# A fused multiply-add would make the bits depend on the compiler.
+C_DIALECT := -std=c11 -D_XOPEN_SOURCE=700 -fopenmp -ffp-contract=off
+ALL_CFLAGS = $(C_DIALECT) $(WARNINGS) -Wpedantic -Wstrict-prototypes $(SANITIZERS) -fPIC \
+  -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
+ALL_LDFLAGS = $(SANITIZERS) $(LDFLAGS)
+LIB_LIBS := -lmetis -lz -lm -fopenmp -pthread
+LIB_SOURCES := $(wildcard src/host/*/*.c)
+
+ifeq ($(CUDA),1)
+  CUDA_HOME ?= $(abspath $(dir $(realpath $(NVCC)))..)
+  # Machine code for CUDA_ARCHS; PTX for newer cards, and for the oldest that this nvcc knows.
+  KNOWN_ARCHS := $(shell $(NVCC) --list-gpu-arch | sed 's/compute_//' | sort -n)
+  CUDA_ARCHS ?= $(firstword $(filter 70 75,$(KNOWN_ARCHS))) $(filter 80 90,$(KNOWN_ARCHS))
+  GENCODE := $(foreach a,$(CUDA_ARCHS),-gencode=arch=compute_$a,code=sm_$a) \
+    $(foreach a,$(lastword $(CUDA_ARCHS)),-gencode=arch=compute_$a,code=compute_$a)
+  NVCCFLAGS ?= -O3 -lineinfo
+  ALL_NVCCFLAGS = -std=c++17 --extended-lambda $(GENCODE) $(if $(WERROR),-Werror=all-warnings) \
+    $(addprefix -Xcompiler=,$(WARNINGS) -fPIC -fvisibility=hidden -fopenmp) $(NVCCFLAGS)
+  LIB_SOURCES += $(wildcard src/device/*.cu)
+  LIB_LIBS += -L$(CUDA_HOME)/lib64 -lcudart_static -ldl -lrt
+else
+  LIB_SOURCES += $(wildcard src/device/*.c)
+endif
+
+objects = $(patsubst %,$(BUILD)/obj/%.o,$1)
+LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
+STATIC_LIB := $(BUILD)/libcolorsched.a
+SHARED_LIB := $(BUILD)/libcolorsched.so
+LINK = mkdir -p $(@D) && $(CC) $(ALL_LDFLAGS) -o $@ $(filter %.o %.a,$^) $(LDLIBS) $(LIB_LIBS)
+
+.PHONY: all clean FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+all: $(STATIC_LIB) $(SHARED_LIB)
+
+# Rebuilds everything when the options change, such as CUDA=0 after a CUDA build.
+SETTINGS := $(CC) $(ALL_CFLAGS) $(CUDA) $(ALL_NVCCFLAGS)
+$(BUILD)/settings: FORCE
+	@mkdir -p $(@D); echo '$(SETTINGS)' | cmp -s - $@ || echo '$(SETTINGS)' > $@
+
+$(BUILD)/obj/%.c.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(CC) $(INCLUDES) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.cu.o: %.cu $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(NVCC) $(INCLUDES) $(ALL_NVCCFLAGS) -MMD -MP -c $< -o $@
+
+# So that C programs link without libstdc++.
+$(BUILD)/obj/src/device/%: ALL_NVCCFLAGS += -Xcompiler=-fno-exceptions,-fno-threadsafe-statics
+$(BUILD)/obj/tools/% $(BUILD)/obj/examples/%: INCLUDES := -Iinclude
+
+# One object with its internal names made local, so that they cannot clash with the caller's.
+$(STATIC_LIB): $(LIB_OBJECTS)
+	$(LD) -r --force-group-allocation -o $(BUILD)/obj/colorsched.o $^
+	$(OBJCOPY) --wildcard --keep-global-symbol='colorsched_*' $(BUILD)/obj/colorsched.o
+	rm -f $@ && $(AR) rcs $@ $(BUILD)/obj/colorsched.o
+
+$(SHARED_LIB): $(LIB_OBJECTS) src/exports.map
+	$(CC) $(ALL_LDFLAGS) -shared -Wl,-soname,$(@F).$(MAJOR),--version-script=src/exports.map \
+	  -o $@.$(VERSION) $(LIB_OBJECTS) $(LIB_LIBS)
+	ln -sf $(@F).$(VERSION) $@.$(MAJOR)
+	ln -sf $(@F).$(MAJOR) $@
+
+clean:
+	rm -rf $(BUILD)
+
+# test.mk comes last: the others add to TEST_PROGRAMS, TEST_SCRIPTS and TEST_SKIPPED.
+include $(filter-out mk/test.mk,$(wildcard mk/*.mk)) mk/test.mk
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,15 @@
+/* colorsched: scatter updates with no locks and no atomics, and the same bits every run.
+ *
+ * Describe the write sets (sets.h), plan once (plan.h), then run any number of times (runner.h).
+ * Include this file, not its parts. CUDA code that fuses its own element code into the kernels
+ * includes colorsched.cuh instead. */
+#ifndef COLORSCHED_H
+#define COLORSCHED_H
+
+#include "colorsched/common.h"
+#include "colorsched/device.h"
+#include "colorsched/plan.h"
+#include "colorsched/runner.h"
+#include "colorsched/sets.h"
+
+#endif

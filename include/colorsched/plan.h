@@ -1,0 +1,194 @@
+/* Plans: conflict-free schedules, made once on the host.
+ *
+ * Every element has a color, a tile and a step, and all of a tile has one color. Colors run one
+ * after another, the tiles of a color side by side, and a tile's steps one after another. The rule:
+ *
+ *   Two elements that share a row differ in color, or lie in one tile and differ in step.
+ *
+ * In a flat plan each element is its own tile. */
+#ifndef COLORSCHED_PLAN_H
+#define COLORSCHED_PLAN_H
+
+#include "sets.h"
+
+/* Immutable, and safe to share between threads. It depends on the sets and the options alone. */
+typedef struct colorsched_plan colorsched_plan;
+
+typedef enum colorsched_method {
+  /* Tiles grown from neighbors, or cut from the sets' points. The fastest to run. */
+  COLORSCHED_GROW = 0,
+  /* Flat, with few colors, for callers who run their own loop per color. */
+  COLORSCHED_GREEDY = 1,
+  /* The tightest tiles, slowly. METIS uses libc's rand() and takes SIGTERM and SIGABRT while it
+   * runs. Calls are serialized and both are restored, but another thread that calls rand()
+   * meanwhile changes the tiles. */
+  COLORSCHED_METIS = 2,
+  /* Flat; elements that share a row keep their input order, so results equal the serial loop's. */
+  COLORSCHED_ORDERED = 3,
+  /* Reported for a plan from colorsched_plan_import; not an option. */
+  COLORSCHED_IMPORTED = 4
+} colorsched_method;
+
+#define COLORSCHED_MAX_TILE_ENTRIES 16384
+
+typedef struct colorsched_plan_options {
+  size_t struct_size;
+  colorsched_method method; /* boxes are never tiled: GROW and METIS plan them as GREEDY does */
+  int32_t effort;           /* 0 to 3: how hard to search for fewer colors; not for ORDERED */
+  int32_t balance;          /* non-zero evens out the colors' sizes; not for ORDERED */
+  int32_t threads;          /* for planning; 0 means OpenMP's default. The plan is the same. */
+  /* The most listed entries in a tile; a larger element gets a tile to itself. 0 means 512
+   * elements' worth, but from 2,048 to 8,192. */
+  int64_t tile_entries;
+  /* Rows conflict when row / granule is equal, counting from the first row: for bit-fields in one
+   * word, or rows in one cache line. */
+  int64_t granule;
+} colorsched_plan_options;
+
+static inline colorsched_plan_options colorsched_plan_options_defaults(void) {
+  colorsched_plan_options options;
+  memset(&options, 0, sizeof options);
+  options.struct_size = sizeof options;
+  options.granule = 1;
+  return options;
+}
+
+/* Plans `sets`, whose arrays may be freed afterwards. NULL options mean the defaults. */
+COLORSCHED_API colorsched_status colorsched_plan_create(const colorsched_sets *sets,
+                                                        const colorsched_plan_options *options,
+                                                        colorsched_plan **plan,
+                                                        colorsched_error *error);
+
+/* Takes NULL too. Runners made from the plan stay valid. */
+COLORSCHED_API void colorsched_plan_destroy(colorsched_plan *plan);
+
+/* A schedule as non-negative labels, one of each per element. Labels may have gaps. */
+typedef struct colorsched_coloring {
+  size_t struct_size;
+  int64_t n_elements;
+  const int32_t *color;
+  const int32_t *tile; /* `tile` and `step` are both NULL in a flat coloring */
+  const int32_t *step;
+  int64_t granule;
+} colorsched_coloring;
+
+static inline colorsched_coloring colorsched_coloring_defaults(void) {
+  colorsched_coloring coloring;
+  memset(&coloring, 0, sizeof coloring);
+  coloring.struct_size = sizeof coloring;
+  coloring.granule = 1;
+  return coloring;
+}
+
+/* Tests the rule in linear time, with no code from any planner. COLORSCHED_ERROR_CONFLICT names
+ * two elements and their row. */
+COLORSCHED_API colorsched_status colorsched_coloring_check(const colorsched_sets *sets,
+                                                           const colorsched_coloring *coloring,
+                                                           colorsched_error *error);
+
+/* Checks the caller's own coloring and makes a plan of it, closing the gaps in its labels. */
+COLORSCHED_API colorsched_status colorsched_plan_import(const colorsched_sets *sets,
+                                                        const colorsched_coloring *coloring,
+                                                        colorsched_plan **plan,
+                                                        colorsched_error *error);
+
+/* Lends the plan's labels, which have no gaps. */
+COLORSCHED_API colorsched_status colorsched_plan_coloring(const colorsched_plan *plan,
+                                                          colorsched_coloring *coloring,
+                                                          colorsched_error *error);
+
+/* Tests that the plan was made for `sets` (else COLORSCHED_ERROR_STALE) and obeys the rule. */
+COLORSCHED_API colorsched_status colorsched_plan_check(const colorsched_plan *plan,
+                                                       const colorsched_sets *sets,
+                                                       colorsched_error *error);
+
+typedef struct colorsched_plan_info {
+  size_t struct_size;
+  colorsched_method method;
+  int32_t tiled;
+  int64_t elements;
+  int64_t rows;
+  int64_t listed_entries;
+  int64_t colors;
+  int64_t lower_bound;   /* the most tiles on one row: these tiles need that many colors */
+  int64_t largest_color; /* in elements */
+  int64_t smallest_color;
+  int64_t tiles;
+  int64_t max_steps;    /* in one tile */
+  int64_t tile_entries; /* the cap in force; 0 if flat */
+  int64_t granule;
+  double tiles_per_row; /* the mean over touched rows */
+} colorsched_plan_info;
+
+static inline colorsched_plan_info colorsched_plan_info_defaults(void) {
+  colorsched_plan_info info;
+  memset(&info, 0, sizeof info);
+  info.struct_size = sizeof info;
+  return info;
+}
+
+COLORSCHED_API colorsched_status colorsched_plan_describe(const colorsched_plan *plan,
+                                                          colorsched_plan_info *info,
+                                                          colorsched_error *error);
+
+/* A schedule as nested ranges, for the caller's own loop:
+ *
+ *   for (c = 0; c < n_colors; c++)                               one after another
+ *     for (t = color_start[c]; t < color_start[c + 1]; t++)      side by side
+ *       for (s = tile_start[t]; s < tile_start[t + 1]; s++)      one after another
+ *         for (i = step_start[s]; i < step_start[s + 1]; i++)    side by side
+ *           update(elements[i]);
+ *
+ * In a flat plan t, s and i coincide, so color_start indexes `elements` directly. */
+typedef struct colorsched_schedule {
+  size_t struct_size;
+  int64_t n_colors;
+  int64_t n_tiles;
+  int64_t n_steps;
+  int64_t n_elements;
+  const int32_t *color_start;
+  const int32_t *tile_start;
+  const int32_t *step_start;
+  const int32_t *elements;
+} colorsched_schedule;
+
+static inline colorsched_schedule colorsched_schedule_defaults(void) {
+  colorsched_schedule schedule;
+  memset(&schedule, 0, sizeof schedule);
+  schedule.struct_size = sizeof schedule;
+  return schedule;
+}
+
+/* Lends the schedule in host memory; colorsched_runner_schedule has it on the device. */
+COLORSCHED_API colorsched_status colorsched_plan_schedule(const colorsched_plan *plan,
+                                                          colorsched_schedule *schedule,
+                                                          colorsched_error *error);
+
+/* Lends the elements of one color, which share no row. Refuses a tiled plan, where they do. */
+COLORSCHED_API colorsched_status colorsched_plan_color_elements(const colorsched_plan *plan,
+                                                                int64_t color,
+                                                                const int32_t **elements,
+                                                                int64_t *n_elements,
+                                                                colorsched_error *error);
+
+/* Gives the storage order that runs fastest, and the same schedule for data stored that way.
+ *
+ * old_element[i] (n_elements of them) is the element to store in place i. new_row[r] (n_rows of
+ * them, counting from 0) is the place for row r; pass NULL to keep the rows where they are, as
+ * boxes and plans with a granule must. `reordered` is the plan of the sets so permuted. */
+COLORSCHED_API colorsched_status colorsched_plan_reorder(const colorsched_plan *plan,
+                                                         int32_t *old_element, int32_t *new_row,
+                                                         colorsched_plan **reordered,
+                                                         colorsched_error *error);
+
+/* Writes a plan file, all or nothing. Every later release opens it. */
+COLORSCHED_API colorsched_status colorsched_plan_save(const colorsched_plan *plan, const char *path,
+                                                      colorsched_error *error);
+
+/* Reads a plan file and checks it against `sets`: COLORSCHED_ERROR_DAMAGED, _STALE or _CONFLICT
+ * says what is wrong with it. */
+COLORSCHED_API colorsched_status colorsched_plan_load(const char *path, const colorsched_sets *sets,
+                                                      colorsched_plan **plan,
+                                                      colorsched_error *error);
+
+#endif

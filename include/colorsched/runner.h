@@ -1,0 +1,174 @@
+/* Runners: a plan bound to a device, a scalar type and a width.
+ *
+ * For one library version, plan, engine and input, a run gives the same bits every time, on any
+ * number of CPU threads and, for values in memory, on CPU and GPU alike (a NaN's payload aside).
+ * COLORSCHED_ENGINE_ATOMIC makes no such promise. */
+#ifndef COLORSCHED_RUNNER_H
+#define COLORSCHED_RUNNER_H
+
+#include "device.h"
+#include "plan.h"
+
+/* Owns its tables and scratch, so it serves one run at a time. A run neither allocates nor
+ * synchronizes, and a CUDA graph can capture it. */
+typedef struct colorsched_runner colorsched_runner;
+
+/* How values are combined. Exclusive updates always go color by color. */
+typedef enum colorsched_engine {
+  COLORSCHED_ENGINE_AUTO = 0,   /* chosen from the plan alone, never from a timing or the device */
+  COLORSCHED_ENGINE_COLORS = 1, /* one pass per color; any plan */
+  COLORSCHED_ENGINE_TILES = 2,  /* tiles combine on chip, then their seams meet; tiled plans */
+  COLORSCHED_ENGINE_GATHER = 3, /* each row collects its values; not for ordered plans of lists */
+  COLORSCHED_ENGINE_ATOMIC = 4  /* the baseline, for verification */
+} colorsched_engine;
+
+/* Integer sums wrap. For MIN and MAX, -0 is below +0 and a NaN wins. */
+typedef enum colorsched_op {
+  COLORSCHED_ADD = 0,
+  COLORSCHED_MIN = 1,
+  COLORSCHED_MAX = 2
+} colorsched_op;
+
+/* The calls that a runner will serve. Leaving some out saves their tables. */
+enum {
+  COLORSCHED_USE_SCATTER = 1,    /* colorsched_scatter */
+  COLORSCHED_USE_ACCUMULATE = 2, /* colorsched_accumulate, colorsched::accumulate */
+  COLORSCHED_USE_EXCLUSIVE = 4,  /* colorsched_for_each, colorsched::for_each and ::update */
+  COLORSCHED_USE_ALL = 7
+};
+
+#define COLORSCHED_MAX_THREADS 1024
+
+typedef struct colorsched_runner_options {
+  size_t struct_size;
+  colorsched_device device;
+  colorsched_type type;
+  int64_t width; /* scalars per row, and per listed entry */
+  colorsched_engine engine;
+  colorsched_op op;
+  int32_t replace; /* non-zero ignores what the touched rows held; other rows are never written */
+  int32_t threads; /* on the CPU; 0 means OpenMP's default */
+  uint64_t uses;
+} colorsched_runner_options;
+
+/* The CPU, f64, width 1, the automatic engine, adding to `out`, for every use. */
+static inline colorsched_runner_options colorsched_runner_defaults(void) {
+  colorsched_runner_options options;
+  memset(&options, 0, sizeof options);
+  options.struct_size = sizeof options;
+  options.width = 1;
+  options.uses = COLORSCHED_USE_ALL;
+  return options;
+}
+
+/* Builds the tables and waits until they are on the device; the plan may be destroyed afterwards.
+ * A CUDA runner belongs to the device that is current now, which must be current for its runs. */
+COLORSCHED_API colorsched_status colorsched_runner_create(const colorsched_plan *plan,
+                                                          const colorsched_runner_options *options,
+                                                          colorsched_runner **runner,
+                                                          colorsched_error *error);
+
+/* Takes NULL too. */
+COLORSCHED_API void colorsched_runner_destroy(colorsched_runner *runner);
+
+typedef struct colorsched_runner_info {
+  size_t struct_size;
+  colorsched_engine scatter_engine;    /* AUTO if the runner does not serve that call */
+  colorsched_engine accumulate_engine; /* likewise */
+  int32_t repeats;                     /* non-zero if every run gives the same bits */
+  int32_t threads;                     /* callbacks see thread numbers below this */
+  int64_t table_bytes;
+  int64_t scratch_bytes;
+} colorsched_runner_info;
+
+static inline colorsched_runner_info colorsched_runner_info_defaults(void) {
+  colorsched_runner_info info;
+  memset(&info, 0, sizeof info);
+  info.struct_size = sizeof info;
+  return info;
+}
+
+COLORSCHED_API colorsched_status colorsched_runner_describe(const colorsched_runner *runner,
+                                                            colorsched_runner_info *info,
+                                                            colorsched_error *error);
+
+/* Combines `values` (`width` scalars per listed entry, element by element) into `out` (`width`
+ * scalars per row). Both lie on the runner's device and do not overlap. `stream` is a
+ * cudaStream_t, or NULL for the default stream; the CPU ignores it and returns when done. */
+COLORSCHED_API colorsched_status colorsched_scatter(colorsched_runner *runner, const void *values,
+                                                    void *out, void *stream,
+                                                    colorsched_error *error);
+
+#define COLORSCHED_MAX_SEPARATE 9
+
+/* Values or rows in any regular layout. Strides count scalars, and 0 means packed.
+ *
+ * Component w of row or entry i is data[i * stride + w * component_stride], or separate[w][i *
+ * stride] if `data` is NULL. With `element_stride`, for values of fixed arity, corner c of element
+ * e lies at e * element_stride + c * stride in place of i * stride. */
+typedef struct colorsched_array {
+  size_t struct_size;
+  void *data;
+  int64_t stride;
+  int64_t component_stride;
+  int64_t element_stride;
+  void *separate[COLORSCHED_MAX_SEPARATE];
+} colorsched_array;
+
+/* Values are only read, so `data` may point to const. */
+static inline colorsched_array colorsched_array_strided(const void *data, int64_t stride,
+                                                        int64_t component_stride) {
+  colorsched_array array;
+  memset(&array, 0, sizeof array);
+  array.struct_size = sizeof array;
+  memcpy(&array.data, &data, sizeof data);
+  array.stride = stride;
+  array.component_stride = component_stride;
+  return array;
+}
+
+/* An array per component, such as fx, fy and fz; `z` is NULL for a width of 2. */
+static inline colorsched_array colorsched_array_separate(const void *x, const void *y,
+                                                         const void *z) {
+  const void *components[3] = {x, y, z};
+  colorsched_array array = colorsched_array_strided(NULL, 0, 0);
+  memcpy(array.separate, components, sizeof components);
+  return array;
+}
+
+/* colorsched_scatter for any layout. The layout never changes the bits. */
+COLORSCHED_API colorsched_status colorsched_scatter_strided(colorsched_runner *runner,
+                                                            const colorsched_array *values,
+                                                            const colorsched_array *out,
+                                                            void *stream, colorsched_error *error);
+
+/* Callbacks run on several threads at once, each in the default floating-point environment. They
+ * return 0 to go on; anything else ends the run with COLORSCHED_ERROR_CALLBACK, partly done. */
+
+/* Writes the contributions of `n` elements to `values`, packed one element after another, `width`
+ * scalars per listed entry. `values` arrives filled with the operation's identity. */
+typedef int colorsched_fill_fn(void *context, const int32_t *elements, int32_t n, void *values,
+                               int thread);
+
+/* On the CPU: a scatter whose values are computed batch by batch, each element once, and never all
+ * stored. The gather engine cannot do this. */
+COLORSCHED_API colorsched_status colorsched_accumulate(colorsched_runner *runner,
+                                                       colorsched_fill_fn *fill, void *context,
+                                                       const colorsched_array *out,
+                                                       colorsched_error *error);
+
+/* Updates `n` elements, which share no row with each other or with any batch now running. */
+typedef int colorsched_batch_fn(void *context, const int32_t *elements, int32_t n, int thread);
+
+/* On the CPU: exclusive updates. Each element may read and rewrite all that hangs on its rows. */
+COLORSCHED_API colorsched_status colorsched_for_each(colorsched_runner *runner,
+                                                     colorsched_batch_fn *update, void *context,
+                                                     colorsched_error *error);
+
+/* Lends the schedule for the caller's own kernels. `color_start` is in host memory, for the launch
+ * loop; the other arrays are on the runner's device. Needs COLORSCHED_USE_EXCLUSIVE. */
+COLORSCHED_API colorsched_status colorsched_runner_schedule(const colorsched_runner *runner,
+                                                            colorsched_schedule *schedule,
+                                                            colorsched_error *error);
+
+#endif

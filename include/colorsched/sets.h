@@ -1,0 +1,141 @@
+/* Write sets: which rows each element updates. */
+#ifndef COLORSCHED_SETS_H
+#define COLORSCHED_SETS_H
+
+#include "common.h"
+
+/* A view of the caller's host arrays; nothing is copied or owned. It takes one of three forms.
+ *
+ * Fixed:  corner c of element e is indices[e * element_stride + c * corner_stride].
+ * Mixed:  element e lists offsets[e + 1] - offsets[e] indices, from
+ *         indices[offsets[e] - offsets[0]] on. offsets[0] is 0 or 1.
+ * Boxes:  each element covers extent[0] x extent[1] x extent[2] cells of a grid. `indices` holds
+ *         `arity` = `grid_dims` coordinates per box, laid out as in the fixed form. Cell (x, y, z)
+ *         is row x + grid[0] * (y + grid[1] * z), and a box lists its cells in that order too.
+ *         Cells off the grid wrap around on a periodic axis and are skipped on the others.
+ *
+ * An index below `base` is skipped. A row may repeat in an element, and an element may be empty.
+ * Skipped and repeated entries still count as listed: each has its place among the values. */
+typedef struct colorsched_sets {
+  size_t struct_size;
+  int64_t n_elements;
+  int64_t n_rows;
+  const void *indices;
+  const void *offsets;         /* NULL unless mixed */
+  int64_t arity;               /* not read if mixed */
+  int64_t element_stride;      /* in indices; 0 means `arity` */
+  int64_t corner_stride;       /* in indices; 0 means 1 */
+  colorsched_type index_type;  /* COLORSCHED_I32 or COLORSCHED_I64 */
+  colorsched_type offset_type; /* likewise */
+  int32_t base;                /* 0 or 1: the index of the first row, or first grid coordinate */
+  int32_t point_dims;          /* 1 to 3, if `points` is set */
+  const double *points;        /* optional, a point per element: faster but looser tiles */
+  int32_t grid_dims;           /* 1 to 3 for boxes, else 0 */
+  int32_t periodic[3];         /* a box may be no longer than a periodic axis */
+  int64_t grid[3];             /* `n_rows` must be the product of the first `grid_dims` */
+  int64_t extent[3];
+  int64_t
+      anchor[3]; /* the cell of a box that its coordinates name: 0 for the first, K for a center */
+} colorsched_sets;
+
+static inline colorsched_sets colorsched_sets_defaults(void) {
+  colorsched_sets sets;
+  memset(&sets, 0, sizeof sets);
+  sets.struct_size = sizeof sets;
+  sets.index_type = COLORSCHED_I32;
+  sets.offset_type = COLORSCHED_I32;
+  return sets;
+}
+
+static inline colorsched_sets colorsched_sets_fixed_i32(int64_t n_elements, int64_t arity,
+                                                        const int32_t *indices, int64_t n_rows) {
+  colorsched_sets sets = colorsched_sets_defaults();
+  sets.n_elements = n_elements;
+  sets.n_rows = n_rows;
+  sets.arity = arity;
+  sets.indices = indices;
+  return sets;
+}
+
+static inline colorsched_sets colorsched_sets_fixed_i64(int64_t n_elements, int64_t arity,
+                                                        const int64_t *indices, int64_t n_rows) {
+  colorsched_sets sets = colorsched_sets_fixed_i32(n_elements, arity, NULL, n_rows);
+  sets.indices = indices;
+  sets.index_type = COLORSCHED_I64;
+  return sets;
+}
+
+static inline colorsched_sets colorsched_sets_mixed_i32(int64_t n_elements, const int32_t *offsets,
+                                                        const int32_t *indices, int64_t n_rows) {
+  colorsched_sets sets = colorsched_sets_fixed_i32(n_elements, 0, indices, n_rows);
+  sets.offsets = offsets;
+  return sets;
+}
+
+static inline colorsched_sets colorsched_sets_mixed_i64(int64_t n_elements, const int64_t *offsets,
+                                                        const int64_t *indices, int64_t n_rows) {
+  colorsched_sets sets = colorsched_sets_fixed_i64(n_elements, 0, indices, n_rows);
+  sets.offsets = offsets;
+  sets.offset_type = COLORSCHED_I64;
+  return sets;
+}
+
+/* Patches of 2 * radius + 1 cells a side, clipped at the edges of a grid of `dims` axes. */
+static inline colorsched_sets colorsched_sets_patches_i32(int64_t n_patches, int32_t dims,
+                                                          const int32_t *centers,
+                                                          const int64_t *grid, int64_t radius) {
+  colorsched_sets sets = colorsched_sets_fixed_i32(n_patches, dims, centers, 0);
+  uint64_t n_cells = 1; /* unsigned: a grid that overflows is refused later, by its axes */
+  sets.grid_dims = dims;
+  for (int32_t axis = 0; axis < dims && axis < 3; axis++) {
+    sets.grid[axis] = grid[axis];
+    sets.extent[axis] = (int64_t)(2 * (uint64_t)radius + 1);
+    sets.anchor[axis] = radius;
+    n_cells *= (uint64_t)grid[axis];
+  }
+  sets.n_rows = (int64_t)n_cells;
+  return sets;
+}
+
+typedef struct colorsched_sets_info {
+  size_t struct_size;
+  int64_t elements;
+  int64_t listed_entries; /* skipped and repeated ones too: a scatter takes this many values */
+  int64_t entries;        /* the sum over elements of their distinct rows */
+  int64_t rows_touched;   /* rows with at least one writer */
+  int64_t max_row_degree; /* the most elements that write one row */
+  int64_t min_arity;      /* in listed entries */
+  int64_t max_arity;
+} colorsched_sets_info;
+
+static inline colorsched_sets_info colorsched_sets_info_defaults(void) {
+  colorsched_sets_info info;
+  memset(&info, 0, sizeof info);
+  info.struct_size = sizeof info;
+  return info;
+}
+
+/* Validates the sets and counts what they hold. */
+COLORSCHED_API colorsched_status colorsched_sets_describe(const colorsched_sets *sets,
+                                                          colorsched_sets_info *info,
+                                                          colorsched_error *error);
+
+/* The conflict graph: a vertex per element, and an edge where two elements share a row. */
+typedef struct colorsched_graph colorsched_graph;
+
+/* Builds the graph, or refuses quickly with COLORSCHED_ERROR_LIMIT if it has more than
+ * `max_edges` edges (0 means 2^30 - 1, the most that METIS can index). */
+COLORSCHED_API colorsched_status colorsched_graph_create(const colorsched_sets *sets,
+                                                         int64_t max_edges,
+                                                         colorsched_graph **graph,
+                                                         colorsched_error *error);
+COLORSCHED_API void colorsched_graph_destroy(colorsched_graph *graph);
+COLORSCHED_API int64_t colorsched_graph_vertices(const colorsched_graph *graph);
+COLORSCHED_API int64_t colorsched_graph_edges(const colorsched_graph *graph);
+
+/* Vertex v's neighbors ascend from neighbors[offsets[v]] to neighbors[offsets[v + 1] - 1]. Each
+ * edge is listed at both ends. The graph owns the arrays. */
+COLORSCHED_API const int64_t *colorsched_graph_offsets(const colorsched_graph *graph);
+COLORSCHED_API const int32_t *colorsched_graph_neighbors(const colorsched_graph *graph);
+
+#endif

@@ -1,0 +1,34 @@
+# make test            builds and runs every test
+# make test-programs   only builds them
+#
+# Each tests/NAME_test.c is a Check suite in a program of its own, with access to the library's
+# internals. Suites in tests/gpu/ need a GPU, and say that they were skipped without one.
+
+TEST_SUPPORT := $(call objects,$(filter-out %main.c,$(wildcard tests/support/*.c)))
+suite_programs = $(patsubst %,$(BUILD)/%,$(basename $1))
+CPU_SUITES := $(call suite_programs,$(wildcard tests/*_test.c))
+GPU_SUITES := $(call suite_programs,$(wildcard tests/gpu/*_test.cu))
+TEST_PROGRAMS += $(CPU_SUITES)
+TEST_SCRIPTS += $(wildcard tests/*_test.sh)
+ifeq ($(CUDA),1)
+  TEST_PROGRAMS += $(GPU_SUITES)
+else
+  TEST_SKIPPED += $(GPU_SUITES)
+endif
+
+$(BUILD)/obj/tests/%: INCLUDES += -Itests
+$(CPU_SUITES) $(GPU_SUITES): LDLIBS += $(shell pkg-config --libs check)
+$(GPU_SUITES): LDLIBS += -lstdc++
+
+$(CPU_SUITES): $(BUILD)/%: $(call objects,%.c tests/support/main.c) $(TEST_SUPPORT) $(LIB_OBJECTS)
+	$(LINK)
+
+$(GPU_SUITES): $(BUILD)/%: $(call objects,%.cu tests/gpu/main.c) $(TEST_SUPPORT) $(LIB_OBJECTS)
+	$(LINK)
+
+.PHONY: test test-programs
+test-programs: all $(TEST_PROGRAMS)
+
+test: test-programs
+	@BUILD=$(BUILD) CUDA=$(CUDA) SANITIZE=$(SANITIZE) SKIPPED='$(TEST_SKIPPED)' \
+	  tests/run.sh $(TEST_PROGRAMS) $(TEST_SCRIPTS)

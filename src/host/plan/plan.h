@@ -1,0 +1,17 @@
+/* What a plan holds. */
+#ifndef COLORSCHED_PLAN_PLAN_H
+#define COLORSCHED_PLAN_PLAN_H
+
+#include "sets/lists.h"
+
+struct colorsched_plan {
+  pool memory;
+  lists sets; /* as the caller gave them, whatever the granule */
+  colorsched_plan_info info;
+  /* Tiles are numbered so that near numbers lie near each other, whatever their colors. */
+  colorsched_coloring labels;
+  /* By color, then tile number, then step, then element. */
+  colorsched_schedule schedule;
+};
+
+#endif

@@ -1,0 +1,40 @@
+/* Write sets in the one form that the rest of the library reads: validated, 32-bit and from 0. */
+#ifndef COLORSCHED_SETS_LISTS_H
+#define COLORSCHED_SETS_LISTS_H
+
+#include "colorsched.h"
+#include "colorsched/detail/boxes.h"
+#include "support/pool.h"
+
+typedef struct lists {
+  int32_t n_elements;
+  int64_t n_entries; /* listed; past 2^31 for boxes only */
+  int32_t max_arity;
+  const int32_t *start; /* n_elements + 1; NULL if every element lists max_arity entries */
+  const int32_t *rows;  /* per listed entry, -1 if skipped; NULL for boxes */
+  /* Bounds `rows`. Where the caller's rows far outnumber the entries, the touched ones are numbered
+   * anew in ascending order, so that an array per row is never much larger than the entries. */
+  int32_t n_rows;
+  const int32_t *caller_row; /* per row, from 0; NULL if the rows are the caller's */
+  int32_t n_caller_rows;
+  int32_t base;
+  colorsched_detail_boxes boxes;
+} lists;
+
+/* Validates and copies the caller's sets, into arrays that `owner` holds. */
+colorsched_status lists_from_sets(const colorsched_sets *sets, pool *owner, lists *out,
+                                  colorsched_error *error);
+
+static inline int64_t lists_first(const lists *sets, int32_t element) {
+  return sets->start ? sets->start[element] : (int64_t)element * sets->max_arity;
+}
+
+static inline int32_t lists_arity(const lists *sets, int32_t element) {
+  return sets->start ? sets->start[element + 1] - sets->start[element] : sets->max_arity;
+}
+
+static inline int32_t lists_caller_row(const lists *sets, int32_t row) {
+  return sets->caller_row && row >= 0 ? sets->caller_row[row] : row;
+}
+
+#endif

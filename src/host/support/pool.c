@@ -1,0 +1,63 @@
+#include "support/pool.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct pool_block {
+  struct pool_block *older;
+  alignas(max_align_t) unsigned char data[];
+};
+
+static void *allocate(pool *owner, int64_t count, size_t size, bool zeroed) {
+  struct pool_block *block = NULL;
+  size_t bytes = 0;
+  if (count >= 0 && !__builtin_mul_overflow(count, size, &bytes) && bytes < PTRDIFF_MAX / 2)
+    block = zeroed ? calloc(1, sizeof *block + bytes) : malloc(sizeof *block + bytes);
+  if (!block) {
+    owner->failed = true;
+    return NULL;
+  }
+  block->older = owner->newest;
+  owner->newest = block;
+  return block->data;
+}
+
+void *pool_array(pool *owner, int64_t count, size_t size) {
+  return allocate(owner, count, size, false);
+}
+
+void *pool_zeros(pool *owner, int64_t count, size_t size) {
+  return allocate(owner, count, size, true);
+}
+
+void *pool_copy(pool *owner, const void *from, int64_t count, size_t size) {
+  void *copy = pool_array(owner, count, size);
+  if (copy && count)
+    memcpy(copy, from, (size_t)count * size);
+  return copy;
+}
+
+int32_t *pool_filled(pool *owner, int64_t count, int32_t value) {
+  int32_t *array = pool_array(owner, count, sizeof *array);
+  for (int64_t i = 0; array && i < count; i++)
+    array[i] = value;
+  return array;
+}
+
+void pool_drop(pool *owner, const void *array) {
+  for (struct pool_block **link = &owner->newest; *link; link = &(*link)->older) {
+    struct pool_block *block = *link;
+    if (block->data == array) {
+      *link = block->older;
+      free(block);
+      return;
+    }
+  }
+}
+
+void pool_free(pool *owner) {
+  while (owner->newest)
+    pool_drop(owner, owner->newest->data);
+  owner->failed = false;
+}

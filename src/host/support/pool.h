@@ -1,0 +1,25 @@
+/* Arrays that are freed together, so that a function checks once and cleans up once. */
+#ifndef COLORSCHED_SUPPORT_POOL_H
+#define COLORSCHED_SUPPORT_POOL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Starts as {0}. One thread at a time. */
+typedef struct pool {
+  struct pool_block *newest;
+  bool failed; /* some allocation has returned NULL */
+} pool;
+
+/* These return NULL only on failure, also for a count of 0. */
+void *pool_array(pool *owner, int64_t count, size_t size);
+void *pool_zeros(pool *owner, int64_t count, size_t size);
+void *pool_copy(pool *owner, const void *from, int64_t count, size_t size);
+int32_t *pool_filled(pool *owner, int64_t count, int32_t value);
+
+/* Frees one array early. Takes NULL too. */
+void pool_drop(pool *owner, const void *array);
+void pool_free(pool *owner);
+
+#endif

@@ -1,0 +1,18 @@
+#!/bin/sh
+# Runs test programs from the project's root and counts them. Exit status 77 means skipped, as does
+# a name in $SKIPPED, which lists the programs that this build could not make.
+passed=0 failed=0 skipped=0
+for program in $SKIPPED; do
+  echo "SKIPPED $program: not in this build"
+  skipped=$((skipped + 1))
+done
+for program in "$@"; do
+  "$program"
+  case $? in
+    0) passed=$((passed + 1)); echo "ok      $program" ;;
+    77) skipped=$((skipped + 1)); echo "SKIPPED $program" ;;
+    *) failed=$((failed + 1)); echo "FAILED  $program" ;;
+  esac
+done
+echo "$passed passed, $failed failed, $skipped skipped"
+[ "$failed" -eq 0 ] && [ "$passed" -gt 0 ]
