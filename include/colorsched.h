@@ -8,6 +8,7 @@
 
 #include "colorsched/common.h"
 #include "colorsched/device.h"
+#include "colorsched/files.h"
 #include "colorsched/plan.h"
 #include "colorsched/runner.h"
 #include "colorsched/sets.h"

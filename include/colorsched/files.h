@@ -1,0 +1,107 @@
+/* Reading write sets from files, and the values and colorings that go with them.
+ *
+ * docs/formats.md lists the formats, their accepted spellings and the limits. Any file may be
+ * gzipped, and the path "-" means standard input. Numbers read the same under every locale.
+ *
+ * A missing, unreadable or malformed file is COLORSCHED_ERROR_INVALID, a known format that is not
+ * read here COLORSCHED_ERROR_UNSUPPORTED, and too large a file COLORSCHED_ERROR_LIMIT. Messages
+ * start with "path:line: ", with "path: byte N: " in binary data, or else with "path: ". */
+#ifndef COLORSCHED_FILES_H
+#define COLORSCHED_FILES_H
+
+#include "plan.h"
+
+/* The content of one file. It owns every array and string that it lends. */
+typedef struct colorsched_input colorsched_input;
+
+typedef struct colorsched_input_options {
+  size_t struct_size;
+  /* "ws", "metis", "gmsh", "inp", "vtk", "mtx", "hgr" or "col". NULL goes by the file's first
+   * lines, then by its extension, and takes anything else as "ws". */
+  const char *format;
+  /* If set, the file holds a line of `grid_dims` coordinates per box, and `format` is not read.
+   * The input's sets are these, with the file's elements and indices. */
+  const colorsched_sets *boxes;
+  int64_t geometry; /* non-zero keeps a mesh's coordinates and cell shapes */
+} colorsched_input_options;
+
+static inline colorsched_input_options colorsched_input_options_defaults(void) {
+  colorsched_input_options options;
+  memset(&options, 0, sizeof options);
+  options.struct_size = sizeof options;
+  return options;
+}
+
+/* NULL options mean the defaults. */
+COLORSCHED_API colorsched_status colorsched_input_read(const char *path,
+                                                       const colorsched_input_options *options,
+                                                       colorsched_input **input,
+                                                       colorsched_error *error);
+
+/* Takes NULL too. */
+COLORSCHED_API void colorsched_input_destroy(colorsched_input *input);
+
+/* The elements in file order, in the fixed form where all have one arity and else in the mixed,
+ * with 32-bit indices and offsets. Boxes aside, the rows are those that some element writes,
+ * numbered from 0 in ascending order of their names, and no entry is skipped. */
+COLORSCHED_API const colorsched_sets *colorsched_input_sets(const colorsched_input *input);
+
+/* One of the names that the options take, or "boxes". */
+COLORSCHED_API const char *colorsched_input_format(const colorsched_input *input);
+
+/* Warning 0, 1 and so on, each a line that starts with the path; NULL past the last. */
+COLORSCHED_API const char *colorsched_input_warning(const colorsched_input *input, int64_t index);
+
+#define COLORSCHED_NAME_SIZE 128
+
+/* The file's own name for an element or a row, written to `name` and returned; NULL if there is no
+ * such. Most are decimal numbers. Within an Abaqus instance they read "Bolt-1.17", which is the
+ * user's text; a DIMACS edge is "2-5". What the file does not name has its number from 0. */
+COLORSCHED_API const char *colorsched_input_element_name(const colorsched_input *input,
+                                                         int64_t element,
+                                                         char name[COLORSCHED_NAME_SIZE]);
+COLORSCHED_API const char *colorsched_input_row_name(const colorsched_input *input, int64_t row,
+                                                     char name[COLORSCHED_NAME_SIZE]);
+
+/* A mesh's shapes, a cell per element. A high-order cell is reduced to its corners. */
+typedef struct colorsched_geometry {
+  size_t struct_size;
+  int64_t dimension;    /* of the cells, 0 to 3 */
+  const double *points; /* x, y, z per row, all finite; NULL, like the rest, without geometry */
+  /* VTK's numbers: 1 vertex, 3 line, 5 triangle, 7 polygon, 9 quadrilateral, 10 tetrahedron,
+   * 12 hexahedron, 13 wedge, 14 pyramid. Any other shape is 2, a set of points. */
+  const uint8_t *cell_type;
+  const int32_t *corner_start; /* per element, and one more */
+  const int32_t *corners;      /* rows, in VTK's order for the type */
+} colorsched_geometry;
+
+static inline colorsched_geometry colorsched_geometry_defaults(void) {
+  colorsched_geometry geometry;
+  memset(&geometry, 0, sizeof geometry);
+  geometry.struct_size = sizeof geometry;
+  return geometry;
+}
+
+/* Lends the geometry. There is none unless the options asked for it and the file has coordinates
+ * for every row. */
+COLORSCHED_API colorsched_status colorsched_input_geometry(const colorsched_input *input,
+                                                           colorsched_geometry *geometry,
+                                                           colorsched_error *error);
+
+/* Fills `values` with `width` scalars per listed entry, from text with a line per element or from
+ * a NumPy .npy file. A value that an integer type cannot hold exactly is refused, as is a finite
+ * one that overflows a real type. */
+COLORSCHED_API colorsched_status colorsched_input_read_values(const colorsched_input *input,
+                                                              const char *path,
+                                                              colorsched_type type, int64_t width,
+                                                              void *values,
+                                                              colorsched_error *error);
+
+/* Reads a table with the columns `element,color` and perhaps `tile,step`, a line per element in any
+ * order. It lends the labels until the next such call, and does not test them for conflicts. */
+COLORSCHED_API colorsched_status colorsched_input_read_coloring(colorsched_input *input,
+                                                                const char *path,
+                                                                colorsched_coloring *coloring,
+                                                                colorsched_error *error);
+
+#endif
