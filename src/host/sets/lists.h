@@ -19,11 +19,16 @@ typedef struct lists {
   int32_t n_caller_rows;
   int32_t base;
   colorsched_detail_boxes boxes;
+  int32_t cell_granule; /* above 1 only in a conflict view of boxes: divides each cell's row */
 } lists;
 
 /* Validates and copies the caller's sets, into arrays that `owner` holds. */
 colorsched_status lists_from_sets(const colorsched_sets *sets, pool *owner, lists *out,
                                   colorsched_error *error);
+
+/* Makes `rows` the rows of `sets`, numbering them anew if n_caller_rows is far too many. */
+colorsched_status lists_adopt_rows(lists *sets, int32_t *rows, pool *owner,
+                                   colorsched_error *error);
 
 static inline int64_t lists_first(const lists *sets, int32_t element) {
   return sets->start ? sets->start[element] : (int64_t)element * sets->max_arity;

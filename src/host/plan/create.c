@@ -1,0 +1,130 @@
+/* From sets and options to labels. */
+#include "color/color.h"
+#include "plan/build.h"
+#include "support/error.h"
+#include "tile/tile.h"
+
+#include <inttypes.h>
+#include <omp.h>
+
+enum { MOST_THREADS = 64, ENTRIES_PER_THREAD = 1 << 15 };
+
+typedef struct request {
+  const colorsched_sets *sets;
+  const colorsched_plan_options *options;
+} request;
+
+int32_t default_tile_entries(const lists *sets) {
+  int64_t mean_load = divide_up(512 * sets->n_entries, max32(sets->n_elements, 1));
+  return (int32_t)min64(max64(mean_load, 2048), 8192);
+}
+
+static colorsched_status check_options(const colorsched_plan_options *options,
+                                       colorsched_error *error) {
+  if ((unsigned)options->method > COLORSCHED_ORDERED)
+    return FAIL(error, COLORSCHED_ERROR_INVALID,
+                "`method` is %d, not COLORSCHED_GROW, _GREEDY, _METIS or _ORDERED",
+                (int)options->method);
+  if (options->effort < 0 || options->effort > 3)
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`effort` is %d, not 0 to 3", options->effort);
+  if (options->method == COLORSCHED_ORDERED && (options->effort || options->balance))
+    return FAIL(error, COLORSCHED_ERROR_INVALID,
+                "the method `ordered` takes neither effort nor balance: the input order decides "
+                "its colors");
+  if (options->threads < 0)
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`threads` is negative (%d)", options->threads);
+  if (options->tile_entries < 0 || options->tile_entries > COLORSCHED_MAX_TILE_ENTRIES)
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`tile_entries` is %" PRId64 ", not 0 to %d",
+                options->tile_entries, COLORSCHED_MAX_TILE_ENTRIES);
+  return COLORSCHED_OK;
+}
+
+static int threads_for(const lists *view, int32_t asked) {
+  int64_t worthwhile = min64(1 + view->n_entries / ENTRIES_PER_THREAD, MOST_THREADS);
+  return (int)min64(asked ? asked : omp_get_max_threads(), worthwhile);
+}
+
+static colorsched_status color_and_count(colorsched_plan *plan, const lists *writers,
+                                         const colorsched_plan_options *options,
+                                         const int32_t *weight, int32_t *color,
+                                         colorsched_error *error) {
+  census rows;
+  TRY(take_census(writers, NULL, &rows, error));
+  plan_note_census(plan, &rows);
+  return color_writers(writers, options, rows.max_degree, weight, color, error);
+}
+
+static colorsched_status label_tiles(colorsched_plan *plan, const lists *view,
+                                     const grouping *tiles, const colorsched_plan_options *options,
+                                     draft_labels labels, pool *scratch, colorsched_error *error) {
+  int32_t *size = pool_array(scratch, tiles->n, sizeof *size);
+  int32_t *color = pool_array(scratch, tiles->n, sizeof *color);
+  if (!size || !color)
+    return FAIL_MEMORY(error, "the colors of the tiles");
+  for (int32_t t = 0; t < tiles->n; t++)
+    size[t] = tiles->start[t + 1] - tiles->start[t];
+  lists tile_rows;
+  TRY(tile_steps(view, tiles, (int32_t)plan->info.tile_entries, options->threads, labels.step,
+                 scratch, &tile_rows, error));
+  TRY(color_and_count(plan, &tile_rows, options, size, color, error));
+  pool_drop(scratch, tile_rows.rows);
+#pragma omp parallel for num_threads(options->threads)
+  for (int32_t e = 0; e < view->n_elements; e++)
+    labels.color[e] = color[labels.tile[e]];
+  return COLORSCHED_OK;
+}
+
+static colorsched_status cut_tiles(const colorsched_sets *sets, const lists *view,
+                                   const colorsched_plan_options *options, int32_t cap,
+                                   int32_t *tile, colorsched_error *error) {
+  (void)sets;
+  (void)options;
+  (void)error;
+  tile_runs(view, NULL, view->n_elements, cap, 0, tile);
+  return COLORSCHED_OK;
+}
+
+static colorsched_status plan_tiled(colorsched_plan *plan, const colorsched_sets *sets,
+                                    const lists *view, const colorsched_plan_options *options,
+                                    draft_labels labels, pool *scratch, colorsched_error *error) {
+  int32_t n = view->n_elements;
+  int32_t cap = options->tile_entries ? (int32_t)options->tile_entries : default_tile_entries(view);
+  plan->info.tile_entries = cap;
+  TRY(cut_tiles(sets, view, options, cap, labels.tile, error));
+  grouping tiles;
+  if (!group_by_label(labels.tile, n, count_labels(labels.tile, n), scratch, &tiles))
+    return FAIL_MEMORY(error, "the tiles");
+  TRY(label_tiles(plan, view, &tiles, options, labels, scratch, error));
+  return plan_finish(plan, &tiles, options->threads, scratch, error);
+}
+
+static colorsched_status fill_by_method(const void *context, colorsched_plan *plan, pool *scratch,
+                                        colorsched_error *error) {
+  const request *asked = context;
+  colorsched_sets sets = colorsched_sets_defaults();
+  colorsched_plan_options options = colorsched_plan_options_defaults();
+  TRY(struct_read(&sets, asked->sets, "sets", error));
+  if (asked->options)
+    TRY(struct_read(&options, asked->options, "options", error));
+  TRY(check_options(&options, error));
+  TRY(lists_from_sets(&sets, &plan->memory, &plan->sets, error));
+  lists view;
+  TRY(conflict_view(&plan->sets, options.granule, scratch, &view, error));
+  options.threads = threads_for(&view, options.threads);
+  plan->info.method = options.method;
+  plan->info.granule = options.granule;
+  plan->info.tiled = !plan->sets.boxes.dims &&
+                     (options.method == COLORSCHED_GROW || options.method == COLORSCHED_METIS);
+  draft_labels labels;
+  TRY(plan_draft_labels(plan, &labels, error));
+  if (plan->info.tiled)
+    return plan_tiled(plan, &sets, &view, &options, labels, scratch, error);
+  TRY(color_and_count(plan, &view, &options, NULL, labels.color, error));
+  return plan_finish(plan, NULL, 1, scratch, error);
+}
+
+colorsched_status colorsched_plan_create(const colorsched_sets *sets,
+                                         const colorsched_plan_options *options,
+                                         colorsched_plan **plan, colorsched_error *error) {
+  return plan_build(fill_by_method, &(request){sets, options}, plan, error);
+}

@@ -1,0 +1,103 @@
+/* Plans from labels that came from outside: the caller's, or a plan file's. */
+#include "plan/build.h"
+#include "plan/check.h"
+#include "support/error.h"
+#include "tile/tile.h"
+
+#include <inttypes.h>
+
+typedef struct request {
+  const colorsched_sets *sets;
+  const colorsched_coloring *coloring;
+} request;
+
+/* Numbers each tile's steps from 0. */
+static bool close_step_gaps(draft_labels labels, int32_t n, pool *scratch) {
+  int32_t *order = identity_order(scratch, n);
+  if (!order || !sort_by_key(order, n, labels.step, scratch) ||
+      !sort_by_key(order, n, labels.tile, scratch))
+    return false;
+  for (int32_t i = 0, previous = 0, number = 0; i < n; i++) {
+    bool same_tile = i && labels.tile[order[i]] == labels.tile[order[i - 1]];
+    number = same_tile ? number + (labels.step[order[i]] != previous) : 0;
+    previous = labels.step[order[i]];
+    labels.step[order[i]] = number;
+  }
+  pool_drop(scratch, order);
+  return true;
+}
+
+/* Runners rely on the cap, so it rises to the fullest tile that holds several elements. */
+static colorsched_status raise_cap(colorsched_plan *plan, const grouping *tiles,
+                                   colorsched_error *error) {
+  for (int32_t t = 0; t < tiles->n; t++) {
+    if (tiles->start[t + 1] - tiles->start[t] == 1)
+      continue;
+    int64_t load = 0;
+    for (int32_t m = tiles->start[t]; m < tiles->start[t + 1]; m++)
+      load += tile_load(&plan->sets, tiles->members[m]);
+    int32_t element = tiles->members[tiles->start[t]];
+    if (load > COLORSCHED_MAX_TILE_ENTRIES)
+      return FAIL_AT(error, COLORSCHED_ERROR_LIMIT, element, -1, -1,
+                     "the tile of element %d has %" PRId64 " entries, past the limit of %d",
+                     element, load, COLORSCHED_MAX_TILE_ENTRIES);
+    plan->info.tile_entries = max64(plan->info.tile_entries, load);
+  }
+  return COLORSCHED_OK;
+}
+
+static colorsched_status adopt_tiles(colorsched_plan *plan, draft_labels labels, pool *scratch,
+                                     grouping *tiles, colorsched_error *error) {
+  int32_t n = plan->sets.n_elements;
+  if (plan->sets.boxes.dims)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "a plan of boxes must be flat");
+  if (!close_label_gaps(labels.tile, n) || !close_step_gaps(labels, n, scratch) ||
+      !group_by_label(labels.tile, n, count_labels(labels.tile, n), scratch, tiles))
+    return FAIL_MEMORY(error, "the tiles");
+  return raise_cap(plan, tiles, error);
+}
+
+colorsched_status plan_adopt_labels(colorsched_plan *plan, draft_labels labels, pool *scratch,
+                                    colorsched_error *error) {
+  TRY(check_rule(&plan->sets, &plan->labels, error));
+  if (!close_label_gaps(labels.color, plan->sets.n_elements))
+    return FAIL_MEMORY(error, "the colors");
+  grouping by_tile;
+  grouping *tiles = labels.tile ? &by_tile : NULL;
+  if (tiles)
+    TRY(adopt_tiles(plan, labels, scratch, tiles, error));
+  lists view;
+  census rows;
+  TRY(conflict_view(&plan->sets, plan->info.granule, scratch, &view, error));
+  TRY(take_census(&view, tiles, &rows, error));
+  plan_note_census(plan, &rows);
+  return plan_finish(plan, tiles, 1, scratch, error);
+}
+
+static colorsched_status fill_from_coloring(const void *context, colorsched_plan *plan,
+                                            pool *scratch, colorsched_error *error) {
+  const request *asked = context;
+  colorsched_coloring given;
+  TRY(lists_from_sets(asked->sets, &plan->memory, &plan->sets, error));
+  TRY(coloring_read(asked->coloring, plan->sets.n_elements, &given, error));
+  plan->info.method = COLORSCHED_IMPORTED;
+  plan->info.granule = given.granule;
+  plan->info.tiled = given.tile != NULL;
+  plan->info.tile_entries = given.tile ? default_tile_entries(&plan->sets) : 0;
+  draft_labels labels;
+  TRY(plan_draft_labels(plan, &labels, error));
+  size_t bytes = (size_t)given.n_elements * sizeof *given.color;
+  if (bytes)
+    memcpy(labels.color, given.color, bytes);
+  if (given.tile) {
+    memcpy(labels.tile, given.tile, bytes);
+    memcpy(labels.step, given.step, bytes);
+  }
+  return plan_adopt_labels(plan, labels, scratch, error);
+}
+
+colorsched_status colorsched_plan_import(const colorsched_sets *sets,
+                                         const colorsched_coloring *coloring,
+                                         colorsched_plan **plan, colorsched_error *error) {
+  return plan_build(fill_from_coloring, &(request){sets, coloring}, plan, error);
+}

@@ -1,0 +1,84 @@
+/* A plan's lifetime, and what it lends. */
+#include "plan/build.h"
+#include "support/error.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+colorsched_status plan_build(plan_filler *fill, const void *context, colorsched_plan **plan,
+                             colorsched_error *error) {
+  if (!plan)
+    return FAIL_NULL(error, "plan");
+  *plan = NULL;
+  colorsched_plan *made = malloc(sizeof *made);
+  if (!made)
+    return FAIL_MEMORY(error, "the plan");
+  *made = (colorsched_plan){.info = colorsched_plan_info_defaults(),
+                            .labels = colorsched_coloring_defaults(),
+                            .schedule = colorsched_schedule_defaults()};
+  pool scratch = {0};
+  colorsched_status status = fill(context, made, &scratch, error);
+  pool_free(&scratch);
+  if (status)
+    colorsched_plan_destroy(made);
+  else
+    *plan = made;
+  return status;
+}
+
+colorsched_status plan_draft_labels(colorsched_plan *plan, draft_labels *labels,
+                                    colorsched_error *error) {
+  int64_t n = plan->sets.n_elements;
+  int32_t *all = pool_array(&plan->memory, plan->info.tiled ? 3 * n : n, sizeof *all);
+  if (!all)
+    return FAIL_MEMORY(error, "the plan's labels");
+  *labels = plan->info.tiled ? (draft_labels){all, all + n, all + 2 * n}
+                             : (draft_labels){all, NULL, NULL};
+  plan->labels.n_elements = n;
+  plan->labels.color = labels->color;
+  plan->labels.tile = labels->tile;
+  plan->labels.step = labels->step;
+  plan->labels.granule = plan->info.granule;
+  return COLORSCHED_OK;
+}
+
+void colorsched_plan_destroy(colorsched_plan *plan) {
+  if (plan)
+    pool_free(&plan->memory);
+  free(plan);
+}
+
+colorsched_status colorsched_plan_describe(const colorsched_plan *plan, colorsched_plan_info *info,
+                                           colorsched_error *error) {
+  return plan ? struct_write(info, &plan->info, "info", error) : FAIL_NULL(error, "plan");
+}
+
+colorsched_status colorsched_plan_coloring(const colorsched_plan *plan,
+                                           colorsched_coloring *coloring, colorsched_error *error) {
+  return plan ? struct_write(coloring, &plan->labels, "coloring", error) : FAIL_NULL(error, "plan");
+}
+
+colorsched_status colorsched_plan_schedule(const colorsched_plan *plan,
+                                           colorsched_schedule *schedule, colorsched_error *error) {
+  return plan ? struct_write(schedule, &plan->schedule, "schedule", error)
+              : FAIL_NULL(error, "plan");
+}
+
+colorsched_status colorsched_plan_color_elements(const colorsched_plan *plan, int64_t color,
+                                                 const int32_t **elements, int64_t *n_elements,
+                                                 colorsched_error *error) {
+  if (!plan || !elements || !n_elements)
+    return FAIL_NULL(error, !plan ? "plan" : !elements ? "elements" : "n_elements");
+  if (plan->info.tiled)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "in a tiled plan the elements of one color conflict: list its tiles and steps with "
+                "colorsched_plan_schedule, or plan with COLORSCHED_GREEDY");
+  if (color < 0 || color >= plan->info.colors)
+    return FAIL(error, COLORSCHED_ERROR_INVALID,
+                "there is no color %" PRId64 " in a plan of %" PRId64 " colors", color,
+                plan->info.colors);
+  const int32_t *start = plan->schedule.color_start + color;
+  *elements = plan->schedule.elements + start[0];
+  *n_elements = start[1] - start[0];
+  return COLORSCHED_OK;
+}

@@ -1,0 +1,70 @@
+#include "sets/census.h"
+
+#include "support/error.h"
+#include "support/numbers.h"
+
+typedef struct row_tally {
+  int32_t last_writer; /* from 1 */
+  int32_t writers;
+} row_tally;
+
+static inline void tally_rows(row_span span, int32_t writer, row_tally *tally) {
+  for (int32_t i = 0; i < span.n; i++)
+    if (span.rows[i] >= 0) {
+      row_tally *row = &tally[span.rows[i]];
+      *row = (row_tally){writer + 1, row->writers + (row->last_writer != writer + 1)};
+    }
+}
+
+colorsched_status take_census(const lists *view, const grouping *tiles, census *out,
+                              colorsched_error *error) {
+  pool scratch = {0};
+  row_tally *tally = pool_zeros(&scratch, view->n_rows, sizeof *tally);
+  int32_t *cells = pool_array(&scratch, most_box_cells(view), sizeof *cells);
+  if (!tally || !cells) {
+    pool_free(&scratch);
+    return FAIL_MEMORY(error, "counting the rows' writers");
+  }
+  for (int32_t t = 0; tiles && t < tiles->n; t++)
+    for (int32_t i = tiles->start[t]; i < tiles->start[t + 1]; i++)
+      tally_rows(rows_of(view, tiles->members[i], cells), t, tally);
+  for (int32_t e = 0; !tiles && e < view->n_elements; e++)
+    tally_rows(rows_of(view, e, cells), e, tally);
+  census total = {0};
+  for (int32_t row = 0; row < view->n_rows; row++) {
+    total.entries += tally[row].writers;
+    total.rows_touched += tally[row].writers > 0;
+    total.max_degree = max32(total.max_degree, tally[row].writers);
+  }
+  *out = total;
+  pool_free(&scratch);
+  return COLORSCHED_OK;
+}
+
+static colorsched_status describe(const colorsched_sets *sets, pool *scratch,
+                                  colorsched_sets_info *info, colorsched_error *error) {
+  lists copy;
+  lists view;
+  census rows;
+  TRY(lists_from_sets(sets, scratch, &copy, error));
+  TRY(conflict_view(&copy, 1, scratch, &view, error));
+  TRY(take_census(&view, NULL, &rows, error));
+  colorsched_sets_info found = colorsched_sets_info_defaults();
+  found.elements = copy.n_elements;
+  found.listed_entries = copy.n_entries;
+  found.entries = rows.entries;
+  found.rows_touched = rows.rows_touched;
+  found.max_row_degree = rows.max_degree;
+  found.min_arity = found.max_arity = copy.n_elements ? copy.max_arity : 0;
+  for (int32_t e = 0; copy.start && e < copy.n_elements; e++)
+    found.min_arity = min64(found.min_arity, lists_arity(&copy, e));
+  return struct_write(info, &found, "info", error);
+}
+
+colorsched_status colorsched_sets_describe(const colorsched_sets *sets, colorsched_sets_info *info,
+                                           colorsched_error *error) {
+  pool scratch = {0};
+  colorsched_status status = describe(sets, &scratch, info, error);
+  pool_free(&scratch);
+  return status;
+}

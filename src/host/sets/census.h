@@ -1,0 +1,18 @@
+/* How many writers the rows have. */
+#ifndef COLORSCHED_SETS_CENSUS_H
+#define COLORSCHED_SETS_CENSUS_H
+
+#include "sets/sort.h"
+#include "sets/view.h"
+
+typedef struct census {
+  int64_t entries; /* pairs of a writer and a row */
+  int32_t rows_touched;
+  int32_t max_degree;
+} census;
+
+/* A writer is one of `tiles`, or an element if that is NULL. */
+colorsched_status take_census(const lists *view, const grouping *tiles, census *out,
+                              colorsched_error *error);
+
+#endif

@@ -1,0 +1,69 @@
+#include "sets/sort.h"
+
+#include "support/numbers.h"
+
+#include <string.h>
+
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+
+int32_t *identity_order(pool *owner, int64_t n) {
+  int32_t *order = pool_array(owner, n, sizeof *order);
+  for (int64_t i = 0; order && i < n; i++)
+    order[i] = (int32_t)i;
+  return order;
+}
+
+bool sort_by_key(int32_t *items, int32_t n, const int32_t *key, pool *scratch) {
+  int32_t *sorted = pool_array(scratch, n, sizeof *sorted);
+  if (!sorted)
+    return false;
+  int32_t bits = 1;
+  for (int shift = 0; shift < 31 && bits >> shift; shift += DIGIT_BITS) {
+    int32_t next[DIGITS + 1] = {0};
+    for (int32_t i = 0; i < n; i++) {
+      bits |= key[items[i]];
+      next[key[items[i]] >> shift & (DIGITS - 1)]++;
+    }
+    counts_to_starts(next, DIGITS);
+    for (int32_t i = 0; i < n; i++)
+      sorted[next[key[items[i]] >> shift & (DIGITS - 1)]++] = items[i];
+    memcpy(items, sorted, (size_t)n * sizeof *items);
+  }
+  pool_drop(scratch, sorted);
+  return true;
+}
+
+bool group_by_label(const int32_t *label, int32_t n, int32_t n_labels, pool *owner, grouping *out) {
+  int32_t *start = pool_zeros(owner, (int64_t)n_labels + 2, sizeof *start);
+  int32_t *members = pool_array(owner, n, sizeof *members);
+  if (!start || !members)
+    return false;
+  int32_t *next = start + 1; /* a full group's cursor is the start of the following one */
+  for (int32_t i = 0; i < n; i++)
+    next[label[i]]++;
+  counts_to_starts(next, n_labels);
+  for (int32_t i = 0; i < n; i++)
+    members[next[label[i]]++] = i;
+  *out = (grouping){n_labels, start, members};
+  return true;
+}
+
+int32_t count_labels(const int32_t *label, int32_t n) {
+  int32_t highest = -1;
+  for (int32_t i = 0; i < n; i++)
+    highest = max32(highest, label[i]);
+  return highest + 1;
+}
+
+bool close_label_gaps(int32_t *label, int32_t n) {
+  pool scratch = {0};
+  int32_t *order = identity_order(&scratch, n);
+  bool sorted = order && sort_by_key(order, n, label, &scratch);
+  for (int32_t i = 0, previous = -1, number = -1; sorted && i < n; i++) {
+    number += label[order[i]] != previous;
+    previous = label[order[i]];
+    label[order[i]] = number;
+  }
+  pool_free(&scratch);
+  return sorted;
+}

@@ -1,0 +1,50 @@
+#include "sets/view.h"
+
+#include "support/error.h"
+#include "support/numbers.h"
+
+#include <inttypes.h>
+
+/* Listing and numbering a cell takes about twice the bytes of a table's row. */
+enum { ROWS_PER_LISTED_CELL = 4 };
+
+static colorsched_status list_boxes(pool *owner, lists *view, colorsched_error *error) {
+  int32_t most = most_box_cells(view);
+  int32_t *start = pool_zeros(owner, (int64_t)view->n_elements + 1, sizeof *start);
+  int32_t *rows = pool_array(owner, (int64_t)view->n_elements * most, sizeof *rows);
+  if (!start || !rows)
+    return FAIL_MEMORY(error, "the cells of the boxes");
+  for (int32_t e = 0; e < view->n_elements; e++)
+    start[e + 1] = start[e] + box_cells(view, e, rows + start[e]);
+  *view = (lists){.n_elements = view->n_elements,
+                  .n_entries = start[view->n_elements],
+                  .max_arity = most,
+                  .start = start,
+                  .n_caller_rows = view->n_caller_rows};
+  return lists_adopt_rows(view, rows, owner, error);
+}
+
+colorsched_status conflict_view(const lists *sets, int64_t granule, pool *owner, lists *view,
+                                colorsched_error *error) {
+  if (granule < 1)
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`granule` is %" PRId64 ", not 1 or more",
+                granule);
+  int32_t divisor = (int32_t)min64(granule, INT32_MAX);
+  *view = *sets;
+  view->n_caller_rows = (int32_t)divide_up(sets->n_caller_rows, divisor);
+  if (sets->boxes.dims) {
+    view->cell_granule = divisor;
+    view->n_rows = view->n_caller_rows;
+    bool few =
+        (int64_t)sets->n_elements * most_box_cells(sets) < view->n_rows / ROWS_PER_LISTED_CELL;
+    return few ? list_boxes(owner, view, error) : COLORSCHED_OK;
+  }
+  if (divisor == 1)
+    return COLORSCHED_OK;
+  int32_t *rows = pool_array(owner, sets->n_entries, sizeof *rows);
+  if (!rows)
+    return FAIL_MEMORY(error, "the rows' granules");
+  for (int64_t i = 0; i < sets->n_entries; i++)
+    rows[i] = sets->rows[i] < 0 ? -1 : lists_caller_row(sets, sets->rows[i]) / divisor;
+  return lists_adopt_rows(view, rows, owner, error);
+}

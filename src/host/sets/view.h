@@ -1,0 +1,34 @@
+/* Write sets as planners and the checker read them: lists and boxes alike, an element at a time. */
+#ifndef COLORSCHED_SETS_VIEW_H
+#define COLORSCHED_SETS_VIEW_H
+
+#include "sets/lists.h"
+
+typedef struct row_span {
+  const int32_t *rows; /* may repeat; -1 if skipped */
+  int32_t n;
+} row_span;
+
+/* Lists the rows of a box's cells that lie on the grid, and counts them. */
+int32_t box_cells(const lists *sets, int32_t box, int32_t *rows);
+
+/* The most rows that box_cells lists; 0 for lists. */
+int32_t most_box_cells(const lists *sets);
+
+/* For sets that are known not to be boxes. */
+static inline row_span listed_rows(const lists *sets, int32_t element) {
+  return (row_span){sets->rows + lists_first(sets, element), lists_arity(sets, element)};
+}
+
+/* `cells` has room for most_box_cells, and is overwritten by each call. */
+static inline row_span rows_of(const lists *sets, int32_t element, int32_t *cells) {
+  return sets->boxes.dims ? (row_span){cells, box_cells(sets, element, cells)}
+                          : listed_rows(sets, element);
+}
+
+/* Gives sets with a row per granule, for which a table per row is never much larger than the
+ * entries: a few boxes on a huge grid come back as lists. `view` may point into `sets`. */
+colorsched_status conflict_view(const lists *sets, int64_t granule, pool *owner, lists *view,
+                                colorsched_error *error);
+
+#endif

@@ -1,0 +1,23 @@
+/* Cutting lists (never boxes) into tiles of at most `cap` entries; a larger element stays alone.
+ * Each way fills a tile number per element, without gaps, with near numbers near each other. */
+#ifndef COLORSCHED_TILE_TILE_H
+#define COLORSCHED_TILE_TILE_H
+
+#include "sets/sort.h"
+#include "sets/view.h"
+#include "support/numbers.h"
+
+/* What an element counts for against the cap. */
+static inline int32_t tile_load(const lists *view, int32_t element) {
+  return max32(1, lists_arity(view, element));
+}
+
+/* Runs of order[0..n) (NULL: the input order), numbered from `first`. Returns the next number. */
+int32_t tile_runs(const lists *view, const int32_t *order, int32_t n, int32_t cap, int32_t first,
+                  int32_t *tile);
+
+/* Colors the elements of each tile into `step`, and lists the rows of each tile in `tile_rows`. */
+colorsched_status tile_steps(const lists *view, const grouping *tiles, int32_t cap, int threads,
+                             int32_t *step, pool *owner, lists *tile_rows, colorsched_error *error);
+
+#endif

@@ -1,0 +1,173 @@
+/* What holds for every plan, on seeded sets of every form. */
+#include "support/plans.h"
+#include "support/suite.h"
+
+#include <stdlib.h>
+
+static colorsched_plan_options random_options(colorsched_method method, uint64_t *state) {
+  static const int64_t caps[] = {0, 0, 1, 5, 64, 300, COLORSCHED_MAX_TILE_ENTRIES};
+  colorsched_plan_options options = options_for(method);
+  options.tile_entries = caps[random_below(state, 7)];
+  options.granule = random_below(state, 4) ? 1 : 2 + random_below(state, 7);
+  if (method != COLORSCHED_ORDERED) {
+    options.effort = random_below(state, 4) == 0;
+    options.balance = random_below(state, 3) == 0;
+  }
+  return options;
+}
+
+/* Returns the tile's elements. */
+static int32_t assert_tile(const sample *made, const colorsched_plan *plan,
+                           const colorsched_schedule *schedule, int32_t color, int32_t t) {
+  static colorsched_coloring labels;
+  static int64_t cap;
+  if (t == 0) {
+    labels = labels_of(plan);
+    cap = info_of(plan).tile_entries;
+  }
+  int32_t first = schedule->step_start[schedule->tile_start[t]];
+  int32_t size = schedule->step_start[schedule->tile_start[t + 1]] - first;
+  int64_t load = 0;
+  bool right = size > 0;
+  for (int32_t s = schedule->tile_start[t]; s < schedule->tile_start[t + 1]; s++) {
+    right &= schedule->step_start[s] < schedule->step_start[s + 1];
+    for (int32_t i = schedule->step_start[s]; i < schedule->step_start[s + 1]; i++) {
+      int32_t e = schedule->elements[i];
+      load += made->start[e + 1] - made->start[e] + (made->start[e + 1] == made->start[e]);
+      right &= labels.color[e] == color;
+      right &= i == schedule->step_start[s] || schedule->elements[i - 1] < e;
+      right &= !labels.tile || (labels.tile[e] == labels.tile[schedule->elements[first]] &&
+                                labels.tile[e] < schedule->n_tiles &&
+                                labels.step[e] == s - schedule->tile_start[t]);
+    }
+  }
+  if (!right || (size > 1 && load > cap))
+    ck_abort_msg("tile %d, of %ld entries, disagrees with the labels or the cap", t, (long)load);
+  return size;
+}
+
+static void assert_schedule_matches_labels(const sample *made, const colorsched_plan *plan) {
+  colorsched_schedule schedule = colorsched_schedule_defaults();
+  ASSERT_OK(colorsched_plan_schedule(plan, &schedule, &error));
+  colorsched_plan_info info = info_of(plan);
+  int64_t total = 0;
+  int64_t largest = 0;
+  int64_t smallest = made->sets.n_elements;
+  for (int32_t c = 0; c < schedule.n_colors; c++) {
+    int64_t size = 0;
+    for (int32_t t = schedule.color_start[c]; t < schedule.color_start[c + 1]; t++)
+      size += assert_tile(made, plan, &schedule, c, t);
+    total += size;
+    largest = size > largest ? size : largest;
+    smallest = size < smallest ? size : smallest;
+  }
+  ck_assert_int_eq(total, made->sets.n_elements);
+  ck_assert_int_eq(info.largest_color, largest);
+  ck_assert_int_eq(info.smallest_color, smallest);
+  ck_assert(smallest > 0 || total == 0);
+  ck_assert_int_eq(info.colors, schedule.n_colors);
+  ck_assert_int_ge(info.colors, info.lower_bound);
+  ck_assert_int_eq(info.listed_entries, made->n_entries);
+}
+
+static void assert_import_gives_it_back(const sample *made, const colorsched_plan *plan) {
+  colorsched_coloring labels = labels_of(plan);
+  colorsched_plan *imported = NULL;
+  ASSERT_OK(colorsched_plan_import(&made->sets, &labels, &imported, &error));
+  ck_assert(same_labels(plan, imported));
+  ck_assert_int_eq(info_of(imported).method, COLORSCHED_IMPORTED);
+  ck_assert_int_eq(info_of(imported).lower_bound, info_of(plan).lower_bound);
+  ck_assert(info_of(imported).tiles_per_row == info_of(plan).tiles_per_row);
+  colorsched_plan_destroy(imported);
+}
+
+START_TEST(every_method_obeys_the_rule) {
+  sample made = _i % 4 ? sample_lists(_i) : sample_boxes(_i);
+  uint64_t state = _i;
+  for (colorsched_method method = COLORSCHED_GROW; method <= COLORSCHED_ORDERED; method++) {
+    colorsched_plan *plan = plan_with(&made.sets, random_options(method, &state));
+    colorsched_coloring labels = labels_of(plan);
+    ck_assert(obeys_rule(&made, &labels));
+    bool tiled = !made.sets.grid_dims && (method == COLORSCHED_GROW || method == COLORSCHED_METIS);
+    ck_assert_int_eq(info_of(plan).tiled, tiled);
+    ck_assert_int_eq(labels.tile != NULL, tiled);
+    assert_schedule_matches_labels(&made, plan);
+    assert_import_gives_it_back(&made, plan);
+    colorsched_plan_destroy(plan);
+  }
+  sample_free(&made);
+}
+END_TEST
+
+START_TEST(ordered_keeps_the_writers_of_a_row_in_input_order) {
+  sample made = _i % 4 ? sample_lists(_i) : sample_boxes(_i);
+  colorsched_plan *plan = plan_with(&made.sets, options_for(COLORSCHED_ORDERED));
+  const int32_t *color = labels_of(plan).color;
+  int32_t *next = calloc((size_t)made.sets.n_rows + 1, sizeof *next);
+  bool earliest = next != NULL;
+  for (int64_t e = 0; earliest && e < made.sets.n_elements; e++) {
+    int32_t level = 0;
+    for (int64_t i = made.start[e]; i < made.start[e + 1]; i++)
+      if (made.row[i] >= 0 && next[made.row[i]] > level)
+        level = next[made.row[i]];
+    earliest = color[e] == level;
+    for (int64_t i = made.start[e]; i < made.start[e + 1]; i++)
+      if (made.row[i] >= 0)
+        next[made.row[i]] = level + 1;
+  }
+  free(next);
+  ck_assert(earliest);
+  colorsched_plan_destroy(plan);
+  sample_free(&made);
+}
+END_TEST
+
+START_TEST(only_a_flat_plan_lists_a_color) {
+  const int32_t rows[] = {0, 1, 1, 2, 2, 3};
+  colorsched_sets sets = colorsched_sets_fixed_i32(3, 2, rows, 4);
+  const int32_t *elements = NULL;
+  int64_t n = 0;
+  colorsched_plan *plan = plan_with(&sets, options_for(COLORSCHED_GREEDY));
+  ASSERT_OK(colorsched_plan_color_elements(plan, 0, &elements, &n, &error));
+  ck_assert(n == 2 && elements[0] == 0 && elements[1] == 2);
+  ASSERT_FAILS(colorsched_plan_color_elements(plan, 2, &elements, &n, &error),
+               COLORSCHED_ERROR_INVALID, "no color 2");
+  colorsched_plan_destroy(plan);
+  ASSERT_OK(colorsched_plan_create(&sets, NULL, &plan, &error));
+  ASSERT_FAILS(colorsched_plan_color_elements(plan, 0, &elements, &n, &error),
+               COLORSCHED_ERROR_UNSUPPORTED, "colorsched_plan_schedule");
+  colorsched_plan_destroy(plan);
+}
+END_TEST
+
+#define ASSERT_OPTION_REFUSED(change, words)                                                       \
+  do {                                                                                             \
+    colorsched_plan_options options = options_for(COLORSCHED_ORDERED);                             \
+    (change);                                                                                      \
+    ASSERT_FAILS(colorsched_plan_create(&sets, &options, &plan, &error), COLORSCHED_ERROR_INVALID, \
+                 words);                                                                           \
+    ck_assert_ptr_null(plan);                                                                      \
+  } while (0)
+
+START_TEST(bad_options_are_named) {
+  colorsched_sets sets = colorsched_sets_defaults();
+  colorsched_plan *plan = NULL;
+  ASSERT_OPTION_REFUSED(options.method = COLORSCHED_IMPORTED, "`method`");
+  ASSERT_OPTION_REFUSED(options.effort = 4, "`effort`");
+  ASSERT_OPTION_REFUSED(options.balance = 1, "neither effort nor balance");
+  ASSERT_OPTION_REFUSED(options.threads = -1, "`threads`");
+  ASSERT_OPTION_REFUSED(options.tile_entries = COLORSCHED_MAX_TILE_ENTRIES + 1, "`tile_entries`");
+  ASSERT_OPTION_REFUSED(options.granule = 0, "`granule`");
+  ASSERT_OPTION_REFUSED(options.struct_size = 0, "struct_size");
+}
+END_TEST
+
+Suite *test_suite(void) {
+  TCase *tests = NULL;
+  Suite *suite = suite_with_case("plan", &tests);
+  tcase_add_loop_test(tests, every_method_obeys_the_rule, 0, 120);
+  tcase_add_loop_test(tests, ordered_keeps_the_writers_of_a_row_in_input_order, 0, 20);
+  tcase_add_test(tests, only_a_flat_plan_lists_a_color);
+  tcase_add_test(tests, bad_options_are_named);
+  return suite;
+}

@@ -1,0 +1,101 @@
+#include "support/plans.h"
+
+#include "support/suite.h"
+
+#include <stdlib.h>
+
+colorsched_plan_options options_for(colorsched_method method) {
+  colorsched_plan_options options = colorsched_plan_options_defaults();
+  options.method = method;
+  return options;
+}
+
+colorsched_plan *plan_with(const colorsched_sets *sets, colorsched_plan_options options) {
+  colorsched_plan *plan = NULL;
+  ASSERT_OK(colorsched_plan_create(sets, &options, &plan, &error));
+  return plan;
+}
+
+colorsched_plan_info info_of(const colorsched_plan *plan) {
+  colorsched_plan_info info = colorsched_plan_info_defaults();
+  ASSERT_OK(colorsched_plan_describe(plan, &info, &error));
+  return info;
+}
+
+colorsched_coloring labels_of(const colorsched_plan *plan) {
+  colorsched_coloring labels = colorsched_coloring_defaults();
+  ASSERT_OK(colorsched_plan_coloring(plan, &labels, &error));
+  return labels;
+}
+
+colorsched_plan_info checked_info(const colorsched_sets *sets, colorsched_plan_options options) {
+  colorsched_plan *plan = plan_with(sets, options);
+  colorsched_coloring labels = labels_of(plan);
+  ASSERT_OK(colorsched_coloring_check(sets, &labels, &error));
+  colorsched_plan_info info = info_of(plan);
+  colorsched_plan_destroy(plan);
+  return info;
+}
+
+static bool kept_apart(const colorsched_coloring *labels, int64_t a, int64_t b) {
+  return labels->color[a] != labels->color[b] ||
+         (labels->tile && labels->tile[a] == labels->tile[b] && labels->step[a] != labels->step[b]);
+}
+
+bool obeys_rule(const sample *made, const colorsched_coloring *labels) {
+  /* A chain of entries per granule, numbered from 1. */
+  int64_t *newest = calloc((size_t)made->sets.n_rows + 1, sizeof *newest);
+  struct link {
+    int64_t element, older;
+  } *chain = calloc((size_t)made->n_entries + 1, sizeof *chain);
+  if (!newest || !chain)
+    abort();
+  bool obeys = true;
+  for (int64_t e = 0; e < made->sets.n_elements; e++)
+    for (int64_t i = made->start[e]; i < made->start[e + 1]; i++) {
+      if (made->row[i] < 0)
+        continue;
+      int64_t *head = &newest[made->row[i] / labels->granule];
+      if (*head && chain[*head].element == e)
+        continue;
+      for (int64_t at = *head; at; at = chain[at].older)
+        obeys &= kept_apart(labels, chain[at].element, e);
+      chain[i + 1] = (struct link){e, *head};
+      *head = i + 1;
+    }
+  free(newest);
+  free(chain);
+  return obeys;
+}
+
+bool same_labels(const colorsched_plan *a, const colorsched_plan *b) {
+  colorsched_coloring x = labels_of(a);
+  colorsched_coloring y = labels_of(b);
+  size_t bytes = (size_t)x.n_elements * sizeof *x.color;
+  if (x.n_elements != y.n_elements || memcmp(x.color, y.color, bytes) != 0)
+    return false;
+  if (!x.tile || !y.tile)
+    return x.tile == y.tile;
+  return !memcmp(x.tile, y.tile, bytes) && !memcmp(x.step, y.step, bytes);
+}
+
+sample sample_grid(int dims, int32_t side, bool shuffled) {
+  int32_t n = side * side * (dims == 3 ? side : 1);
+  int32_t corners = 1 << dims;
+  int32_t pitch = side + 1;
+  int32_t *rows = calloc((size_t)n * corners, sizeof *rows);
+  if (!rows)
+    abort();
+  uint64_t state = 1;
+  for (int32_t e = 0; e < n; e++) {
+    int64_t place = shuffled ? random_below(&state, e + 1) : e;
+    for (int32_t c = 0; c < corners; c++) {
+      rows[(int64_t)e * corners + c] = rows[place * corners + c];
+      rows[place * corners + c] =
+          e % side + (c & 1) +
+          pitch * (e / side % side + (c >> 1 & 1) + pitch * (e / side / side + (c >> 2)));
+    }
+  }
+  int64_t n_rows = (int64_t)pitch * pitch * (dims == 3 ? pitch : 1);
+  return (sample){.sets = colorsched_sets_fixed_i32(n, corners, rows, n_rows), .indices = rows};
+}
