@@ -175,7 +175,8 @@ COLORSCHED_API colorsched_status colorsched_plan_color_elements(const colorsched
  *
  * old_element[i] (n_elements of them) is the element to store in place i. new_row[r] (n_rows of
  * them, counting from 0) is the place for row r; pass NULL to keep the rows where they are, as
- * boxes and plans with a granule must. `reordered` is the plan of the sets so permuted. */
+ * boxes and plans with a granule must. `reordered`, unless NULL, receives the plan of the sets so
+ * permuted. */
 COLORSCHED_API colorsched_status colorsched_plan_reorder(const colorsched_plan *plan,
                                                          int32_t *old_element, int32_t *new_row,
                                                          colorsched_plan **reordered,

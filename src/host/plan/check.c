@@ -2,6 +2,8 @@
  * of that row, so each row need only remember its last one. */
 #include "plan/check.h"
 
+#include "plan/digest.h"
+#include "plan/plan.h"
 #include "sets/sort.h"
 #include "sets/view.h"
 #include "support/error.h"
@@ -136,6 +138,33 @@ colorsched_status colorsched_coloring_check(const colorsched_sets *sets,
     status = coloring_read(coloring, copy.n_elements, &labels, error);
   if (!status)
     status = check_rule(&copy, &labels, error);
+  pool_free(&memory);
+  return status;
+}
+
+colorsched_status check_fresh(int64_t n_elements, uint64_t fingerprint, const lists *sets,
+                              colorsched_error *error) {
+  if (n_elements != sets->n_elements)
+    return FAIL(error, COLORSCHED_ERROR_STALE,
+                "the plan is stale: it was made for %" PRId64 " elements, not %d", n_elements,
+                sets->n_elements);
+  if (fingerprint != sets_fingerprint(sets))
+    return FAIL(error, COLORSCHED_ERROR_STALE,
+                "the plan is stale: it was made for as many elements, but with other rows");
+  return COLORSCHED_OK;
+}
+
+colorsched_status colorsched_plan_check(const colorsched_plan *plan, const colorsched_sets *sets,
+                                        colorsched_error *error) {
+  if (!plan)
+    return FAIL_NULL(error, "plan");
+  pool memory = {0};
+  lists copy;
+  colorsched_status status = lists_from_sets(sets, &memory, &copy, error);
+  if (!status)
+    status = check_fresh(plan->sets.n_elements, sets_fingerprint(&plan->sets), &copy, error);
+  if (!status)
+    status = check_rule(&copy, &plan->labels, error);
   pool_free(&memory);
   return status;
 }

@@ -12,4 +12,8 @@ colorsched_status coloring_read(const colorsched_coloring *given, int32_t n_elem
 colorsched_status check_rule(const lists *sets, const colorsched_coloring *labels,
                              colorsched_error *error);
 
+/* Tests that `sets` are those that a plan with this count and fingerprint was made for. */
+colorsched_status check_fresh(int64_t n_elements, uint64_t fingerprint, const lists *sets,
+                              colorsched_error *error);
+
 #endif

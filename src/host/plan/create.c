@@ -77,11 +77,15 @@ static colorsched_status label_tiles(colorsched_plan *plan, const lists *view,
 static colorsched_status cut_tiles(const colorsched_sets *sets, const lists *view,
                                    const colorsched_plan_options *options, int32_t cap,
                                    int32_t *tile, colorsched_error *error) {
-  (void)sets;
-  (void)options;
-  (void)error;
-  tile_runs(view, NULL, view->n_elements, cap, 0, tile);
-  return COLORSCHED_OK;
+  if (view->max_arity <= 1 || view->n_elements * (int64_t)view->max_arity <= cap) {
+    tile_runs(view, NULL, view->n_elements, cap, 0, tile);
+    return COLORSCHED_OK;
+  }
+  if (options->method == COLORSCHED_METIS)
+    return tile_by_metis(view, cap, tile, error);
+  if (sets->points)
+    return tile_by_points(view, sets->points, sets->point_dims, cap, options->threads, tile, error);
+  return tile_by_growth(view, cap, tile, error);
 }
 
 static colorsched_status plan_tiled(colorsched_plan *plan, const colorsched_sets *sets,

@@ -1,10 +1,7 @@
 #include "sets/sort.h"
 
 #include "support/numbers.h"
-
-#include <string.h>
-
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+#include "support/sort.h"
 
 int32_t *identity_order(pool *owner, int64_t n) {
   int32_t *order = pool_array(owner, n, sizeof *order);
@@ -14,22 +11,15 @@ int32_t *identity_order(pool *owner, int64_t n) {
 }
 
 bool sort_by_key(int32_t *items, int32_t n, const int32_t *key, pool *scratch) {
-  int32_t *sorted = pool_array(scratch, n, sizeof *sorted);
-  if (!sorted)
+  uint64_t *pairs = pool_array(scratch, 2 * (int64_t)n, sizeof *pairs);
+  if (!pairs)
     return false;
-  int32_t bits = 1;
-  for (int shift = 0; shift < 31 && bits >> shift; shift += DIGIT_BITS) {
-    int32_t next[DIGITS + 1] = {0};
-    for (int32_t i = 0; i < n; i++) {
-      bits |= key[items[i]];
-      next[key[items[i]] >> shift & (DIGITS - 1)]++;
-    }
-    counts_to_starts(next, DIGITS);
-    for (int32_t i = 0; i < n; i++)
-      sorted[next[key[items[i]] >> shift & (DIGITS - 1)]++] = items[i];
-    memcpy(items, sorted, (size_t)n * sizeof *items);
-  }
-  pool_drop(scratch, sorted);
+  for (int32_t i = 0; i < n; i++)
+    pairs[i] = (uint64_t)key[items[i]] << 32 | (uint32_t)items[i];
+  const uint64_t *sorted = sort_keys(pairs, pairs + n, n, 32);
+  for (int32_t i = 0; i < n; i++)
+    items[i] = (int32_t)(sorted[i] & INT32_MAX);
+  pool_drop(scratch, pairs);
   return true;
 }
 

@@ -8,8 +8,11 @@
 /* Listing and numbering a cell takes about twice the bytes of a table's row. */
 enum { ROWS_PER_LISTED_CELL = 4 };
 
-static colorsched_status list_boxes(pool *owner, lists *view, colorsched_error *error) {
+colorsched_status list_boxes(pool *owner, lists *view, colorsched_error *error) {
   int32_t most = most_box_cells(view);
+  if ((int64_t)view->n_elements * most > COLORSCHED_MAX_COUNT)
+    return FAIL(error, COLORSCHED_ERROR_LIMIT, "the boxes have more than %d cells to list",
+                COLORSCHED_MAX_COUNT);
   int32_t *start = pool_zeros(owner, (int64_t)view->n_elements + 1, sizeof *start);
   int32_t *rows = pool_array(owner, (int64_t)view->n_elements * most, sizeof *rows);
   if (!start || !rows)

@@ -26,6 +26,9 @@ static inline row_span rows_of(const lists *sets, int32_t element, int32_t *cell
                           : listed_rows(sets, element);
 }
 
+/* Turns boxes into the lists of their cells. */
+colorsched_status list_boxes(pool *owner, lists *view, colorsched_error *error);
+
 /* Gives sets with a row per granule, for which a table per row is never much larger than the
  * entries: a few boxes on a huge grid come back as lists. `view` may point into `sets`. */
 colorsched_status conflict_view(const lists *sets, int64_t granule, pool *owner, lists *view,

@@ -16,6 +16,18 @@ static inline int32_t tile_load(const lists *view, int32_t element) {
 int32_t tile_runs(const lists *view, const int32_t *order, int32_t n, int32_t cap, int32_t first,
                   int32_t *tile);
 
+/* Grows each tile from a seed, or falls back on runs where that gains nothing. */
+colorsched_status tile_by_growth(const lists *view, int32_t cap, int32_t *tile,
+                                 colorsched_error *error);
+
+/* Bisects a point per element along the longest axis, again and again. */
+colorsched_status tile_by_points(const lists *view, const double *points, int dims, int32_t cap,
+                                 int threads, int32_t *tile, colorsched_error *error);
+
+/* Has METIS partition the conflict graph; grows the tiles where that graph tells too little. */
+colorsched_status tile_by_metis(const lists *view, int32_t cap, int32_t *tile,
+                                colorsched_error *error);
+
 /* Colors the elements of each tile into `step`, and lists the rows of each tile in `tile_rows`. */
 colorsched_status tile_steps(const lists *view, const grouping *tiles, int32_t cap, int threads,
                              int32_t *step, pool *owner, lists *tile_rows, colorsched_error *error);

@@ -1,0 +1,173 @@
+/* Plan files, as docs/plan-file.md lays them out. */
+#include "plan/build.h"
+#include "plan/check.h"
+#include "plan/digest.h"
+#include "support/error.h"
+#include "support/numbers.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+enum { FORMAT_VERSION = 1, MAGIC_BYTES = 8, PREFIX_BYTES = 16 };
+
+/* The 64-bit fields that follow the magic and the version. */
+enum { METHOD, TILED, ELEMENTS, TILE_ENTRIES, GRANULE, FINGERPRINT, HEADER_HASH, FIELDS };
+enum { HEADER_BYTES = PREFIX_BYTES + 8 * FIELDS };
+
+static const unsigned char magic[MAGIC_BYTES] = {0x89, 'C', 'S', 'P', 'L', 'A', 'N', '\n'};
+
+typedef struct request {
+  const char *path;
+  const colorsched_sets *sets;
+} request;
+
+static uint64_t write_header(const colorsched_plan *plan, FILE *file) {
+  const colorsched_plan_info *info = &plan->info;
+  const uint64_t fields[HEADER_HASH] = {info->method,   (uint64_t)info->tiled,
+                                        info->elements, info->tile_entries,
+                                        info->granule,  sets_fingerprint(&plan->sets)};
+  unsigned char header[HEADER_BYTES];
+  memcpy(header, magic, MAGIC_BYTES);
+  store_little(header + MAGIC_BYTES, FORMAT_VERSION, 4);
+  store_little(header + MAGIC_BYTES + 4, ~(uint32_t)FORMAT_VERSION, 4);
+  for (int i = 0; i < HEADER_HASH; i++)
+    store_little(header + PREFIX_BYTES + 8 * i, fields[i], 8);
+  uint64_t hash = digest_bytes(header, HEADER_BYTES - 8, 0);
+  store_little(header + HEADER_BYTES - 8, hash, 8);
+  fwrite(header, 1, HEADER_BYTES, file);
+  return hash;
+}
+
+static int write_plan(void *context, FILE *file) {
+  const colorsched_plan *plan = *(const colorsched_plan **)context;
+  const int32_t *arrays[] = {plan->labels.color, plan->labels.tile, plan->labels.step};
+  unsigned char block[4 * BLOCK_WORDS];
+  uint64_t hash = write_header(plan, file);
+  for (int a = 0; a < 3 && arrays[a]; a++)
+    for (int64_t done = 0; done < plan->info.elements && !ferror(file); done += BLOCK_WORDS) {
+      size_t n = (size_t)min64(BLOCK_WORDS, plan->info.elements - done);
+      for (size_t i = 0; i < n; i++)
+        store_little(block + 4 * i, (uint32_t)arrays[a][done + i], 4);
+      hash = digest_bytes(block, 4 * n, hash);
+      fwrite(block, 4, n, file);
+    }
+  store_little(block, hash, 8);
+  return fwrite(block, 8, 1, file) != 1;
+}
+
+colorsched_status colorsched_plan_save(const colorsched_plan *plan, const char *path,
+                                       colorsched_error *error) {
+  return plan ? colorsched_file_write(path, write_plan, &plan, error) : FAIL_NULL(error, "plan");
+}
+
+static colorsched_status fail_to_read(colorsched_status status, colorsched_error *error) {
+  char reason[128] = "";
+  int cause = errno;
+  strerror_r(cause, reason, sizeof reason);
+  status = cause == EISDIR   ? COLORSCHED_ERROR_INVALID
+           : cause == ENOMEM ? COLORSCHED_ERROR_MEMORY
+                             : status;
+  return FAIL(error, status, "cannot read: %s", reason);
+}
+
+static colorsched_status read_bytes(FILE *file, unsigned char *bytes, size_t size,
+                                    colorsched_error *error) {
+  if (fread(bytes, 1, size, file) == size)
+    return COLORSCHED_OK;
+  return ferror(file)
+             ? fail_to_read(COLORSCHED_ERROR_IO, error)
+             : FAIL(error, COLORSCHED_ERROR_DAMAGED, "the plan file is damaged: it is cut short");
+}
+
+static colorsched_status fail_altered(const char *how, colorsched_error *error) {
+  return FAIL(error, COLORSCHED_ERROR_DAMAGED, "the plan file is damaged: %s", how);
+}
+
+static colorsched_status read_header(FILE *file, uint64_t fields[FIELDS], colorsched_error *error) {
+  unsigned char header[HEADER_BYTES];
+  for (int i = 0; i < MAGIC_BYTES; i++) {
+    TRY(read_bytes(file, header + i, 1, error));
+    if (header[i] != magic[i])
+      return FAIL(error, COLORSCHED_ERROR_DAMAGED, "not a plan file, or damaged at its start");
+  }
+  TRY(read_bytes(file, header + MAGIC_BYTES, PREFIX_BYTES - MAGIC_BYTES, error));
+  uint64_t version = load_little(header + MAGIC_BYTES, 4);
+  if (!version || (version ^ load_little(header + MAGIC_BYTES + 4, 4)) != UINT32_MAX)
+    return fail_altered("its version is unreadable", error);
+  if (version > FORMAT_VERSION)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "the plan file has format version %" PRIu64 ", which needs a later colorsched",
+                version);
+  TRY(read_bytes(file, header + PREFIX_BYTES, HEADER_BYTES - PREFIX_BYTES, error));
+  for (int i = 0; i < FIELDS; i++)
+    fields[i] = load_little(header + PREFIX_BYTES + 8 * i, 8);
+  if (fields[HEADER_HASH] != digest_bytes(header, HEADER_BYTES - 8, 0))
+    return fail_altered("its header fails the checksum", error);
+  if (fields[METHOD] > COLORSCHED_IMPORTED || fields[TILED] != (fields[TILE_ENTRIES] > 0) ||
+      (fields[METHOD] == COLORSCHED_ORDERED && fields[TILED]) ||
+      fields[ELEMENTS] > COLORSCHED_MAX_COUNT ||
+      fields[TILE_ENTRIES] > COLORSCHED_MAX_TILE_ENTRIES || fields[GRANULE] - 1 >= INT64_MAX)
+    return fail_altered("its header holds impossible values", error);
+  return COLORSCHED_OK;
+}
+
+static colorsched_status read_labels(FILE *file, draft_labels labels, int64_t n_elements,
+                                     uint64_t hash, colorsched_error *error) {
+  int32_t *arrays[] = {labels.color, labels.tile, labels.step};
+  unsigned char block[4 * BLOCK_WORDS];
+  uint64_t bits = 0;
+  for (int a = 0; a < 3 && arrays[a]; a++)
+    for (int64_t done = 0; done < n_elements; done += BLOCK_WORDS) {
+      size_t n = (size_t)min64(BLOCK_WORDS, n_elements - done);
+      TRY(read_bytes(file, block, 4 * n, error));
+      hash = digest_bytes(block, 4 * n, hash);
+      for (size_t i = 0; i < n; i++) {
+        uint64_t label = load_little(block + 4 * i, 4);
+        bits |= label;
+        arrays[a][done + i] = (int32_t)(label & INT32_MAX);
+      }
+    }
+  TRY(read_bytes(file, block, 8, error));
+  if (load_little(block, 8) != hash)
+    return fail_altered("its labels fail the checksum", error);
+  if (bits > INT32_MAX)
+    return fail_altered("it holds a negative label", error);
+  return fgetc(file) == EOF ? COLORSCHED_OK : fail_altered("it goes on past its end", error);
+}
+
+static colorsched_status read_plan(FILE *file, colorsched_plan *plan, pool *scratch,
+                                   colorsched_error *error) {
+  uint64_t fields[FIELDS];
+  TRY(read_header(file, fields, error));
+  TRY(check_fresh((int64_t)fields[ELEMENTS], fields[FINGERPRINT], &plan->sets, error));
+  plan->info.method = (colorsched_method)fields[METHOD];
+  plan->info.tiled = (int32_t)fields[TILED];
+  plan->info.tile_entries = (int64_t)fields[TILE_ENTRIES];
+  plan->info.granule = (int64_t)fields[GRANULE];
+  draft_labels labels;
+  TRY(plan_draft_labels(plan, &labels, error));
+  TRY(read_labels(file, labels, plan->sets.n_elements, fields[HEADER_HASH], error));
+  return plan_adopt_labels(plan, labels, scratch, error);
+}
+
+static colorsched_status fill_from_file(const void *context, colorsched_plan *plan, pool *scratch,
+                                        colorsched_error *error) {
+  const request *asked = context;
+  if (!asked->path)
+    return FAIL_NULL(error, "path");
+  TRY(lists_from_sets(asked->sets, &plan->memory, &plan->sets, error));
+  FILE *file = fopen(asked->path, "rbe");
+  colorsched_status status =
+      file ? read_plan(file, plan, scratch, error) : fail_to_read(COLORSCHED_ERROR_INVALID, error);
+  if (file)
+    fclose(file);
+  if (status && error)
+    error_set(error, status, error->element, error->other_element, error->row, "%s: %s",
+              asked->path, error->message);
+  return status;
+}
+
+colorsched_status colorsched_plan_load(const char *path, const colorsched_sets *sets,
+                                       colorsched_plan **plan, colorsched_error *error) {
+  return plan_build(fill_from_file, &(request){path, sets}, plan, error);
+}

@@ -1,0 +1,217 @@
+/* A tile takes next the element that brings it the fewest new rows, the longest waiting first. The
+ * next tile starts on the rim that earlier ones left, so tile numbers follow space. */
+#include "graph/neighbors.h"
+#include "support/error.h"
+#include "tile/tile.h"
+
+enum {
+  RANKS = 64,
+  TAKEN = -1,
+  NONE = -1,
+  VISITS_PER_ENTRY = 32, /* bounds a tile's work, which leaves hubs out */
+  PROBE_TILES = 8,
+  PROBE_SHARE = 16
+};
+
+typedef struct offer {
+  int32_t element;
+  int32_t next; /* in the same rank */
+} offer;
+
+typedef struct grower {
+  lists view;
+  grouping writers;
+  int32_t cap;
+  int16_t *missing;  /* per element: its rows outside the growing tile, or TAKEN */
+  int32_t *row_tile; /* per row: the last tile to take it */
+  /* A queue of offers per count of missing rows. offers[r] for r < RANKS heads rank r. */
+  offer *offers;
+  int32_t n_offers;
+  int32_t last[RANKS];
+  int32_t served[RANKS];
+  uint64_t ranks_in_use;
+  int32_t visits_left;
+  int32_t *rim; /* elements beside finished tiles, oldest first */
+  bool *on_rim;
+  int32_t rim_begin;
+  int32_t rim_end;
+  int32_t unseen;    /* every element before this one is taken */
+  int64_t tile_rows; /* summed over the tiles so far */
+} grower;
+
+static int32_t most_visits(int32_t cap) { return VISITS_PER_ENTRY * cap + 256; }
+
+static bool grower_init(grower *g, const lists *view, int32_t cap, pool *scratch) {
+  int32_t n = view->n_elements;
+  *g = (grower){.view = *view,
+                .cap = cap,
+                .missing = pool_array(scratch, n, sizeof(int16_t)),
+                .row_tile = pool_filled(scratch, view->n_rows, NONE),
+                .offers = pool_array(scratch, RANKS + most_visits(cap), sizeof(offer)),
+                .rim = pool_array(scratch, (int64_t)n + 1, sizeof(int32_t)),
+                .on_rim = pool_zeros(scratch, n, sizeof(bool))};
+  return g->missing && g->row_tile && g->offers && g->rim && g->on_rim &&
+         writers_by_row(view, scratch, &g->writers, g->missing);
+}
+
+static void begin_tile(grower *g) {
+  for (int rank = 0; rank < RANKS; rank++)
+    g->last[rank] = g->served[rank] = rank;
+  g->n_offers = RANKS;
+  g->ranks_in_use = 0;
+  g->visits_left = most_visits(g->cap);
+}
+
+static inline void offer_writers(grower *g, int32_t row) {
+  int32_t degree = row_degree(&g->writers, row);
+  if (degree > g->visits_left / 8)
+    return;
+  g->visits_left -= degree;
+  const int32_t *writers = g->writers.members + g->writers.start[row];
+  for (int32_t w = 0; w < degree; w++) {
+    int32_t element = writers[w];
+    if (g->missing[element] == TAKEN)
+      continue;
+    int rank = min32(--g->missing[element], RANKS - 1);
+    g->offers[g->n_offers].element = element;
+    g->offers[g->last[rank]].next = g->n_offers;
+    g->last[rank] = g->n_offers++;
+    g->ranks_in_use |= UINT64_C(1) << rank;
+  }
+}
+
+static int32_t best_offer(grower *g) {
+  while (g->ranks_in_use) {
+    int rank = __builtin_ctzll(g->ranks_in_use);
+    while (g->served[rank] != g->last[rank]) {
+      g->served[rank] = g->offers[g->served[rank]].next;
+      int32_t element = g->offers[g->served[rank]].element;
+      if (g->missing[element] != TAKEN)
+        return element;
+    }
+    g->ranks_in_use &= g->ranks_in_use - 1;
+  }
+  return NONE;
+}
+
+static int32_t next_seed(grower *g) {
+  for (; g->rim_begin < g->rim_end; g->rim_begin++)
+    if (g->missing[g->rim[g->rim_begin]] != TAKEN)
+      return g->rim[g->rim_begin];
+  for (; g->unseen < g->view.n_elements; g->unseen++)
+    if (g->missing[g->unseen] != TAKEN)
+      return g->unseen;
+  return NONE;
+}
+
+static void take(grower *g, int32_t element, int32_t tile) {
+  g->missing[element] = TAKEN;
+  row_span span = listed_rows(&g->view, element);
+  for (int32_t i = 0; i < span.n; i++) {
+    int32_t row = span.rows[i];
+    if (row < 0 || g->row_tile[row] == tile)
+      continue;
+    g->row_tile[row] = tile;
+    g->tile_rows++;
+    offer_writers(g, row);
+  }
+}
+
+/* Gives the elements that were offered in vain their rows back, and a place on the rim. */
+static void end_tile(grower *g) {
+  for (int32_t i = RANKS; i < g->n_offers; i++) {
+    int32_t element = g->offers[i].element;
+    if (g->missing[element] == TAKEN)
+      continue;
+    g->missing[element]++;
+    g->rim[g->rim_end] = element;
+    g->rim_end += !g->on_rim[element];
+    g->on_rim[element] = true;
+  }
+}
+
+/* Returns the tile's load, which is 0 once every element is taken. */
+static int32_t grow_tile(grower *g, int32_t number, int32_t *tile) {
+  begin_tile(g);
+  int32_t load = 0;
+  while (load < g->cap) {
+    int32_t element = best_offer(g);
+    if (element == NONE)
+      element = next_seed(g);
+    if (element == NONE || tile_load(&g->view, element) > g->cap - load)
+      break;
+    load += tile_load(&g->view, element);
+    tile[element] = number;
+    take(g, element, number);
+  }
+  end_tile(g);
+  return load;
+}
+
+/* Whether the tiles so far merge less than half of the entries that share rows, as on sets without
+ * locality. Tiles of a mesh merge three quarters or more. */
+static bool gains_little(const grower *g, const int32_t *tile) {
+  double entries = 0;
+  double fewest_rows = 0; /* if each row lay in one tile */
+  for (int32_t row = 0; row < g->view.n_rows; row++) {
+    if (g->row_tile[row] == NONE)
+      continue;
+    int32_t placed = 0;
+    for (int32_t w = g->writers.start[row]; w < g->writers.start[row + 1]; w++)
+      placed += tile[g->writers.members[w]] != NONE;
+    entries += placed;
+    fewest_rows += (double)placed / row_degree(&g->writers, row);
+  }
+  return entries - (double)g->tile_rows < 0.55 * (entries - fewest_rows);
+}
+
+/* Whether runs of the input order have hardly more rows than the grown tiles. */
+static bool runs_suffice(grower *g) {
+  int64_t rows_left = g->tile_rows + g->tile_rows / 32;
+  int32_t run = NONE; /* counts down, so as to differ from every tile in row_tile */
+  for (int32_t e = 0, room = 0; e < g->view.n_elements && rows_left >= 0; e++) {
+    int32_t load = tile_load(&g->view, e);
+    if (load > room) {
+      run--;
+      room = g->cap;
+    }
+    room -= load;
+    row_span span = listed_rows(&g->view, e);
+    for (int32_t i = 0; load <= g->cap && i < span.n; i++)
+      if (span.rows[i] >= 0) {
+        rows_left -= g->row_tile[span.rows[i]] != run;
+        g->row_tile[span.rows[i]] = run;
+      }
+  }
+  return rows_left >= 0;
+}
+
+/* Returns false if runs are the better choice. */
+static bool grow_tiles(grower *g, int32_t *tile) {
+  const lists *view = &g->view;
+  for (int32_t e = 0; e < view->n_elements; e++) {
+    tile[e] = NONE;
+    if (tile_load(view, e) > g->cap)
+      g->missing[e] = TAKEN;
+  }
+  int64_t probe = max64(PROBE_TILES, view->n_entries / g->cap / PROBE_SHARE);
+  int32_t n_tiles = 0;
+  while (grow_tile(g, n_tiles, tile))
+    if (++n_tiles == probe && gains_little(g, tile))
+      return false;
+  for (int32_t e = 0; view->max_arity > g->cap && e < view->n_elements; e++)
+    if (tile[e] == NONE)
+      tile[e] = n_tiles++;
+  return !runs_suffice(g);
+}
+
+colorsched_status tile_by_growth(const lists *view, int32_t cap, int32_t *tile,
+                                 colorsched_error *error) {
+  pool scratch = {0};
+  grower g;
+  bool ready = grower_init(&g, view, cap, &scratch);
+  if (ready && !grow_tiles(&g, tile))
+    tile_runs(view, NULL, view->n_elements, cap, 0, tile);
+  pool_free(&scratch);
+  return ready ? COLORSCHED_OK : FAIL_MEMORY(error, "growing the tiles");
+}
