@@ -1,0 +1,186 @@
+#include "files/builder.h"
+
+#include "support/numbers.h"
+
+/* A header alone can declare empty elements, so their memory needs a limit of its own. Fuzzing
+ * lowers it. */
+#ifndef MAX_UNLISTED_ELEMENTS
+#define MAX_UNLISTED_ELEMENTS (1 << 24)
+#endif
+
+void builder_start(builder *mesh, source *in, colorsched_input *input, bool wants_geometry) {
+  *mesh = (builder){.in = in, .input = input, .wants_geometry = wants_geometry, .highest_node = -1};
+  source_push(in, &mesh->starts, &(int32_t){0}, sizeof(int32_t));
+}
+
+void builder_element(builder *mesh, int64_t name, shape form) {
+  if (mesh->entries.count > COLORSCHED_MAX_COUNT || builder_count(mesh) == COLORSCHED_MAX_COUNT) {
+    within_limit(mesh->in, mesh->entries.count, "entries");
+    within_limit(mesh->in, builder_count(mesh) + 1, "elements");
+  }
+  source_push(mesh->in, &mesh->starts, &(int32_t){(int32_t)mesh->entries.count}, sizeof(int32_t));
+  source_push(mesh->in, &mesh->element_names, &name, sizeof name);
+  source_push(mesh->in, &mesh->shapes, &(uint8_t){form}, 1);
+}
+
+void builder_from_pairs(builder *mesh, array *pairs, int64_t count) {
+  source *in = mesh->in;
+  source_leave(in);
+  if (count - pairs->count > MAX_UNLISTED_ELEMENTS)
+    source_refuse(in, COLORSCHED_ERROR_LIMIT,
+                  "%" PRId64 " elements are declared for %" PRId64
+                  " entries: the limit is %d more elements than entries",
+                  count, pairs->count, MAX_UNLISTED_ELEMENTS);
+  if (!in->status && !keys_sort_distinct(pairs))
+    source_fail_memory(in);
+  mesh->entries = *pairs;
+  mesh->entries.count = 0;
+  int64_t *pair = pairs->data;
+  for (int64_t element = 1, i = 0; element <= count && !in->status; element++) {
+    for (; i < pairs->count && key_high(pair[i]) == element; i++)
+      pair[i] = key_low(pair[i]);
+    mesh->entries.count = i;
+    builder_element(mesh, element, SHAPE_NONE);
+  }
+  *pairs = (array){0};
+}
+
+void builder_node(builder *mesh, int64_t name, const double point[3]) {
+  int64_t node = key_set_add(&mesh->nodes, name);
+  if (node < 0 ||
+      (mesh->wants_geometry && !array_reserve(&mesh->points, node + 1, sizeof(double[3])))) {
+    source_fail_memory(mesh->in);
+    return;
+  }
+  if (mesh->wants_geometry)
+    memcpy((double *)mesh->points.data + 3 * node, point, sizeof(double[3]));
+  mesh->lowest_node = mesh->highest_node < 0 ? name : min64(mesh->lowest_node, name);
+  mesh->highest_node = max64(mesh->highest_node, name);
+}
+
+/* The highest dimension among the cells, or -1 if there are none. */
+static int top_dimension(const builder *mesh) {
+  const uint8_t *shapes = mesh->shapes.data;
+  int top = -1;
+  for (int64_t e = 0; e < builder_count(mesh); e++)
+    if (shapes[e] != SHAPE_NONE)
+      top = max32(top, facts_of_shape[shapes[e]].dimension);
+  return top;
+}
+
+static void keep_dimension(builder *mesh, int dimension) {
+  int64_t *entries = mesh->entries.data;
+  int32_t *starts = mesh->starts.data;
+  int64_t *names = mesh->element_names.data;
+  uint8_t *shapes = mesh->shapes.data;
+  int32_t n_entries = 0;
+  int64_t kept = 0;
+  for (int64_t e = 0, from = 0; e < builder_count(mesh); e++) {
+    int64_t to = starts[e + 1];
+    if (shapes[e] == SHAPE_NONE || facts_of_shape[shapes[e]].dimension == dimension) {
+      for (; from < to; from++)
+        if (entries[from] >= 0)
+          entries[n_entries++] = entries[from];
+      names[kept] = names[e];
+      shapes[kept] = shapes[e];
+      starts[++kept] = n_entries;
+    }
+    from = to;
+  }
+  mesh->entries.count = n_entries;
+  mesh->element_names.count = mesh->shapes.count = kept;
+  mesh->starts.count = kept + 1;
+}
+
+static void name_elements(builder *mesh) {
+  const int64_t *names = mesh->element_names.data;
+  int64_t count = builder_count(mesh);
+  int64_t run = 0;
+  while (run < count && names[run] - names[0] == run)
+    run++;
+  mesh->input->first_element_name = count ? names[0] : 0;
+  if (run < count)
+    mesh->input->element_name = array_release(&mesh->element_names, sizeof *names);
+  free(array_release(&mesh->element_names, sizeof *names));
+}
+
+/* The same for any order of the rows. */
+static int64_t hash_of_rows(const builder *mesh, int64_t element) {
+  const int32_t *starts = mesh->starts.data;
+  const int32_t *rows = mesh->entries.data;
+  uint64_t sum = 0;
+  for (int32_t i = starts[element]; i < starts[element + 1]; i++)
+    sum += key_mix((uint64_t)rows[i] + 1);
+  return (int64_t)(sum >> 1);
+}
+
+static void warn_if_repeated(builder *mesh) {
+  int64_t count = mesh->input->sets.n_elements;
+  int64_t first = -1;
+  int64_t second = -1;
+  key_set seen = {0};
+  if (!key_set_reserve(&seen, count))
+    source_fail_memory(mesh->in);
+  for (int64_t e = 0; e < count && !mesh->in->status; e++) {
+    int64_t number = key_set_add(&seen, hash_of_rows(mesh, e));
+    if (number < 0)
+      source_fail_memory(mesh->in);
+    if (number != e && first < 0) {
+      first = number;
+      second = e;
+    }
+  }
+  char names[2][COLORSCHED_NAME_SIZE];
+  if (first >= 0)
+    source_warn(mesh->in,
+                "cells are listed twice (%" PRId64 " in all; the first is %s, again as %s), and "
+                "each listing is an element of its own",
+                count - seen.keys.count,
+                colorsched_input_element_name(mesh->input, first, names[0]),
+                colorsched_input_element_name(mesh->input, second, names[1]));
+  key_set_free(&seen);
+}
+
+static void hand_over_lists(builder *mesh) {
+  colorsched_sets *sets = &mesh->input->sets;
+  const int32_t *starts = mesh->starts.data;
+  int64_t arity = sets->n_elements ? starts[1] : 0;
+  int64_t run = 0;
+  while (run < sets->n_elements && starts[run + 1] - starts[run] == arity)
+    run++;
+  if (arity && run == sets->n_elements)
+    sets->arity = arity;
+  else
+    sets->offsets = array_release(&mesh->starts, sizeof *starts);
+  sets->indices = array_release(&mesh->entries, sizeof(int32_t));
+  if (!sets->indices)
+    source_fail_memory(mesh->in);
+}
+
+void builder_finish(builder *mesh, bool warn_of_repeats) {
+  source *in = mesh->in;
+  source_leave(in);
+  if (in->status)
+    return;
+  int dimension = top_dimension(mesh);
+  if (dimension >= 0)
+    keep_dimension(mesh, dimension);
+  mesh->input->sets.n_elements = builder_count(mesh);
+  name_elements(mesh);
+  builder_number_rows(mesh);
+  if (!in->status && mesh->wants_geometry && dimension >= 0)
+    builder_make_geometry(mesh, dimension);
+  if (!in->status && warn_of_repeats)
+    warn_if_repeated(mesh);
+  if (!in->status)
+    hand_over_lists(mesh);
+}
+
+void builder_free(builder *mesh) {
+  free(mesh->entries.data);
+  free(mesh->starts.data);
+  free(mesh->element_names.data);
+  free(mesh->shapes.data);
+  free(mesh->points.data);
+  key_set_free(&mesh->nodes);
+}

@@ -1,0 +1,35 @@
+/* The readers, and choosing among them. */
+#ifndef COLORSCHED_FILES_FORMATS_H
+#define COLORSCHED_FILES_FORMATS_H
+
+#include "files/builder.h"
+
+void read_write_sets(builder *mesh);
+void read_metis(builder *mesh);
+void read_hmetis(builder *mesh);
+void read_gmsh(builder *mesh);
+void read_abaqus(builder *mesh);
+void read_vtk(builder *mesh);
+void read_matrix_market(builder *mesh);
+void read_dimacs(builder *mesh);
+
+/* Box coordinates are no rows, so they go straight to the input, whose sets give the grid. */
+void read_boxes(source *in, colorsched_input *input);
+
+typedef struct file_format {
+  const char *name;
+  const char *extensions;
+  void (*read)(builder *mesh);
+  bool has_cells; /* an element listed twice is a mistake */
+} file_format;
+
+/* By its name or one of its extensions; NULL if there is none. */
+const file_format *format_named(const char *name);
+
+/* Of a source that is just opened. It fails, and returns NULL, on a format that is not read. */
+const file_format *format_detect(source *in);
+
+/* Fails if a source that is just opened starts as some binary format that is not read. */
+void refuse_foreign_binary(source *in);
+
+#endif

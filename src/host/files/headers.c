@@ -1,0 +1,221 @@
+/* Tells the lines above a table's data from the data, and learns what they say of its columns. */
+#include "files/table.h"
+
+enum { MAX_HEADINGS = 50 };
+
+static const char label_names[] =
+    "element elem el id eid index idx cell no nr num number label unnamed elementid elemid cellid "
+    "elementno elementnumber elementindex elementlabel cellindex";
+static const char list_names[] = "nodes rows vertices indices dofs values writeset nodeids";
+static const char attribute_names[] =
+    "material mat materialid type weight weights region tag part group color colour value values "
+    "count size attribute remarks comment name";
+
+/* A column's name in its letters alone, and without a suffix as in n1, node_a or "Node [2]". */
+typedef struct stem {
+  char text[32];
+  int length;
+  bool numbered;
+} stem;
+
+static stem stem_of(word name) {
+  stem made = {0};
+  if (name.length > 2 && is_letter(name.text[name.length - 1]) &&
+      strchr(" _-.", name.text[name.length - 2])) {
+    made.numbered = true;
+    name.length -= 2;
+  }
+  for (int i = 0; i < name.length && name.text[i] != '('; i++) {
+    char c = name.text[i];
+    made.numbered |= is_digit(c);
+    if ((is_letter(c) || c & 0x80) && made.length + 1 < (int)sizeof made.text)
+      made.text[made.length++] = (char)(c | ' ');
+  }
+  return made;
+}
+
+static bool stem_among(stem *name, const char *names) {
+  return word_among((word){name->text, name->length}, names);
+}
+
+static bool same_series(const stem *a, const stem *b) {
+  return a->numbered && b->numbered && !strcmp(a->text, b->text);
+}
+
+/* The stem of the first two neighbors such as n1,n2; not `numbered` if there are none. */
+static stem find_series(const table *rows) {
+  stem previous = {0};
+  for (int64_t i = 0; i < rows->cells.count; i++) {
+    stem name = stem_of(table_cell(rows, i));
+    if (same_series(&name, &previous))
+      return name;
+    previous = name;
+  }
+  return (stem){0};
+}
+
+static void note_not_a_row(table_header *header, word name) {
+  if (!*header->not_a_row)
+    snprintf(header->not_a_row, sizeof header->not_a_row, "%.*s", SHOWN(name));
+}
+
+static table_header describe_columns(const table *rows) {
+  stem series = find_series(rows);
+  table_header header = {.line = rows->in->line,
+                         .n_columns = rows->cells.count,
+                         .label_column = -1,
+                         .numbered = series.numbered,
+                         .plain_words = rows->separator == ' ',
+                         .uniform = true};
+  for (int64_t i = 0; i < rows->cells.count; i++) {
+    word cell = table_cell(rows, i);
+    stem name = stem_of(cell);
+    if (!cell.length || same_series(&name, &series))
+      continue;
+    bool label = stem_among(&name, label_names);
+    bool list = !header.plain_words && i == header.n_columns - 1 && stem_among(&name, list_names);
+    if (label && header.label_column < 0)
+      header.label_column = i;
+    else if (label || series.numbered || (!list && stem_among(&name, attribute_names)))
+      note_not_a_row(&header, cell);
+    else
+      header.uniform &= list || name.length == 1;
+  }
+  header.label_unnamed = header.label_column < 0 && !table_cell(rows, 0).length;
+  if (header.label_unnamed)
+    header.label_column = 0;
+  return header;
+}
+
+static int64_t filled_cells(const table *rows) {
+  int64_t count = 0;
+  for (int64_t i = 0; i < rows->cells.count; i++)
+    count += table_cell(rows, i).length > 0;
+  return count;
+}
+
+static int wanted_as(const table *rows, stem *name) {
+  for (int w = 0; w < MAX_WANTED && rows->wanted[w]; w++)
+    if (stem_among(name, rows->wanted[w]))
+      return w;
+  return -1;
+}
+
+/* A comment or a run of plain words is a header only if it holds nothing but names we know. */
+static void find_wanted(table *rows, bool strict) {
+  int64_t columns[MAX_WANTED] = {-1, -1, -1, -1};
+  int found = 0;
+  for (int64_t i = 0; i < rows->cells.count; i++) {
+    stem name = stem_of(table_cell(rows, i));
+    int w = wanted_as(rows, &name);
+    if (w < 0 && strict && !stem_among(&name, label_names))
+      return;
+    if (w >= 0 && columns[w] >= 0 && !strict)
+      source_fail(rows->in, "two columns are named \"%s\"", name.text);
+    if (w >= 0)
+      columns[w] = i;
+    found += w >= 0;
+  }
+  if (found > 1 || (found && rows->wanted_column[0] < 0))
+    memcpy(rows->wanted_column, columns, sizeof columns);
+}
+
+static void note_heading(table *rows) {
+  find_wanted(rows, rows->separator == ' ' && !rows->has_text);
+  if (filled_cells(rows) < 2 && table_cell(rows, 0).length)
+    return;
+  table_header header = describe_columns(rows);
+  if (header.numbered || (!rows->header.numbered && rows->header.label_column < 0))
+    rows->header = header;
+}
+
+static void note_comment(table *rows, char *text) {
+  table_split(rows, text);
+  find_wanted(rows, true);
+  rows->commented = describe_columns(rows);
+}
+
+static bool is_number(word cell) {
+  int64_t ignored = 0;
+  return parse_integer(cell, &ignored) != INTEGER_NONE || word_among(cell, "nan na inf infinity");
+}
+
+/* "1x" is neither a number nor a word: it must not turn a line of data into a title. */
+static bool is_word(word cell) {
+  const char *first = cell.text + strspn(cell.text, "+-.[(\"'");
+  return first < cell.text + cell.length && !is_digit(*first) && !is_number(cell) &&
+         strncmp(first, "\xe2\x88\x92", 3) != 0;
+}
+
+/* pandas heads a table that has an index with ",0,1,2". */
+static bool is_pandas_header(const table *rows) {
+  int64_t value = 0;
+  for (int64_t i = 1; i < rows->cells.count; i++)
+    if (parse_integer(table_cell(rows, i), &value) || value != i - 1)
+      return false;
+  return rows->cells.count > 1 && !table_cell(rows, 0).length && rows->separator != '\t';
+}
+
+static bool is_heading(const table *rows, int64_t *numbers) {
+  int64_t words = 0;
+  int64_t others = 0;
+  *numbers = 0;
+  for (int64_t i = 0; i < rows->cells.count; i++) {
+    word cell = table_cell(rows, i);
+    words += is_word(cell);
+    *numbers += is_number(cell);
+    others += strspn(cell.text, "-=_*") < (size_t)cell.length; /* not a ruled line */
+  }
+  if (rows->wanted_column[0] >= 0 && is_number(table_cell(rows, rows->wanted_column[0])))
+    return false;
+  word first = table_cell(rows, 0);
+  stem name = stem_of(first);
+  return !others || words > *numbers || (words == *numbers && is_word(first)) ||
+         (!name.numbered && stem_among(&name, label_names)) ||
+         (!rows->header.numbered && is_pandas_header(rows));
+}
+
+/* Now that the first line of data is at hand. */
+static void settle_header(table *rows, bool header_was_numbers) {
+  table_header *header = &rows->header;
+  if (header->plain_words && !header->numbered && header->n_columns != rows->cells.count)
+    *header = (table_header){.label_column = -1};
+  if (!header->label_unnamed || table_cell(rows, 0).length)
+    return;
+  header->label_column = -1; /* the whole table stands one column to the right */
+  if (header_was_numbers)
+    source_fail(rows->in,
+                "cannot tell whether line %" PRId64 " is a header or data: remove the "
+                "empty first column",
+                header->line);
+}
+
+bool table_find_data(table *rows) {
+  source *in = rows->in;
+  int64_t n_headings = 0;
+  bool header_was_numbers = false;
+  while (n_headings < MAX_HEADINGS && source_line(in)) {
+    char *text = in->at;
+    int64_t numbers = 0;
+    if (more_on_line(in) && *in->at == '#')
+      note_comment(rows, in->at + 1);
+    table_split(rows, text);
+    if (!rows->cells.count || (*table_cell(rows, 0).text == '#' && *in->at == '"'))
+      continue;
+    if (!is_heading(rows, &numbers)) {
+      rows->n_lines = 1;
+      table_split(rows, text);
+      settle_header(rows, header_was_numbers);
+      return !in->status;
+    }
+    n_headings++;
+    header_was_numbers = is_pandas_header(rows);
+    note_heading(rows);
+    if (2 * numbers >= filled_cells(rows) && rows->header.label_column < 0)
+      source_warn(in, "skipped as a title, although it holds numbers");
+  }
+  bool named_columns = rows->header.numbered || rows->wanted_column[0] >= 0;
+  if (n_headings == MAX_HEADINGS || (n_headings && !named_columns))
+    source_fail(in, "expected lines of numbers, found only text");
+  return false;
+}

@@ -1,0 +1,185 @@
+/* Splits a table's lines into cells. */
+#include "files/table.h"
+
+#include "files/formats.h"
+
+enum { SPACE = 1, TAB = 2, COMMA = 4, SEMICOLON = 8, QUOTE = 16, STOP = 32 };
+
+static const uint8_t kind_of[256] = {[' '] = SPACE, ['\t'] = TAB, [','] = COMMA, [';'] = SEMICOLON,
+                                     ['"'] = QUOTE, ['#'] = STOP, [0] = STOP};
+
+static int kind(char c) { return kind_of[(unsigned char)c]; }
+
+void table_start(table *rows, source *in) {
+  *rows = (table){.in = in, .header.label_column = -1, .commented.label_column = -1};
+  for (int i = 0; i < MAX_WANTED; i++)
+    rows->wanted_column[i] = -1;
+  refuse_foreign_binary(in);
+}
+
+void table_free(table *rows) { free(rows->cells.data); }
+
+/* A spreadsheet's error cell must not pass for a comment, and so cut its line short. */
+static bool starts_comment(char *text) {
+  word w = {text, (int)strcspn(text, " \t,;\"")};
+  return *text == '#' && !word_among(w, "#N/A #REF! #VALUE! #DIV/0! #NUM! #NAME? #NULL! #SPILL!");
+}
+
+/* The end of the line's cells, and the kinds of character before it, outside quotes. */
+static char *survey(const table *rows, char *text, int *kinds) {
+  char *end = text;
+  int seen = 0;
+  for (;; end++) {
+    for (; kind(*end) < QUOTE; end++)
+      seen |= kind(*end);
+    char *closing = *end == '"' ? strchr(end + 1, '"') : NULL;
+    bool within_text = rows->has_text && end > text && !kind(end[-1]);
+    if (!*end || (!within_text && starts_comment(end)))
+      break;
+    seen |= kind(*end);
+    if (closing)
+      end = closing;
+  }
+  *kinds = seen;
+  return end;
+}
+
+static char choose_separator(table *rows, const char *text, int kinds) {
+  if (kinds & SEMICOLON)
+    return ';';
+  if (kinds & COMMA && !(kinds & TAB && is_digit(strchr(text, ',')[1])))
+    return ',';
+  if (kinds & TAB && (!(kinds & SPACE) || rows->has_text || !rows->n_lines))
+    return '\t';
+  return kinds & (SPACE | TAB) ? ' ' : 0;
+}
+
+/* A line such as "1,5" is two cells or one, as the rest of the file decides. */
+static void settle_commas(table *rows, char *text, const char *end) {
+  char *comma = rows->separator == ',' ? text + strspn(text, " +-0123456789") : NULL;
+  bool lone = comma && comma > text && *comma == ',' && is_digit(comma[-1]) && is_digit(comma[1]) &&
+              comma + 1 + strspn(comma + 1, "0123456789eE+-") >= end;
+  if (!lone && rows->separator)
+    rows->last_separator = rows->separator;
+  if (lone && (rows->last_separator == ';' || rows->last_separator == '\t'))
+    rows->separator = 0;
+  else if (rows->last_separator != ',')
+    rows->saw_lone_comma |= lone;
+  else
+    rows->saw_lone_comma = false;
+  if (rows->saw_lone_comma && rows->last_separator)
+    source_fail(rows->in, "lines differ in their separators, so a comma could be a decimal comma: "
+                          "use one separator, and decimal points");
+}
+
+static char *cell_end(char *at, const char *end, int stops) {
+  for (; at < end && !(kind(*at) & stops); at++)
+    if (*at == '"') {
+      char *closing = memchr(at + 1, '"', (size_t)(end - at - 1));
+      at = closing ? closing : at;
+    }
+  return at;
+}
+
+static void cut_cells(table *rows, char *at, const char *end) {
+  bool by_blanks = rows->separator == ' ';
+  int stops = by_blanks ? SPACE | TAB : rows->separator ? kind(rows->separator) : 0;
+  rows->cells.count = 0;
+  if (!array_reserve(&rows->cells, 1, sizeof(word)))
+    source_fail_memory(rows->in);
+  int64_t filled = 0;
+  while (at < end) {
+    char *stop = cell_end(at, end, stops);
+    word cell = word_trimmed(at, stop);
+    if (cell.length > 1 && *cell.text == '"' && cell.text[cell.length - 1] == '"')
+      cell = word_trimmed(cell.text + 1, cell.text + cell.length - 1);
+    if (cell.length || !by_blanks)
+      source_push(rows->in, &rows->cells, &cell, sizeof cell);
+    if (cell.length)
+      filled = rows->cells.count;
+    at = stop + 1;
+  }
+  rows->cells.count = filled;
+}
+
+void table_split(table *rows, char *text) {
+  int kinds = 0;
+  char *end = survey(rows, text, &kinds);
+  char *padded_end = end;
+  while (end > text && kind(end[-1]) && kind(end[-1]) < QUOTE)
+    end--;
+  while (text < end && *text == ' ')
+    text++;
+  char after = *end;
+  if (end < padded_end || kinds & SPACE) {
+    *end = 0;
+    survey(rows, text, &kinds);
+    *end = after;
+  }
+  rows->separator = choose_separator(rows, text, kinds);
+  if (rows->n_lines) {
+    if (!rows->last_separator && end < padded_end && after == ';' && kinds == COMMA)
+      rows->last_separator = ';';
+    settle_commas(rows, text, end);
+  }
+  cut_cells(rows, text, end);
+  if (rows->n_lines && rows->cells.count && starts_comment(table_cell(rows, 0).text))
+    rows->cells.count = 0; /* a comment that a spreadsheet has quoted */
+}
+
+bool table_next(table *rows) {
+  source *in = rows->in;
+  if (!rows->n_lines)
+    return table_find_data(rows);
+  while (source_line(in)) {
+    table_split(rows, in->at);
+    if (rows->cells.count) {
+      rows->n_lines++;
+      return !in->status;
+    }
+  }
+  return false;
+}
+
+/* 1,234 is a thousand and more in one country, and little more than one in the next. */
+static bool could_group_thousands(word cell, const char *comma) {
+  const char *first = cell.text + (*cell.text == '-' || *cell.text == '+');
+  return comma - first >= 1 && comma - first <= 3 && *first != '0' &&
+         cell.text + cell.length - comma == 4 && is_digit(comma[2]);
+}
+
+static void replace_decimal_comma(table *rows, word cell, char *comma) {
+  size_t after = (size_t)(cell.text + cell.length - comma - 1);
+  if (memchr(comma + 1, ',', after) || memchr(cell.text, '.', (size_t)cell.length) ||
+      could_group_thousands(cell, comma))
+    source_fail(rows->in,
+                "in \"%.*s\" a comma could group thousands or be a decimal comma: save numbers "
+                "without grouping, and with decimal points",
+                SHOWN(cell));
+  *comma = '.';
+  rows->saw_decimal_comma = true;
+}
+
+word table_number(table *rows, word cell) {
+  if (cell.length > 3 && !memcmp(cell.text, "\xe2\x88\x92", 3)) {
+    cell = (word){cell.text + 2, cell.length - 2};
+    *cell.text = '-';
+  }
+  size_t length = (size_t)cell.length;
+  if (!length || is_letter(*cell.text))
+    return cell;
+  if (memchr(cell.text, ' ', length))
+    source_fail(rows->in,
+                "\"%.*s\" is not one number: use one kind of separator, no decimal commas between "
+                "blanks, and no blanks between thousands",
+                SHOWN(cell));
+  char *comma = memchr(cell.text, ',', length);
+  if (comma)
+    replace_decimal_comma(rows, cell, comma);
+  else if (!rows->saw_decimal_point)
+    rows->saw_decimal_point = memchr(cell.text, '.', length);
+  if (rows->saw_decimal_comma && rows->saw_decimal_point)
+    source_fail(rows->in, "the file has both decimal commas and points, which could group "
+                          "thousands: save numbers without grouping, and with decimal points");
+  return cell;
+}

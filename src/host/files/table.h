@@ -1,0 +1,70 @@
+/* Tables of numbers as people type them and as spreadsheets, NumPy, pandas and R save them. */
+#ifndef COLORSCHED_FILES_TABLE_H
+#define COLORSCHED_FILES_TABLE_H
+
+#include "files/tokens.h"
+
+enum { MAX_WANTED = 4 };
+
+/* What the lines above the data say about its columns. */
+typedef struct table_header {
+  int64_t line;
+  int64_t n_columns;
+  int64_t label_column; /* names the element; -1 if none does */
+  bool label_unnamed;
+  bool numbered;      /* as in n1,n2: surely a header, not a title */
+  bool plain_words;   /* separated by blanks, as a title's are */
+  bool uniform;       /* the other names are alike */
+  char not_a_row[44]; /* the name of a column that seems to hold something else */
+} table_header;
+
+typedef struct table {
+  source *in;
+  /* Columns to find by name, each as its spellings in letters alone. */
+  const char *wanted[MAX_WANTED];
+  int64_t wanted_column[MAX_WANTED]; /* -1 if absent */
+  bool has_text;                     /* other columns may hold anything */
+  table_header header;
+  table_header commented; /* the same, of the last comment */
+  array cells;            /* of word: the current line, without empty cells at its end */
+  int64_t n_lines;        /* of data, so far */
+
+  char separator;      /* of the current line: a comma, semicolon, tab or space; 0 for one cell */
+  char last_separator; /* of the data so far, lines like "1,5" aside */
+  bool saw_lone_comma;
+  bool saw_decimal_comma;
+  bool saw_decimal_point;
+} table;
+
+void table_start(table *rows, source *in);
+void table_free(table *rows);
+
+/* Moves to the next line of data, past titles, headers, comments and empty lines. */
+bool table_next(table *rows);
+
+static inline word table_cell(const table *rows, int64_t column) {
+  return column < rows->cells.count ? ((word *)rows->cells.data)[column] : (word){"", 0};
+}
+
+/* The cell as the number parsers take it: with a decimal point, and an ASCII minus sign. */
+word table_number(table *rows, word cell);
+
+static inline int64_t table_integer(table *rows, word cell, const char *what, int64_t low,
+                                    int64_t high) {
+  int64_t value = 0;
+  if (cell.length && scan_digits(cell.text, &value) == cell.text + cell.length && value >= low &&
+      value <= high)
+    return value;
+  return word_integer(rows->in, table_number(rows, cell), what, low, high);
+}
+
+/* What NumPy, pandas and R put where a ragged table has no number. */
+static inline bool cell_is_missing(word cell) {
+  return cell.length && !is_digit(*cell.text) && word_among(cell, "nan na <na>");
+}
+
+/* For table_next. The first splits `text` into `cells`. */
+void table_split(table *rows, char *text);
+bool table_find_data(table *rows);
+
+#endif

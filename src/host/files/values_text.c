@@ -1,0 +1,111 @@
+/* Values as a table, with a line per element. */
+#include "files/table.h"
+#include "files/values.h"
+
+#include <math.h>
+
+enum { FROM_ZERO = 1, FROM_ONE = 2, BY_NAME = 4 };
+
+typedef struct value_table {
+  table rows;
+  value_sink *sink;
+  int numberings; /* that the column of labels has followed so far */
+  /* Whether an element that is all padding has a line, as in a rectangular table. */
+  enum { UNDECIDED, PADDED, RAGGED } layout;
+} value_table;
+
+static bool get_value(void *context, int64_t index, bool filler, scalar *value) {
+  value_table *file = context;
+  value_sink *sink = file->sink;
+  word cell = table_cell(&file->rows, index);
+  if (filler) {
+    if (cell_is_missing(cell))
+      return true;
+    double number = word_real(sink->in, table_number(&file->rows, cell), COLORSCHED_F64);
+    return number == 0 || number == -1 || isnan(number);
+  }
+  if (sink->type == COLORSCHED_I32)
+    value->integer = table_integer(&file->rows, cell, "an i32 value", INT32_MIN, INT32_MAX);
+  else if (sink->type == COLORSCHED_I64)
+    value->integer = table_integer(&file->rows, cell, "an i64 value", INT64_MIN, INT64_MAX);
+  else
+    value->real = word_real(sink->in, table_number(&file->rows, cell), sink->type);
+  return false;
+}
+
+/* Leaves only the values among the cells, and returns the line's label. */
+static word take_out_label(table *rows) {
+  word *cells = rows->cells.data;
+  word label = {"", 0};
+  int64_t kept = 0;
+  for (int64_t i = 0; i < rows->cells.count; i++)
+    if (i == rows->header.label_column)
+      label = cells[i];
+    else if (cells[i].length)
+      cells[kept++] = cells[i];
+  rows->cells.count = kept;
+  return label;
+}
+
+/* Lines that were sorted by some other column would give their values to the wrong elements. */
+static void check_label(value_table *file, word label) {
+  value_sink *sink = file->sink;
+  char name[COLORSCHED_NAME_SIZE];
+  colorsched_input_element_name(sink->input, sink->element, name);
+  int64_t number = 0;
+  bool numeric = parse_integer(label, &number) == INTEGER_EXACT;
+  if (!numeric || number != sink->element)
+    file->numberings &= ~FROM_ZERO;
+  if (!numeric || number != sink->element + 1)
+    file->numberings &= ~FROM_ONE;
+  if (numeric ? number != strtoll(name, NULL, 10) : !word_is(label, name))
+    file->numberings &= ~BY_NAME;
+  if (!file->numberings)
+    source_fail(sink->in,
+                "the line is labelled \"%.*s\", but element %" PRId64 " comes next: list the "
+                "elements in file order",
+                SHOWN(label), sink->element);
+}
+
+/* Passes over the empty elements that have no line, given the values on the next line, or -1. A
+ * wrong guess at the layout cannot go unseen, since it leaves too few lines or too many. */
+static void pass_empty_elements(value_table *file, int64_t count) {
+  value_sink *sink = file->sink;
+  while (sink->element < sink->input->sets.n_elements && !sink_arity(sink, sink->element)) {
+    int64_t pads = sink_pads(sink);
+    if (file->layout == UNDECIDED && count)
+      file->layout = pads && count == pads * sink->width ? PADDED : RAGGED;
+    if (!count || (file->layout == PADDED && (pads || count > 0)))
+      return;
+    sink_element(sink, 0, get_value, file);
+  }
+}
+
+static void read_line(value_table *file) {
+  value_sink *sink = file->sink;
+  word label = take_out_label(&file->rows);
+  int64_t count = file->rows.cells.count;
+  pass_empty_elements(file, count);
+  if (sink->element == sink->input->sets.n_elements) {
+    source_fail(sink->in, "more lines of values than the %" PRId64 " elements take", sink->element);
+    return;
+  }
+  if (file->rows.header.label_column >= 0)
+    check_label(file, label);
+  int64_t arity = sink_arity(sink, sink->element);
+  if (file->layout == UNDECIDED && (count > arity * sink->width || sink_pads(sink)))
+    file->layout = count > arity * sink->width ? PADDED : RAGGED;
+  sink_element(sink, count, get_value, file);
+}
+
+void read_text_values(value_sink *sink) {
+  value_table file = {.sink = sink, .numberings = FROM_ZERO | FROM_ONE | BY_NAME};
+  table_start(&file.rows, sink->in);
+  while (table_next(&file.rows))
+    read_line(&file);
+  pass_empty_elements(&file, -1);
+  if (sink->element < sink->input->sets.n_elements)
+    source_fail(sink->in, "the values end after %" PRId64 " of %" PRId64 " elements", sink->element,
+                sink->input->sets.n_elements);
+  table_free(&file.rows);
+}

@@ -1,0 +1,127 @@
+/* Our own text: an element per line, as its rows or as a box's coordinates. */
+#include "files/formats.h"
+#include "files/table.h"
+
+static void check_header(const table *rows) {
+  const table_header *header = &rows->header;
+  source *in = rows->in;
+  int64_t data_line = in->line;
+  bool labelled = header->label_column >= 0;
+  if (header->line)
+    in->line = header->line;
+  if (*header->not_a_row)
+    source_fail(in,
+                "the column \"%s\" does not seem to hold rows: remove it, or start this line with "
+                "# to read every column as rows",
+                header->not_a_row);
+  else if (labelled && !header->uniform && !header->label_unnamed)
+    source_fail(in,
+                "cannot tell whether column %" PRId64 " names the element or holds rows: head the "
+                "columns element,n1,n2 to name elements, or start this line with # if all are rows",
+                header->label_column + 1);
+  else if (header->numbered && !labelled && rows->cells.count == header->n_columns + 1)
+    source_fail(in, "the header has one column less than the data, whose first could name the "
+                    "element: add the missing name, such as element");
+  else if (header->line && !header->uniform && !labelled && !header->plain_words &&
+           header->n_columns == rows->cells.count)
+    source_warn(in, "every column is read as rows, whatever its name");
+  const table_header *commented = &rows->commented;
+  in->line = commented->line;
+  if (!header->line && commented->numbered && commented->label_column >= 0 &&
+      commented->n_columns == rows->cells.count)
+    source_warn(in,
+                "this comment is no header, so column %" PRId64 " is read as rows too: remove "
+                "the # if it names the element",
+                commented->label_column + 1);
+  in->line = data_line;
+}
+
+static void read_line(builder *mesh, table *rows) {
+  int64_t element = builder_count(mesh);
+  int64_t label_column = rows->header.label_column;
+  int64_t place = 0;
+  for (int64_t i = 0; i < rows->cells.count; i++) {
+    word cell = table_cell(rows, i);
+    if (!cell.length || i == label_column)
+      continue;
+    int64_t row =
+        cell_is_missing(cell) ? -1 : table_integer(rows, cell, "a row", INT64_MIN, INT64_MAX);
+    if (row >= 0)
+      builder_entry(mesh, row);
+    else if (row == -1)
+      source_push(mesh->in, &mesh->input->padding, &(int64_t){key_of_pair(element, place)},
+                  sizeof row);
+    else
+      source_fail(mesh->in, "row %" PRId64 " is negative, and only -1 is padding", row);
+    place++;
+  }
+  if (label_column >= 0)
+    element =
+        table_integer(rows, table_cell(rows, label_column), "an element's number", 0, INT64_MAX);
+  builder_element(mesh, element, SHAPE_NONE);
+}
+
+static void warn_if_counted(builder *mesh) {
+  const int32_t *starts = mesh->starts.data;
+  int64_t count = builder_count(mesh);
+  source_leave(mesh->in);
+  if (!mesh->in->status && count > 2 && starts[1] == 1 && starts[2] > 2 &&
+      *(int64_t *)mesh->entries.data == count - 1)
+    source_warn(mesh->in, "the first line is read as an element, although it counts the others: "
+                          "if it is a header, remove it or give the format as metis");
+}
+
+void read_write_sets(builder *mesh) {
+  table rows;
+  table_start(&rows, mesh->in);
+  while (table_next(&rows)) {
+    if (rows.n_lines == 1)
+      check_header(&rows);
+    read_line(mesh, &rows);
+  }
+  warn_if_counted(mesh);
+  table_free(&rows);
+}
+
+/* By the header's x, y and z where it has them all, and else as they come. */
+static void read_box(table *rows, int dims, array *coordinates) {
+  word cells[3] = {0};
+  int64_t found = 0;
+  bool named = true;
+  for (int axis = 0; axis < 3; axis++)
+    named &= (rows->wanted_column[axis] >= 0) == (axis < dims);
+  for (; named && found < dims; found++)
+    cells[found] = table_cell(rows, rows->wanted_column[found]);
+  for (int64_t i = 0; !named && i < rows->cells.count; i++)
+    if (table_cell(rows, i).length && i != rows->header.label_column && found++ < dims)
+      cells[found - 1] = table_cell(rows, i);
+  if (found != dims)
+    source_fail(rows->in, "expected %d coordinates, one for each axis of the grid, found %" PRId64,
+                dims, found);
+  for (int axis = 0; axis < dims && !rows->in->status; axis++) {
+    int32_t at = (int32_t)table_integer(rows, cells[axis], "a coordinate", INT32_MIN, INT32_MAX);
+    source_push(rows->in, coordinates, &at, sizeof at);
+  }
+}
+
+void read_boxes(source *in, colorsched_input *input) {
+  colorsched_sets *sets = &input->sets;
+  array coordinates = {0};
+  table rows;
+  table_start(&rows, in);
+  rows.wanted[0] = "x cx centerx centrex";
+  rows.wanted[1] = "y cy centery centrey";
+  rows.wanted[2] = "z cz centerz centrez";
+  while (table_next(&rows)) {
+    within_limit(in, rows.n_lines, "boxes");
+    read_box(&rows, sets->grid_dims, &coordinates);
+  }
+  sets->n_elements = rows.n_lines;
+  sets->arity = sets->grid_dims;
+  sets->element_stride = sets->corner_stride = 0;
+  sets->index_type = COLORSCHED_I32;
+  sets->indices = array_release(&coordinates, sizeof(int32_t));
+  if (!sets->indices)
+    source_fail_memory(in);
+  table_free(&rows);
+}
