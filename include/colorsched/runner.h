@@ -15,7 +15,7 @@ typedef struct colorsched_runner colorsched_runner;
 
 /* How values are combined. Exclusive updates always go color by color. */
 typedef enum colorsched_engine {
-  COLORSCHED_ENGINE_AUTO = 0,   /* chosen from the plan alone, never from a timing or the device */
+  COLORSCHED_ENGINE_AUTO = 0,   /* from the plan, type and width; never a timing or a device */
   COLORSCHED_ENGINE_COLORS = 1, /* one pass per color; any plan */
   COLORSCHED_ENGINE_TILES = 2,  /* tiles combine on chip, then their seams meet; tiled plans */
   COLORSCHED_ENGINE_GATHER = 3, /* each row collects its values; not for ordered plans of lists */
@@ -31,13 +31,14 @@ typedef enum colorsched_op {
 
 /* The calls that a runner will serve. Leaving some out saves their tables. */
 enum {
-  COLORSCHED_USE_SCATTER = 1,    /* colorsched_scatter */
+  COLORSCHED_USE_SCATTER = 1,    /* colorsched_scatter, colorsched::accumulate_boxes */
   COLORSCHED_USE_ACCUMULATE = 2, /* colorsched_accumulate, colorsched::accumulate */
   COLORSCHED_USE_EXCLUSIVE = 4,  /* colorsched_for_each, colorsched::for_each and ::update */
   COLORSCHED_USE_ALL = 7
 };
 
 #define COLORSCHED_MAX_THREADS 1024
+#define COLORSCHED_MAX_WIDTH (1 << 24)
 
 typedef struct colorsched_runner_options {
   size_t struct_size;
@@ -101,7 +102,8 @@ COLORSCHED_API colorsched_status colorsched_scatter(colorsched_runner *runner, c
 
 #define COLORSCHED_MAX_SEPARATE 9
 
-/* Values or rows in any regular layout. Strides count scalars, and 0 means packed.
+/* Values or rows in any regular layout. Strides count scalars, and 0 means packed: a
+ * `stride` of 0 is the width where a row's components lie side by side, and 1 otherwise.
  *
  * Component w of row or entry i is data[i * stride + w * component_stride], or separate[w][i *
  * stride] if `data` is NULL. With `element_stride`, for values of fixed arity, corner c of element

@@ -1,0 +1,195 @@
+/* Internal, outside the compatibility promise: a runner's tables. CPU and GPU read the same tables
+ * in the same order, which is why their bits agree. Pointers are in the runner's device memory
+ * unless marked. Any change to these layouts must raise COLORSCHED_DETAIL_VERSION. */
+#ifndef COLORSCHED_DETAIL_TABLES_H
+#define COLORSCHED_DETAIL_TABLES_H
+
+#include "../runner.h"
+#include "boxes.h"
+
+enum {
+  COLORSCHED_DETAIL_VERSION = 1,
+  COLORSCHED_DETAIL_MAX_DEGREE = 64, /* one thread combines at most this many values in a row */
+  COLORSCHED_DETAIL_MAX_LEVELS = 6,  /* 64^6 values exceed any row */
+  COLORSCHED_DETAIL_SLICE = 32,
+  COLORSCHED_DETAIL_SKIP = 0xffff, /* the slot, or local row, of a skipped entry */
+  COLORSCHED_DETAIL_PANEL_CELLS = 64
+};
+
+/* The write sets, with rows as the caller's `out` has them. */
+typedef struct colorsched_detail_sets {
+  int64_t n_entries;
+  int32_t n_elements;
+  int32_t max_arity;
+  const int32_t *start; /* NULL if every element lists max_arity entries */
+  const int32_t *rows;  /* NULL for boxes */
+  colorsched_detail_boxes boxes;
+} colorsched_detail_sets;
+
+/* A target says where a combined value goes: row `target` of `out`, or place `~target` of the
+ * scratch if negative.
+ *
+ * A tile's rows are sorted by falling degree, and value j of row r has slot diagonal[j] + r, so
+ * neighboring threads read neighboring slots. A row of more than MAX_DEGREE values counts as
+ * several. Only the first n_targets rows have stored targets: the others are all seams, and fill
+ * the scratch up to seam_end. */
+typedef struct __attribute__((aligned(16))) colorsched_detail_tile {
+  int32_t first_element;
+  int32_t n_elements;
+  int32_t first_entry;
+  int32_t n_entries;
+  int32_t first_row;
+  int32_t first_target;
+  int32_t seam_end;
+  uint16_t n_rows;
+  uint16_t n_targets;
+} colorsched_detail_tile;
+
+typedef struct colorsched_detail_tiles {
+  int32_t n_tiles;
+  int32_t max_entries;
+  int32_t unit_size; /* values are fetched in runs: whole elements at a fixed arity, else singly */
+  uint32_t unit_inverse; /* 2^31 / unit_size, rounded up */
+  const colorsched_detail_tile *tiles;
+  const int32_t *units;       /* the runs in tile order; NULL if that is the input order */
+  const int32_t *elements;    /* likewise */
+  const int32_t *entry_start; /* per element in tile order; NULL at a fixed arity */
+  const uint16_t *slots;      /* per entry in tile order */
+  const uint16_t *diagonals;  /* MAX_DEGREE per tile */
+  const uint8_t *degrees;
+  const int32_t *targets;
+} colorsched_detail_tiles;
+
+/* Rows that collect their values, in slices of SLICE rows: value j of row r is at
+ * sources[(slice_start[r / SLICE] + j) * SLICE + r % SLICE], and -1 pads a row to its slice's
+ * length. Pieces of a long row meet in later levels, which read the scratch. */
+typedef struct colorsched_detail_level {
+  int32_t n_rows;
+  int32_t mean_length;
+  const int32_t *targets;
+  const int32_t *slice_start;
+  const int32_t *sources;
+} colorsched_detail_level;
+
+typedef struct colorsched_detail_gather {
+  int32_t n_levels;
+  colorsched_detail_level levels[COLORSCHED_DETAIL_MAX_LEVELS];
+} colorsched_detail_gather;
+
+/* For boxes, the grid is cut into panels of PANEL_CELLS cells, each of which visits the boxes that
+ * overlap it, in input order. Panels that no box overlaps are left out. */
+typedef struct __attribute__((aligned(16))) colorsched_detail_panel {
+  int32_t origin[3];
+  int32_t first_visit;
+} colorsched_detail_panel;
+
+typedef struct __attribute__((aligned(16))) colorsched_detail_visit {
+  int32_t offset[3]; /* of the panel's first cell from the box's */
+  int32_t box;
+} colorsched_detail_visit;
+
+typedef struct colorsched_detail_panels {
+  int32_t n_panels;
+  const colorsched_detail_panel *panels; /* and one more, to end the visits */
+  const colorsched_detail_visit *visits;
+} colorsched_detail_panels;
+
+/* A group is a tile, or a whole color of a flat plan. */
+typedef enum colorsched_detail_spread {
+  COLORSCHED_DETAIL_ELEMENTS, /* a range of elements, side by side */
+  COLORSCHED_DETAIL_GROUPS,   /* a range of groups, side by side */
+  COLORSCHED_DETAIL_IN_TURN   /* a range of groups, one after another: a stretch of tiny colors */
+} colorsched_detail_spread;
+
+typedef struct colorsched_detail_pass {
+  colorsched_detail_spread spread;
+  int32_t first;
+  int32_t count;
+} colorsched_detail_pass;
+
+typedef struct colorsched_detail_walk {
+  int32_t n_passes;
+  const colorsched_detail_pass *passes; /* on the host */
+  const int32_t *group_start;           /* in steps */
+  const int32_t *step_start;
+  const int32_t *elements;
+} colorsched_detail_walk;
+
+/* For exclusive updates in shared memory: each tile's distinct rows, in the walk's order. */
+typedef struct colorsched_detail_stage {
+  int32_t max_rows;
+  int32_t max_entries;
+  int32_t max_elements;
+  int32_t max_steps;
+  const int32_t *row_start; /* per tile; NULL if the plan cannot be staged */
+  const int32_t *rows;
+  const int32_t *entry_start; /* per element in the walk's order; NULL at a fixed arity */
+  const uint16_t *local_rows; /* per entry in that order */
+} colorsched_detail_stage;
+
+typedef struct colorsched_detail_tables {
+  colorsched_type type;
+  colorsched_op op;
+  colorsched_engine scatter_engine;
+  colorsched_engine accumulate_engine;
+  int32_t replace;
+  int32_t width;
+  int32_t shared_bytes; /* the most that a block may have */
+  int32_t n_touched;
+  const int32_t *touched; /* the rows to reset, where an engine adds to `out` piecemeal */
+  void *scratch;          /* `width` scalars per place */
+  colorsched_detail_sets sets;
+  colorsched_detail_tiles tiles;
+  colorsched_detail_gather seams;
+  colorsched_detail_gather gather;
+  colorsched_detail_panels panels;
+  colorsched_detail_walk walk;
+  colorsched_detail_stage stage;
+} colorsched_detail_tables;
+
+/* Checks that a CUDA runner serves `use`, and lends its tables. `rows`, unless NULL, is checked and
+ * copied to `resolved` with its strides filled in. This signature is the same in every release. */
+COLORSCHED_API colorsched_status colorsched_detail_fetch(int version, colorsched_runner *runner,
+                                                         uint64_t use, const colorsched_array *rows,
+                                                         colorsched_array *resolved,
+                                                         const colorsched_detail_tables **tables,
+                                                         colorsched_error *error);
+
+COLORSCHED_SHARED int64_t colorsched_detail_first(const colorsched_detail_sets *sets,
+                                                  int32_t element) {
+  return sets->start ? sets->start[element] : (int64_t)element * sets->max_arity;
+}
+
+COLORSCHED_SHARED int32_t colorsched_detail_arity(const colorsched_detail_sets *sets,
+                                                  int32_t element) {
+  return sets->start ? sets->start[element + 1] - sets->start[element] : sets->max_arity;
+}
+
+COLORSCHED_SHARED int32_t colorsched_detail_row(const colorsched_detail_sets *sets, int32_t element,
+                                                int32_t corner) {
+  return sets->boxes.dims ? colorsched_detail_box_row(&sets->boxes, element, corner)
+                          : sets->rows[colorsched_detail_first(sets, element) + corner];
+}
+
+/* Where an entry lies among resolved values, whose element_stride is 0 if entries are evenly
+ * spaced. */
+COLORSCHED_SHARED int64_t colorsched_detail_offset(const colorsched_array *values, int32_t arity,
+                                                   int64_t entry) {
+  return values->element_stride
+             ? entry / arity * values->element_stride + entry % arity * values->stride
+             : entry * values->stride;
+}
+
+COLORSCHED_SHARED int32_t colorsched_detail_target(const colorsched_detail_tiles *tiles,
+                                                   const colorsched_detail_tile *tile,
+                                                   int32_t row) {
+  return row < tile->n_targets ? tiles->targets[tile->first_target + row]
+                               : ~(tile->seam_end - tile->n_rows + row);
+}
+
+/* A panel is 64, 8 x 8 or 4 x 4 x 4 cells. */
+COLORSCHED_SHARED int32_t colorsched_detail_panel_side(int32_t dims, int axis) {
+  return axis < dims ? 1 << (6 / dims) : 1;
+}
+
+#endif

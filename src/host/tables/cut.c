@@ -1,0 +1,99 @@
+#include "tables/cut.h"
+
+#include "support/numbers.h"
+
+int32_t tile_capacity(const colorsched_plan *plan) {
+  return (int32_t)min64(max64(plan->info.tile_entries, 2048), COLORSCHED_MAX_TILE_ENTRIES);
+}
+
+static int32_t element_at(const colorsched_detail_tiles *tiles, int32_t position) {
+  return tiles->elements ? tiles->elements[position] : position;
+}
+
+/* By tile number, which follows space; left NULL if the input is in that order already. */
+static bool order_elements(const colorsched_plan *plan, table_store *store,
+                           colorsched_detail_tiles *out) {
+  const int32_t *tile = plan->labels.tile;
+  int32_t n = plan->sets.n_elements;
+  bool in_order = true;
+  for (int32_t element = 1; in_order && element < n; element++)
+    in_order = tile[element - 1] <= tile[element];
+  if (in_order)
+    return true;
+  pool work = {0};
+  int32_t *next = pool_zeros(&work, plan->info.tiles + 1, sizeof *next);
+  int32_t *elements = next ? STORE_TABLE(store, out->elements, n) : NULL;
+  if (elements) {
+    for (int32_t element = 0; element < n; element++)
+      next[tile[element]]++;
+    counts_to_starts(next, plan->info.tiles);
+    for (int32_t element = 0; element < n; element++)
+      elements[next[tile[element]]++] = element;
+  }
+  pool_free(&work);
+  return elements;
+}
+
+/* Follows the plan's tiles, cutting those past the capacity. Counts them if `tiles` is NULL. */
+static void list_tiles(const colorsched_plan *plan, colorsched_detail_tiles *out,
+                       colorsched_detail_tile *tiles) {
+  int32_t capacity = tile_capacity(plan);
+  colorsched_detail_tile counted_only;
+  colorsched_detail_tile *open = NULL;
+  int32_t open_label = -1;
+  int32_t entry = 0;
+  out->n_tiles = 0;
+  for (int32_t position = 0; position < plan->sets.n_elements; position++) {
+    int32_t element = element_at(out, position);
+    int32_t left = lists_arity(&plan->sets, element);
+    do {
+      int32_t taken = min32(left, capacity);
+      if (!open || plan->labels.tile[element] != open_label || open->n_entries + taken > capacity) {
+        open = tiles ? &tiles[out->n_tiles] : &counted_only;
+        *open = (colorsched_detail_tile){.first_element = position, .first_entry = entry};
+        open_label = plan->labels.tile[element];
+        out->n_tiles++;
+      }
+      open->n_elements++;
+      open->n_entries += taken;
+      out->max_entries = max32(out->max_entries, open->n_entries);
+      entry += taken;
+      left -= taken;
+    } while (left);
+  }
+}
+
+static bool list_entries(const lists *sets, table_store *store, colorsched_detail_tiles *out) {
+  int32_t *entry_start = STORE_TABLE(store, out->entry_start, sets->n_elements + 1LL);
+  int32_t *units = out->elements ? STORE_TABLE(store, out->units, sets->n_entries) : NULL;
+  if (!entry_start || (out->elements && !units))
+    return false;
+  entry_start[0] = 0;
+  for (int32_t position = 0; position < sets->n_elements; position++) {
+    int32_t element = element_at(out, position);
+    int32_t arity = lists_arity(sets, element);
+    for (int32_t corner = 0; units && corner < arity; corner++)
+      units[entry_start[position] + corner] = (int32_t)lists_first(sets, element) + corner;
+    entry_start[position + 1] = entry_start[position] + arity;
+  }
+  return true;
+}
+
+colorsched_detail_tile *cut_tiles(const colorsched_plan *plan, table_store *store,
+                                  colorsched_detail_tiles *out) {
+  const lists *sets = &plan->sets;
+  if (!order_elements(plan, store, out))
+    return NULL;
+  bool whole_units = !sets->start && sets->max_arity > 0 && sets->max_arity <= tile_capacity(plan);
+  out->unit_size = whole_units ? sets->max_arity : 1;
+  out->unit_inverse = (uint32_t)divide_up(1LL << 31, out->unit_size);
+  if (!whole_units && !list_entries(sets, store, out))
+    return NULL;
+  if (whole_units && out->elements)
+    STORE_ALIAS(store, out->units, out->elements);
+  list_tiles(plan, out, NULL);
+  colorsched_detail_tile *tiles = STORE_TABLE(store, out->tiles, out->n_tiles);
+  if (tiles)
+    list_tiles(plan, out, tiles);
+  return tiles;
+}
