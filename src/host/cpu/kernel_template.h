@@ -1,0 +1,187 @@
+/* Included once per scalar type T and operation OP. Every loop combines values in the order of its
+ * GPU twin in include/colorsched/detail. */
+#define COMBINE NAMED(colorsched_detail)
+#define IDENTITY NAMED(COLORSCHED_DETAIL)
+
+static T *NAMED(component)(const colorsched_array *array, int64_t w) {
+  return array->data ? (T *)array->data + w * array->component_stride : (T *)array->separate[w];
+}
+
+static inline void NAMED(deliver)(const cpu_operands *run, int32_t target, int32_t w, T value) {
+  if (target < 0) {
+    ((T *)run->tables->scratch)[(int64_t)~target * run->tables->width + w] = value;
+    return;
+  }
+  T *cell = NAMED(component)(&run->out, w) + target * run->out.stride;
+  *cell = run->tables->replace ? value : COMBINE(*cell, value);
+}
+
+static void NAMED(fill_identity)(void *values, int64_t n_scalars) {
+  for (int64_t i = 0; i < n_scalars; i++)
+    ((T *)values)[i] = IDENTITY;
+}
+
+static void NAMED(reset_row)(const cpu_operands *run, int32_t row) {
+  for (int32_t w = 0; w < run->tables->width; w++)
+    NAMED(component)(&run->out, w)[row * run->out.stride] = IDENTITY;
+}
+
+static inline void NAMED(combine_atomically)(T *cell, T value) {
+  T seen;
+  T wanted;
+  __atomic_load(cell, &seen, __ATOMIC_RELAXED);
+  do
+    wanted = COMBINE(seen, value);
+  while (
+      !__atomic_compare_exchange(cell, &seen, &wanted, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+}
+
+static inline void NAMED(combine_elements)(const cpu_operands *run, const int32_t *elements,
+                                           int32_t n, bool atomically) {
+  const colorsched_detail_sets *sets = &run->tables->sets;
+  for (int32_t w = 0; w < run->tables->width; w++) {
+    const T *values = NAMED(component)(&run->values, w);
+    T *out = NAMED(component)(&run->out, w);
+    int64_t in_batch = 0;
+    for (int32_t i = 0; i < n; i++) {
+      int32_t arity = colorsched_detail_arity(sets, elements[i]);
+      int64_t first = run->batched ? in_batch : colorsched_detail_first(sets, elements[i]);
+      int64_t at = colorsched_detail_offset(&run->values, sets->max_arity, first);
+      for (int32_t corner = 0; corner < arity; corner++, at += run->values.stride) {
+        int32_t row = colorsched_detail_row(sets, elements[i], corner);
+        if (row >= 0 && atomically)
+          NAMED(combine_atomically)(&out[row * run->out.stride], values[at]);
+        else if (row >= 0)
+          out[row * run->out.stride] = COMBINE(out[row * run->out.stride], values[at]);
+      }
+      in_batch += arity;
+    }
+  }
+}
+
+static void NAMED(elements)(const cpu_operands *run, const int32_t *elements, int32_t n) {
+  NAMED(combine_elements)(run, elements, n, false);
+}
+
+static void NAMED(atomic_elements)(const cpu_operands *run, const int32_t *elements, int32_t n) {
+  NAMED(combine_elements)(run, elements, n, true);
+}
+
+/* Component w of the tile's values goes to its slots in `plane`. */
+static void NAMED(load_tile)(const cpu_operands *run, const colorsched_detail_tile *tile, int32_t w,
+                             T *plane) {
+  enum { LOOK_AHEAD = 24 };
+  const colorsched_detail_tiles *tiles = &run->tables->tiles;
+  int32_t size = tiles->unit_size;
+  int32_t n_units = tile->n_entries / size;
+  int32_t first_unit = run->batched ? 0 : tile->first_entry / size;
+  const int32_t *units = tiles->units && !run->batched ? tiles->units + first_unit : NULL;
+  const uint16_t *slots = tiles->slots + tile->first_entry;
+  const T *values = NAMED(component)(&run->values, w);
+  int32_t arity = run->tables->sets.max_arity;
+  int64_t stride = run->values.stride;
+  for (int32_t u = 0; u < n_units; u++, slots += size) {
+    if (units && u + LOOK_AHEAD < n_units)
+      __builtin_prefetch(values + colorsched_detail_offset(&run->values, arity,
+                                                           (int64_t)units[u + LOOK_AHEAD] * size));
+    int64_t unit = units ? units[u] : first_unit + u;
+    const T *from = values + colorsched_detail_offset(&run->values, arity, unit * size);
+    for (int32_t i = 0; i < size; i++)
+      if (slots[i] != COLORSCHED_DETAIL_SKIP)
+        plane[slots[i]] = from[i * stride];
+  }
+}
+
+static void NAMED(tile)(const cpu_operands *run, int32_t t, void *buffer) {
+  const colorsched_detail_tiles *tiles = &run->tables->tiles;
+  const colorsched_detail_tile *tile = &tiles->tiles[t];
+  const uint16_t *diagonals = tiles->diagonals + (int64_t)t * COLORSCHED_DETAIL_MAX_DEGREE;
+  const uint8_t *degrees = tiles->degrees + tile->first_row;
+  T *plane = buffer;
+  for (int32_t w = 0; w < run->tables->width; w++) {
+    for (int32_t row = 0; row < tile->n_targets; row++) {
+      int32_t target = tiles->targets[tile->first_target + row];
+      __builtin_prefetch(NAMED(component)(&run->out, w) + max32(target, 0) * run->out.stride, 1);
+    }
+    NAMED(load_tile)(run, tile, w, plane);
+    for (int32_t rank = 1, longer = tile->n_rows; longer && rank < degrees[0]; rank++) {
+      while (degrees[longer - 1] <= rank)
+        longer--;
+      const T *diagonal = plane + diagonals[rank];
+#pragma omp simd
+      for (int32_t row = 0; row < longer; row++)
+        plane[row] = COMBINE(plane[row], diagonal[row]);
+    }
+    for (int32_t row = 0; row < tile->n_rows; row++)
+      NAMED(deliver)(run, colorsched_detail_target(tiles, tile, row), w, plane[row]);
+  }
+}
+
+static void NAMED(slice)(const cpu_operands *run, const colorsched_detail_level *level,
+                         int32_t slice) {
+  enum { LANES = COLORSCHED_DETAIL_SLICE };
+  int32_t n_rows = min32(LANES, level->n_rows - slice * LANES);
+  int32_t arity = run->tables->sets.max_arity;
+  for (int32_t w = 0; w < run->tables->width; w++) {
+    const T *values = NAMED(component)(&run->values, w);
+    T results[LANES];
+    NAMED(fill_identity)(results, LANES);
+    for (int64_t j = level->slice_start[slice]; j < level->slice_start[slice + 1]; j++) {
+      const int32_t *sources = level->sources + j * LANES;
+      for (int32_t r = 0; r < n_rows; r++)
+        if (sources[r] >= 0)
+          results[r] = COMBINE(results[r],
+                               values[colorsched_detail_offset(&run->values, arity, sources[r])]);
+    }
+    for (int32_t r = 0; r < n_rows; r++)
+      NAMED(deliver)(run, level->targets[slice * LANES + r], w, results[r]);
+  }
+}
+
+/* Combines one box into the panel's cells, of which `seen` marks those already begun. */
+static uint64_t NAMED(visit)(const cpu_operands *run, const colorsched_detail_panel *panel,
+                             const colorsched_detail_visit *visit, int32_t w, uint64_t seen) {
+  const colorsched_detail_sets *sets = &run->tables->sets;
+  const int32_t *grid = sets->boxes.grid;
+  const int32_t *extent = sets->boxes.extent;
+  const int32_t *offset = visit->offset;
+  const int32_t *origin = panel->origin;
+  int32_t side = colorsched_detail_panel_side(sets->boxes.dims, 0);
+  int64_t high[3];
+  for (int axis = 0; axis < 3; axis++)
+    high[axis] =
+        min64(min32(side, grid[axis] - origin[axis]), (int64_t)extent[axis] - offset[axis]);
+  const T *values = NAMED(component)(&run->values, w) +
+                    colorsched_detail_offset(&run->values, sets->max_arity,
+                                             colorsched_detail_first(sets, visit->box));
+  T *out = NAMED(component)(&run->out, w);
+  for (int64_t z = max32(0, -offset[2]); z < high[2]; z++)
+    for (int64_t y = max32(0, -offset[1]); y < high[1]; y++)
+      for (int64_t x = max32(0, -offset[0]); x < high[0]; x++) {
+        int64_t cell = x + offset[0] + extent[0] * (y + offset[1] + extent[1] * (z + offset[2]));
+        int64_t row = x + origin[0] + grid[0] * (y + origin[1] + grid[1] * (z + origin[2]));
+        uint64_t bit = 1ULL << (x + side * (y + side * z));
+        T value = values[cell * run->values.stride];
+        T *result = &out[row * run->out.stride];
+        *result = run->tables->replace && !(seen & bit) ? value : COMBINE(*result, value);
+        seen |= bit;
+      }
+  return seen;
+}
+
+static void NAMED(panel)(const cpu_operands *run, int32_t p) {
+  const colorsched_detail_panels *panels = &run->tables->panels;
+  for (int32_t w = 0; w < run->tables->width; w++) {
+    uint64_t seen = 0;
+    for (int32_t v = panels->panels[p].first_visit; v < panels->panels[p + 1].first_visit; v++)
+      seen = NAMED(visit)(run, &panels->panels[p], &panels->visits[v], w, seen);
+  }
+}
+
+static const cpu_kernels NAMED(kernels) = {
+    NAMED(fill_identity), NAMED(reset_row), NAMED(elements), NAMED(atomic_elements),
+    NAMED(tile),          NAMED(slice),     NAMED(panel)};
+
+#undef COMBINE
+#undef IDENTITY
+#undef OP

@@ -1,0 +1,116 @@
+/* Fails each allocation in turn. The linker routes our calls to the allocator through here. */
+#include "support/hard_shapes.h"
+#include "support/scatter_case.h"
+#include "support/suite.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+static atomic_long allocations;
+static atomic_long outstanding;
+static long doomed = -1;
+
+static bool may_allocate(void) { return allocations++ != doomed; }
+
+static void *counted(void *memory) {
+  outstanding += memory != NULL;
+  return memory;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names
+void *__real_malloc(size_t bytes);
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *old, size_t bytes);
+void __real_free(void *memory);
+
+void *__wrap_malloc(size_t bytes) { return may_allocate() ? counted(__real_malloc(bytes)) : NULL; }
+
+void *__wrap_calloc(size_t count, size_t size) {
+  return may_allocate() ? counted(__real_calloc(count, size)) : NULL;
+}
+
+void *__wrap_realloc(void *old, size_t bytes) {
+  if (!old)
+    return __wrap_malloc(bytes);
+  return may_allocate() ? __real_realloc(old, bytes) : NULL;
+}
+
+void __wrap_free(void *memory) {
+  outstanding -= memory != NULL;
+  __real_free(memory);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+static colorsched_status plan_and_bind(const sample *sets, int seed, colorsched_error *error) {
+  colorsched_plan_options planning = colorsched_plan_options_defaults();
+  planning.method = (colorsched_method)(seed % 4);
+  planning.tile_entries = 256;
+  planning.granule = 1 + (seed % 7 == 0);
+  if (planning.method != COLORSCHED_ORDERED && sets->n_entries < 3000) {
+    planning.effort = seed % 3;
+    planning.balance = seed % 5 < 2;
+  }
+  colorsched_plan *plan = NULL;
+  colorsched_status status = colorsched_plan_create(&sets->sets, &planning, &plan, error);
+  colorsched_runner_options options = random_runner_options(seed);
+  for (int engine = 0; !status && engine <= COLORSCHED_ENGINE_ATOMIC; engine++) {
+    colorsched_runner *runner = NULL;
+    options.engine = (colorsched_engine)engine;
+    status = colorsched_runner_create(plan, &options, &runner, error);
+    colorsched_runner_destroy(runner);
+    if (status == COLORSCHED_ERROR_UNSUPPORTED)
+      status = COLORSCHED_OK;
+  }
+  colorsched_plan_destroy(plan);
+  return status;
+}
+
+START_TEST(a_failed_allocation_is_an_error_and_leaks_nothing) {
+  sample sets = sample_any(_i);
+  for (long nth = 0;; nth++) {
+    colorsched_error error;
+    allocations = outstanding = 0;
+    doomed = nth;
+    colorsched_status status = plan_and_bind(&sets, _i, &error);
+    doomed = -1;
+    long leaked = outstanding;
+    bool reached = allocations > nth;
+    ck_assert_msg(!leaked, "failing allocation %ld leaks %ld blocks", nth, leaked);
+    ck_assert_msg(status == (reached ? COLORSCHED_ERROR_MEMORY : COLORSCHED_OK),
+                  "failing allocation %ld gives status %d", nth, status);
+    if (!reached)
+      break;
+    ck_assert_ptr_nonnull(strstr(error.message, "memory"));
+  }
+  sample_free(&sets);
+}
+END_TEST
+
+START_TEST(a_run_allocates_nothing) {
+  sample sets = sample_hard(SHAPE_HUB);
+  colorsched_plan *plan = random_plan(&sets, COLORSCHED_GROW);
+  colorsched_runner_options options = colorsched_runner_defaults();
+  options.engine = (colorsched_engine)_i;
+  colorsched_runner *runner = runner_if_supported(plan, &options);
+  scatter_case made = scatter_case_make(&sets, options, true, 1);
+  long before = allocations;
+  colorsched_status status = colorsched_scatter(runner, made.values, made.before, NULL, NULL);
+  long during = allocations - before;
+  ck_assert_int_eq(status, COLORSCHED_OK);
+  ck_assert_int_eq(during, 0);
+  scatter_case_free(&made);
+  colorsched_runner_destroy(runner);
+  colorsched_plan_destroy(plan);
+  sample_free(&sets);
+}
+END_TEST
+
+Suite *test_suite(void) {
+  TCase *tests;
+  Suite *suite = suite_with_case("allocation", &tests);
+  tcase_add_loop_test(tests, a_failed_allocation_is_an_error_and_leaks_nothing, 0, 2);
+  tcase_add_loop_test(tests, a_failed_allocation_is_an_error_and_leaks_nothing, N_HARD_SEEDS,
+                      N_HARD_SEEDS + 24);
+  tcase_add_loop_test(tests, a_run_allocates_nothing, 0, COLORSCHED_ENGINE_ATOMIC + 1);
+  return suite;
+}

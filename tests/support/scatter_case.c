@@ -1,0 +1,234 @@
+#include "support/scatter_case.h"
+
+#include "support/suite.h"
+
+#include <stdlib.h>
+
+colorsched_runner_options random_runner_options(uint64_t seed) {
+  static const int64_t widths[] = {1, 1, 1, 2, 3, 3, 7, 9, 67};
+  uint64_t state = ~seed;
+  colorsched_runner_options options = colorsched_runner_defaults();
+  options.type = (colorsched_type)random_below(&state, 4);
+  options.op = random_below(&state, 2) ? COLORSCHED_ADD : (colorsched_op)random_below(&state, 3);
+  options.width = widths[random_below(&state, sizeof widths / sizeof *widths)];
+  options.replace = random_below(&state, 3) == 0;
+  options.threads = 1 + (int32_t)random_below(&state, 3);
+  return options;
+}
+
+static void *allocated(size_t bytes) {
+  void *memory = calloc(bytes + 1, 1);
+  if (!memory)
+    abort();
+  return memory;
+}
+
+static double get(const void *array, colorsched_type type, int64_t i) {
+  if (type == COLORSCHED_F64 || type == COLORSCHED_F32)
+    return type == COLORSCHED_F64 ? ((const double *)array)[i] : ((const float *)array)[i];
+  return type == COLORSCHED_I64 ? (double)((const int64_t *)array)[i] : ((const int32_t *)array)[i];
+}
+
+static void set(void *array, colorsched_type type, int64_t i, double value) {
+  if (type == COLORSCHED_F64)
+    ((double *)array)[i] = value;
+  else if (type == COLORSCHED_F32)
+    ((float *)array)[i] = (float)value;
+  else if (type == COLORSCHED_I32)
+    ((int32_t *)array)[i] = (int32_t)value;
+  else
+    ((int64_t *)array)[i] = (int64_t)value;
+}
+
+static void *random_scalars(int64_t n, colorsched_type type, bool exact, uint64_t *state) {
+  void *array = allocated(n * colorsched_type_size(type));
+  for (int64_t i = 0; i < n; i++) {
+    double value =
+        exact ? (double)random_below(state, 200) : (double)(random_next(state) >> 11) * 0x1p-45;
+    set(array, type, i, value < 100 ? value - 101 : value - 99);
+  }
+  return array;
+}
+
+static void run_serially(const scatter_case *made) {
+  colorsched_runner_options how = made->options;
+  bool *begun = allocated(made->sets->sets.n_rows);
+  for (int64_t i = 0; i < made->sets->n_entries; i++) {
+    int64_t row = made->sets->row[i];
+    if (row < 0)
+      continue;
+    for (int64_t w = 0; w < how.width; w++) {
+      double old = get(made->serial, how.type, row * how.width + w);
+      double value = get(made->values, how.type, i * how.width + w);
+      if (how.op == COLORSCHED_ADD && (begun[row] || !how.replace))
+        value += old;
+      else if ((begun[row] || !how.replace) && (how.op == COLORSCHED_MIN) == (old < value))
+        value = old;
+      set(made->serial, how.type, row * how.width + w, value);
+    }
+    begun[row] = true;
+  }
+  free(begun);
+}
+
+scatter_case scatter_case_make(const sample *sets, colorsched_runner_options options, bool exact,
+                               uint64_t seed) {
+  size_t row_bytes = options.width * colorsched_type_size(options.type);
+  scatter_case made = {.sets = sets,
+                       .options = options,
+                       .value_bytes = sets->n_entries * row_bytes,
+                       .out_bytes = sets->sets.n_rows * row_bytes};
+  made.values = random_scalars(sets->n_entries * options.width, options.type, exact, &seed);
+  made.before = random_scalars(sets->sets.n_rows * options.width, options.type, exact, &seed);
+  made.serial = memcpy(allocated(made.out_bytes), made.before, made.out_bytes);
+  run_serially(&made);
+  return made;
+}
+
+void scatter_case_free(scatter_case *made) {
+  free(made->values);
+  free(made->before);
+  free(made->serial);
+}
+
+enum { PACKED, PADDED, PLANAR, SEPARATE, CORNER_MAJOR };
+
+/* An array in some layout on the case's device, with a host copy. */
+typedef struct placed {
+  colorsched_array view;
+  int64_t n;
+  int64_t arity;
+  int64_t stride;
+  int64_t element_stride;
+  int64_t component_stride;
+  size_t bytes;
+  char *host;
+  void *memory;
+} placed;
+
+static void transfer(const scatter_case *made, const placed *array, char *packed, bool to_packed) {
+  size_t size = colorsched_type_size(made->options.type);
+  for (int64_t i = 0; i < array->n; i++)
+    for (int64_t w = 0; w < made->options.width; w++, packed += size) {
+      char *spot =
+          array->host + size * (i / array->arity * array->element_stride +
+                                i % array->arity * array->stride + w * array->component_stride);
+      memcpy(to_packed ? packed : spot, to_packed ? spot : packed, size);
+    }
+}
+
+static placed place(const scatter_case *made, void *packed, int64_t n, int64_t arity,
+                    int64_t layout) {
+  int64_t width = made->options.width;
+  size_t size = colorsched_type_size(made->options.type);
+  bool planar = layout == PLANAR || layout == SEPARATE;
+  placed array = {.n = n, .arity = arity, .bytes = (n + 1) * (width + 1) * size};
+  array.component_stride = planar ? n + 1 : 1;
+  array.stride = planar ? 1 : width + (layout == PADDED);
+  array.element_stride = layout == CORNER_MAJOR ? width : arity * array.stride;
+  if (layout == CORNER_MAJOR)
+    array.stride = n / arity * width;
+  array.host = allocated(array.bytes);
+  transfer(made, &array, packed, false);
+  ASSERT_OK(colorsched_device_allocate(made->options.device, array.bytes, &array.memory, &error));
+  ASSERT_OK(colorsched_device_copy(made->options.device, array.memory, array.host, array.bytes,
+                                   NULL, &error));
+  array.view = colorsched_array_strided(array.memory, layout == PACKED ? 0 : array.stride,
+                                        layout == PACKED ? 0 : array.component_stride);
+  if (layout == CORNER_MAJOR)
+    array.view.element_stride = array.element_stride;
+  if (layout == SEPARATE && width <= COLORSCHED_MAX_SEPARATE) {
+    array.view = colorsched_array_separate(NULL, NULL, NULL);
+    for (int64_t w = 0; w < width; w++)
+      array.view.separate[w] = (char *)array.memory + w * array.component_stride * size;
+  }
+  return array;
+}
+
+void *scatter_case_run(const scatter_case *made, colorsched_runner *runner, uint64_t layout_seed) {
+  const sample *sets = made->sets;
+  colorsched_device device = made->options.device;
+  int64_t arity = sets->sets.offsets || !sets->n_entries ? 1 : sets->start[1];
+  placed values = place(made, made->values, sets->n_entries, arity,
+                        random_below(&layout_seed, CORNER_MAJOR + (arity > 1)));
+  placed out =
+      place(made, made->before, sets->sets.n_rows, 1, random_below(&layout_seed, CORNER_MAJOR));
+  ASSERT_OK(colorsched_scatter_strided(runner, &values.view, &out.view, NULL, &error));
+  ASSERT_OK(colorsched_device_copy(device, out.host, out.memory, out.bytes, NULL, &error));
+  void *result = allocated(made->out_bytes);
+  transfer(made, &out, result, true);
+  colorsched_device_free(device, values.memory);
+  colorsched_device_free(device, out.memory);
+  free(values.host);
+  free(out.host);
+  return result;
+}
+
+colorsched_plan *random_plan(const sample *sets, uint64_t seed) {
+  colorsched_plan_options options = colorsched_plan_options_defaults();
+  options.method = (colorsched_method)(seed % 4);
+  options.tile_entries = 16 << random_below(&seed, 8);
+  colorsched_plan *plan = NULL;
+  ASSERT_OK(colorsched_plan_create(&sets->sets, &options, &plan, &error));
+  return plan;
+}
+
+colorsched_runner *runner_if_supported(const colorsched_plan *plan,
+                                       const colorsched_runner_options *options) {
+  colorsched_plan_info info = colorsched_plan_info_defaults();
+  ASSERT_OK(colorsched_plan_describe(plan, &info, &error));
+  bool may_refuse =
+      (options->engine == COLORSCHED_ENGINE_TILES && !info.tiled) ||
+      (options->engine == COLORSCHED_ENGINE_GATHER && info.method == COLORSCHED_ORDERED);
+  colorsched_runner *runner = NULL;
+  colorsched_error error;
+  colorsched_status status = colorsched_runner_create(plan, options, &runner, &error);
+  ck_assert_msg(!status || (may_refuse && status == COLORSCHED_ERROR_UNSUPPORTED), "%s",
+                error.message);
+  return runner;
+}
+
+static void assert_same(const scatter_case *made, void *result, const void *expected,
+                        const char *what) {
+  colorsched_runner_options how = made->options;
+  ck_assert_msg(!memcmp(result, expected, made->out_bytes),
+                "engine %d differs from %s (type %d, op %d, width %d, replace %d)", how.engine,
+                what, how.type, how.op, (int)how.width, how.replace);
+  free(result);
+}
+
+void assert_engines_agree(const sample *sets, const colorsched_plan *plan, colorsched_device device,
+                          uint64_t seed) {
+  colorsched_runner_options options = random_runner_options(seed);
+  if (options.width * (sets->n_entries + sets->sets.n_rows) > 500000)
+    options.width = 3;
+  colorsched_plan_info info = colorsched_plan_info_defaults();
+  ASSERT_OK(colorsched_plan_describe(plan, &info, &error));
+  scatter_case exact = scatter_case_make(sets, options, true, seed);
+  scatter_case real = scatter_case_make(sets, options, false, seed);
+  for (int engine = COLORSCHED_ENGINE_AUTO; engine <= COLORSCHED_ENGINE_ATOMIC; engine++) {
+    options.engine = (colorsched_engine)engine;
+    exact.options = real.options = options;
+    exact.options.device = device;
+    colorsched_runner *runner = runner_if_supported(plan, &exact.options);
+    if (!runner)
+      continue;
+    assert_same(&exact, scatter_case_run(&exact, runner, seed + engine), exact.serial,
+                "the serial loop");
+    if (engine != COLORSCHED_ENGINE_ATOMIC) {
+      real.options.threads = 1;
+      colorsched_runner *one_thread = runner_if_supported(plan, &real.options);
+      void *reference = scatter_case_run(&real, one_thread, seed);
+      real.options.device = device;
+      assert_same(&real, scatter_case_run(&real, runner, ~seed), reference, "one CPU thread");
+      if (info.method == COLORSCHED_ORDERED)
+        assert_same(&real, reference, real.serial, "the serial loop's bits");
+      else
+        free(reference);
+      colorsched_runner_destroy(one_thread);
+    }
+    colorsched_runner_destroy(runner);
+  }
+  scatter_case_free(&exact);
+  scatter_case_free(&real);
+}
