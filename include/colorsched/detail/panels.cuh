@@ -1,0 +1,185 @@
+// Internal: boxes. A warp keeps a panel's cells in registers and visits the boxes over it.
+//
+// A Source has `item`, what a box's cells have in common; `fetch(box)`, which loads it; and
+// `value(item, cell)`.
+#ifndef COLORSCHED_DETAIL_PANELS_CUH
+#define COLORSCHED_DETAIL_PANELS_CUH
+
+#include "walk.cuh"
+
+namespace colorsched {
+
+// A cell of a box, counted from the box's first cell.
+struct box_cell {
+  int box;
+  int x, y, z;
+  int component;
+};
+
+namespace detail {
+
+constexpr int panel_threads = 128;
+
+template <int Dims> struct panel_cell {
+  int at[3] = {};
+
+  __device__ explicit panel_cell(int cell) {
+#pragma unroll
+    for (int axis = 0; axis < Dims; axis++) {
+      int side = colorsched_detail_panel_side(Dims, axis);
+      at[axis] = cell % side;
+      cell /= side;
+    }
+  }
+
+  // -1 off the grid.
+  __device__ int row(const colorsched_detail_boxes &boxes,
+                     const colorsched_detail_panel &panel) const {
+    int number = 0;
+#pragma unroll
+    for (int axis = Dims - 1; axis >= 0; axis--) {
+      if (at[axis] >= boxes.grid[axis] - panel.origin[axis])
+        return -1;
+      number = number * boxes.grid[axis] + panel.origin[axis] + at[axis];
+    }
+    return number;
+  }
+};
+
+template <class Op, int Dims, class Source>
+__global__ void __launch_bounds__(panel_threads)
+    gather_panels(colorsched_detail_panels panels,
+                  const __grid_constant__ colorsched_detail_boxes boxes,
+                  const __grid_constant__ output out, lanes my,
+                  const __grid_constant__ Source source) {
+  using T = typename Op::scalar;
+  using item = typename Source::item;
+  __shared__ colorsched_detail_visit block_visits[panel_threads];
+  __shared__ __align__(16) unsigned char block_items[panel_threads * sizeof(item)];
+  int lane = static_cast<int>(threadIdx.x) % warp_threads;
+  colorsched_detail_visit *visits = block_visits + (threadIdx.x - lane);
+  item *items = reinterpret_cast<item *>(block_items) + (threadIdx.x - lane);
+  unsigned p = blockIdx.x * (panel_threads / warp_threads) + threadIdx.x / warp_threads;
+  await_previous_kernel();
+  if (p >= static_cast<unsigned>(panels.n_panels))
+    return;
+  colorsched_detail_panel panel = panels.panels[p];
+  int end = panels.panels[p + 1].first_visit;
+  int w = my.component();
+  sink<Op> to(out, w);
+
+  // A lane's two cells differ only along the last axis, by half a panel.
+  panel_cell<Dims> cells[2] = {panel_cell<Dims>(lane), panel_cell<Dims>(lane)};
+  cells[1].at[Dims - 1] += colorsched_detail_panel_side(Dims, 0) / 2;
+  int rows[2] = {cells[0].row(boxes, panel), cells[1].row(boxes, panel)};
+  T results[2] = {to.read(rows[0]), to.read(rows[1])};
+  bool touched[2] = {false, false};
+
+  for (int first = panel.first_visit; first < end; first += warp_threads) {
+    if (first + lane < end) {
+      colorsched_detail_visit visit = panels.visits[first + lane];
+      visits[lane] = visit;
+      items[lane] = source.fetch(visit.box);
+    }
+    __syncwarp();
+    int count = min(warp_threads, end - first);
+#pragma unroll 4
+    for (int v = 0; v < count; v++) {
+      colorsched_detail_visit visit = visits[v];
+      item shared_item = items[v];
+#pragma unroll
+      for (int half = 0; half < 2; half++) {
+        int at[3] = {};
+        bool inside = rows[half] >= 0;
+#pragma unroll
+        for (int axis = 0; axis < Dims; axis++) {
+          unsigned along = static_cast<unsigned>(visit.offset[axis]) + cells[half].at[axis];
+          inside &= along < static_cast<unsigned>(boxes.extent[axis]);
+          at[axis] = static_cast<int>(along);
+        }
+        T value = inside ? source.value(shared_item, box_cell{visit.box, at[0], at[1], at[2], w})
+                         : Op::identity();
+        results[half] = Op::combine(results[half], value);
+        touched[half] |= inside;
+      }
+    }
+    __syncwarp();
+  }
+#pragma unroll
+  for (int half = 0; half < 2; half++)
+    if (touched[half])
+      to.write(rows[half], results[half]);
+}
+
+template <class T, class Item, class Code> struct computed_cells {
+  static_assert(std::is_trivially_copyable_v<Item> && sizeof(Item) <= 256 && alignof(Item) <= 16,
+                "an item must be plain data of at most 256 bytes");
+  using item = Item;
+  const Item *items;
+  Code code;
+
+  __device__ Item fetch(int box) const { return items[box]; }
+  __device__ T value(const Item &mine, box_cell cell) const { return code(mine, cell); }
+};
+
+// A Source, addressed by element and corner.
+template <class Source> struct listed_cells {
+  Source source;
+  int extent_x;
+  int extent_y;
+
+  __device__ auto operator()(int box, int corner, int w) const {
+    int line = corner / extent_x;
+    return source.value(source.fetch(box),
+                        box_cell{box, corner % extent_x, line % extent_y, line / extent_y, w});
+  }
+};
+
+template <class Op, class Source>
+__global__ void scatter_cells_atomically(const __grid_constant__ colorsched_detail_sets sets,
+                                         const __grid_constant__ output out, lanes my,
+                                         const __grid_constant__ listed_cells<Source> cells) {
+  using T = typename Op::scalar;
+  await_previous_kernel();
+  int64_t step = static_cast<int64_t>(gridDim.x) * my.teams();
+  for (int64_t i = static_cast<int64_t>(blockIdx.x) * my.teams() + my.team();
+       my.active() && i < sets.n_entries; i += step) {
+    int box = static_cast<int>(i / sets.max_arity);
+    int corner = static_cast<int>(i % sets.max_arity);
+    int row = colorsched_detail_box_row(&sets.boxes, box, corner);
+    if (row >= 0)
+      combine_atomically<Op, T>(component<T>(out.rows, my.component()) + row * out.rows.stride,
+                                cells(box, corner, my.component()));
+  }
+}
+
+template <class Op, class Source>
+void run_boxes(launcher &launch, const colorsched_detail_tables &tables, const output &out,
+               const Source &source) {
+  const colorsched_detail_boxes &boxes = tables.sets.boxes;
+  listed_cells<Source> cells{source, boxes.extent[0], boxes.extent[1]};
+  if (tables.scatter_engine == COLORSCHED_ENGINE_COLORS) {
+    run_colors<Op>(launch, tables, out, cells);
+  } else if (tables.scatter_engine == COLORSCHED_ENGINE_ATOMIC) {
+    reset_if_replacing<Op>(launch, tables, out);
+    int64_t at_once = tables.sets.n_entries < INT32_MAX ? tables.sets.n_entries : INT32_MAX;
+    for_components(tables.width, warp_threads, [&](lanes my, unsigned blocks_y) {
+      launch(scatter_cells_atomically<Op, Source>,
+             {{blocks_for(at_once, block_threads / my.count), blocks_y}}, tables.sets, out, my,
+             cells);
+    });
+  } else {
+    auto kernel = boxes.dims == 1   ? gather_panels<Op, 1, Source>
+                  : boxes.dims == 2 ? gather_panels<Op, 2, Source>
+                                    : gather_panels<Op, 3, Source>;
+    unsigned blocks = blocks_for(tables.panels.n_panels, panel_threads / warp_threads);
+    for_components(tables.width, 1, [&](lanes my, unsigned blocks_y) {
+      launch(kernel, {{blocks, blocks_y}, panel_threads}, tables.panels, boxes, out, my, source);
+    });
+  }
+}
+
+} // namespace detail
+} // namespace colorsched
+
+#endif

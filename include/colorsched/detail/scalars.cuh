@@ -1,0 +1,139 @@
+// Internal: scalar types, operations and array access for the kernels.
+#ifndef COLORSCHED_DETAIL_SCALARS_CUH
+#define COLORSCHED_DETAIL_SCALARS_CUH
+
+#include "combine.h"
+#include "tables.h"
+
+#include <cuda_runtime.h>
+#include <type_traits>
+
+namespace colorsched::detail {
+
+template <class T> __host__ __device__ constexpr colorsched_type type_of() {
+  static_assert((std::is_floating_point_v<T> || (std::is_integral_v<T> && std::is_signed_v<T>)) &&
+                    (sizeof(T) == 4 || sizeof(T) == 8),
+                "the scalar type must be float, double, int32_t or int64_t");
+  if (std::is_floating_point_v<T>)
+    return sizeof(T) == 8 ? COLORSCHED_F64 : COLORSCHED_F32;
+  return sizeof(T) == 8 ? COLORSCHED_I64 : COLORSCHED_I32;
+}
+
+template <colorsched_type Type, colorsched_op Op> struct operation;
+
+#define COLORSCHED_DETAIL_OPERATION(T, TYPE, name, OP, op)                                         \
+  template <> struct operation<TYPE, OP> {                                                         \
+    using scalar = T;                                                                              \
+    static constexpr colorsched_op kind = OP;                                                      \
+    __device__ static scalar identity() { return COLORSCHED_DETAIL_##op##_##name; }                \
+    __device__ static scalar combine(scalar a, scalar b) {                                         \
+      return colorsched_detail_##op##_##name(a, b);                                                \
+    }                                                                                              \
+  };
+#define COLORSCHED_DETAIL_OPERATIONS(T, TYPE, name)                                                \
+  COLORSCHED_DETAIL_OPERATION(T, TYPE, name, COLORSCHED_ADD, add)                                  \
+  COLORSCHED_DETAIL_OPERATION(T, TYPE, name, COLORSCHED_MIN, min)                                  \
+  COLORSCHED_DETAIL_OPERATION(T, TYPE, name, COLORSCHED_MAX, max)
+COLORSCHED_DETAIL_OPERATIONS(double, COLORSCHED_F64, f64)
+COLORSCHED_DETAIL_OPERATIONS(float, COLORSCHED_F32, f32)
+COLORSCHED_DETAIL_OPERATIONS(int32_t, COLORSCHED_I32, i32)
+COLORSCHED_DETAIL_OPERATIONS(int64_t, COLORSCHED_I64, i64)
+#undef COLORSCHED_DETAIL_OPERATIONS
+#undef COLORSCHED_DETAIL_OPERATION
+
+template <class T, colorsched_op Op> using operation_on = operation<type_of<T>(), Op>;
+
+template <class Op, class T> __device__ void combine_atomically(T *cell, T value) {
+  using bits = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
+  using integer = std::conditional_t<sizeof(T) == 8, long long, int>;
+  if constexpr (Op::kind == COLORSCHED_ADD && std::is_floating_point_v<T>) {
+    atomicAdd(cell, value);
+  } else if constexpr (Op::kind == COLORSCHED_ADD) {
+    atomicAdd(reinterpret_cast<bits *>(cell), static_cast<bits>(value));
+  } else if constexpr (std::is_integral_v<T> && Op::kind == COLORSCHED_MIN) {
+    atomicMin(reinterpret_cast<integer *>(cell), static_cast<integer>(value));
+  } else if constexpr (std::is_integral_v<T>) {
+    atomicMax(reinterpret_cast<integer *>(cell), static_cast<integer>(value));
+  } else {
+    bits seen = *reinterpret_cast<volatile bits *>(cell);
+    for (;;) {
+      T result;
+      bits wanted;
+      memcpy(&result, &seen, sizeof seen);
+      result = Op::combine(result, value);
+      memcpy(&wanted, &result, sizeof wanted);
+      bits found = wanted == seen ? seen : atomicCAS(reinterpret_cast<bits *>(cell), seen, wanted);
+      if (found == seen)
+        return;
+      seen = found;
+    }
+  }
+}
+
+template <class T> __device__ T *component(const colorsched_array &array, int w) {
+  return array.data ? static_cast<T *>(array.data) + w * array.component_stride
+                    : static_cast<T *>(array.separate[w]);
+}
+
+// Where a run's results go.
+struct output {
+  colorsched_array rows;
+  void *scratch;
+  int width;
+  bool replace;
+
+  output(const colorsched_detail_tables &tables, const colorsched_array &out)
+      : rows(out), scratch(tables.scratch), width(tables.width), replace(tables.replace != 0) {}
+};
+
+// One component of the output, addressed by targets. Reading early hides the read's latency.
+template <class Op> class sink {
+public:
+  using T = typename Op::scalar;
+
+  __device__ sink(const output &out, int w) : out_(out), rows_(component<T>(out.rows, w)), w_(w) {}
+
+  __device__ T read(int target) const {
+    return target < 0 || out_.replace ? Op::identity() : rows_[target * out_.rows.stride];
+  }
+
+  __device__ void write(int target, T value) const {
+    *(target < 0 ? static_cast<T *>(out_.scratch) + static_cast<int64_t>(~target) * out_.width + w_
+                 : rows_ + target * out_.rows.stride) = value;
+  }
+
+private:
+  const output &out_;
+  T *rows_;
+  int w_;
+};
+
+// K table entries, aligned so that they load in as few instructions as their size allows.
+template <int K> struct alignas(K % 8 == 0 ? 16 : K % 4 == 0 ? 8 : K % 2 == 0 ? 4 : 2) corners {
+  uint16_t of[K];
+};
+
+// An element's slots or local rows, padded with SKIP. `entry_start` is NULL at a fixed arity.
+template <int K>
+__device__ corners<K> load_corners(const uint16_t *table, const int32_t *entry_start, int arity,
+                                   int position, int table_start = 0) {
+  if (!entry_start && arity == K)
+    return *reinterpret_cast<const corners<K> *>(table + (position * K - table_start));
+  int first = entry_start ? entry_start[position] : position * arity;
+  int count = entry_start ? entry_start[position + 1] - first : arity;
+  corners<K> loaded;
+#pragma unroll
+  for (int corner = 0; corner < K; corner++)
+    loaded.of[corner] = corner < count ? table[first - table_start + corner]
+                                       : static_cast<uint16_t>(COLORSCHED_DETAIL_SKIP);
+  return loaded;
+}
+
+template <class T> __device__ T *shared_memory() {
+  extern __shared__ int4 colorsched_detail_shared[];
+  return reinterpret_cast<T *>(colorsched_detail_shared);
+}
+
+} // namespace colorsched::detail
+
+#endif

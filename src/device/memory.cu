@@ -1,0 +1,49 @@
+// The CUDA device and its memory.
+#include "colorsched/detail/launch.cuh"
+#include "runner/gpu.h"
+#include "support/error.h"
+
+using colorsched::detail::check_cuda;
+
+colorsched_status gpu_current(int *ordinal, colorsched_error *error) {
+  cudaError_t result = cudaGetDevice(ordinal);
+  if (result == cudaSuccess)
+    return COLORSCHED_OK;
+  cudaGetLastError();
+  // The runtime calls a missing driver "insufficient", which sends people looking for an update.
+  int driver = 0;
+  bool no_driver = cudaDriverGetVersion(&driver) == cudaSuccess && driver == 0;
+  return FAIL(error, COLORSCHED_ERROR_DEVICE, "no GPU: %s",
+              no_driver ? "no NVIDIA driver is installed" : cudaGetErrorString(result));
+}
+
+colorsched_status gpu_query(gpu_facts *facts, colorsched_error *error) {
+  TRY(gpu_current(&facts->ordinal, error));
+  cudaDeviceProp properties;
+  TRY(check_cuda(cudaGetDeviceProperties(&properties, facts->ordinal), "to describe the GPU",
+                 error));
+  facts->shared_bytes = static_cast<int>(properties.sharedMemPerBlockOptin);
+  snprintf(facts->name, sizeof facts->name, "%s", properties.name);
+  return COLORSCHED_OK;
+}
+
+colorsched_status gpu_allocate(size_t bytes, void **memory, colorsched_error *error) {
+  char doing[64];
+  snprintf(doing, sizeof doing, "to allocate %zu bytes on the GPU", bytes);
+  return check_cuda(cudaMalloc(memory, bytes), doing, error);
+}
+
+void gpu_free(void *memory) { cudaFree(memory); }
+
+colorsched_status gpu_synchronize(void *stream, colorsched_error *error) {
+  return check_cuda(cudaStreamSynchronize(static_cast<cudaStream_t>(stream)),
+                    "in the stream's work", error);
+}
+
+colorsched_status gpu_copy(void *to, const void *from, size_t bytes, void *stream,
+                           colorsched_error *error) {
+  TRY(check_cuda(
+      cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, static_cast<cudaStream_t>(stream)),
+      "to copy", error));
+  return gpu_synchronize(stream, error);
+}

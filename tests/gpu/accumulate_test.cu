@@ -1,0 +1,176 @@
+// Element code fused into each engine.
+#include "gpu/support.cuh"
+
+using colorsched::adder;
+
+// Adds the values that lie in memory, in two halves, and nothing for an empty element.
+template <class T, int Arity, int Width, colorsched_op Op> struct add_stored {
+  const int64_t *start;
+  const T *values;
+
+  __device__ void operator()(int element, adder<T, Arity, Width, Op> &add) const {
+    const T *next = values + start[element] * Width;
+    for (int corner = 0; corner < start[element + 1] - start[element]; corner++)
+      for (int w = 0; w < Width; w++, next++) {
+        add(corner, w, Op == COLORSCHED_ADD ? *next * 2 : *next);
+        add(corner, w, Op == COLORSCHED_ADD ? -*next : *next);
+      }
+  }
+};
+
+template <class T, int Arity, int Width, colorsched_op Op>
+static void check_engines(const planned &job, int seed) {
+  for (int engine : {COLORSCHED_ENGINE_COLORS, COLORSCHED_ENGINE_TILES, COLORSCHED_ENGINE_ATOMIC}) {
+    colorsched_runner_options options =
+        gpu_options(colorsched::detail::type_of<T>(), Width, engine);
+    options.op = Op;
+    options.replace = seed % 3 == 0;
+    options.uses = COLORSCHED_USE_ACCUMULATE;
+    owned_runner runner = bind(job, options);
+    if (!runner)
+      continue;
+    options.device = COLORSCHED_CPU;
+    options.uses = COLORSCHED_USE_SCATTER;
+    // Exact values on atomics; on the other engines, real ones, which must give the CPU's bits.
+    owned_case made(job.sets, options, engine == COLORSCHED_ENGINE_ATOMIC);
+    owned_memory expected(scatter_case_run(&made, bind(job, options).get(), 0), free);
+    on_gpu<int64_t> start(job.sets.start, job.sets.sets.n_elements + 1);
+    on_gpu<T> values(made.values, made.value_bytes / sizeof(T));
+    on_gpu<T> out(made.before, made.out_bytes / sizeof(T));
+    add_stored<T, Arity, Width, Op> code{start.get(), values.get()};
+    directly_or_captured(seed, [&](cudaStream_t stream) {
+      ASSERT_OK(colorsched::accumulate(runner.get(), out.get(), code, stream, &error));
+    });
+    ck_assert_msg(out.equals(expected.get()), "engine %d differs", engine);
+  }
+}
+
+START_TEST(fused_code_gives_the_bits_of_stored_values) {
+  planned job(sample_lists(_i), _i);
+  check_engines<double, 8, 3, COLORSCHED_ADD>(job, _i);
+  check_engines<int32_t, 8, 1, COLORSCHED_MAX>(job, _i);
+}
+END_TEST
+
+START_TEST(hubs_and_chains_fuse_too) {
+  planned job(sample_hard(_i < 4 ? SHAPE_HUB : SHAPE_CHAIN), _i);
+  check_engines<float, 2, 2, COLORSCHED_ADD>(job, _i);
+}
+END_TEST
+
+static colorsched_status count_writers(colorsched_runner *runner, colorsched_array out,
+                                       colorsched_error *error) {
+  return colorsched::accumulate(
+      runner, out,
+      [=] __device__(int element, adder<double, 2, 2> &add) {
+        if (element % 2)
+          return;
+        add(0, 0, 1);
+        add(1, 1, 2);
+      },
+      nullptr, error);
+}
+
+START_TEST(a_lambda_adds_to_separate_arrays) {
+  planned job(sample_hard(SHAPE_CHAIN), _i);
+  std::vector<double> first(job.sets.sets.n_rows);
+  std::vector<double> second(first.size());
+  for (int64_t element = 0; element < job.sets.sets.n_elements; element += 2) {
+    first[element] = 1;
+    second[element + 1] = 2;
+  }
+  on_gpu<double> x(nullptr, first.size());
+  on_gpu<double> y(nullptr, first.size());
+  ASSERT_OK(count_writers(bind(job, gpu_options(COLORSCHED_F64, 2)).get(),
+                          colorsched_array_separate(x.get(), y.get(), nullptr), &error));
+  ck_assert(x.equals(first.data()) && y.equals(second.data()));
+}
+END_TEST
+
+START_TEST(a_mismatch_with_the_runner_is_named) {
+  planned job(sample_hard(SHAPE_CHAIN), COLORSCHED_GROW);
+  planned larger(sample_hard(SHAPE_ALL_SKIPPED), COLORSCHED_GROW);
+  on_gpu<double> out(nullptr, 1);
+  colorsched_array rows = colorsched_array_strided(out.get(), 0, 0);
+  auto refused = [&](const planned &with, colorsched_runner_options options,
+                     colorsched_status status, const char *words) {
+    ASSERT_FAILS(count_writers(bind(with, options).get(), rows, &error), status, words);
+  };
+  colorsched_runner_options minimum = gpu_options(COLORSCHED_F64, 2);
+  minimum.op = COLORSCHED_MIN;
+  refused(job, minimum, COLORSCHED_ERROR_INVALID, "op is min");
+  refused(job, gpu_options(COLORSCHED_F64, 3), COLORSCHED_ERROR_INVALID, "width 2");
+  refused(job, gpu_options(COLORSCHED_I64, 2), COLORSCHED_ERROR_INVALID, "works in f64");
+  refused(larger, gpu_options(COLORSCHED_F64, 2), COLORSCHED_ERROR_INVALID, "2 corners");
+  refused(job, gpu_options(COLORSCHED_F64, 2, COLORSCHED_ENGINE_GATHER),
+          COLORSCHED_ERROR_UNSUPPORTED, "in memory");
+  refused(job, colorsched_runner_defaults(), COLORSCHED_ERROR_UNSUPPORTED, "COLORSCHED_CUDA");
+}
+END_TEST
+
+START_TEST(too_large_a_tile_names_a_cap_that_fits) {
+  planned job(sample_hard(SHAPE_CHAIN), COLORSCHED_GROW);
+  owned_case made(job.sets, gpu_options(COLORSCHED_F64, 24), true);
+  on_gpu<int64_t> start(job.sets.start, job.sets.sets.n_elements + 1);
+  on_gpu<double> values(made.values, made.value_bytes / sizeof(double));
+  on_gpu<double> out(made.before, made.out_bytes / sizeof(double));
+  add_stored<double, 2, 24, COLORSCHED_ADD> code{start.get(), values.get()};
+  colorsched_plan_options planning = colorsched_plan_options_defaults();
+  auto attempt = [&](colorsched_error *refusal) {
+    colorsched_plan_destroy(job.plan);
+    ASSERT_OK(colorsched_plan_create(&job.sets.sets, &planning, &job.plan, &error));
+    return colorsched::accumulate(bind(job, made.options).get(), out.get(), code, nullptr, refusal);
+  };
+  colorsched_error refusal;
+  ck_assert_int_eq(attempt(&refusal), COLORSCHED_ERROR_LIMIT);
+  planning.tile_entries = strtol(strstr(refusal.message, "tile_entries = ") + 15, nullptr, 10);
+  ASSERT_OK(attempt(&error));
+  ck_assert(out.equals(made.serial));
+}
+END_TEST
+
+struct box_values {
+  const double *first;
+};
+
+static void check_boxes(int seed, int engine) {
+  planned job(sample_boxes(seed), seed);
+  colorsched_runner_options options = gpu_options(COLORSCHED_F64, 2, engine);
+  options.replace = seed % 2;
+  owned_case made(job.sets, options, engine != COLORSCHED_ENGINE_AUTO);
+  on_gpu<double> values(made.values, made.value_bytes / sizeof(double));
+  on_gpu<double> out(made.before, made.out_bytes / sizeof(double));
+  std::vector<box_values> items(job.sets.sets.n_elements);
+  for (size_t box = 0; box < items.size(); box++)
+    items[box] = {values.get() + 2 * job.sets.start[box]};
+  on_gpu<box_values> per_box(items.data(), items.size());
+  int64_t across = job.sets.sets.extent[0];
+  int64_t down = job.sets.sets.extent[1];
+  auto code = [=] __device__(const box_values &box, colorsched::box_cell at) {
+    return box.first[2 * (at.x + across * (at.y + down * at.z)) + at.component];
+  };
+  owned_runner runner = bind(job, options);
+  directly_or_captured(seed, [&](cudaStream_t stream) {
+    ASSERT_OK(colorsched::accumulate_boxes<double>(runner.get(), out.get(), per_box.get(), code,
+                                                   stream, &error));
+  });
+  ck_assert(out.equals(made.serial));
+}
+
+START_TEST(boxes_give_the_serial_loops_bits) {
+  for (int engine : {COLORSCHED_ENGINE_AUTO, COLORSCHED_ENGINE_COLORS, COLORSCHED_ENGINE_ATOMIC})
+    check_boxes(_i, engine);
+}
+END_TEST
+
+Suite *test_suite(void) {
+  TCase *tests;
+  Suite *suite = suite_with_case("gpu accumulate", &tests);
+  tcase_add_loop_test(tests, fused_code_gives_the_bits_of_stored_values, 0, seeds(100));
+  tcase_add_loop_test(tests, hubs_and_chains_fuse_too, 0, 8);
+  tcase_add_loop_test(tests, a_lambda_adds_to_separate_arrays, 0, 4);
+  tcase_add_test(tests, a_mismatch_with_the_runner_is_named);
+  tcase_add_test(tests, too_large_a_tile_names_a_cap_that_fits);
+  tcase_add_loop_test(tests, boxes_give_the_serial_loops_bits, 0, seeds(60));
+  return suite;
+}
