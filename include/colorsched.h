@@ -12,5 +12,6 @@
 #include "colorsched/plan.h"
 #include "colorsched/runner.h"
 #include "colorsched/sets.h"
+#include "colorsched/verify.h"
 
 #endif
