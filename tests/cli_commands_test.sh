@@ -1,0 +1,147 @@
+#!/bin/sh
+# What each command gives for good input.
+. tests/cli/common.sh
+
+printf '0 0 1\n1 2\n' >two.ws
+printf '5 5 7\n9000000000000000000 7\n' >sparse.ws
+
+# Help and version
+ok --version
+has stdout "colorsched $(awk '/define COLORSCHED_VERSION_MAJOR/ { print $3 }' "$root/include/colorsched/common.h")."
+ok --help
+has stdout Examples: 'colorsched verify'
+for command in info plan run verify bench graph; do
+  ok $command --help
+  has stdout "  colorsched $command "
+  for option in $(sed -n 's/^  .\{3\} --\([a-z-]*\).*/\1/p' stdout); do
+    has "$root/docs/colorsched.1" "$(echo "--$option" | sed 's/-/\\-/g')"
+  done
+done
+
+# info
+ok info - --json <two.ws
+same "$(key elements) $(key entries) $(key rows_touched) $(key max_row_degree)" '2 4 3 2'
+ok info two.ws
+has stdout '2 elements' '4 (5 as listed)'
+
+# plan
+ok plan two.ws --json -o two.CSV -o two.plan
+same "$(key method) $(key colors) $(key lower_bound) $(key tiles)" '"greedy" 2 2 2'
+same "$(key largest_color) $(key smallest_color)" '1 1'
+has stdout '"tiles_per_row": 1.33' '"plan_seconds"'
+holds two.CSV element,id,color,tile,step 0,0,0,0,0 1,1,1,1,0
+ok plan "$data/plate.msh" --effort 1 --balance
+has stdout 'against a lower bound of' '####'
+awk 'BEGIN { for (i = 0; i < 100; i++) print i, i + 1 }' >chain.ws
+ok plan chain.ws --method ordered --json
+same "$(key colors)" 100
+ok plan chain.ws --method grow --tile-entries 2 --json
+same "$(key tiles)" 100
+
+# A granule goes by the file's row numbers: 32 and 33 share one, 5 and 32 do not.
+printf '5\n32\n33\n' >words.ws
+ok plan words.ws --granule 2 -o - -o words.plan
+holds stdout element,id,color,tile,step 0,0,0,0,0 1,1,0,1,0 2,2,1,2,0
+ok run words.ws --granule 2 --plan words.plan
+holds stdout row,value 5,1 32,1 33,1
+
+# run
+ok run sparse.ws
+holds stdout row,value 5,2 7,2 9000000000000000000,1
+for choice in '--method greedy' '--method metis' '--method ordered' '--engine atomic' \
+  '--engine gather --threads 3' '--type f32'; do
+  ok run "$data/springs.ws" --values "$data/springs-values.txt" $choice -o forces.csv
+  holds forces.csv row,value 0,0.875 1,-2.25 2,0.625 3,3.75 4,-3
+done
+printf '0.1 0.2 1e-320\n0 -inf\n' >reals.txt
+ok run two.ws --values reals.txt --plan two.plan
+holds stdout row,value 0,0.30000000000000004 1,9.99988867182683e-321 2,-inf
+ok run two.ws --values reals.txt --plan two.CSV --json
+has stdout '"rows": ["0", "1", "2"]' '"values": [0.30000000000000004, ' '"-inf"]'
+printf '3 30 2 40 9 1\n4 5 9007199254740993 7\n' >pairs.txt
+ok run two.ws --values pairs.txt --width 2 --type i64 --op min
+holds stdout row,value0,value1 0,2,30 1,4,1 2,9007199254740993,7
+
+ok run two.ws --type i32 --width 2 -o sums.npy
+has sums.npy "'descr': '<i4'" "'shape': (3,2,)"
+same "$(od -An -j 128 -t d4 sums.npy | xargs)" '2 2 2 2 1 1'
+ok run sparse.ws -o sums.npy
+has stderr 'not numbered 0, 1, 2'
+
+ok run "$data/holes-small.msh" --json --threads 1 --device cpu -o one.csv
+checksum=$(key checksum)
+ok run "$data/holes-small.msh" --json --threads 3 -o three.csv
+same "$(key checksum)" "$checksum"
+ok info "$data/holes-small.msh" --json
+same "$(awk -F , '{ sum += $2 } END { print sum, NR - 1 }' one.csv)" "$(key entries) $(key rows_touched)"
+
+# Patches
+printf '0 0\n' >corner.txt
+ok run corner.txt --grid 4x5 --radius 1
+holds stdout row,value 0,1 1,1 4,1 5,1
+ok run corner.txt --grid 4x5 --radius 1 --periodic=y -o image.csv -o image.npy --type i32
+holds image.csv row,value 0,1 1,1 4,1 5,1 16,1 17,1
+has image.npy "'shape': (5,4,)"
+same "$(od -An -v -j 128 -t d4 image.npy | tr -d ' \n')" 11001100000000001100
+ok info "$data/centers.csv" --grid 64x48 --radius 3 --periodic --json
+same "$(key entries)" $((200 * 49))
+
+# graph
+printf '0 1\n1 2\n7\n1 2\n' >triangle.ws
+ok graph triangle.ws -o g.mtx -o g.graph -o g.dot --json
+same "$(key edges)" 3
+holds g.mtx '%%MatrixMarket matrix coordinate pattern symmetric' '4 4 3' '2 1' '4 1' '4 2'
+holds g.graph '4 3' '2 4' '1 4' '' '1 2'
+has g.dot '0 -- 1;' '0 -- 3;' '1 -- 3;' '2 [label="2"];'
+
+# bench
+ok bench two.ws --method greedy --device cpu --threads 1 --json
+has stdout '"engine": "atomic"' '"engine": "auto"' '"speedup": 1.0,' '"skipped": [{"engine": "tiles"'
+ok bench two.ws --engine colors --threads 1
+has stdout 'vs atomic' colors
+
+# Pictures. Three sides of a cube show, each with 3 x 3 faces.
+exits 0 colorsched-meshes grid 3 cube.msh
+ok plan cube.msh -o cube.svg -o cube.vtk -o cube.csv
+same "$(grep -c '<path' cube.svg) $(grep -c '<rect x' cube.svg)" '27 8'
+same "$(grep -A 28 'SCALARS color' cube.vtk | tail -n 27)" "$(tail -n 27 cube.csv | cut -d , -f 3)"
+ok info cube.vtk --json
+same "$(key elements) $(key entries) $(key rows_touched) $(key max_row_degree)" '27 216 64 8'
+ok plan "$data/plate.msh" --method grow -o plate.svg --json
+same "$(grep -c '<path' plate.svg)" "$(key elements)"
+ok plan two.ws -o two.svg
+same "$(grep -c '<path' two.svg) $(grep -c '<rect x' two.svg)" '0 2'
+
+# No elements
+: >empty.ws
+ok plan empty.ws -o empty.svg -o empty.csv --json
+same "$(key colors)" 0
+ok run empty.ws
+holds stdout row,value
+ok verify empty.ws
+ok graph empty.ws -o empty.graph
+holds empty.graph '0 0'
+
+# Users' bytes stay text.
+odd=$(printf 'a"<&\377\033\303\251.ws')
+cp two.ws "$odd"
+ok plan "$odd" --json -o odd.svg
+has stdout "$(printf '"a\\"<&\357\277\275\\u001B\303\251.ws"')"
+has odd.svg "$(printf 'a"&lt;&amp;\357\277\275\357\277\275\303\251.ws')"
+cat >parts.inp <<'END'
+*Part, name=P
+*Node
+1, 0, 0
+2, 1, 0
+*Element, type=T2D2
+1, 1, 2
+*End Part
+*Assembly
+*Instance, name=@SUM(A1;B1), part=P
+*End Instance
+*Instance, name=Second, part=P
+*End Instance
+*End Assembly
+END
+ok run parts.inp
+has stdout "\"'@SUM(A1;B1).1\",1"

@@ -1,0 +1,128 @@
+#!/bin/sh
+# Verifications that must fail, refusals, and a machine that lets us down.
+. tests/cli/common.sh
+
+printf '10 20\n20 30\n30 40\n' >path.ws
+printf '10 20\n20 30\n30 10\n' >other.ws
+
+# verify passes, and names what it skipped.
+for method in grow greedy metis ordered; do
+  ok plan "$data/holes-small.msh" --method $method -o mesh.plan -o mesh.csv
+  ok verify "$data/holes-small.msh" --plan mesh.plan --threads 2
+  ok verify "$data/holes-small.msh" --plan mesh.csv --engine colors --threads 2
+  has stdout 'gather     skipped' verified
+done
+ok verify "$data/centers.csv" --grid 64x48 --radius 3 --periodic=x --type f32 --op max --width 2
+exits 0 env CUDA_VISIBLE_DEVICES= colorsched verify path.ws --method greedy --repeats 7 --json
+has stdout '"ok": true' 'in 7 runs' '"check": "tiles", "result": "skipped"' \
+  '"device": "cuda", "check": "device", "result": "skipped"'
+
+# A bad coloring
+printf 'element,color\n0,0\n1,1\n2,1\n' >bad.csv
+exits 1 colorsched verify path.ws --plan bad.csv --json
+has stderr 'bad.csv: conflict: elements' 'row 30'
+same "$(key ok) $(key failure) $(key row)" 'false "conflict" "30"'
+same $(($(key element) + $(key other_element))) 3
+refused conflict run path.ws --plan bad.csv
+printf 'element,color\n0,0\n1,1\n2,0\n' >good.csv
+ok verify path.ws --plan good.csv
+exits 1 colorsched verify path.ws --plan good.csv --granule 16
+has stderr granule
+
+# A stale or damaged plan
+ok plan path.ws -o path.plan
+exits 1 colorsched verify other.ws --plan path.plan
+has stdout 'FAILED: stale'
+refused path.plan run other.ws --plan path.plan
+exits 1 colorsched verify path.ws --plan path.plan --granule 16
+head -c 40 path.plan >cut.plan
+exits 1 colorsched verify path.ws --plan cut.plan
+has stdout 'FAILED: damaged'
+refused cut.plan run path.ws --plan cut.plan
+refused missing.plan verify path.ws --plan missing.plan
+
+# A broken engine
+for fault in lost doubled misrouted; do
+  exits 1 env FAULT=$fault colorsched-faulty verify path.ws --device cpu --json
+  has stderr "$fault an update" 'element 0' 'the file calls that row 10'
+  same "$(key failure)" '"mismatch"'
+done
+exits 1 env FAULT=exclusive colorsched-faulty verify path.ws --device cpu
+has stdout 'exclusive  failed'
+exits 1 env FAULT=lost colorsched-faulty bench path.ws --device cpu
+has stderr 'lost an update'
+
+# Usage. None of these gets as far as reading its input.
+refused usage
+refused 'no command' color path.ws
+refused 'needs a FILE' info
+refused 'one FILE' info a.ws b.ws
+refused 'unknown option --colour' plan a.ws --colour
+refused 'needs a value' plan a.ws --method
+refused 'takes no value' plan a.ws --balance=1
+refused 'greedy, grow' plan a.ws --method imported
+refused 'from 0 to 3' plan a.ws --effort 4
+refused 'whole number' run a.ws --threads 2x
+refused 'does not take --method' info a.ws --method grow
+refused 'does not take --output' verify a.ws -o a.csv
+refused 'a finished one' run a.ws --plan path.plan --effort 1
+refused 'no choice' plan a.ws --method ordered --balance
+refused 'makes no tiles' plan a.ws --tile-entries 64
+refused 'both --grid and --radius' info a.ws --grid 4x4
+refused '1 to 3 sizes' info a.ws --grid 4x0 --radius 1
+refused 'more than 2^31' info a.ws --grid 1000000x1000000 --radius 1
+refused "out of 'xy'" info a.ws --grid 4x4 --radius 1 --periodic=z
+refused 'standard input' run - --values -
+refused 'standard output' plan a.ws --json -o -
+refused 'unknown extension' run a.ws -o sums.vtk
+refused 'needs -o' graph a.ws
+refused 'its folder' plan a.ws -o nowhere/plan.csv
+refused 'is a folder' plan a.ws -o .
+
+# Bad input
+refused missing.ws info missing.ws
+printf '1 2\n3 x4\n' >typo.ws
+refused typo.ws:2: plan typo.ws
+refused 'no coordinates' plan path.ws -o path.vtk
+exits 2 colorsched verify path.ws --method greedy --engine tiles
+gzip <"$data/plate.msh" | head -c 9000 >cut.msh.gz
+refused cut.msh.gz info cut.msh.gz
+
+cp path.ws input.csv
+ln -s input.csv link.csv
+refused overwrite plan input.csv -o link.csv
+refused overwrite plan - -o input.csv <input.csv
+refused overwrite run path.ws --plan good.csv -o good.csv
+same "$(cat input.csv)" "$(cat path.ws)"
+
+# The machine
+for command in run verify bench; do
+  exits 3 env CUDA_VISIBLE_DEVICES= colorsched $command path.ws --device cuda
+done
+exits 3 colorsched plan path.ws -o /dev/full
+has stderr 'No space left'
+exits 3 sh -c 'colorsched info path.ws >/dev/full'
+has stderr 'standard output'
+seq 100000 >long.ws
+exits 0 sh -c '{ colorsched run long.ws; echo $? >status; } | head -n 1'
+holds status 3
+has stderr 'Broken pipe'
+
+# A write that fails or is interrupted leaves the old file, and no other.
+mkdir kept
+for name in old.csv old.plan; do
+  echo old >kept/$name
+  exits 3 sh -c "ulimit -f 8; colorsched plan long.ws -o kept/$name"
+  holds kept/$name old
+done
+exits 143 env FAULT=interrupt colorsched-faulty plan long.ws -o kept/old.csv
+holds kept/old.csv old
+same "$(ls -A kept | xargs)" 'old.csv old.plan'
+
+if [ -z "${SANITIZE:-}" ]; then # ASan cannot start under a cap on memory
+  yes 0 | head -n 1500000 >hub.ws
+  exits 2 sh -c 'ulimit -v 1048576; colorsched graph hub.ws -o hub.mtx'
+  has stderr hub.ws edges
+  exits 3 sh -c 'ulimit -v 1048576; colorsched run long.ws --width 100000 --threads 1'
+  has stderr 'out of memory'
+fi

@@ -1,0 +1,148 @@
+#include "job.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+colorsched_status job_choose_device(job *j) {
+  colorsched_device *device = &j->request.running.device;
+  progress_show("looking for a GPU");
+  if (j->request.any_device && !colorsched_device_query(COLORSCHED_CUDA, NULL, 0, NULL))
+    *device = COLORSCHED_CUDA;
+  return colorsched_device_query(*device, j->device_name, sizeof j->device_name, &j->error);
+}
+
+colorsched_status job_read(job *j) {
+  const request *r = &j->request;
+  colorsched_input_options options = colorsched_input_options_defaults();
+  options.format = r->format;
+  options.boxes = r->boxes.grid_dims ? &r->boxes : NULL;
+  options.geometry = request_writes(r, VTK) || request_writes(r, SVG);
+  progress_show("reading");
+  if (!strcmp(r->path, "-") && isatty(STDIN_FILENO))
+    progress_hide();
+  CHECK(colorsched_input_read(r->path, &options, &j->input, &j->error));
+  j->sets = *colorsched_input_sets(j->input);
+  job_report(j, "{s:o, s:s, s:I, s:[]}", "file", json_text(r->path), "format",
+             colorsched_input_format(j->input), "elements", (json_int_t)j->sets.n_elements,
+             "warnings");
+  const char *warning = NULL;
+  for (int64_t i = 0; (warning = colorsched_input_warning(j->input, i)); i++) {
+    warn(warning);
+    job_report_item(j, "warnings", "o", json_text(warning));
+  }
+  return job_space_rows(j);
+}
+
+static colorsched_status import_plan(job *j, const char *path) {
+  colorsched_coloring coloring = colorsched_coloring_defaults();
+  CHECK(colorsched_input_read_coloring(j->input, path, &coloring, &j->error));
+  coloring.granule = j->request.planning.granule;
+  return job_blame(j, path, colorsched_plan_import(&j->sets, &coloring, &j->plan, &j->error));
+}
+
+static colorsched_status load_plan(job *j, const char *path) {
+  colorsched_status status = colorsched_plan_load(path, &j->sets, &j->plan, &j->error);
+  if (status == COLORSCHED_ERROR_CONFLICT)
+    return job_blame(j, path, status);
+  if (status || j->request.planning.granule == 1)
+    return status;
+  colorsched_coloring coloring = colorsched_coloring_defaults();
+  CHECK(colorsched_plan_coloring(j->plan, &coloring, &j->error));
+  coloring.granule = j->request.planning.granule;
+  return job_blame(j, path, colorsched_coloring_check(&j->sets, &coloring, &j->error));
+}
+
+static bool names_a_table(const char *path) {
+  return has_extension(path, ".csv") || has_extension(path, ".tsv") ||
+         has_extension(path, ".txt") || has_extension(path, ".gz") || !strcmp(path, "-");
+}
+
+colorsched_status job_plan(job *j) {
+  const request *r = &j->request;
+  progress_show(r->plan_path ? "checking the plan" : "planning");
+  double started = seconds_now();
+  if (r->plan_path)
+    CHECK(names_a_table(r->plan_path) ? import_plan(j, r->plan_path) : load_plan(j, r->plan_path));
+  else
+    CHECK(
+        job_blame(j, r->path, colorsched_plan_create(&j->sets, &r->planning, &j->plan, &j->error)));
+  j->plan_seconds = seconds_now() - started;
+  colorsched_plan_info *info = &j->plan_info;
+  *info = colorsched_plan_info_defaults();
+  CHECK(colorsched_plan_describe(j->plan, info, &j->error));
+  job_report(j, "{s:s, s:I, s:I, s:f}", "method", method_names[info->method], "colors",
+             (json_int_t)info->colors, "tiles", (json_int_t)info->tiles, "plan_seconds",
+             j->plan_seconds);
+  if (r->command != PLAN)
+    job_report(j, "{s:s, s:I, s:s}", "type", type_names[r->running.type], "width",
+               (json_int_t)r->running.width, "op", op_names[r->running.op]);
+  return COLORSCHED_OK;
+}
+
+void job_free(job *j) {
+  colorsched_plan_destroy(j->plan);
+  colorsched_input_destroy(j->input);
+  free(j->spaced_indices);
+  free(j->spaced_row);
+  json_decref(j->report);
+}
+
+colorsched_status job_blame(job *j, const char *path, colorsched_status status) {
+  if (!status)
+    return status;
+  colorsched_error *error = &j->error;
+  char names[3][COLORSCHED_NAME_SIZE];
+  const char *first = colorsched_input_element_name(j->input, error->element, names[0]);
+  const char *second = colorsched_input_element_name(j->input, error->other_element, names[1]);
+  const char *row = job_row_name(j, error->row, names[2]);
+  if (status == COLORSCHED_ERROR_CONFLICT && first && second && row)
+    return FAILURE(error, status,
+                   "%s: conflict: elements %" PRId64 " (id %s) and %" PRId64
+                   " (id %s) may write %s %s at the same time",
+                   path, error->element, first, error->other_element, second,
+                   j->request.planning.granule > 1 ? "the granule of row" : "row", row);
+  if (status == COLORSCHED_ERROR_MISMATCH && row)
+    return FAILURE(error, status, "%s: %s (the file calls that row %s)", path, error->message, row);
+  return FAILURE(error, status, "%s: %s", path, error->message);
+}
+
+void job_report(job *j, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  j->report_failed |= json_object_update_new(j->report, json_vpack_ex(NULL, 0, format, arguments));
+  va_end(arguments);
+}
+
+void job_report_item(job *j, const char *list, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  j->report_failed |= json_array_append_new(json_object_get(j->report, list),
+                                            json_vpack_ex(NULL, 0, format, arguments));
+  va_end(arguments);
+}
+
+bool job_talks(const job *j) {
+  progress_hide();
+  return !j->request.json && !request_writes_stdout(&j->request);
+}
+
+void job_print_heading(const job *j) {
+  const colorsched_plan_info *info = &j->plan_info;
+  put_plain(j->request.path, stdout);
+  printf(": %" PRId64 " elements", j->sets.n_elements);
+  if (j->plan && info->tiled)
+    printf(", %" PRId64 " tiles", info->tiles);
+  if (j->plan)
+    printf(", %" PRId64 " colors (%s, %s in %.3f s)", info->colors, method_names[info->method],
+           j->request.plan_path ? "loaded" : "planned", j->plan_seconds);
+  putchar('\n');
+}
+
+void warn(const char *message) {
+  progress_hide();
+  fputs("colorsched: warning: ", stderr);
+  put_plain(message, stderr);
+  fputc('\n', stderr);
+}

@@ -1,0 +1,221 @@
+#include "request.h"
+
+#include "failure.h"
+#include "options.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+
+const char *const command_names[] = {"info", "plan", "run", "verify", "bench", "graph", NULL};
+const char *const method_names[] = {"grow", "greedy", "metis", "ordered", "imported", NULL};
+const char *const device_names[] = {"cpu", "cuda", "auto", NULL};
+const char *const engine_names[] = {"auto", "colors", "tiles", "gather", "atomic", NULL};
+const char *const type_names[] = {"f64", "f32", "i32", "i64", NULL};
+const char *const op_names[] = {"add", "min", "max", NULL};
+
+enum { ANY_DEVICE = 2, FIRST_LONG_OPTION = 256 };
+
+/* The options as typed. After the first failure, the readers below return their defaults. */
+typedef struct typed {
+  const char *text[N_OPTIONS]; /* NULL if not given */
+  colorsched_status status;
+  colorsched_error *error;
+} typed;
+
+static int index_of(const char *const *names, const char *name) {
+  int i = 0;
+  while (names[i] && strcmp(names[i], name) != 0)
+    i++;
+  return i;
+}
+
+static int read_choice(typed *t, option_id id, const char *const *names, int n, int otherwise) {
+  if (t->status || !t->text[id])
+    return otherwise;
+  int found = index_of(names, t->text[id]);
+  if (found < n)
+    return found;
+  t->status = BAD_USAGE(t->error, "--%s cannot be '%s': choose %s", option_specs[id].name,
+                        t->text[id], option_specs[id].help);
+  return otherwise;
+}
+
+static int32_t read_number(typed *t, option_id id, int32_t least, int32_t most, int32_t otherwise) {
+  if (t->status || !t->text[id])
+    return otherwise;
+  char *end = NULL;
+  long long number = strtoll(t->text[id], &end, 10);
+  if (end != t->text[id] && !*end && number >= least && number <= most)
+    return (int32_t)number;
+  t->status = BAD_USAGE(t->error, "--%s takes a whole number from %d to %d, not '%s'",
+                        option_specs[id].name, least, most, t->text[id]);
+  return otherwise;
+}
+
+static colorsched_status read_grid(const char *text, int32_t radius, colorsched_sets *boxes,
+                                   colorsched_error *error) {
+  int64_t grid[3];
+  int64_t cells = 1;
+  const char *next = text;
+  for (int32_t dims = 0; dims < 3; dims++) {
+    char *end = NULL;
+    grid[dims] = strtoll(next, &end, 10);
+    if (grid[dims] < 1 || (*end && !strchr("xX,", *end)))
+      break;
+    if (grid[dims] > COLORSCHED_MAX_COUNT / cells)
+      return BAD_USAGE(error, "--grid %s has more than 2^31 - 1 cells", text);
+    cells *= grid[dims];
+    if (!*end) {
+      *boxes = colorsched_sets_patches_i32(0, dims + 1, NULL, grid, radius);
+      return COLORSCHED_OK;
+    }
+    next = end + 1;
+  }
+  return BAD_USAGE(error, "--grid takes 1 to 3 sizes, such as 640x480, not '%s'", text);
+}
+
+static colorsched_status read_boxes(typed *t, colorsched_sets *boxes) {
+  const char *axes = t->text[OPT_PERIODIC];
+  if (!t->text[OPT_GRID] && !t->text[OPT_RADIUS] && !axes)
+    return COLORSCHED_OK;
+  if (!t->text[OPT_GRID] || !t->text[OPT_RADIUS])
+    return BAD_USAGE(t->error, "patches need both --grid and --radius");
+  int32_t radius = read_number(t, OPT_RADIUS, 0, INT32_MAX / 2, 0);
+  CHECK(t->status);
+  CHECK(read_grid(t->text[OPT_GRID], radius, boxes, t->error));
+  for (int axis = 0; axes && axis < boxes->grid_dims; axis++)
+    boxes->periodic[axis] = !*axes || strchr(axes, 'x' + axis);
+  for (const char *letter = axes; letter && *letter; letter++)
+    if (*letter != ',' && (*letter < 'x' || *letter >= 'x' + boxes->grid_dims))
+      return BAD_USAGE(t->error, "--periodic takes axes out of '%.*s', not '%s'", boxes->grid_dims,
+                       "xyz", axes);
+  return COLORSCHED_OK;
+}
+
+static colorsched_status read_values(typed *t, request *r) {
+  colorsched_plan_options *planning = &r->planning;
+  planning->method = read_choice(t, OPT_METHOD, method_names, COLORSCHED_IMPORTED,
+                                 r->command == PLAN ? COLORSCHED_GREEDY : COLORSCHED_GROW);
+  planning->effort = read_number(t, OPT_EFFORT, 0, 3, 0);
+  planning->balance = t->text[OPT_BALANCE] != NULL;
+  planning->tile_entries = read_number(t, OPT_TILE_ENTRIES, 1, COLORSCHED_MAX_TILE_ENTRIES, 0);
+  planning->granule = read_number(t, OPT_GRANULE, 1, INT32_MAX, 1);
+  planning->threads = read_number(t, OPT_THREADS, 1, COLORSCHED_MAX_THREADS, 0);
+
+  colorsched_runner_options *running = &r->running;
+  int device = read_choice(t, OPT_DEVICE, device_names, ANY_DEVICE + 1, ANY_DEVICE);
+  r->any_device = device == ANY_DEVICE;
+  running->device = r->any_device ? COLORSCHED_CPU : device;
+  r->any_engine = !t->text[OPT_ENGINE];
+  running->engine = read_choice(t, OPT_ENGINE, engine_names, COLORSCHED_ENGINE_ATOMIC + 1, 0);
+  running->type = read_choice(t, OPT_TYPE, type_names, COLORSCHED_I64 + 1, COLORSCHED_F64);
+  running->op = read_choice(t, OPT_OP, op_names, COLORSCHED_MAX + 1, COLORSCHED_ADD);
+  running->width = read_number(t, OPT_WIDTH, 1, 1 << 20, 1);
+  running->threads = planning->threads;
+  running->uses = COLORSCHED_USE_SCATTER;
+
+  r->repeats = read_number(t, OPT_REPEATS, 1, INT32_MAX, colorsched_verify_defaults().repeats);
+  r->format = t->text[OPT_FORMAT];
+  r->plan_path = t->text[OPT_PLAN];
+  r->values_path = t->text[OPT_VALUES];
+  r->json = t->text[OPT_JSON] != NULL;
+  CHECK(t->status);
+  return read_boxes(t, &r->boxes);
+}
+
+static bool is_stdin(const char *path) { return path && !strcmp(path, "-"); }
+
+/* An option that would have no effect is a mistake, and the user should hear of it. */
+static colorsched_status refuse_idle_options(const typed *t, const request *r) {
+  for (int id = 0; id < N_OPTIONS; id++)
+    if (t->text[id] && !(option_specs[id].commands & 1U << r->command))
+      return BAD_USAGE(t->error, "'%s' does not take --%s; see 'colorsched %s --help'",
+                       command_names[r->command], option_specs[id].name, command_names[r->command]);
+  for (int id = OPT_METHOD; r->plan_path && id <= OPT_TILE_ENTRIES; id++)
+    if (t->text[id])
+      return BAD_USAGE(t->error, "--%s is for making a plan, but --plan names a finished one",
+                       option_specs[id].name);
+  colorsched_method method = r->planning.method;
+  if (method == COLORSCHED_ORDERED && (r->planning.effort || r->planning.balance))
+    return BAD_USAGE(t->error, "--method ordered leaves no choice to --effort or --balance");
+  if (r->planning.tile_entries && r->boxes.grid_dims)
+    return BAD_USAGE(t->error, "--tile-entries does not apply to patches, which are never tiled");
+  if (r->planning.tile_entries && method != COLORSCHED_GROW && method != COLORSCHED_METIS)
+    return BAD_USAGE(t->error, "--tile-entries needs --method grow or metis: %s makes no tiles",
+                     method_names[method]);
+  if (r->format && r->boxes.grid_dims)
+    return BAD_USAGE(t->error, "--format does not apply to patch centers");
+  if (is_stdin(r->path) + is_stdin(r->plan_path) + is_stdin(r->values_path) > 1)
+    return BAD_USAGE(t->error, "only one file can come from standard input");
+  return COLORSCHED_OK;
+}
+
+static colorsched_status take_operand(const char *word, request *r, colorsched_error *error) {
+  if (r->command != N_COMMANDS) {
+    if (r->path)
+      return BAD_USAGE(error, "one FILE at a time: '%s' follows '%s'", word, r->path);
+    r->path = word;
+  } else if (!strcmp(word, "help")) {
+    r->action = SHOW_HELP;
+  } else {
+    r->command = index_of(command_names, word);
+    if (r->command == N_COMMANDS)
+      return BAD_USAGE(error, "'%s' is no command: choose info, plan, run, verify, bench or graph",
+                       word);
+  }
+  return COLORSCHED_OK;
+}
+
+static colorsched_status take_option(int found, char **argv, typed *t, request *r) {
+  if (found == ':')
+    return BAD_USAGE(t->error, "%s needs a value", argv[optind - 1]);
+  if (found == '?' && optopt >= FIRST_LONG_OPTION)
+    return BAD_USAGE(t->error, "--%s takes no value",
+                     option_specs[optopt - FIRST_LONG_OPTION].name);
+  if (found == '?' && optopt)
+    return BAD_USAGE(t->error, "unknown option -%c; see 'colorsched --help'", optopt);
+  if (found == '?')
+    return BAD_USAGE(t->error, "unknown option %s; see 'colorsched --help'", argv[optind - 1]);
+  int id = found == 'o' ? OPT_OUTPUT : found == 'h' ? OPT_HELP : found - FIRST_LONG_OPTION;
+  t->text[id] = optarg ? optarg : "";
+  if (id == OPT_OUTPUT && r->n_outputs == MAX_OUTPUTS)
+    return BAD_USAGE(t->error, "-o can be given at most %d times", MAX_OUTPUTS);
+  if (id == OPT_OUTPUT)
+    r->outputs[r->n_outputs++].path = t->text[id];
+  if (id == OPT_HELP || id == OPT_VERSION)
+    r->action = id == OPT_HELP ? SHOW_HELP : SHOW_VERSION;
+  return COLORSCHED_OK;
+}
+
+static colorsched_status take_words(int argc, char **argv, typed *t, request *r) {
+  struct option known[N_OPTIONS + 1] = {0};
+  for (int id = 0; id < N_OPTIONS; id++) {
+    char first = option_specs[id].argument[0];
+    int takes = first == '[' ? optional_argument : first ? required_argument : no_argument;
+    known[id] = (struct option){option_specs[id].name, takes, NULL, FIRST_LONG_OPTION + id};
+  }
+  /* "-" returns operands in place, as 1; ":" keeps getopt quiet. */
+  for (int found; (found = getopt_long(argc, argv, "-:ho:", known, NULL)) != -1;)
+    CHECK(found == 1 ? take_operand(optarg, r, t->error) : take_option(found, argv, t, r));
+  while (optind < argc)
+    CHECK(take_operand(argv[optind++], r, t->error));
+  return COLORSCHED_OK;
+}
+
+colorsched_status request_parse(int argc, char **argv, request *r, colorsched_error *error) {
+  *r = (request){.command = N_COMMANDS,
+                 .planning = colorsched_plan_options_defaults(),
+                 .running = colorsched_runner_defaults()};
+  typed t = {.error = error};
+  CHECK(take_words(argc, argv, &t, r));
+  if (r->action != EXECUTE)
+    return COLORSCHED_OK;
+  if (r->command == N_COMMANDS)
+    return BAD_USAGE(error, "usage: colorsched COMMAND FILE [OPTIONS]; see 'colorsched --help'");
+  if (!r->path)
+    return BAD_USAGE(error, "'%s' needs a FILE, or - for standard input",
+                     command_names[r->command]);
+  CHECK(read_values(&t, r));
+  CHECK(refuse_idle_options(&t, r));
+  return request_check_outputs(r, error);
+}

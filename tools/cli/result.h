@@ -1,0 +1,28 @@
+/* What `run` computed, and the forms it is written in. */
+#ifndef CLI_RESULT_H
+#define CLI_RESULT_H
+
+#include "job.h"
+
+typedef struct result {
+  const job *job;
+  char *out; /* all rows; the untouched ones hold 0 */
+  size_t row_bytes;
+  uint64_t *touched; /* a bit per row */
+  int64_t n_touched;
+} result;
+
+/* Fills `row_bytes`, `touched` and `n_touched`. Returns false if memory ran out. */
+bool result_find_rows(result *r);
+
+/* The first touched row from `row` on, or -1. */
+int64_t result_next_row(const result *r, int64_t row);
+
+/* Writers, of a result. */
+int write_result_csv(void *context, FILE *file);
+int write_result_npy(void *context, FILE *file);
+
+/* Adds the lists `rows` and `values` to the job's report. */
+void result_report(const result *r, job *j);
+
+#endif

@@ -1,0 +1,107 @@
+#include "result.h"
+#include "staging.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+typedef struct run_state {
+  staging staged;
+  void *values;
+  colorsched_runner *runner;
+  result result;
+} run_state;
+
+static colorsched_status read_values(job *j, void *values, size_t bytes) {
+  const colorsched_runner_options *how = &j->request.running;
+  if (j->request.values_path) {
+    progress_show("reading the values");
+    return colorsched_input_read_values(j->input, j->request.values_path, how->type, how->width,
+                                        values, &j->error);
+  }
+  const void *ones[] = {&(double){1}, &(float){1}, &(int32_t){1}, &(int64_t){1}};
+  size_t size = colorsched_type_size(how->type);
+  for (size_t at = 0; at < bytes; at += size)
+    memcpy((char *)values + at, ones[how->type], size);
+  return COLORSCHED_OK;
+}
+
+static colorsched_status compute(job *j, run_state *s) {
+  s->staged = staging_for(j);
+  s->values = malloc(s->staged.value_bytes + 1);
+  s->result.out = calloc(s->staged.out_bytes + 1, 1);
+  if (!s->values || !s->result.out || !result_find_rows(&s->result))
+    return NO_MEMORY(&j->error, "the values and the result");
+  CHECK(read_values(j, s->values, s->staged.value_bytes));
+  progress_show("scattering");
+  colorsched_runner_options how = j->request.running;
+  how.replace = 1; /* so that a minimum or a maximum is of the values alone */
+  CHECK(colorsched_runner_create(j->plan, &how, &s->runner, &j->error));
+  if (how.device == COLORSCHED_CPU)
+    return colorsched_scatter(s->runner, s->values, s->result.out, NULL, &j->error);
+  CHECK(staging_allocate(&s->staged, &j->error));
+  return staging_scatter(&s->staged, s->runner, s->values, s->result.out, &j->error);
+}
+
+/* An array has no row names, so its reader will take position for number. */
+static void warn_of_gaps(const job *j) {
+  int64_t n_rows = colorsched_input_sets(j->input)->n_rows;
+  if (j->sets.grid_dims || !n_rows)
+    return;
+  char first[COLORSCHED_NAME_SIZE];
+  char last[COLORSCHED_NAME_SIZE];
+  colorsched_input_row_name(j->input, 0, first);
+  colorsched_input_row_name(j->input, n_rows - 1, last);
+  int base = !strcmp(first, "1");
+  if (strtoll(last, NULL, 10) != n_rows - 1 + base)
+    warn("the rows are not numbered 0, 1, 2... or 1, 2, 3...; the .npy file holds the touched ones "
+         "in ascending order, and a .csv file would name them");
+}
+
+static colorsched_status summarize(job *j, const run_state *s) {
+  const result *r = &s->result;
+  colorsched_runner_info info = colorsched_runner_info_defaults();
+  CHECK(colorsched_runner_describe(s->runner, &info, &j->error));
+  uint64_t hash = 0;
+  for (int64_t row = 0; (row = result_next_row(r, row)) >= 0; row++)
+    hash = XXH3_64bits_withSeed(r->out + (size_t)row * r->row_bytes, r->row_bytes, hash);
+  char checksum[17];
+  snprintf(checksum, sizeof checksum, "%016" PRIx64, hash);
+  job_report(j, "{s:s, s:o, s:s, s:I, s:s}", "device", device_names[j->request.running.device],
+             "device_name", json_text(j->device_name), "engine", engine_names[info.scatter_engine],
+             "rows_touched", (json_int_t)r->n_touched, "checksum", checksum);
+  if (!j->request.n_outputs)
+    result_report(r, j);
+  if (job_talks(j)) {
+    job_print_heading(j);
+    printf("  %" PRId64 " rows by the %s engine on %s; checksum %s\n", r->n_touched,
+           engine_names[info.scatter_engine], j->device_name, checksum);
+  }
+  return COLORSCHED_OK;
+}
+
+static colorsched_status run(job *j, run_state *s) {
+  CHECK(compute(j, s));
+  if (request_writes(&j->request, NPY) && !request_writes(&j->request, CSV))
+    warn_of_gaps(j);
+  for (int i = 0; i < j->request.n_outputs; i++) {
+    const output *out = &j->request.outputs[i];
+    CHECK(job_write(j, out, out->kind == NPY ? write_result_npy : write_result_csv, &s->result));
+  }
+  return summarize(j, s);
+}
+
+colorsched_status command_run(job *j) {
+  CHECK(job_choose_device(j));
+  CHECK(job_read(j));
+  CHECK(job_plan(j));
+  run_state s = {.result.job = j};
+  colorsched_status status = run(j, &s);
+  colorsched_runner_destroy(s.runner);
+  staging_free(&s.staged);
+  free(s.values);
+  free(s.result.out);
+  free(s.result.touched);
+  return status;
+}
