@@ -2,6 +2,8 @@
 
 #include "support/numbers.h"
 
+enum { ROW_WORK = 4 }; /* what a row costs, in visits to writers */
+
 typedef struct row_cursor {
   int32_t last_writer; /* from 1 */
   int32_t next;
@@ -86,12 +88,12 @@ int32_t find_neighbors(neighborhood *near, int32_t element) {
     if (span.rows[i] >= 0)
       near->row_seen[span.rows[i]] = false;
   shared[element] = 0;
-  near->work += 1 + span.n;
+  near->work += 1 + ROW_WORK * (int64_t)span.n;
   return near->n_found = n;
 }
 
 int64_t neighborhood_cost(const neighborhood *near) {
-  int64_t cost = near->view->n_elements + near->view->n_entries;
+  int64_t cost = near->view->n_elements + ROW_WORK * near->view->n_entries;
   for (int32_t row = 0; row < near->writers.n; row++) {
     int64_t degree = row_degree(&near->writers, row);
     cost += degree <= near->hub_degree ? degree * degree : 0;

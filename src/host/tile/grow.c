@@ -62,22 +62,30 @@ static void begin_tile(grower *g) {
   g->visits_left = most_visits(g->cap);
 }
 
+/* Whether an element is taken is a coin toss, so no branch here or in end_tile asks. */
 static inline void offer_writers(grower *g, int32_t row) {
   int32_t degree = row_degree(&g->writers, row);
   if (degree > g->visits_left / 8)
     return;
   g->visits_left -= degree;
   const int32_t *writers = g->writers.members + g->writers.start[row];
+  int16_t *missing = g->missing;
+  offer *offers = g->offers;
+  int32_t end = g->n_offers;
   for (int32_t w = 0; w < degree; w++) {
-    int32_t element = writers[w];
-    if (g->missing[element] == TAKEN)
-      continue;
-    int rank = min32(--g->missing[element], RANKS - 1);
-    g->offers[g->n_offers].element = element;
-    g->offers[g->last[rank]].next = g->n_offers;
-    g->last[rank] = g->n_offers++;
-    g->ranks_in_use |= UINT64_C(1) << rank;
+    offers[end].element = writers[w];
+    end += missing[writers[w]] >= 0;
   }
+  uint64_t ranks = g->ranks_in_use;
+  for (int32_t i = g->n_offers; i < end; i++) {
+    int rank = min32(--missing[offers[i].element], RANKS - 1);
+    offers[g->last[rank]].next = i;
+    g->last[rank] = i;
+    ranks |= UINT64_C(1) << rank;
+    __builtin_prefetch(rank == 1 ? listed_rows(&g->view, offers[i].element).rows : writers);
+  }
+  g->ranks_in_use = ranks;
+  g->n_offers = end;
 }
 
 static int32_t best_offer(grower *g) {
@@ -105,7 +113,10 @@ static int32_t next_seed(grower *g) {
 }
 
 static void take(grower *g, int32_t element, int32_t tile) {
+  bool brings_rows = g->missing[element] > 0;
   g->missing[element] = TAKEN;
+  if (!brings_rows)
+    return;
   row_span span = listed_rows(&g->view, element);
   for (int32_t i = 0; i < span.n; i++) {
     int32_t row = span.rows[i];
@@ -119,15 +130,21 @@ static void take(grower *g, int32_t element, int32_t tile) {
 
 /* Gives the elements that were offered in vain their rows back, and a place on the rim. */
 static void end_tile(grower *g) {
-  for (int32_t i = RANKS; i < g->n_offers; i++) {
-    int32_t element = g->offers[i].element;
-    if (g->missing[element] == TAKEN)
-      continue;
-    g->missing[element]++;
-    g->rim[g->rim_end] = element;
-    g->rim_end += !g->on_rim[element];
+  int16_t *missing = g->missing;
+  offer *offers = g->offers;
+  int32_t n_left = RANKS;
+  for (int32_t i = RANKS, end = g->n_offers; i < end; i++) {
+    int32_t element = offers[n_left].element = offers[i].element;
+    n_left += missing[element] >= 0;
+  }
+  int32_t rim_end = g->rim_end;
+  for (int32_t i = RANKS; i < n_left; i++) {
+    int32_t element = g->rim[rim_end] = offers[i].element;
+    missing[element]++;
+    rim_end += !g->on_rim[element];
     g->on_rim[element] = true;
   }
+  g->rim_end = rim_end;
 }
 
 /* Returns the tile's load, which is 0 once every element is taken. */

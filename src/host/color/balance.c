@@ -1,0 +1,127 @@
+/* Colors are dealt into hands of at most 64, large and small mixed, and elements move within a hand
+ * by the rows' masks. A round over all hands is linear, however many colors there are. */
+#include "color/search.h"
+#include "support/numbers.h"
+
+enum { MOST_ROUNDS = 6, MOST_SWEEPS = 8 };
+
+typedef struct balancer {
+  search *s;
+  const int32_t *weight;
+  int32_t *size;    /* per color */
+  int32_t *by_size; /* colors; seat i of hand h holds by_size[h + i * n_hands] */
+  int32_t *place;   /* per color: its index in by_size */
+  int32_t n_hands;
+} balancer;
+
+typedef struct hand {
+  const int32_t *members;
+  int32_t n_members;
+  int32_t n_seats;
+  int32_t color[MASK_COLORS];
+  int32_t size[MASK_COLORS];
+  int32_t mean; /* rounded down */
+} hand;
+
+static int seat_of(const balancer *b, int32_t element) {
+  return b->place[b->s->color[element]] / b->n_hands;
+}
+
+static int smallest_seat(const hand *h, uint64_t seats) {
+  int best = __builtin_ctzll(seats);
+  for (; seats; seats &= seats - 1)
+    if (h->size[__builtin_ctzll(seats)] < h->size[best])
+      best = __builtin_ctzll(seats);
+  return best;
+}
+
+/* Every move narrows a gap, so this cannot cycle. */
+static bool sweep_hand(balancer *b, hand *h) {
+  search *s = b->s;
+  uint64_t seats = UINT64_MAX >> (MASK_COLORS - h->n_seats);
+  bool moved = false;
+  for (int32_t m = 0; m < h->n_members; m++) {
+    int32_t element = h->members[m];
+    int from = seat_of(b, element);
+    if (h->size[from] <= h->mean)
+      continue;
+    row_span span = rows_of(s->view, element, s->masks.cells);
+    uint64_t available = seats & ~colors_on(span, s->masks.used);
+    int to = available ? smallest_seat(h, available) : from;
+    int32_t weight = b->weight ? b->weight[element] : 1;
+    if (h->size[from] - h->size[to] <= weight)
+      continue;
+    mark_rows(span, s->masks.used, UINT64_C(1) << from, UINT64_C(1) << to);
+    h->size[from] -= weight;
+    h->size[to] += weight;
+    s->color[element] = h->color[to];
+    moved = true;
+  }
+  return moved;
+}
+
+static bool balance_hand(balancer *b, const grouping *hands, int32_t number) {
+  search *s = b->s;
+  hand h = {.members = hands->members + hands->start[number],
+            .n_members = hands->start[number + 1] - hands->start[number]};
+  int32_t total = 0;
+  for (int64_t place = number; place < s->n_colors; place += b->n_hands, h.n_seats++) {
+    h.color[h.n_seats] = b->by_size[place];
+    total += h.size[h.n_seats] = b->size[b->by_size[place]];
+  }
+  h.mean = total / max32(h.n_seats, 1);
+  for (int32_t m = 0; m < h.n_members; m++)
+    mark_rows(rows_of(s->view, h.members[m], s->masks.cells), s->masks.used, 0,
+              UINT64_C(1) << seat_of(b, h.members[m]));
+  int sweeps = 0;
+  while (sweeps < MOST_SWEEPS && sweep_hand(b, &h))
+    sweeps++;
+  for (int32_t m = 0; b->n_hands > 1 && m < h.n_members; m++)
+    mark_rows(rows_of(s->view, h.members[m], s->masks.cells), s->masks.used, UINT64_MAX, 0);
+  for (int seat = 0; seat < h.n_seats; seat++)
+    b->size[h.color[seat]] = h.size[seat];
+  return sweeps > 0;
+}
+
+static bool deal_hands(balancer *b, pool *scratch, grouping *hands) {
+  search *s = b->s;
+  if (!sort_by_key(b->by_size, s->n_colors, b->size, scratch))
+    return false;
+  for (int32_t place = 0; place < s->n_colors; place++)
+    b->place[b->by_size[place]] = place;
+  for (int32_t e = 0; e < s->view->n_elements; e++)
+    s->trial[e] = b->place[s->color[e]] % b->n_hands;
+  return group_by_label(s->trial, s->view->n_elements, b->n_hands, scratch, hands);
+}
+
+static bool play_rounds(balancer *b) {
+  search *s = b->s;
+  for (int32_t e = 0; e < s->view->n_elements; e++)
+    b->size[s->color[e]] += b->weight ? b->weight[e] : 1;
+  memset(s->masks.used, 0, (size_t)s->view->n_rows * sizeof *s->masks.used);
+  bool dealt = true;
+  bool moved = true;
+  for (int round = 0; dealt && moved && round < (b->n_hands > 1 ? MOST_ROUNDS : 1); round++) {
+    pool scratch = {0};
+    grouping hands;
+    dealt = deal_hands(b, &scratch, &hands);
+    moved = false;
+    for (int32_t number = 0; dealt && number < b->n_hands; number++)
+      moved |= balance_hand(b, &hands, number);
+    pool_free(&scratch);
+  }
+  return dealt;
+}
+
+bool balance_colors(search *s, const int32_t *weight) {
+  pool scratch = {0};
+  balancer b = {s,
+                weight,
+                pool_zeros(&scratch, s->n_colors, sizeof(int32_t)),
+                identity_order(&scratch, s->n_colors),
+                pool_array(&scratch, s->n_colors, sizeof(int32_t)),
+                (int32_t)divide_up(s->n_colors, MASK_COLORS)};
+  bool done = b.size && b.by_size && b.place && play_rounds(&b);
+  pool_free(&scratch);
+  return done;
+}
