@@ -27,6 +27,8 @@ static progress sweep(const lists *view, const int32_t *order, progress before, 
   progress after = {.n_colors = before.n_colors};
   for (int32_t i = 0; i < before.n_waiting; i++) {
     int32_t element = order ? order[i] : i;
+    if (view->boxes.dims && i < before.n_waiting - BOXES_AHEAD)
+      prefetch_box(view, order ? order[i + BOXES_AHEAD] : i + BOXES_AHEAD, used, sizeof *used);
     row_span span = rows_of(view, element, scratch->cells);
     uint64_t available = ~colors_on(span, used);
     if (available) {

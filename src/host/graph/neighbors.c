@@ -4,14 +4,17 @@
 
 enum { ROW_WORK = 4 }; /* what a row costs, in visits to writers */
 
+enum { PREFETCH_DISTANCE = 32 };
+
 typedef struct row_cursor {
   int32_t last_writer; /* from 1 */
   int32_t next;
 } row_cursor;
 
-static void count_writers(const lists *view, row_cursor *cursors, int16_t *n_distinct) {
-  for (int32_t e = 0; e < view->n_elements; e++) {
-    row_span span = listed_rows(view, e);
+static void count_writers(const lists view, int32_t begin, int32_t end, row_cursor *cursors,
+                          int16_t *n_distinct) {
+  for (int32_t e = begin; e < end; e++) {
+    row_span span = listed_rows(&view, e);
     int32_t distinct = 0;
     for (int32_t i = 0; i < span.n; i++)
       if (span.rows[i] >= 0 && cursors[span.rows[i]].last_writer != e + 1) {
@@ -23,31 +26,54 @@ static void count_writers(const lists *view, row_cursor *cursors, int16_t *n_dis
   }
 }
 
-static void place_writers(const lists *view, row_cursor *cursors, int32_t *members) {
-  for (int32_t e = 0; e < view->n_elements; e++) {
-    row_span span = listed_rows(view, e);
-    for (int32_t i = 0; i < span.n; i++)
-      if (span.rows[i] >= 0 && cursors[span.rows[i]].last_writer != e + 1) {
-        row_cursor *cursor = &cursors[span.rows[i]];
-        members[cursor->next] = e;
-        *cursor = (row_cursor){e + 1, cursor->next + 1};
+static void place_writers(const lists view, int32_t begin, int32_t end, row_cursor *cursors,
+                          int32_t *members) {
+  for (int32_t e = begin; e < end; e++) {
+    row_span span = listed_rows(&view, e);
+    for (int32_t i = 0; i < span.n; i++) {
+      int32_t row = span.rows[i];
+      if (span.rows + i + PREFETCH_DISTANCE < view.rows + view.n_entries)
+        __builtin_prefetch(&members[cursors[max32(span.rows[i + PREFETCH_DISTANCE], 0)].next], 1);
+      if (row >= 0 && cursors[row].last_writer != e + 1) {
+        members[cursors[row].next] = e;
+        cursors[row] = (row_cursor){e + 1, cursors[row].next + 1};
       }
+    }
   }
 }
 
-bool writers_by_row(const lists *view, pool *owner, grouping *writers, int16_t *n_distinct) {
-  int32_t *start = pool_array(owner, (int64_t)view->n_rows + 1, sizeof *start);
+static int32_t chunk_begin(const lists *view, int chunk, int n_chunks) {
+  return (int32_t)((int64_t)view->n_elements * chunk / n_chunks);
+}
+
+bool writers_by_row(const lists *view, int threads, pool *owner, grouping *writers,
+                    int16_t *n_distinct) {
+  /* A chunk of the elements has its own cursors, which together must not outgrow the entries. */
+  int64_t n_rows = view->n_rows;
+  int n_chunks = (int)max64(1, min64(threads, view->n_entries / (2 * n_rows + 1)));
+  int32_t *start = pool_array(owner, n_rows + 1, sizeof *start);
   int32_t *members = pool_array(owner, view->n_entries, sizeof *members);
-  row_cursor *cursors = pool_zeros(owner, view->n_rows, sizeof *cursors);
+  row_cursor *cursors = pool_zeros(owner, n_chunks * n_rows + 1, sizeof *cursors);
   if (!start || !members || !cursors)
     return false;
-  count_writers(view, cursors, n_distinct);
+#pragma omp parallel for num_threads(n_chunks)
+  for (int c = 0; c < n_chunks; c++)
+    count_writers(*view, chunk_begin(view, c, n_chunks), chunk_begin(view, c + 1, n_chunks),
+                  cursors + c * n_rows, n_distinct);
   start[0] = 0;
-  for (int32_t row = 0; row < view->n_rows; row++) {
-    start[row + 1] = start[row] + cursors[row].next;
-    cursors[row] = (row_cursor){0, start[row]};
+  for (int64_t row = 0; row < n_rows; row++) {
+    int32_t next = start[row];
+    for (int c = 0; c < n_chunks; c++) {
+      int32_t count = cursors[c * n_rows + row].next;
+      cursors[c * n_rows + row] = (row_cursor){0, next};
+      next += count;
+    }
+    start[row + 1] = next;
   }
-  place_writers(view, cursors, members);
+#pragma omp parallel for num_threads(n_chunks)
+  for (int c = 0; c < n_chunks; c++)
+    place_writers(*view, chunk_begin(view, c, n_chunks), chunk_begin(view, c + 1, n_chunks),
+                  cursors + c * n_rows, members);
   pool_drop(owner, cursors);
   *writers = (grouping){view->n_rows, start, members};
   return true;
@@ -60,7 +86,7 @@ bool neighborhood_init(neighborhood *near, const lists *view, pool *owner) {
                          .shared = pool_zeros(owner, view->n_elements, sizeof(int32_t)),
                          .row_seen = pool_zeros(owner, view->n_rows, sizeof(bool))};
   return near->found && near->shared && near->row_seen &&
-         writers_by_row(view, owner, &near->writers, NULL);
+         writers_by_row(view, 1, owner, &near->writers, NULL);
 }
 
 int32_t find_neighbors(neighborhood *near, int32_t element) {

@@ -7,7 +7,8 @@
 
 /* Groups the elements by the rows they write, each once per row. If `n_distinct` is set, it
  * receives each element's number of distinct rows, or INT16_MAX if that is less. */
-bool writers_by_row(const lists *view, pool *owner, grouping *writers, int16_t *n_distinct);
+bool writers_by_row(const lists *view, int threads, pool *owner, grouping *writers,
+                    int16_t *n_distinct);
 
 static inline int32_t row_degree(const grouping *writers, int32_t row) {
   return row < 0 ? 0 : writers->start[row + 1] - writers->start[row];

@@ -81,11 +81,13 @@ static colorsched_status cut_tiles(const colorsched_sets *sets, const lists *vie
     tile_runs(view, NULL, view->n_elements, cap, 0, tile);
     return COLORSCHED_OK;
   }
-  if (options->method == COLORSCHED_METIS)
-    return tile_by_metis(view, cap, tile, error);
-  if (sets->points)
+  bool by_metis = options->method == COLORSCHED_METIS;
+  if (sets->points && !by_metis)
     return tile_by_points(view, sets->points, sets->point_dims, cap, options->threads, tile, error);
-  return tile_by_growth(view, cap, tile, error);
+  /* Without locality METIS takes minutes and gains nothing, which the grower finds out quickly. */
+  bool has_locality = false;
+  TRY(tile_by_growth(view, cap, options->threads, tile, &has_locality, error));
+  return by_metis && has_locality ? tile_by_metis(view, cap, tile, error) : COLORSCHED_OK;
 }
 
 static colorsched_status plan_tiled(colorsched_plan *plan, const colorsched_sets *sets,

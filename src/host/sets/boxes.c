@@ -104,6 +104,29 @@ int32_t box_cells(const lists *sets, int32_t box, int32_t *rows) {
   return n;
 }
 
+void prefetch_box(const lists *sets, int64_t box, const void *table, size_t item_size) {
+  enum { MOST_LINES = 32, CACHE_LINE = 64 };
+  const colorsched_detail_boxes *boxes = &sets->boxes;
+  if (box >= sets->n_elements || sets->cell_granule > 1)
+    return;
+  const int32_t *origin = boxes->origins + 3 * box;
+  int64_t width = min32(boxes->extent[0], MOST_LINES);
+  int64_t lines = min32(boxes->extent[1] * boxes->extent[2], MOST_LINES);
+  for (int64_t y = 0, z = 0; lines > 0; lines--) {
+    int64_t row = origin[0] + boxes->grid[0] * (origin[1] + y + boxes->grid[1] * (origin[2] + z));
+    if (row >= 0 && row + width <= sets->n_rows) {
+      const char *first = (const char *)table + row * item_size;
+      for (size_t at = 0; at < width * item_size; at += CACHE_LINE)
+        __builtin_prefetch(first + at);
+      __builtin_prefetch(first + width * item_size - 1);
+    }
+    if (++y == boxes->extent[1]) {
+      y = 0;
+      z++;
+    }
+  }
+}
+
 int32_t most_box_cells(const lists *sets) {
   int32_t cells = sets->boxes.dims ? 1 : 0;
   for (int axis = 0; axis < sets->boxes.dims; axis++)

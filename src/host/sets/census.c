@@ -28,8 +28,11 @@ colorsched_status take_census(const lists *view, const grouping *tiles, census *
   for (int32_t t = 0; tiles && t < tiles->n; t++)
     for (int32_t i = tiles->start[t]; i < tiles->start[t + 1]; i++)
       tally_rows(rows_of(view, tiles->members[i], cells), t, tally);
-  for (int32_t e = 0; !tiles && e < view->n_elements; e++)
+  for (int32_t e = 0; !tiles && e < view->n_elements; e++) {
+    if (view->boxes.dims)
+      prefetch_box(view, (int64_t)e + BOXES_AHEAD, tally, sizeof *tally);
     tally_rows(rows_of(view, e, cells), e, tally);
+  }
   census total = {0};
   for (int32_t row = 0; row < view->n_rows; row++) {
     total.entries += tally[row].writers;

@@ -26,6 +26,11 @@ static inline row_span rows_of(const lists *sets, int32_t element, int32_t *cell
                           : listed_rows(sets, element);
 }
 
+/* Starts to fetch the items of a table per row that a box will need, if there is such a
+ * box. A box comes with too many instructions for the processor to look ahead itself. */
+void prefetch_box(const lists *sets, int64_t box, const void *table, size_t item_size);
+enum { BOXES_AHEAD = 3 };
+
 /* Turns boxes into the lists of their cells. */
 colorsched_status list_boxes(pool *owner, lists *view, colorsched_error *error);
 

@@ -9,6 +9,7 @@ enum {
   TAKEN = -1,
   NONE = -1,
   VISITS_PER_ENTRY = 32, /* bounds a tile's work, which leaves hubs out */
+  ROWS_IN_FLIGHT = 3,
   PROBE_TILES = 8,
   PROBE_SHARE = 16
 };
@@ -31,6 +32,9 @@ typedef struct grower {
   int32_t served[RANKS];
   uint64_t ranks_in_use;
   int32_t visits_left;
+  int32_t *rows; /* of the growing tile; the writers of those from n_offered on are being fetched */
+  int32_t n_rows;
+  int32_t n_offered;
   int32_t *rim; /* elements beside finished tiles, oldest first */
   bool *on_rim;
   int32_t rim_begin;
@@ -41,17 +45,18 @@ typedef struct grower {
 
 static int32_t most_visits(int32_t cap) { return VISITS_PER_ENTRY * cap + 256; }
 
-static bool grower_init(grower *g, const lists *view, int32_t cap, pool *scratch) {
+static bool grower_init(grower *g, const lists *view, int32_t cap, int threads, pool *scratch) {
   int32_t n = view->n_elements;
   *g = (grower){.view = *view,
                 .cap = cap,
                 .missing = pool_array(scratch, n, sizeof(int16_t)),
                 .row_tile = pool_filled(scratch, view->n_rows, NONE),
                 .offers = pool_array(scratch, RANKS + most_visits(cap), sizeof(offer)),
+                .rows = pool_array(scratch, cap, sizeof(int32_t)),
                 .rim = pool_array(scratch, (int64_t)n + 1, sizeof(int32_t)),
                 .on_rim = pool_zeros(scratch, n, sizeof(bool))};
-  return g->missing && g->row_tile && g->offers && g->rim && g->on_rim &&
-         writers_by_row(view, scratch, &g->writers, g->missing);
+  return g->missing && g->row_tile && g->offers && g->rows && g->rim && g->on_rim &&
+         writers_by_row(view, threads, scratch, &g->writers, g->missing);
 }
 
 static void begin_tile(grower *g) {
@@ -59,6 +64,7 @@ static void begin_tile(grower *g) {
     g->last[rank] = g->served[rank] = rank;
   g->n_offers = RANKS;
   g->ranks_in_use = 0;
+  g->n_rows = g->n_offered = 0;
   g->visits_left = most_visits(g->cap);
 }
 
@@ -88,8 +94,9 @@ static inline void offer_writers(grower *g, int32_t row) {
   g->n_offers = end;
 }
 
-static int32_t best_offer(grower *g) {
-  while (g->ranks_in_use) {
+/* The best offer of the given ranks, or NONE. */
+static inline int32_t best_offer(grower *g, uint64_t ranks) {
+  while (g->ranks_in_use & ranks) {
     int rank = __builtin_ctzll(g->ranks_in_use);
     while (g->served[rank] != g->last[rank]) {
       g->served[rank] = g->offers[g->served[rank]].next;
@@ -102,6 +109,11 @@ static int32_t best_offer(grower *g) {
   return NONE;
 }
 
+static void offer_rows(grower *g, int32_t in_flight) {
+  while (g->n_offered < g->n_rows - in_flight)
+    offer_writers(g, g->rows[g->n_offered++]);
+}
+
 static int32_t next_seed(grower *g) {
   for (; g->rim_begin < g->rim_end; g->rim_begin++)
     if (g->missing[g->rim[g->rim_begin]] != TAKEN)
@@ -110,6 +122,18 @@ static int32_t next_seed(grower *g) {
     if (g->missing[g->unseen] != TAKEN)
       return g->unseen;
   return NONE;
+}
+
+/* An element that lacks one row at most is a good choice whatever the rows in flight will offer, so
+ * their cache misses can overlap. Near the cap, only the best choice will do. */
+static int32_t next_element(grower *g, int32_t room) {
+  offer_rows(g, room > g->cap / 8 ? ROWS_IN_FLIGHT : 0);
+  int32_t element = best_offer(g, 3);
+  if (element != NONE)
+    return element;
+  offer_rows(g, 0);
+  element = best_offer(g, UINT64_MAX);
+  return element != NONE ? element : next_seed(g);
 }
 
 static void take(grower *g, int32_t element, int32_t tile) {
@@ -123,8 +147,9 @@ static void take(grower *g, int32_t element, int32_t tile) {
     if (row < 0 || g->row_tile[row] == tile)
       continue;
     g->row_tile[row] = tile;
-    g->tile_rows++;
-    offer_writers(g, row);
+    g->rows[g->n_rows++] = row;
+    __builtin_prefetch(g->writers.members + g->writers.start[row]);
+    __builtin_prefetch(g->writers.members + g->writers.start[row + 1] - 1);
   }
 }
 
@@ -152,22 +177,25 @@ static int32_t grow_tile(grower *g, int32_t number, int32_t *tile) {
   begin_tile(g);
   int32_t load = 0;
   while (load < g->cap) {
-    int32_t element = best_offer(g);
-    if (element == NONE)
-      element = next_seed(g);
+    int32_t element = next_element(g, g->cap - load);
     if (element == NONE || tile_load(&g->view, element) > g->cap - load)
       break;
     load += tile_load(&g->view, element);
     tile[element] = number;
     take(g, element, number);
   }
+  offer_rows(g, 0);
+  g->tile_rows += g->n_rows;
   end_tile(g);
   return load;
 }
 
-/* Whether the tiles so far merge less than half of the entries that share rows, as on sets without
- * locality. Tiles of a mesh merge three quarters or more. */
-static bool gains_little(const grower *g, const int32_t *tile) {
+/* Without locality, an element joins a tile by about one row and the other rows stay unshared. The
+ * tiles of a mesh merge three quarters or more of the entries that could merge. */
+static bool lacks_locality(const grower *g, const int32_t *tile) {
+  double elements = 0;
+  for (int32_t e = 0; e < g->view.n_elements; e++)
+    elements += tile[e] != NONE;
   double entries = 0;
   double fewest_rows = 0; /* if each row lay in one tile */
   for (int32_t row = 0; row < g->view.n_rows; row++) {
@@ -179,7 +207,8 @@ static bool gains_little(const grower *g, const int32_t *tile) {
     entries += placed;
     fewest_rows += (double)placed / row_degree(&g->writers, row);
   }
-  return entries - (double)g->tile_rows < 0.55 * (entries - fewest_rows);
+  double merged = entries - (double)g->tile_rows;
+  return merged < (merged < 1.5 * elements ? 0.7 : 0.3) * (entries - fewest_rows);
 }
 
 /* Whether runs of the input order have hardly more rows than the grown tiles. */
@@ -203,7 +232,7 @@ static bool runs_suffice(grower *g) {
   return rows_left >= 0;
 }
 
-/* Returns false if runs are the better choice. */
+/* Gives up early, and returns false, on sets without locality. */
 static bool grow_tiles(grower *g, int32_t *tile) {
   const lists *view = &g->view;
   for (int32_t e = 0; e < view->n_elements; e++) {
@@ -214,20 +243,21 @@ static bool grow_tiles(grower *g, int32_t *tile) {
   int64_t probe = max64(PROBE_TILES, view->n_entries / g->cap / PROBE_SHARE);
   int32_t n_tiles = 0;
   while (grow_tile(g, n_tiles, tile))
-    if (++n_tiles == probe && gains_little(g, tile))
+    if (++n_tiles == probe && lacks_locality(g, tile))
       return false;
   for (int32_t e = 0; view->max_arity > g->cap && e < view->n_elements; e++)
     if (tile[e] == NONE)
       tile[e] = n_tiles++;
-  return !runs_suffice(g);
+  return true;
 }
 
-colorsched_status tile_by_growth(const lists *view, int32_t cap, int32_t *tile,
-                                 colorsched_error *error) {
+colorsched_status tile_by_growth(const lists *view, int32_t cap, int threads, int32_t *tile,
+                                 bool *has_locality, colorsched_error *error) {
   pool scratch = {0};
   grower g;
-  bool ready = grower_init(&g, view, cap, &scratch);
-  if (ready && !grow_tiles(&g, tile))
+  bool ready = grower_init(&g, view, cap, threads, &scratch);
+  *has_locality = ready && grow_tiles(&g, tile);
+  if (ready && (!*has_locality || runs_suffice(&g)))
     tile_runs(view, NULL, view->n_elements, cap, 0, tile);
   pool_free(&scratch);
   return ready ? COLORSCHED_OK : FAIL_MEMORY(error, "growing the tiles");

@@ -146,17 +146,16 @@ static bool worth_cutting(const partition *p) {
   return p->total_load > p->cap && 10 * (p->total_load - on_hubs) >= 9 * p->view->n_entries;
 }
 
-static colorsched_status partition_or_grow(partition *p, int32_t *tile, colorsched_error *error) {
+static colorsched_status partition_if_telling(partition *p, int32_t *tile,
+                                              colorsched_error *error) {
   p->vertex_of = pool_array(&p->scratch, p->view->n_elements, sizeof *p->vertex_of);
   p->strongest = pool_zeros(&p->scratch, p->view->n_elements, sizeof *p->strongest);
   if (!p->vertex_of || !p->strongest || !neighborhood_init(&p->near, p->view, &p->scratch))
     return FAIL_MEMORY(error, "METIS's graph");
   p->near.hub_degree = HUB_DEGREE;
   choose_vertices(p);
-  if (!worth_cutting(p)) {
-    pool_free(&p->scratch);
-    return tile_by_growth(p->view, p->cap, tile, error);
-  }
+  if (!worth_cutting(p))
+    return COLORSCHED_OK;
   TRY(build_graph(p, error));
   return cut_graph(p, tile, error);
 }
@@ -164,7 +163,7 @@ static colorsched_status partition_or_grow(partition *p, int32_t *tile, colorsch
 colorsched_status tile_by_metis(const lists *view, int32_t cap, int32_t *tile,
                                 colorsched_error *error) {
   partition p = {.view = view, .cap = cap};
-  colorsched_status status = partition_or_grow(&p, tile, error);
+  colorsched_status status = partition_if_telling(&p, tile, error);
   pool_free(&p.scratch);
   return status;
 }

@@ -17,14 +17,15 @@ int32_t tile_runs(const lists *view, const int32_t *order, int32_t n, int32_t ca
                   int32_t *tile);
 
 /* Grows each tile from a seed, or falls back on runs where that gains nothing. */
-colorsched_status tile_by_growth(const lists *view, int32_t cap, int32_t *tile,
-                                 colorsched_error *error);
+colorsched_status tile_by_growth(const lists *view, int32_t cap, int threads, int32_t *tile,
+                                 bool *has_locality, colorsched_error *error);
 
 /* Bisects a point per element along the longest axis, again and again. */
 colorsched_status tile_by_points(const lists *view, const double *points, int dims, int32_t cap,
                                  int threads, int32_t *tile, colorsched_error *error);
 
-/* Has METIS partition the conflict graph; grows the tiles where that graph tells too little. */
+/* Has METIS partition the conflict graph; leaves `tile` as it is where that graph tells too
+ * little. */
 colorsched_status tile_by_metis(const lists *view, int32_t cap, int32_t *tile,
                                 colorsched_error *error);
 
