@@ -9,6 +9,7 @@
 #include "colorsched/common.h"
 #include "colorsched/device.h"
 #include "colorsched/files.h"
+#include "colorsched/matrix.h"
 #include "colorsched/plan.h"
 #include "colorsched/runner.h"
 #include "colorsched/sets.h"

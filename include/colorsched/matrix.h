@@ -1,0 +1,88 @@
+/* Sparse matrix assembly: from the elements' dofs to a CSR pattern, and to the place in its array
+ * of values, the slot, that each entry of each element matrix is added to. */
+#ifndef COLORSCHED_MATRIX_H
+#define COLORSCHED_MATRIX_H
+
+#include "sets.h"
+
+/* A view of a pattern in compressed rows, in host memory. Row r, counting from 0, has the slots
+ * offsets[r] - base to offsets[r + 1] - base - 1, and slot s lies in column columns[s] - base. */
+typedef struct colorsched_csr {
+  size_t struct_size;
+  int64_t n_rows;
+  int64_t n_columns;
+  const void *offsets;
+  const void *columns;
+  colorsched_type offset_type; /* COLORSCHED_I32 or COLORSCHED_I64 */
+  colorsched_type column_type; /* likewise */
+  int64_t base;                /* 0 or 1 */
+} colorsched_csr;
+
+static inline colorsched_csr colorsched_csr_defaults(void) {
+  colorsched_csr csr;
+  memset(&csr, 0, sizeof csr);
+  csr.struct_size = sizeof csr;
+  csr.offset_type = COLORSCHED_I32;
+  csr.column_type = COLORSCHED_I32;
+  return csr;
+}
+
+typedef struct colorsched_matrix_options {
+  size_t struct_size;
+  /* Dofs per index: the index i, counting from 0, stands for the rows i * row_block to
+   * (i + 1) * row_block - 1. For block storage (BSR) leave both at 1, and give the runner a width
+   * of one block's scalars. */
+  int64_t row_block;
+  int64_t column_block;
+  /* The caller's own pattern, or NULL to build one. Its rows may be unsorted, and it may hold more
+   * than the elements need; of a column listed twice in a row, the first is used. */
+  const colorsched_csr *pattern;
+  /* Non-zero gives a pattern that is built its whole diagonal, also in rows that every element
+   * skips, so that a Dirichlet row can hold its 1. */
+  int64_t full_diagonal;
+} colorsched_matrix_options;
+
+static inline colorsched_matrix_options colorsched_matrix_options_defaults(void) {
+  colorsched_matrix_options options;
+  memset(&options, 0, sizeof options);
+  options.struct_size = sizeof options;
+  options.row_block = 1;
+  options.column_block = 1;
+  return options;
+}
+
+/* A pattern and its slots; the values stay the caller's. Immutable. */
+typedef struct colorsched_matrix colorsched_matrix;
+
+/* Element e couples each of its `rows` with each of its `columns`, which are NULL if they are the
+ * same sets. A skipped index drops its row or column of the element matrix. NULL options mean the
+ * defaults. All the arrays may be freed afterwards.
+ *
+ * If the caller's pattern lacks an entry, COLORSCHED_ERROR_INVALID names an element that needs it,
+ * and its row and column as the pattern counts them. Rows, columns, slots and the entries of all
+ * element matrices together must each number less than COLORSCHED_MAX_COUNT. */
+COLORSCHED_API colorsched_status colorsched_matrix_create(const colorsched_sets *rows,
+                                                          const colorsched_sets *columns,
+                                                          const colorsched_matrix_options *options,
+                                                          colorsched_matrix **matrix,
+                                                          colorsched_error *error);
+
+/* Takes NULL too. */
+COLORSCHED_API void colorsched_matrix_destroy(colorsched_matrix *matrix);
+
+/* Lends the pattern that was built: 32-bit, from 0, with ascending columns. Refuses if the caller
+ * brought the pattern. */
+COLORSCHED_API colorsched_status colorsched_matrix_pattern(const colorsched_matrix *matrix,
+                                                           colorsched_csr *pattern,
+                                                           colorsched_error *error);
+
+/* Lends write sets whose rows are the slots, so that `n_rows` is the length of the values. Each
+ * element lists its matrix row by row: 32-bit, packed, from 0, with -1 for a dropped entry. They
+ * are fixed if all element matrices have one size, and mixed otherwise.
+ *
+ * Plan them to scatter or accumulate; or plan the rows' sets, and read them in for_each. */
+COLORSCHED_API colorsched_status colorsched_matrix_slots(const colorsched_matrix *matrix,
+                                                         colorsched_sets *slots,
+                                                         colorsched_error *error);
+
+#endif

@@ -1,0 +1,84 @@
+#include "matrix/coupling.h"
+
+#include "support/error.h"
+
+#include <stdlib.h>
+
+struct colorsched_matrix {
+  pool arrays;
+  colorsched_csr pattern; /* without offsets, if the caller brought it */
+  colorsched_sets slots;
+};
+
+static colorsched_status fill_matrix(colorsched_matrix *matrix, const coupling *pairs,
+                                     const colorsched_matrix_options *options, pool *scratch,
+                                     colorsched_error *error) {
+  colorsched_csr pattern = colorsched_csr_defaults();
+  int64_t n_slots = 0;
+  if (options->pattern) {
+    TRY(struct_read(&pattern, options->pattern, "pattern", error));
+    TRY(check_pattern(&pattern, pairs, &n_slots, error));
+  } else {
+    TRY(build_pattern(pairs, options->full_diagonal, &matrix->arrays, scratch, &pattern, error));
+    n_slots = ((const int32_t *)pattern.offsets)[pattern.n_rows];
+    matrix->pattern = pattern;
+  }
+  int32_t *slots = pool_filled(&matrix->arrays, pairs->n_entries, -1);
+  if (!slots)
+    return FAIL_MEMORY(error, "the slots");
+  int32_t n = pairs->rows.n_elements;
+  matrix->slots = pairs->matrix_start
+                      ? colorsched_sets_mixed_i32(n, pairs->matrix_start, slots, n_slots)
+                      : colorsched_sets_fixed_i32(n, n ? pairs->n_entries / n : 0, slots, n_slots);
+  return find_slots(pairs, &pattern, slots, scratch, error);
+}
+
+colorsched_status colorsched_matrix_create(const colorsched_sets *rows,
+                                           const colorsched_sets *columns,
+                                           const colorsched_matrix_options *options,
+                                           colorsched_matrix **matrix, colorsched_error *error) {
+  if (!matrix)
+    return FAIL_NULL(error, "matrix");
+  *matrix = NULL;
+  if (!rows)
+    return FAIL_NULL(error, "rows");
+  colorsched_matrix_options chosen = colorsched_matrix_options_defaults();
+  if (options)
+    TRY(struct_read(&chosen, options, "options", error));
+  colorsched_matrix *made = calloc(1, sizeof *made);
+  if (!made)
+    return FAIL_MEMORY(error, "the matrix");
+  pool scratch = {0};
+  coupling pairs;
+  colorsched_status status =
+      coupling_create(rows, columns, &chosen, &made->arrays, &scratch, &pairs, error);
+  if (!status)
+    status = fill_matrix(made, &pairs, &chosen, &scratch, error);
+  pool_free(&scratch);
+  if (status)
+    colorsched_matrix_destroy(made);
+  else
+    *matrix = made;
+  return status;
+}
+
+void colorsched_matrix_destroy(colorsched_matrix *matrix) {
+  if (matrix)
+    pool_free(&matrix->arrays);
+  free(matrix);
+}
+
+colorsched_status colorsched_matrix_pattern(const colorsched_matrix *matrix,
+                                            colorsched_csr *pattern, colorsched_error *error) {
+  if (!matrix)
+    return FAIL_NULL(error, "matrix");
+  if (!matrix->pattern.offsets)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "this matrix lies on the caller's pattern, and kept no copy of it");
+  return struct_write(pattern, &matrix->pattern, "pattern", error);
+}
+
+colorsched_status colorsched_matrix_slots(const colorsched_matrix *matrix, colorsched_sets *slots,
+                                          colorsched_error *error) {
+  return matrix ? struct_write(slots, &matrix->slots, "slots", error) : FAIL_NULL(error, "matrix");
+}
