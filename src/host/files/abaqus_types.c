@@ -44,7 +44,7 @@ static shape solid_shape(int64_t n_nodes) {
   if (n_nodes == 5 || n_nodes == 13)
     return SHAPE_PYRAMID;
   if (n_nodes == 6 || (n_nodes >= 15 && n_nodes <= 18))
-    return SHAPE_PRISM;
+    return SHAPE_WEDGE;
   return n_nodes == 8 || n_nodes >= 20 ? SHAPE_HEXAHEDRON : SHAPE_OTHER_3D;
 }
 

@@ -2,12 +2,6 @@
 
 #include "support/numbers.h"
 
-/* A header alone can declare empty elements, so their memory needs a limit of its own. Fuzzing
- * lowers it. */
-#ifndef MAX_UNLISTED_ELEMENTS
-#define MAX_UNLISTED_ELEMENTS (1 << 24)
-#endif
-
 void builder_start(builder *mesh, source *in, colorsched_input *input, bool wants_geometry) {
   *mesh = (builder){.in = in, .input = input, .wants_geometry = wants_geometry, .highest_node = -1};
   source_push(in, &mesh->starts, &(int32_t){0}, sizeof(int32_t));
@@ -21,28 +15,6 @@ void builder_element(builder *mesh, int64_t name, shape form) {
   source_push(mesh->in, &mesh->starts, &(int32_t){(int32_t)mesh->entries.count}, sizeof(int32_t));
   source_push(mesh->in, &mesh->element_names, &name, sizeof name);
   source_push(mesh->in, &mesh->shapes, &(uint8_t){form}, 1);
-}
-
-void builder_from_pairs(builder *mesh, array *pairs, int64_t count) {
-  source *in = mesh->in;
-  source_leave(in);
-  if (count - pairs->count > MAX_UNLISTED_ELEMENTS)
-    source_refuse(in, COLORSCHED_ERROR_LIMIT,
-                  "%" PRId64 " elements are declared for %" PRId64
-                  " entries: the limit is %d more elements than entries",
-                  count, pairs->count, MAX_UNLISTED_ELEMENTS);
-  if (!in->status && !keys_sort_distinct(pairs))
-    source_fail_memory(in);
-  mesh->entries = *pairs;
-  mesh->entries.count = 0;
-  int64_t *pair = pairs->data;
-  for (int64_t element = 1, i = 0; element <= count && !in->status; element++) {
-    for (; i < pairs->count && key_high(pair[i]) == element; i++)
-      pair[i] = key_low(pair[i]);
-    mesh->entries.count = i;
-    builder_element(mesh, element, SHAPE_NONE);
-  }
-  *pairs = (array){0};
 }
 
 void builder_node(builder *mesh, int64_t name, const double point[3]) {
@@ -63,7 +35,7 @@ static int top_dimension(const builder *mesh) {
   const uint8_t *shapes = mesh->shapes.data;
   int top = -1;
   for (int64_t e = 0; e < builder_count(mesh); e++)
-    if (shapes[e] != SHAPE_NONE)
+    if (shapes[e] != SHAPE_NONE && (!e || shapes[e] != shapes[e - 1]))
       top = max32(top, facts_of_shape[shapes[e]].dimension);
   return top;
 }
@@ -104,43 +76,6 @@ static void name_elements(builder *mesh) {
   free(array_release(&mesh->element_names, sizeof *names));
 }
 
-/* The same for any order of the rows. */
-static int64_t hash_of_rows(const builder *mesh, int64_t element) {
-  const int32_t *starts = mesh->starts.data;
-  const int32_t *rows = mesh->entries.data;
-  uint64_t sum = 0;
-  for (int32_t i = starts[element]; i < starts[element + 1]; i++)
-    sum += key_mix((uint64_t)rows[i] + 1);
-  return (int64_t)(sum >> 1);
-}
-
-static void warn_if_repeated(builder *mesh) {
-  int64_t count = mesh->input->sets.n_elements;
-  int64_t first = -1;
-  int64_t second = -1;
-  key_set seen = {0};
-  if (!key_set_reserve(&seen, count))
-    source_fail_memory(mesh->in);
-  for (int64_t e = 0; e < count && !mesh->in->status; e++) {
-    int64_t number = key_set_add(&seen, hash_of_rows(mesh, e));
-    if (number < 0)
-      source_fail_memory(mesh->in);
-    if (number != e && first < 0) {
-      first = number;
-      second = e;
-    }
-  }
-  char names[2][COLORSCHED_NAME_SIZE];
-  if (first >= 0)
-    source_warn(mesh->in,
-                "cells are listed twice (%" PRId64 " in all; the first is %s, again as %s), and "
-                "each listing is an element of its own",
-                count - seen.keys.count,
-                colorsched_input_element_name(mesh->input, first, names[0]),
-                colorsched_input_element_name(mesh->input, second, names[1]));
-  key_set_free(&seen);
-}
-
 static void hand_over_lists(builder *mesh) {
   colorsched_sets *sets = &mesh->input->sets;
   const int32_t *starts = mesh->starts.data;
@@ -171,7 +106,7 @@ void builder_finish(builder *mesh, bool warn_of_repeats) {
   if (!in->status && mesh->wants_geometry && dimension >= 0)
     builder_make_geometry(mesh, dimension);
   if (!in->status && warn_of_repeats)
-    warn_if_repeated(mesh);
+    builder_warn_of_repeats(mesh);
   if (!in->status)
     hand_over_lists(mesh);
 }

@@ -53,5 +53,6 @@ void builder_free(builder *mesh);
 /* Steps of builder_finish. The first replaces `entries` by 32-bit rows and sets `row_name`. */
 void builder_number_rows(builder *mesh);
 void builder_make_geometry(builder *mesh, int dimension);
+void builder_warn_of_repeats(builder *mesh);
 
 #endif

@@ -11,7 +11,7 @@ static void settle_columns(table *rows) {
   bool named = false;
   for (int i = 0; i < MAX_WANTED; i++)
     named |= column[i] >= 0;
-  if (!named && rows->cells.count == 2) {
+  if (!named && rows->cells.count == 2 && rows->header.n_columns != 2) {
     column[ELEMENT] = 0;
     column[COLOR] = 1;
   }

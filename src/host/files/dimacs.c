@@ -65,7 +65,7 @@ void read_dimacs(builder *mesh) {
   if (!in->status && !keys_sort_distinct(&graph.edges))
     source_fail_memory(in);
   check_count(in, &graph);
-  within_limit(in, 2 * graph.edges.count, "entries");
+
   array ends = {0};
   for (int64_t row = 0; row < graph.edges.count && !in->status; row++) {
     int64_t edge = ((int64_t *)graph.edges.data)[row];

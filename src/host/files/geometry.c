@@ -16,7 +16,6 @@ const shape_facts facts_of_shape[] = {
     [SHAPE_TETRAHEDRON] = {3, 10, 4, {0, 1, 2, 3}},
     [SHAPE_PYRAMID] = {3, 14, 5, {0, 1, 2, 3, 4}},
     [SHAPE_WEDGE] = {3, 13, 6, {0, 1, 2, 3, 4, 5}},
-    [SHAPE_PRISM] = {3, 13, 6, {0, 2, 1, 3, 5, 4}},
     [SHAPE_HEXAHEDRON] = {3, 12, 8, {0, 1, 2, 3, 4, 5, 6, 7}},
     [SHAPE_VOXEL] = {3, 12, 8, {0, 1, 3, 2, 4, 5, 7, 6}},
     [SHAPE_OTHER_0D] = {0, VTK_SET_OF_POINTS, 0, {0}},

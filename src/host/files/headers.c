@@ -122,6 +122,8 @@ static void find_wanted(table *rows, bool strict) {
 
 static void note_heading(table *rows) {
   find_wanted(rows, rows->separator == ' ' && !rows->has_text);
+  if (rows->has_text && rows->wanted_column[0] >= 0 && !rows->last_separator)
+    rows->last_separator = rows->separator;
   if (filled_cells(rows) < 2 && table_cell(rows, 0).length)
     return;
   table_header header = describe_columns(rows);

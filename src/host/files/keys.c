@@ -12,7 +12,7 @@ static int32_t *slot_of(const key_set *set, int64_t key) {
   return &set->slots[at];
 }
 
-bool key_set_reserve(key_set *set, int64_t count) {
+static bool key_set_reserve(key_set *set, int64_t count) {
   if (2 * count < set->n_slots)
     return true;
   if (count > INT32_MAX)

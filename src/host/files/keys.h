@@ -22,8 +22,6 @@ static inline int64_t key_of_pair(int64_t high, int64_t low) { return high << 32
 static inline int64_t key_high(int64_t key) { return key >> 32; }
 static inline int64_t key_low(int64_t key) { return key & UINT32_MAX; }
 
-bool key_set_reserve(key_set *set, int64_t count);
-
 /* The key's number; -1 if memory ran out. */
 int64_t key_set_add(key_set *set, int64_t key);
 

@@ -15,7 +15,6 @@ typedef enum shape {
   SHAPE_TETRAHEDRON,
   SHAPE_PYRAMID,
   SHAPE_WEDGE,
-  SHAPE_PRISM, /* a wedge whose triangles turn the other way than VTK's */
   SHAPE_HEXAHEDRON,
   SHAPE_VOXEL, /* a hexahedron in grid order */
   SHAPE_OTHER_0D,

@@ -70,6 +70,12 @@ static size_t read_bytes(source *in, void *to, unsigned count) {
   int got = gzread(in->file, to, count);
   int code = Z_OK;
   gzerror(in->file, &code);
+  if (got >= 0 && got < (int)count && code == Z_OK && !gzdirect(in->file)) {
+    /* zlib misses the cut if its input ran out just as its output was full, until asked again. */
+    gzclearerr(in->file);
+    got += gzread(in->file, (char *)to + got, count - (unsigned)got);
+    gzerror(in->file, &code);
+  }
   if (code == Z_ERRNO)
     source_refuse(in, COLORSCHED_ERROR_IO, "cannot read: %s", strerror(errno));
   else if (code == Z_MEM_ERROR)

@@ -45,6 +45,8 @@ static char *survey(const table *rows, char *text, int *kinds) {
 }
 
 static char choose_separator(table *rows, const char *text, int kinds) {
+  if (rows->has_text && rows->last_separator != ' ' && kinds & kind(rows->last_separator) & ~STOP)
+    return rows->last_separator;
   if (kinds & SEMICOLON)
     return ';';
   if (kinds & COMMA && !(kinds & TAB && is_digit(strchr(text, ',')[1])))
@@ -127,12 +129,33 @@ void table_split(table *rows, char *text) {
     rows->cells.count = 0; /* a comment that a spreadsheet has quoted */
 }
 
+/* Nearly every line is bare cells and the separator of the line before, and takes one pass. */
+static bool split_plain(table *rows, char *at) {
+  char separator = rows->last_separator;
+  rows->cells.count = 0;
+  while (*at) {
+    while (*at == ' ')
+      at++;
+    char *text = at;
+    while (!kind(*at))
+      at++;
+    if (*at && (*at != separator || at == text))
+      return false;
+    if (at > text)
+      source_push(rows->in, &rows->cells, &(word){text, (int)(at - text)}, sizeof(word));
+    at += *at != 0;
+  }
+  return true;
+}
+
 bool table_next(table *rows) {
   source *in = rows->in;
   if (!rows->n_lines)
     return table_find_data(rows);
   while (source_line(in)) {
-    table_split(rows, in->at);
+    rows->plain = split_plain(rows, in->at);
+    if (!rows->plain)
+      table_split(rows, in->at);
     if (rows->cells.count) {
       rows->n_lines++;
       return !in->status;
@@ -166,7 +189,7 @@ word table_number(table *rows, word cell) {
     *cell.text = '-';
   }
   size_t length = (size_t)cell.length;
-  if (!length || is_letter(*cell.text))
+  if (!length || is_letter(*cell.text) || (rows->plain && rows->saw_decimal_point))
     return cell;
   if (memchr(cell.text, ' ', length))
     source_fail(rows->in,

@@ -31,6 +31,7 @@ typedef struct table {
 
   char separator;      /* of the current line: a comma, semicolon, tab or space; 0 for one cell */
   char last_separator; /* of the data so far, lines like "1,5" aside */
+  bool plain;          /* no cell of the current line holds a blank or a comma */
   bool saw_lone_comma;
   bool saw_decimal_comma;
   bool saw_decimal_point;

@@ -39,20 +39,23 @@ typedef enum integer_form {
 /* Takes 12, +12, 12.0 and 1.2e+01 alike, by decimal arithmetic. */
 integer_form parse_integer(word w, int64_t *value);
 
+/* For word_real, on a word that is not empty. False leaves the number to strtod. */
+bool parse_real_quickly(word w, colorsched_type type, double *value);
+
 /* `what` completes "expected ...". A failure returns `low`. */
 int64_t word_integer(source *in, word w, const char *what, int64_t low, int64_t high);
 
 /* Rounds once, to `type`, which is F32 or F64. */
 double word_real(source *in, word w, colorsched_type type);
 
-/* Reads up to 18 digits, which cannot overflow, and returns their end. */
+/* Returns the end of the digits, or `text` if they are more than 18, which could overflow. */
 static inline char *scan_digits(char *text, int64_t *value) {
   char *end = text;
-  int64_t sum = 0;
-  for (; is_digit(*end) && end - text < 18; end++)
-    sum = sum * 10 + (*end - '0');
-  *value = sum;
-  return end;
+  uint64_t sum = 0;
+  for (; is_digit(*end); end++)
+    sum = sum * 10 + (uint64_t)(*end - '0');
+  *value = (int64_t)(sum & INT64_MAX);
+  return end - text > 18 ? text : end;
 }
 
 static inline bool more_on_line(source *in) {
@@ -120,8 +123,16 @@ static inline int64_t bits_to_integer(uint64_t bits, int size) {
 double bits_to_real(uint64_t bits, int size);
 
 /* For formats that come as text and as binary: the next word on any line, or `size` bytes. */
-int64_t take_stored_integer(source *in, int size, const char *what, int64_t low, int64_t high);
+int64_t take_binary_integer(source *in, int size, const char *what, int64_t low, int64_t high);
 double take_stored_real(source *in, int size);
 void skip_stored(source *in, int64_t count, int size);
+bool reach_stored(source *in, int size, const char *what);
+
+static inline int64_t take_stored_integer(source *in, int size, const char *what, int64_t low,
+                                          int64_t high) {
+  if (in->binary)
+    return take_binary_integer(in, size, what, low, high);
+  return more_in_file(in) || reach_stored(in, size, what) ? take_integer(in, what, low, high) : low;
+}
 
 #endif

@@ -15,7 +15,7 @@ typedef struct vtk {
   int64_t doubtful_line;
 } vtk;
 
-enum { INT_SIZE = 4, POLYHEDRON = 42, EMPTY_CELL = 0 };
+enum { INT_SIZE = 4, EMPTY_CELL = 0, LAST_LINEAR = 14, POLYHEDRON = 42 };
 
 static const uint8_t shape_of_type[] = {
     [0] = SHAPE_OTHER_0D,       [1] = SHAPE_POINT,          [2] = SHAPE_OTHER_0D,
@@ -215,9 +215,11 @@ static void give_type(vtk *file, int64_t type) {
   shape form = type < (int64_t)sizeof shape_of_type ? shape_of_type[type] : SHAPE_NONE;
   if (form == SHAPE_NONE)
     source_refuse(in, COLORSCHED_ERROR_UNSUPPORTED, "unknown VTK cell type %" PRId64, type);
-  if (type != EMPTY_CELL && arity < max32(1, facts_of_shape[form].n_corners))
-    source_fail(in, "cell %" PRId64 " has %d points, too few for its type %" PRId64, cell, arity,
-                type);
+  int32_t n_corners = facts_of_shape[form].n_corners;
+  bool too_few = type != EMPTY_CELL && arity < max32(1, n_corners);
+  if (too_few || (type <= LAST_LINEAR && n_corners && arity > n_corners))
+    source_fail(in, "cell %" PRId64 " has %d points, too %s for its type %" PRId64, cell, arity,
+                too_few ? "few" : "many", type);
   if (type == POLYHEDRON && !in->status)
     strike_face_counts(in, cell, (int64_t *)mesh->entries.data + start[0], arity);
   if (file->doubtful_entry >= 0)

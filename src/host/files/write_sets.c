@@ -36,11 +36,27 @@ static void check_header(const table *rows) {
   in->line = data_line;
 }
 
+/* Takes the cells as far as they are bare digits, and returns how many those are. */
+static int64_t take_plain_rows(builder *mesh, const table *rows) {
+  const word *cells = rows->cells.data;
+  int64_t count = rows->cells.count;
+  if (rows->header.label_column >= 0 ||
+      !array_reserve(&mesh->entries, mesh->entries.count + count, sizeof(int64_t)))
+    return 0;
+  int64_t *row = (int64_t *)mesh->entries.data + mesh->entries.count;
+  int64_t taken = 0;
+  while (taken < count && cells[taken].length &&
+         scan_digits(cells[taken].text, &row[taken]) == cells[taken].text + cells[taken].length)
+    taken++;
+  mesh->entries.count += taken;
+  return taken;
+}
+
 static void read_line(builder *mesh, table *rows) {
   int64_t element = builder_count(mesh);
   int64_t label_column = rows->header.label_column;
-  int64_t place = 0;
-  for (int64_t i = 0; i < rows->cells.count; i++) {
+  int64_t place = take_plain_rows(mesh, rows);
+  for (int64_t i = place; i < rows->cells.count; i++) {
     word cell = table_cell(rows, i);
     if (!cell.length || i == label_column)
       continue;
