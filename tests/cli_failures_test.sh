@@ -83,6 +83,8 @@ refused 'is a folder' plan a.ws -o .
 refused missing.ws info missing.ws
 printf '1 2\n3 x4\n' >typo.ws
 refused typo.ws:2: plan typo.ws
+printf '1 2\n3\n5 6\n' >short.txt
+refused short.txt:2: run path.ws --values short.txt
 refused 'no coordinates' plan path.ws -o path.vtk
 exits 2 colorsched verify path.ws --method greedy --engine tiles
 gzip <"$data/plate.msh" | head -c 9000 >cut.msh.gz
@@ -101,8 +103,10 @@ for command in run verify bench; do
 done
 exits 3 colorsched plan path.ws -o /dev/full
 has stderr 'No space left'
-exits 3 sh -c 'colorsched info path.ws >/dev/full'
-has stderr 'standard output'
+for command in info plan run verify bench; do
+  exits 3 sh -c "colorsched $command path.ws >/dev/full"
+  has stderr 'standard output: No space left'
+done
 seq 100000 >long.ws
 exits 0 sh -c '{ colorsched run long.ws; echo $? >status; } | head -n 1'
 holds status 3

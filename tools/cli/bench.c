@@ -67,21 +67,22 @@ static colorsched_status time_runner(const contest *c, double *median) {
   return COLORSCHED_OK;
 }
 
-static void record(contest *c, colorsched_engine asked, const colorsched_runner_info *info,
-                   double seconds, double runner_seconds) {
+static colorsched_status record(contest *c, colorsched_engine asked,
+                                const colorsched_runner_info *info, double seconds,
+                                double runner_seconds) {
   double ratio = c->atomic_seconds / fmax(seconds, 1e-12);
   job_report_item(c->job, "engines", "{s:s, s:s, s:f, s:f, s:f, s:I, s:b}", "engine",
                   engine_names[asked], "runs_as", engine_names[info->scatter_engine],
                   "microseconds", seconds * 1e6, "speedup", ratio, "runner_seconds", runner_seconds,
                   "table_bytes", (json_int_t)info->table_bytes, "repeats", info->repeats);
   if (!job_talks(c->job))
-    return;
+    return COLORSCHED_OK;
   printf("  %-7s %12.1f %9.2fx %10.3f %10.1f  %s", engine_names[asked], seconds * 1e6, ratio,
          runner_seconds, (double)info->table_bytes / (1 << 20), info->repeats ? "yes" : "no");
   if (asked != info->scatter_engine)
     printf(" (as %s)", engine_names[info->scatter_engine]);
   putchar('\n');
-  fflush(stdout);
+  return flush_stdout(&c->job->error);
 }
 
 static colorsched_status record_skip(job *j, colorsched_engine engine) {
@@ -112,8 +113,7 @@ static colorsched_status time_engine(contest *c, colorsched_engine engine) {
   CHECK(time_runner(c, &seconds));
   if (engine == COLORSCHED_ENGINE_ATOMIC)
     c->atomic_seconds = seconds;
-  record(c, engine, &info, seconds, runner_seconds);
-  return COLORSCHED_OK;
+  return record(c, engine, &info, seconds, runner_seconds);
 }
 
 static colorsched_status time_engines(contest *c) {
@@ -139,7 +139,7 @@ colorsched_status command_bench(job *j) {
   CHECK(job_choose_device(j));
   CHECK(job_read(j));
   CHECK(job_plan(j));
-  contest c = {.job = j, .staged = staging_for(j)};
+  contest c = {.job = j, .staged = staging_for(j, j->plan_info.listed_entries)};
   colorsched_status status = time_engines(&c);
   job_report(j, "{s:b}", "ok", !status);
   colorsched_runner_destroy(c.runner);

@@ -64,7 +64,7 @@ colorsched_status command_graph(job *j) {
              (json_int_t)view.n_edges);
   if (!status && job_talks(j)) {
     job_print_heading(j);
-    printf("  %" PRId64 " pairs of them conflict\n", view.n_edges);
+    printf("  %" PRId64 " conflicting pair%s\n", view.n_edges, plural(view.n_edges));
   }
   return status;
 }

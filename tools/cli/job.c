@@ -128,14 +128,21 @@ bool job_talks(const job *j) {
   return !j->request.json && !request_writes_stdout(&j->request);
 }
 
-void job_print_heading(const job *j) {
+void job_put_counts(const job *j, FILE *file) {
   const colorsched_plan_info *info = &j->plan_info;
-  put_plain(j->request.path, stdout);
-  printf(": %" PRId64 " elements", j->sets.n_elements);
+  fprintf(file, "%" PRId64 " element%s", j->sets.n_elements, plural(j->sets.n_elements));
   if (j->plan && info->tiled)
-    printf(", %" PRId64 " tiles", info->tiles);
+    fprintf(file, ", %" PRId64 " tile%s", info->tiles, plural(info->tiles));
   if (j->plan)
-    printf(", %" PRId64 " colors (%s, %s in %.3f s)", info->colors, method_names[info->method],
+    fprintf(file, ", %" PRId64 " color%s", info->colors, plural(info->colors));
+}
+
+void job_print_heading(const job *j) {
+  put_plain(j->request.path, stdout);
+  fputs(": ", stdout);
+  job_put_counts(j, stdout);
+  if (j->plan)
+    printf(" (%s, %s in %.3f s)", method_names[j->plan_info.method],
            j->request.plan_path ? "loaded" : "planned", j->plan_seconds);
   putchar('\n');
 }

@@ -54,6 +54,7 @@ void job_report_item(job *j, const char *list, const char *format, ...);
 
 /* Whether to print a summary for people; if so, makes way for it on the terminal. */
 bool job_talks(const job *j);
+void job_put_counts(const job *j, FILE *file);
 void job_print_heading(const job *j);
 void warn(const char *message);
 

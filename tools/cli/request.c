@@ -110,7 +110,7 @@ static colorsched_status read_values(typed *t, request *r) {
   running->engine = read_choice(t, OPT_ENGINE, engine_names, COLORSCHED_ENGINE_ATOMIC + 1, 0);
   running->type = read_choice(t, OPT_TYPE, type_names, COLORSCHED_I64 + 1, COLORSCHED_F64);
   running->op = read_choice(t, OPT_OP, op_names, COLORSCHED_MAX + 1, COLORSCHED_ADD);
-  running->width = read_number(t, OPT_WIDTH, 1, 1 << 20, 1);
+  running->width = read_number(t, OPT_WIDTH, 1, COLORSCHED_MAX_WIDTH, 1);
   running->threads = planning->threads;
   running->uses = COLORSCHED_USE_SCATTER;
 

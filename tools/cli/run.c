@@ -28,12 +28,15 @@ static colorsched_status read_values(job *j, void *values, size_t bytes) {
 }
 
 static colorsched_status compute(job *j, run_state *s) {
-  s->staged = staging_for(j);
+  colorsched_sets_info info = colorsched_sets_info_defaults();
+  CHECK(job_blame(j, j->request.path, colorsched_sets_describe(&j->sets, &info, &j->error)));
+  s->staged = staging_for(j, info.listed_entries);
   s->values = malloc(s->staged.value_bytes + 1);
   s->result.out = calloc(s->staged.out_bytes + 1, 1);
   if (!s->values || !s->result.out || !result_find_rows(&s->result))
     return NO_MEMORY(&j->error, "the values and the result");
   CHECK(read_values(j, s->values, s->staged.value_bytes));
+  CHECK(job_plan(j)); /* after the values, so that bad ones are refused without the wait */
   progress_show("scattering");
   colorsched_runner_options how = j->request.running;
   how.replace = 1; /* so that a minimum or a maximum is of the values alone */
@@ -75,8 +78,8 @@ static colorsched_status summarize(job *j, const run_state *s) {
     result_report(r, j);
   if (job_talks(j)) {
     job_print_heading(j);
-    printf("  %" PRId64 " rows by the %s engine on %s; checksum %s\n", r->n_touched,
-           engine_names[info.scatter_engine], j->device_name, checksum);
+    printf("  %" PRId64 " row%s by the %s engine on %s; checksum %s\n", r->n_touched,
+           plural(r->n_touched), engine_names[info.scatter_engine], j->device_name, checksum);
   }
   return COLORSCHED_OK;
 }
@@ -95,7 +98,6 @@ static colorsched_status run(job *j, run_state *s) {
 colorsched_status command_run(job *j) {
   CHECK(job_choose_device(j));
   CHECK(job_read(j));
-  CHECK(job_plan(j));
   run_state s = {.result.job = j};
   colorsched_status status = run(j, &s);
   colorsched_runner_destroy(s.runner);

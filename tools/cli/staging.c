@@ -6,11 +6,11 @@ static size_t bytes_of(int64_t count, size_t each) {
   return __builtin_mul_overflow(count, each, &bytes) ? SIZE_MAX / 2 : bytes;
 }
 
-staging staging_for(const job *j) {
+staging staging_for(const job *j, int64_t listed_entries) {
   const colorsched_runner_options *how = &j->request.running;
   size_t row_bytes = (size_t)how->width * colorsched_type_size(how->type);
   return (staging){.device = how->device,
-                   .value_bytes = bytes_of(j->plan_info.listed_entries, row_bytes),
+                   .value_bytes = bytes_of(listed_entries, row_bytes),
                    .out_bytes = bytes_of(j->sets.n_rows, row_bytes)};
 }
 

@@ -12,8 +12,8 @@ typedef struct staging {
   void *out;
 } staging;
 
-/* Sets the sizes, for the job's plan and runner options. */
-staging staging_for(const job *j);
+/* Sets the sizes, for the job's runner options. */
+staging staging_for(const job *j, int64_t listed_entries);
 colorsched_status staging_allocate(staging *s, colorsched_error *error);
 void staging_free(staging *s);
 

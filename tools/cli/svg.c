@@ -20,10 +20,10 @@ enum { MAX_BARS = 128, MAX_LABELS = 16, VTK_POINT_SET = 2, VTK_LINE = 3 };
 
 /* Hues a golden angle apart, at three lightnesses, keep many colors distinct. */
 static unsigned paint(int64_t color, double light) {
-  static const double lightness[] = {0.62, 0.72, 0.52};
+  static const double lightness[] = {0.60, 0.72, 0.50};
   double hue = fmod(7 + (double)color * 12 * 0.381966, 12);
   double level = lightness[color % 3];
-  double spread = 0.68 * (1 - level);
+  double spread = 0.58 * (1 - level);
   unsigned rgb = 0;
   for (int channel = 0; channel < 3; channel++) {
     double k = fmod(hue + 12 - 4 * channel, 12);
@@ -58,11 +58,13 @@ static void draw_facet(const picture *p, facet f, FILE *file) {
 static void draw_mesh(const picture *p, FILE *file) {
   const scene *s = &p->scene;
   double facet_size = mesh_scale(s) * sqrt(s->width * s->height / (double)s->n_facets);
+  /* Smoothing the edges of facets a few pixels wide lets what lies behind them shine through. */
+  const char *smoothing = facet_size < 5 * UNITS_PER_PIXEL ? "crispEdges" : "auto";
   fprintf(file,
           "<style>.line{fill:none;stroke-width:16;stroke-opacity:1;stroke-linecap:round}</style>\n"
           "<g stroke=\"#000\" stroke-opacity=\".35\" stroke-width=\"%.2f\" "
-          "stroke-linejoin=\"round\">\n",
-          fmin(facet_size / 25, 5));
+          "stroke-linejoin=\"round\" shape-rendering=\"%s\">\n",
+          fmin(facet_size / 25, 5), smoothing);
   for (int64_t i = 0; i < s->n_facets && !should_stop(file); i++)
     draw_facet(p, s->facets[i], file);
   fputs("</g>\n", file);
@@ -95,11 +97,10 @@ static void draw_title(const picture *p, FILE *file) {
   const char *slash = strrchr(path, '/');
   fprintf(file, "<text x=\"%d\" y=\"150\" font-size=\"88\" font-weight=\"bold\">", MARGIN);
   put_xml(slash ? slash + 1 : path, file);
-  fprintf(file, "</text>\n<text x=\"%d\" y=\"250\">%" PRId64 " elements, ", MARGIN, info->elements);
-  if (info->tiled)
-    fprintf(file, "%" PRId64 " tiles, ", info->tiles);
-  fprintf(file, "%" PRId64 " colors (%s; lower bound %" PRId64 ")</text>\n", info->colors,
-          method_names[info->method], info->lower_bound);
+  fprintf(file, "</text>\n<text x=\"%d\" y=\"250\">", MARGIN);
+  job_put_counts(p->job, file);
+  fprintf(file, " (%s; lower bound %" PRId64 ")</text>\n", method_names[info->method],
+          info->lower_bound);
 }
 
 int write_svg(void *context, FILE *file) {

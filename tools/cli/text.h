@@ -5,6 +5,8 @@
 #include <jansson.h>
 #include <stdio.h>
 
+static inline const char *plural(long long count) { return count == 1 ? "" : "s"; }
+
 json_t *json_text(const char *bytes);
 
 /* Quoted where needed, and with a ' before what a spreadsheet would take for a formula. */

@@ -38,7 +38,7 @@ static void describe_success(const job *j, const colorsched_runner_options *how,
     snprintf(text, size, "matches the serial loop");
   else
     snprintf(text, size, "matches atomics and the serial loop%s; same bits in %d run%s%s",
-             ordered ? " (bit for bit)" : "", runs, runs == 1 ? "" : "s",
+             ordered ? " (bit for bit)" : "", runs, plural(runs),
              how->device == COLORSCHED_CPU ? "" : " and on the CPU");
 }
 

@@ -21,8 +21,9 @@ colorsched_status trial_open(trial *t, const colorsched_sets *sets,
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`type` %d is unknown", (int)t->how.type);
   if ((unsigned)t->how.op > COLORSCHED_MAX)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`op` %d is unknown", (int)t->how.op);
-  if (t->how.width < 1 || t->how.width > COLORSCHED_MAX_COUNT)
-    return FAIL(error, COLORSCHED_ERROR_INVALID, "`width` must be from 1 to 2^31 - 1");
+  if (t->how.width < 1 || t->how.width > COLORSCHED_MAX_WIDTH)
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`width` must be from 1 to %d",
+                COLORSCHED_MAX_WIDTH);
   if (t->options.repeats < 1)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`repeats` must be 1 or more");
   return listing_read(sets, &t->memory, &t->list, error);
