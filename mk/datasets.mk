@@ -1,4 +1,4 @@
-# make datasets   datasets/large/{tet1m,tet8m,hex192}.msh, about 700 MB; tet1m needs gmsh
+# make datasets   datasets/large/{tet1m,tet8m,hex192}.msh, about 750 MB; tet1m needs gmsh
 #
 # Other programs link $(call objects,tools/meshes/meshes.c) to make the same meshes in memory.
 

@@ -44,6 +44,9 @@ ok plan words.ws --granule 2 -o - -o words.plan
 holds stdout element,id,color,tile,step 0,0,0,0,0 1,1,0,1,0 2,2,1,2,0
 ok run words.ws --granule 2 --plan words.plan
 holds stdout row,value 5,1 32,1 33,1
+printf '3 4\n2\n3\n4\n' >words.hgr # numbered from 1, so 3 and 4 share one
+ok plan words.hgr --granule 2 -o -
+holds stdout element,id,color,tile,step 0,1,0,0,0 1,2,0,1,0 2,3,1,2,0
 
 # run
 ok run sparse.ws

@@ -49,7 +49,9 @@ colorsched_status job_write(job *j, const output *out, colorsched_writer *writer
                                                          &(content){writer, context}, &j->error);
   for (int i = 0; i < N_STOP_SIGNALS; i++)
     sigaction(stop_signals[i], &usual[i], NULL);
-  if (caught)
+  if (caught) {
+    progress_hide();
     raise(caught);
+  }
   return status;
 }
