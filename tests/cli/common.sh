@@ -4,6 +4,7 @@ root=$PWD
 data=$root/datasets
 build=$(cd "${BUILD:-build}" && pwd)
 PATH=$build:$build/tests:$PATH
+export OMP_WAIT_POLICY=passive # idle threads would spin for seconds on a busy machine
 work=$(mktemp -d)
 failures=0
 trap 'code=$?; rm -rf "$work"; exit $((code || failures))' EXIT
