@@ -37,8 +37,8 @@ typedef struct colorsched_plan_options {
   int32_t effort;           /* 0 to 3: how hard to search for fewer colors; not for ORDERED */
   int32_t balance;          /* non-zero evens out the colors' sizes; not for ORDERED */
   int32_t threads;          /* for planning; 0 means OpenMP's default. The plan is the same. */
-  /* The most listed entries in a tile; a larger element gets a tile to itself. 0 means 512
-   * elements' worth, but from 2,048 to 8,192. */
+  /* The most listed entries in a tile; an empty element counts as one, and a larger element gets a
+   * tile to itself. 0 means 512 elements' worth, but from 2,048 to 8,192. */
   int64_t tile_entries;
   /* Rows conflict when row / granule is equal, counting from the first row: for bit-fields in one
    * word, or rows in one cache line. */
@@ -81,12 +81,14 @@ static inline colorsched_coloring colorsched_coloring_defaults(void) {
 }
 
 /* Tests the rule in linear time, with no code from any planner. COLORSCHED_ERROR_CONFLICT names
- * two elements and their row. */
+ * two elements and their row, or two of one tile that differ in color. Labels for another number of
+ * elements are COLORSCHED_ERROR_STALE. */
 COLORSCHED_API colorsched_status colorsched_coloring_check(const colorsched_sets *sets,
                                                            const colorsched_coloring *coloring,
                                                            colorsched_error *error);
 
-/* Checks the caller's own coloring and makes a plan of it, closing the gaps in its labels. */
+/* Checks the caller's own coloring and makes a plan of it, closing the gaps in its labels. A tile
+ * of several elements may list at most COLORSCHED_MAX_TILE_ENTRIES, and boxes take no tiles. */
 COLORSCHED_API colorsched_status colorsched_plan_import(const colorsched_sets *sets,
                                                         const colorsched_coloring *coloring,
                                                         colorsched_plan **plan,
@@ -187,7 +189,8 @@ COLORSCHED_API colorsched_status colorsched_plan_save(const colorsched_plan *pla
                                                       colorsched_error *error);
 
 /* Reads a plan file and checks it against `sets`: COLORSCHED_ERROR_DAMAGED, _STALE or _CONFLICT
- * says what is wrong with it. */
+ * says what is wrong with it. A missing file is COLORSCHED_ERROR_INVALID, and one of a later format
+ * COLORSCHED_ERROR_UNSUPPORTED. */
 COLORSCHED_API colorsched_status colorsched_plan_load(const char *path, const colorsched_sets *sets,
                                                       colorsched_plan **plan,
                                                       colorsched_error *error);

@@ -124,7 +124,8 @@ COLORSCHED_API colorsched_status colorsched_sets_describe(const colorsched_sets 
 typedef struct colorsched_graph colorsched_graph;
 
 /* Builds the graph, or refuses quickly with COLORSCHED_ERROR_LIMIT if it has more than
- * `max_edges` edges (0 means 2^30 - 1, the most that METIS can index). */
+ * `max_edges` edges (0 means 2^30 - 1, the most that METIS can index). The cells of boxes are
+ * listed while it runs. */
 COLORSCHED_API colorsched_status colorsched_graph_create(const colorsched_sets *sets,
                                                          int64_t max_edges,
                                                          colorsched_graph **graph,

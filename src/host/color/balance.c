@@ -38,7 +38,7 @@ static int smallest_seat(const hand *h, uint64_t seats) {
 /* Every move narrows a gap, so this cannot cycle. */
 static bool sweep_hand(balancer *b, hand *h) {
   search *s = b->s;
-  uint64_t seats = UINT64_MAX >> (MASK_COLORS - h->n_seats);
+  uint64_t seats = h->n_seats < MASK_COLORS ? (UINT64_C(1) << h->n_seats) - 1 : UINT64_MAX;
   bool moved = false;
   for (int32_t m = 0; m < h->n_members; m++) {
     int32_t element = h->members[m];

@@ -20,50 +20,55 @@ static bool recolor_further(search *s, int effort) {
          (effort < 3 || try_recoloring(s, 16 * (int64_t)RECOLORING_WORK));
 }
 
-static bool search_neighbors(search *s, int effort, pool *scratch) {
-  neighborhood near;
-  if (!neighborhood_init(&near, s->view, scratch))
-    return false;
-  bool affordable = neighborhood_cost(&near) <= 8 * (int64_t)SHORT_SEARCH_WORK;
-  if (affordable && !try_most_constrained_first(s, &near))
+static bool search_further(search *s, neighborhood *near, int effort) {
+  bool affordable = neighborhood_cost(near) <= 8 * (int64_t)SHORT_SEARCH_WORK;
+  if (affordable && !try_most_constrained_first(s, near))
     return false;
   int64_t work = min64(SHORT_SEARCH_WORK, SEARCH_WORK_PER_ENTRY * s->view->n_entries);
-  return try_evictions(s, &near, work) &&
-         (effort < 3 || try_evictions(s, &near, LONG_SEARCH_FACTOR * work));
+  return try_evictions(s, near, work) &&
+         (effort < 3 || try_evictions(s, near, LONG_SEARCH_FACTOR * work));
 }
 
-static bool reduce_colors(search *s, int effort, pool *scratch) {
+static bool reduce_colors(search *s, int64_t free_work, int effort, pool *scratch) {
+  neighborhood near;
+  if (!can_improve(s))
+    return true;
+  if (free_work &&
+      !(neighborhood_init(&near, s->view, scratch) && try_evictions(s, &near, free_work)))
+    return false;
   if (effort < 1 || !can_improve(s))
     return true;
   if (!try_busiest_first(s) || !try_recoloring(s, RECOLORING_WORK))
     return false;
   if (effort < 2 || !can_improve(s))
     return true;
-  return s->view->boxes.dims ? recolor_further(s, effort) : search_neighbors(s, effort, scratch);
+  if (s->view->boxes.dims)
+    return recolor_further(s, effort);
+  return (free_work || neighborhood_init(&near, s->view, scratch)) &&
+         search_further(s, &near, effort);
 }
 
-static bool color_all(search *s, const colorsched_plan_options *options, const int32_t *weight,
+static bool color_all(color_task task, const colorsched_plan_options *options, int32_t *color,
                       pool *scratch) {
-  if (!fitter_init(&s->masks, s->view, EXACT_FIT_WORK, scratch))
+  search s = {.view = task.view, .color = color, .lower_bound = task.lower_bound, .random = 1};
+  if (!fitter_init(&s.masks, s.view, EXACT_FIT_WORK, scratch))
     return false;
   if (options->method == COLORSCHED_ORDERED) {
-    dependency_levels(s->view, &s->masks, s->color);
+    dependency_levels(s.view, &s.masks, color);
     return true;
   }
-  s->n_colors = first_fit(s->view, NULL, &s->masks, s->color);
-  if (s->n_colors < 2 || (!options->effort && !options->balance))
+  s.n_colors = first_fit(s.view, NULL, &s.masks, color);
+  if (s.n_colors < 2 || !(task.free_work || options->effort || options->balance))
     return true;
-  s->trial = pool_array(scratch, s->view->n_elements, sizeof *s->trial);
-  return s->trial && reduce_colors(s, options->effort, scratch) &&
-         (!options->balance || balance_colors(s, weight));
+  s.trial = pool_array(scratch, s.view->n_elements, sizeof *s.trial);
+  return s.trial && reduce_colors(&s, task.free_work, options->effort, scratch) &&
+         (!options->balance || balance_colors(&s, task.weight));
 }
 
-colorsched_status color_writers(const lists *view, const colorsched_plan_options *options,
-                                int32_t lower_bound, const int32_t *weight, int32_t *color,
-                                colorsched_error *error) {
+colorsched_status color_writers(color_task task, const colorsched_plan_options *options,
+                                int32_t *color, colorsched_error *error) {
   pool scratch = {0};
-  search s = {.view = view, .color = color, .lower_bound = lower_bound, .random = 1};
-  bool done = color_all(&s, options, weight, &scratch);
+  bool done = color_all(task, options, color, &scratch);
   pool_free(&scratch);
   return done ? COLORSCHED_OK : FAIL_MEMORY(error, "coloring");
 }

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <omp.h>
 
-enum { MOST_THREADS = 64, ENTRIES_PER_THREAD = 1 << 15 };
+enum { MOST_THREADS = 64, ENTRIES_PER_THREAD = 1 << 15, FEW_TILES_ON_A_ROW = 16 };
 
 typedef struct request {
   const colorsched_sets *sets;
@@ -44,14 +44,30 @@ static int threads_for(const lists *view, int32_t asked) {
   return (int)min64(asked ? asked : omp_get_max_threads(), worthwhile);
 }
 
-static colorsched_status color_and_count(colorsched_plan *plan, const lists *writers,
-                                         const colorsched_plan_options *options,
-                                         const int32_t *weight, int32_t *color,
-                                         colorsched_error *error) {
+static colorsched_status count_writers(colorsched_plan *plan, color_task *task,
+                                       colorsched_error *error) {
   census rows;
-  TRY(take_census(writers, NULL, &rows, error));
+  TRY(take_census(task->view, NULL, &rows, error));
   plan_note_census(plan, &rows);
-  return color_writers(writers, options, rows.max_degree, weight, color, error);
+  task->lower_bound = rows.max_degree;
+  return COLORSCHED_OK;
+}
+
+/* Each color costs an exclusive update a launch, and the tiles of a mesh touch so few others that
+ * a search for fewer colors is cheap beside the rest of planning. */
+static colorsched_status color_tiles(colorsched_plan *plan, const lists *tile_rows,
+                                     const int32_t *size, const colorsched_plan_options *options,
+                                     int32_t *color, pool *scratch, colorsched_error *error) {
+  color_task task = {.view = tile_rows, .weight = size};
+  TRY(count_writers(plan, &task, error));
+  lists contacts;
+  if (task.lower_bound <= FEW_TILES_ON_A_ROW) {
+    if (!tile_contacts(tile_rows, scratch, &contacts))
+      return FAIL_MEMORY(error, "the contacts of the tiles");
+    task.view = &contacts;
+    task.free_work = plan->sets.n_entries;
+  }
+  return color_writers(task, options, color, error);
 }
 
 static colorsched_status label_tiles(colorsched_plan *plan, const lists *view,
@@ -66,7 +82,7 @@ static colorsched_status label_tiles(colorsched_plan *plan, const lists *view,
   lists tile_rows;
   TRY(tile_steps(view, tiles, (int32_t)plan->info.tile_entries, options->threads, labels.step,
                  scratch, &tile_rows, error));
-  TRY(color_and_count(plan, &tile_rows, options, size, color, error));
+  TRY(color_tiles(plan, &tile_rows, size, options, color, scratch, error));
   pool_drop(scratch, tile_rows.rows);
 #pragma omp parallel for num_threads(options->threads)
   for (int32_t e = 0; e < view->n_elements; e++)
@@ -125,7 +141,9 @@ static colorsched_status fill_by_method(const void *context, colorsched_plan *pl
   TRY(plan_draft_labels(plan, &labels, error));
   if (plan->info.tiled)
     return plan_tiled(plan, &sets, &view, &options, labels, scratch, error);
-  TRY(color_and_count(plan, &view, &options, NULL, labels.color, error));
+  color_task task = {.view = &view};
+  TRY(count_writers(plan, &task, error));
+  TRY(color_writers(task, &options, labels.color, error));
   return plan_finish(plan, NULL, 1, scratch, error);
 }
 

@@ -16,7 +16,7 @@ static inline uint64_t load_little(const unsigned char *bytes, int size) {
   return value;
 }
 
-/* Hashes 32-bit words a block at a time, each block seeded with the hash so far. */
+/* Words are hashed a block at a time, each block seeded with the hash so far. */
 enum { BLOCK_WORDS = 4096 };
 
 uint64_t digest_bytes(const unsigned char *bytes, size_t size, uint64_t seed);

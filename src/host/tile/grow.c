@@ -190,9 +190,9 @@ static int32_t grow_tile(grower *g, int32_t number, int32_t *tile) {
   return load;
 }
 
-/* Without locality, an element joins a tile by about one row and the other rows stay unshared. The
- * tiles of a mesh merge three quarters or more of the entries that could merge. */
-static bool lacks_locality(const grower *g, const int32_t *tile) {
+/* Tiles of a mesh merge some nine tenths of the entries that could merge, and those of random sets
+ * half or less. A tile of few elements is mostly surface, so less is asked of it. */
+static bool lacks_locality(const grower *g, const int32_t *tile, int32_t n_tiles) {
   double elements = 0;
   for (int32_t e = 0; e < g->view.n_elements; e++)
     elements += tile[e] != NONE;
@@ -208,7 +208,7 @@ static bool lacks_locality(const grower *g, const int32_t *tile) {
     fewest_rows += (double)placed / row_degree(&g->writers, row);
   }
   double merged = entries - (double)g->tile_rows;
-  return merged < (merged < 1.5 * elements ? 0.7 : 0.3) * (entries - fewest_rows);
+  return merged < (elements >= 100.0 * n_tiles ? 0.75 : 0.3) * (entries - fewest_rows);
 }
 
 /* Whether runs of the input order have hardly more rows than the grown tiles. */
@@ -232,6 +232,22 @@ static bool runs_suffice(grower *g) {
   return rows_left >= 0;
 }
 
+/* The row with the fewest writers tends to be a corner, and tiles that start there leave no slivers
+ * along the boundary. */
+static void start_in_a_corner(grower *g) {
+  int32_t fewest = INT32_MAX;
+  for (int32_t row = 0; row < g->view.n_rows && fewest > 1; row++) {
+    int32_t degree = row_degree(&g->writers, row);
+    if (degree > 0 && degree < fewest) {
+      fewest = degree;
+      g->rim[0] = g->writers.members[g->writers.start[row]];
+      g->rim_end = 1;
+    }
+  }
+  if (g->rim_end)
+    g->on_rim[g->rim[0]] = true;
+}
+
 /* Gives up early, and returns false, on sets without locality. */
 static bool grow_tiles(grower *g, int32_t *tile) {
   const lists *view = &g->view;
@@ -240,11 +256,14 @@ static bool grow_tiles(grower *g, int32_t *tile) {
     if (tile_load(view, e) > g->cap)
       g->missing[e] = TAKEN;
   }
+  start_in_a_corner(g);
   int64_t probe = max64(PROBE_TILES, view->n_entries / g->cap / PROBE_SHARE);
   int32_t n_tiles = 0;
-  while (grow_tile(g, n_tiles, tile))
-    if (++n_tiles == probe && lacks_locality(g, tile))
+  while (grow_tile(g, n_tiles, tile)) {
+    n_tiles++;
+    if (n_tiles == probe && lacks_locality(g, tile, n_tiles))
       return false;
+  }
   for (int32_t e = 0; view->max_arity > g->cap && e < view->n_elements; e++)
     if (tile[e] == NONE)
       tile[e] = n_tiles++;

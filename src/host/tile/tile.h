@@ -33,4 +33,8 @@ colorsched_status tile_by_metis(const lists *view, int32_t cap, int32_t *tile,
 colorsched_status tile_steps(const lists *view, const grouping *tiles, int32_t cap, int threads,
                              int32_t *step, pool *owner, lists *tile_rows, colorsched_error *error);
 
+/* Sets with the same conflicts and a row per pair of tiles that touch, or `tile_rows` again if that
+ * is smaller. Quadratic in the tiles on one row. Returns false if memory ran out. */
+bool tile_contacts(const lists *tile_rows, pool *owner, lists *contacts);
+
 #endif

@@ -1,0 +1,196 @@
+/* Validating and counting write sets, and their conflict graph. */
+#include "support/plans.h"
+#include "support/suite.h"
+
+#include <stdlib.h>
+#include <sys/resource.h>
+
+static sample any_sample(int seed) { return seed % 3 ? sample_lists(seed) : sample_boxes(seed); }
+
+START_TEST(figures_match_a_plain_count) {
+  sample made = any_sample(_i);
+  struct {
+    int64_t last, degree;
+  } *rows = calloc((size_t)made.sets.n_rows + 1, sizeof *rows);
+  if (!rows)
+    abort();
+  colorsched_sets_info expected = colorsched_sets_info_defaults();
+  expected.elements = made.sets.n_elements;
+  expected.listed_entries = made.n_entries;
+  for (int64_t e = 0; e < made.sets.n_elements; e++) {
+    int64_t arity = made.start[e + 1] - made.start[e];
+    expected.min_arity = e == 0 || arity < expected.min_arity ? arity : expected.min_arity;
+    expected.max_arity = arity > expected.max_arity ? arity : expected.max_arity;
+    for (int64_t i = made.start[e]; i < made.start[e + 1]; i++) {
+      int64_t row = made.row[i];
+      if (row < 0 || rows[row].last == e + 1)
+        continue;
+      rows[row].last = e + 1;
+      expected.entries++;
+      expected.rows_touched += ++rows[row].degree == 1;
+      expected.max_row_degree += rows[row].degree > expected.max_row_degree;
+    }
+  }
+  free(rows);
+  colorsched_sets_info info = colorsched_sets_info_defaults();
+  ASSERT_OK(colorsched_sets_describe(&made.sets, &info, &error));
+  ck_assert_mem_eq(&info, &expected, sizeof info);
+  sample_free(&made);
+}
+END_TEST
+
+#define ASSERT_REFUSED(change, status, words)                                                      \
+  do {                                                                                             \
+    colorsched_sets sets = good;                                                                   \
+    colorsched_sets_info info = colorsched_sets_info_defaults();                                   \
+    (change);                                                                                      \
+    ASSERT_FAILS(colorsched_sets_describe(&sets, &info, &error), COLORSCHED_ERROR_##status,        \
+                 words);                                                                           \
+  } while (0)
+
+START_TEST(bad_lists_are_refused_by_name) {
+  const int64_t rows[] = {0, 1, 1, 4, 2, INT64_MIN};
+  const int32_t falling[] = {0, 4, 2, 6};
+  colorsched_sets good = colorsched_sets_fixed_i64(3, 2, rows, 5);
+  ASSERT_REFUSED(sets.n_rows = 4, INVALID, "element 1 lists row 4");
+  ASSERT_REFUSED((sets.n_rows = 3, sets.base = 1), INVALID, "element 1 lists row 4");
+  ASSERT_REFUSED(sets.offsets = falling, INVALID, "offsets of element 1 fall");
+  ASSERT_REFUSED(sets.offsets = falling + 1, INVALID, "offsets[0]");
+  ASSERT_REFUSED(sets.n_elements = -1, INVALID, "`n_elements`");
+  ASSERT_REFUSED(sets.n_elements = 1000000000000, LIMIT, "`n_elements`");
+  ASSERT_REFUSED(sets.n_elements = INT32_MAX, LIMIT, "n_elements * arity");
+  ASSERT_REFUSED(sets.n_rows = INT64_MAX, LIMIT, "`n_rows`");
+  ASSERT_REFUSED(sets.indices = NULL, INVALID, "`indices`");
+  ASSERT_REFUSED(sets.base = 2, INVALID, "`base`");
+  ASSERT_REFUSED(sets.index_type = COLORSCHED_F64, INVALID, "`index_type`");
+  ASSERT_REFUSED(sets.element_stride = -2, INVALID, "`element_stride`");
+  ASSERT_REFUSED(sets.corner_stride = INT64_MAX, INVALID, "`corner_stride`");
+  ASSERT_REFUSED(sets.points = (const double[]){0}, INVALID, "`point_dims`");
+}
+END_TEST
+
+START_TEST(bad_boxes_are_refused_by_name) {
+  const int32_t centers[] = {0, 0};
+  colorsched_sets good = colorsched_sets_patches_i32(1, 2, centers, (const int64_t[]){4, 9}, 2);
+  ASSERT_REFUSED(sets.periodic[0] = 1, INVALID, "longer than periodic axis 0");
+  ASSERT_REFUSED(sets.n_rows = 35, INVALID, "the grid has 36 cells");
+  ASSERT_REFUSED(sets.grid[1] = INT64_MAX, LIMIT, "the grid has more than");
+  ASSERT_REFUSED(sets.extent[1] = INT32_MAX, LIMIT, "a box has more than");
+  ASSERT_REFUSED(sets.extent[1] = 0, INVALID, "axis 1");
+  ASSERT_REFUSED(sets.anchor[1] = 5, INVALID, "anchor[1]");
+  ASSERT_REFUSED(sets.grid_dims = 4, INVALID, "`grid_dims`");
+  ASSERT_REFUSED(sets.arity = 3, INVALID, "`arity`");
+}
+END_TEST
+
+START_TEST(far_boxes_wrap_or_vanish) {
+  const int64_t corners[] = {INT64_MIN, INT64_MAX};
+  colorsched_sets sets = colorsched_sets_patches_i32(2, 1, NULL, (const int64_t[]){8}, 1);
+  sets.indices = corners;
+  sets.index_type = COLORSCHED_I64;
+  colorsched_sets_info info = colorsched_sets_info_defaults();
+  ASSERT_OK(colorsched_sets_describe(&sets, &info, &error));
+  ck_assert_int_eq(info.entries, 0);
+  sets.periodic[0] = 1; /* the centers are now 0 and 7 */
+  ASSERT_OK(colorsched_sets_describe(&sets, &info, &error));
+  ck_assert(info.entries == 6 && info.rows_touched == 4);
+}
+END_TEST
+
+static bool has_marked_row(const sample *made, int64_t element, const int64_t *mark, int64_t by) {
+  for (int64_t i = made->start[element]; i < made->start[element + 1]; i++)
+    if (made->row[i] >= 0 && mark[made->row[i]] == by + 1)
+      return true;
+  return false;
+}
+
+START_TEST(the_graph_joins_exactly_the_elements_that_share_a_row) {
+  sample made = any_sample(_i);
+  colorsched_graph *graph = NULL;
+  ASSERT_OK(colorsched_graph_create(&made.sets, 0, &graph, &error));
+  ck_assert_int_eq(colorsched_graph_vertices(graph), made.sets.n_elements);
+  const int64_t *offsets = colorsched_graph_offsets(graph);
+  const int32_t *neighbors = colorsched_graph_neighbors(graph);
+  int64_t *mark = calloc((size_t)made.sets.n_rows + 1, sizeof *mark);
+  bool same = mark && offsets[0] == 0;
+  int64_t at = 0;
+  for (int64_t a = 0; same && a < made.sets.n_elements; a++) {
+    for (int64_t i = made.start[a]; i < made.start[a + 1]; i++)
+      if (made.row[i] >= 0)
+        mark[made.row[i]] = a + 1;
+    for (int64_t b = 0; same && b < made.sets.n_elements; b++)
+      if (b != a && has_marked_row(&made, b, mark, a)) {
+        same = at < offsets[a + 1] && neighbors[at] == b;
+        at++;
+      }
+    same &= at == offsets[a + 1];
+  }
+  free(mark);
+  ck_assert(same);
+  ck_assert_int_eq(colorsched_graph_edges(graph), at / 2);
+  colorsched_graph_destroy(graph);
+  ASSERT_OK(colorsched_graph_create(&made.sets, at / 2, &graph, &error));
+  colorsched_graph_destroy(graph);
+  if (at / 2 > 1)
+    ASSERT_FAILS(colorsched_graph_create(&made.sets, at / 2 - 1, &graph, &error),
+                 COLORSCHED_ERROR_LIMIT, "edges");
+  sample_free(&made);
+}
+END_TEST
+
+/* For the rest of this test's process. The address sanitizer reserves far more than any cap. */
+static void cap_memory(rlim_t mebibytes) {
+#ifndef __SANITIZE_ADDRESS__
+  struct rlimit limit;
+  ck_assert_int_eq(getrlimit(RLIMIT_AS, &limit), 0);
+  limit.rlim_cur = mebibytes << 20;
+  ck_assert_int_eq(setrlimit(RLIMIT_AS, &limit), 0);
+#endif
+  (void)mebibytes;
+}
+
+START_TEST(a_graph_of_a_trillion_edges_is_refused) {
+  enum { WRITERS = 1500000 };
+  static int32_t zeros[WRITERS];
+  cap_memory(1024);
+  colorsched_sets sets = colorsched_sets_fixed_i32(WRITERS, 1, zeros, 1);
+  colorsched_graph *graph = NULL;
+  ASSERT_FAILS(colorsched_graph_create(&sets, 0, &graph, &error), COLORSCHED_ERROR_LIMIT,
+               "at least 1124999250000 edges");
+}
+END_TEST
+
+START_TEST(memory_follows_the_entries_and_not_the_rows) {
+  enum { ENTRIES = 200000, ROWS = 2000000000 };
+  static int32_t rows[ENTRIES];
+  uint64_t state = 1;
+  for (int i = 0; i < ENTRIES; i++)
+    rows[i] = i % 4 ? (int32_t)random_below(&state, 40000) : 39999;
+  cap_memory(200);
+  colorsched_sets boxes =
+      colorsched_sets_patches_i32(1000, 2, rows, (const int64_t[]){40000, 40000}, 2);
+  ck_assert_int_ge(checked_info(&boxes, options_for(COLORSCHED_GREEDY)).colors, 2);
+  for (int i = 0; i < ENTRIES; i++)
+    rows[i] *= 50000;
+  colorsched_sets sets = colorsched_sets_fixed_i32(ENTRIES / 4, 4, rows, ROWS);
+  for (colorsched_method method = COLORSCHED_GROW; method <= COLORSCHED_ORDERED; method++) {
+    colorsched_plan_options options = options_for(method);
+    options.threads = 1; /* each thread reserves a stack and a heap */
+    options.granule = 1 + method % 2;
+    ck_assert_int_eq(checked_info(&sets, options).rows, ROWS);
+  }
+}
+END_TEST
+
+Suite *test_suite(void) {
+  TCase *tests = NULL;
+  Suite *suite = suite_with_case("sets", &tests);
+  tcase_add_loop_test(tests, figures_match_a_plain_count, 0, 90);
+  tcase_add_test(tests, bad_lists_are_refused_by_name);
+  tcase_add_test(tests, bad_boxes_are_refused_by_name);
+  tcase_add_test(tests, far_boxes_wrap_or_vanish);
+  tcase_add_loop_test(tests, the_graph_joins_exactly_the_elements_that_share_a_row, 0, 18);
+  tcase_add_test(tests, a_graph_of_a_trillion_edges_is_refused);
+  tcase_add_test(tests, memory_follows_the_entries_and_not_the_rows);
+  return suite;
+}

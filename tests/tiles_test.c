@@ -1,0 +1,225 @@
+/* How tight the tiles are, their storage order, and that threads change nothing. */
+#include "support/plans.h"
+#include "support/suite.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+
+enum { SIDE = 24, CELLS = SIDE * SIDE * SIDE };
+
+/* The first corner of each cell of a sample_grid. */
+static double *corner_points(const sample *grid) {
+  static double points[3 * CELLS];
+  for (int32_t e = 0; e < CELLS; e++)
+    for (int32_t axis = 0, node = ((const int32_t *)grid->indices)[8 * e]; axis < 3; axis++) {
+      points[3 * e + axis] = 1e9 + node % (SIDE + 1);
+      node /= SIDE + 1;
+    }
+  return points;
+}
+
+static bool tiles_are_runs(const colorsched_sets *sets, colorsched_method method) {
+  colorsched_plan *plan = plan_with(sets, options_for(method));
+  const int32_t *tile = labels_of(plan).tile;
+  int64_t length = info_of(plan).tile_entries / sets->arity;
+  bool runs = true;
+  for (int64_t e = 0; e < sets->n_elements; e++)
+    runs &= tile[e] == e / length;
+  colorsched_plan_destroy(plan);
+  return runs;
+}
+
+/* Cubes of 8^3 cells would put a row in (27/25)^3 = 1.26 tiles, and runs put it in 6.6. */
+START_TEST(a_shuffled_grid_gets_full_compact_tiles) {
+  sample grid = sample_grid(3, SIDE, true);
+  colorsched_plan_info grown = checked_info(&grid.sets, options_for(COLORSCHED_GROW));
+  colorsched_plan_info cut = checked_info(&grid.sets, options_for(COLORSCHED_METIS));
+  grid.sets.points = corner_points(&grid);
+  grid.sets.point_dims = 3;
+  colorsched_plan_info bisected = checked_info(&grid.sets, options_for(COLORSCHED_GROW));
+  ck_assert_int_eq(grown.tile_entries, 8 * 512);
+  ck_assert_int_eq(grown.tiles, CELLS / 512);
+  ck_assert_int_eq(bisected.tiles, CELLS / 512);
+  ck_assert_int_eq(cut.tiles, CELLS / 512 + 1);
+  ck_assert_double_lt(grown.tiles_per_row, 1.36);
+  ck_assert_double_lt(cut.tiles_per_row, 1.36);
+  ck_assert_double_lt(bisected.tiles_per_row, 1.45);
+
+  corner_points(&grid)[3 * 7 + 1] = NAN;
+  colorsched_plan *plan = NULL;
+  ASSERT_FAILS(colorsched_plan_create(&grid.sets, NULL, &plan, &error), COLORSCHED_ERROR_INVALID,
+               "point of element 7");
+  sample_free(&grid);
+}
+END_TEST
+
+START_TEST(tiles_are_runs_where_growing_gains_nothing) {
+  enum { ENTRIES = 240000 };
+  static int32_t rows[ENTRIES];
+  uint64_t state = 1;
+  for (int i = 0; i < ENTRIES; i++)
+    rows[i] = (int32_t)random_below(&state, ENTRIES / 8);
+  for (int arity = 1; arity <= 4; arity++) {
+    colorsched_sets sets = colorsched_sets_fixed_i32(ENTRIES / arity, arity, rows, ENTRIES / 8);
+    ck_assert(tiles_are_runs(&sets, COLORSCHED_GROW));
+    ck_assert(tiles_are_runs(&sets, COLORSCHED_METIS));
+  }
+  for (int i = 0; i < ENTRIES; i++)
+    rows[i] = (i + 1) / 2;
+  colorsched_sets chain = colorsched_sets_fixed_i32(ENTRIES / 2, 2, rows, ENTRIES);
+  ck_assert(tiles_are_runs(&chain, COLORSCHED_GROW));
+}
+END_TEST
+
+typedef struct permuted {
+  int32_t old_element[3000];
+  int32_t new_row[200000];
+  int64_t start[3001];
+  int64_t indices[30000];
+} permuted;
+
+static colorsched_sets permute(const sample *made, bool rows_move, permuted *to) {
+  colorsched_sets sets = made->sets;
+  size_t box_bytes = (size_t)sets.arity * colorsched_type_size(sets.index_type);
+  for (int64_t e = 0, next = 0; e < sets.n_elements; e++) {
+    int32_t old = to->old_element[e];
+    if (sets.grid_dims)
+      memcpy((char *)to->indices + e * box_bytes, (char *)made->indices + old * box_bytes,
+             box_bytes);
+    for (int64_t i = made->start[old]; !sets.grid_dims && i < made->start[old + 1]; i++)
+      to->indices[next++] =
+          rows_move && made->row[i] >= 0 ? to->new_row[made->row[i]] : made->row[i];
+    to->start[e + 1] = next;
+  }
+  sets.indices = to->indices;
+  return sets.grid_dims
+             ? sets
+             : colorsched_sets_mixed_i64(sets.n_elements, to->start, to->indices, sets.n_rows);
+}
+
+static void assert_first_touch_order(const permuted *to, int64_t n_entries, int64_t n_rows) {
+  int64_t touched = 0;
+  bool right = true;
+  for (int64_t i = 0; i < n_entries; i++) {
+    right &= to->indices[i] <= touched;
+    touched += to->indices[i] == touched;
+  }
+  int64_t next_untouched = touched;
+  for (int64_t row = 0; row < n_rows; row++)
+    right &= to->new_row[row] < touched || to->new_row[row] == next_untouched++;
+  ck_assert(right && next_untouched == n_rows);
+}
+
+START_TEST(reordering_keeps_the_schedule) {
+  static permuted to;
+  sample made = _i % 7 ? sample_lists(_i) : sample_boxes(_i);
+  colorsched_plan_options options = options_for((colorsched_method)(_i % 4));
+  options.tile_entries = 100;
+  options.granule = _i % 9 ? 1 : 4;
+  colorsched_plan *plan = plan_with(&made.sets, options);
+  colorsched_plan *reordered = NULL;
+  bool pinned = made.sets.grid_dims || options.granule > 1;
+  bool rows_move = !pinned && _i % 3;
+  if (pinned)
+    ASSERT_FAILS(colorsched_plan_reorder(plan, to.old_element, to.new_row, &reordered, &error),
+                 COLORSCHED_ERROR_UNSUPPORTED, "`new_row`");
+  ASSERT_OK(colorsched_plan_reorder(plan, to.old_element, rows_move ? to.new_row : NULL, &reordered,
+                                    &error));
+  colorsched_sets sets = permute(&made, rows_move, &to);
+  ASSERT_OK(colorsched_plan_check(reordered, &sets, &error));
+  if (rows_move)
+    assert_first_touch_order(&to, made.n_entries, sets.n_rows);
+  colorsched_coloring old = labels_of(plan);
+  colorsched_coloring now = labels_of(reordered);
+  const int32_t *key = now.tile ? now.tile : now.color;
+  bool right = true;
+  for (int64_t e = 0; e < sets.n_elements; e++) {
+    int32_t was = to.old_element[e];
+    right &= now.color[e] == old.color[was];
+    right &= !now.tile || (now.tile[e] == old.tile[was] && now.step[e] == old.step[was]);
+    right &= !e || key[e - 1] < key[e] || (key[e - 1] == key[e] && to.old_element[e - 1] < was);
+  }
+  ck_assert(right);
+  ck_assert_int_eq(info_of(reordered).method, options.method);
+  colorsched_plan_destroy(plan);
+  colorsched_plan_destroy(reordered);
+  sample_free(&made);
+}
+END_TEST
+
+typedef struct job {
+  const colorsched_sets *sets;
+  colorsched_plan_options options;
+  colorsched_plan *plan;
+} job;
+
+static void *plan_job(void *context) {
+  job *mine = context;
+  colorsched_plan_create(mine->sets, &mine->options, &mine->plan, NULL);
+  return NULL;
+}
+
+START_TEST(eight_threads_at_once_get_the_plan_that_one_gets) {
+  enum { JOBS = 8, WITH_POINTS = 4 };
+  sample grid = sample_grid(3, SIDE, true);
+  if (_i == WITH_POINTS) {
+    grid.sets.points = corner_points(&grid);
+    grid.sets.point_dims = 3;
+  }
+  colorsched_plan_options options = options_for((colorsched_method)(_i % WITH_POINTS));
+  options.effort = options.balance = options.method != COLORSCHED_ORDERED;
+  options.threads = 1;
+  colorsched_plan *alone = plan_with(&grid.sets, options);
+  job jobs[JOBS];
+  pthread_t threads[JOBS];
+  for (int i = 0; i < JOBS; i++) {
+    options.threads = i;
+    jobs[i] = (job){&grid.sets, options, NULL};
+    ck_assert_int_eq(pthread_create(&threads[i], NULL, plan_job, &jobs[i]), 0);
+  }
+  for (int i = 0; i < JOBS; i++) {
+    ck_assert_int_eq(pthread_join(threads[i], NULL), 0);
+    ck_assert(same_labels(alone, jobs[i].plan));
+    colorsched_plan_destroy(jobs[i].plan);
+  }
+  colorsched_plan_destroy(alone);
+  sample_free(&grid);
+}
+END_TEST
+
+static void ignore_signal(int number, siginfo_t *info, void *context) {
+  (void)number, (void)info, (void)context;
+}
+
+START_TEST(metis_leaves_rand_and_signals_as_they_were) {
+  sample grid = sample_grid(2, 60, true);
+  struct sigaction ours = {.sa_sigaction = ignore_signal, .sa_flags = SA_SIGINFO};
+  struct sigaction before;
+  ck_assert_int_eq(sigaction(SIGTERM, &ours, &before), 0);
+  srand(7);
+  int expected = rand();
+  srand(7);
+  colorsched_plan *cut = plan_with(&grid.sets, options_for(COLORSCHED_METIS));
+  ck_assert_int_eq(rand(), expected);
+  ck_assert_int_eq(sigaction(SIGTERM, &before, &ours), 0);
+  ck_assert(ours.sa_sigaction == ignore_signal && ours.sa_flags & SA_SIGINFO);
+  colorsched_plan *grown = plan_with(&grid.sets, options_for(COLORSCHED_GROW));
+  ck_assert_msg(!same_labels(cut, grown), "METIS did not run");
+  colorsched_plan_destroy(cut);
+  colorsched_plan_destroy(grown);
+  sample_free(&grid);
+}
+END_TEST
+
+Suite *test_suite(void) {
+  TCase *tests = NULL;
+  Suite *suite = suite_with_case("tiles", &tests);
+  tcase_add_test(tests, a_shuffled_grid_gets_full_compact_tiles);
+  tcase_add_test(tests, tiles_are_runs_where_growing_gains_nothing);
+  tcase_add_loop_test(tests, reordering_keeps_the_schedule, 0, 60);
+  tcase_add_loop_test(tests, eight_threads_at_once_get_the_plan_that_one_gets, 0, 5);
+  tcase_add_test(tests, metis_leaves_rand_and_signals_as_they_were);
+  return suite;
+}
