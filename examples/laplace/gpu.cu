@@ -1,0 +1,100 @@
+// Start here for CUDA: an atomic kernel, and what docs/embedding.md turns it into.
+#include "problem.h"
+
+__global__ void apply_atomically(tet_mesh mesh, const double *x, double *y) {
+  int cell = thread_number();
+  if (cell >= mesh.n_cells)
+    return;
+  double flux[4];
+  laplace(mesh, x, cell, flux);
+  for (int corner = 0; corner < 4; corner++)
+    atomicAdd(&y[mesh.cells[4 * cell + corner]], flux[corner]);
+}
+
+static void apply(colorsched_runner *runner, tet_mesh mesh, const double *x, double *y,
+                  cudaStream_t stream) {
+  auto code = [=] __device__(int cell, colorsched::adder<double, 4> &add) {
+    double flux[4];
+    laplace(mesh, x, cell, flux);
+    for (int corner = 0; corner < 4; corner++)
+      add(corner, flux[corner]);
+  };
+  CHECK(colorsched::accumulate(runner, y, code, stream, &error));
+}
+
+__global__ void apply_color(const int32_t *cells, int n, tet_mesh mesh, const double *x,
+                            double *y) {
+  if (thread_number() >= n)
+    return;
+  int cell = cells[thread_number()];
+  double flux[4];
+  laplace(mesh, x, cell, flux);
+  for (int corner = 0; corner < 4; corner++)
+    y[mesh.cells[4 * cell + corner]] += flux[corner];
+}
+
+// For a runner of a flat plan.
+static void apply_by_colors(colorsched_runner *runner, tet_mesh mesh, const double *x, double *y) {
+  colorsched_schedule schedule = colorsched_schedule_defaults();
+  CHECK(colorsched_runner_schedule(runner, &schedule, &error));
+  for (int color = 0; color < schedule.n_colors; color++) {
+    int first = schedule.color_start[color];
+    int n = schedule.color_start[color + 1] - first;
+    apply_color<<<blocks_for(n), block_size>>>(schedule.elements + first, n, mesh, x, y);
+    CHECK_CUDA(cudaGetLastError());
+  }
+}
+
+// Runs `multiply(mesh, x, y)` on copies on the GPU, and checks and returns y.
+template <class Multiply>
+static const double *product(const char *way, tet_mesh mesh, const Multiply &multiply) {
+  double *y = gpu_zeros<double>(mesh.n_nodes);
+  multiply(to_gpu(mesh), to_gpu(linear_field(mesh), mesh.n_nodes), y);
+  CHECK_CUDA(cudaGetLastError());
+  const double *result = to_host(y, mesh.n_nodes);
+  check_product(way, mesh, result);
+  return result;
+}
+
+static const double *fused_product(const char *way, tet_mesh mesh, colorsched_runner *runner) {
+  return product(way, mesh, [=](tet_mesh on_gpu, const double *x, double *y) {
+    apply(runner, on_gpu, x, y, nullptr);
+  });
+}
+
+int main() {
+  skip_without_gpu();
+  tet_mesh mesh = mesh_unit_cube(16);
+  product("before, with atomicAdd", mesh, [](tet_mesh on_gpu, const double *x, double *y) {
+    apply_atomically<<<blocks_for(on_gpu.n_cells), block_size>>>(on_gpu, x, y);
+  });
+
+  colorsched_sets sets = colorsched_sets_fixed_i32(mesh.n_cells, 4, mesh.cells, mesh.n_nodes);
+  colorsched_runner_options how = colorsched_runner_defaults();
+  how.device = COLORSCHED_CUDA;
+  colorsched_plan *plan;
+  colorsched_runner *runner;
+  CHECK(colorsched_plan_create(&sets, nullptr, &plan, &error));
+  CHECK(colorsched_runner_create(plan, &how, &runner, &error));
+
+  const double *first = fused_product("after", mesh, runner);
+  const double *second = fused_product("again", mesh, runner);
+  expect(same_bits(first, second, mesh.n_nodes * sizeof(double)), "both runs give the same bits");
+
+  tet_mesh stored;
+  colorsched_plan *reordered = store_in_plan_order(plan, mesh, &stored);
+  fused_product("in plan order", stored, runner_with(reordered, &how));
+
+  colorsched_runner *flat = runner_with(plan_by(&sets, COLORSCHED_GREEDY), &how);
+  product("a kernel per color", mesh, [=](tet_mesh on_gpu, const double *x, double *y) {
+    apply_by_colors(flat, on_gpu, x, y);
+  });
+
+  how.engine = COLORSCHED_ENGINE_ATOMIC;
+  fused_product("the same code on the atomic engine", mesh, runner_with(plan, &how));
+
+  colorsched_plan_destroy(reordered);
+  colorsched_runner_destroy(runner);
+  colorsched_plan_destroy(plan);
+  return finish();
+}
