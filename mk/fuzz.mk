@@ -9,6 +9,9 @@ FUZZ_SECONDS ?= 120
 FUZZ_TARGETS ?= $(notdir $(wildcard tests/fuzz/seeds/*))
 FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link -DMAX_UNLISTED_ELEMENTS=1000
+# Nothing here runs a plan, and the kernels would take most of the time to build.
+FUZZ_OBJECTS := $(call objects,$(wildcard $(foreach job,files sets plan color tile graph support,\
+  src/host/$(job)/*.c)))
 TIDY_FLAGS += -DFUZZ_TARGET='"ws"'
 
 .PHONY: fuzz fuzz-replay fuzzers
@@ -28,8 +31,8 @@ fuzz-replay: fuzzers
 LINK_FUZZER = mkdir -p $(@D) && $(CC) $(INCLUDES) -Itests $(ALL_CFLAGS) -fsanitize=fuzzer \
   -DFUZZ_TARGET='"$(@F)"' -o $@ $(filter %.c %.o,$^) $(LIB_LIBS)
 
-$(BUILD)/fuzzers/plan: tests/fuzz/plan_file.c tests/fuzz/fuzz.h $(LIB_OBJECTS)
+$(BUILD)/fuzzers/plan: tests/fuzz/plan_file.c tests/fuzz/fuzz.h $(FUZZ_OBJECTS)
 	$(LINK_FUZZER)
 
-$(BUILD)/fuzzers/%: tests/fuzz/readers.c tests/fuzz/fuzz.h $(LIB_OBJECTS)
+$(BUILD)/fuzzers/%: tests/fuzz/readers.c tests/fuzz/fuzz.h $(FUZZ_OBJECTS)
 	$(LINK_FUZZER)

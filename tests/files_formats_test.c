@@ -57,7 +57,7 @@ static const readable readable_files[] = {
     {"a.mesh", "2 2\n7 8 1 2 3\n7 8 3 4\n", "1:1 2 3|2:3 4", NULL},
     {"a.mesh", "1 2\n1 2 3 4\n", "1:1 2 3 4", "METIS 4"},
     {"a.mesh", "3\n1 2 3\n2 3 4\n4 3 2\n", "1:1 2 3|2:2 3 4|3:4 3 2", "the first is 2, again as 3"},
-    {"a.mesh", "0\n", "", NULL},
+    {"a.mesh", "0\n", "", "no elements"},
     {"a.hgr", "2 3 11\n5 1 2\n6 2 3\n1\n1\n1\n", "1:1 2|2:2 3", NULL},
     {"a.hgr", "2 3 10\n1 2\n1 2\n9\n9\n9\n", "1:1 2|2:1 2", NULL},
     {"a.mtx", BANNER "real general\n3 9 4\n3 9 0\n1 5 inf\n3 2 1\n3 9 2\n", "1:5|2:|3:2 9", NULL},

@@ -73,6 +73,7 @@ static const struct {
     {"1,5,2,5,3,5\n", COLORSCHED_F64, "decimal comma"},
     {"1,5 2,5 3,5\n", COLORSCHED_F64, "decimal comma"},
     {"1,5;2.500;3\n", COLORSCHED_F64, "both decimal commas and points"},
+    {"v3,v2,v1\n3,2,1\n", COLORSCHED_F64, "v.csv:1: the columns are not in the order"},
     {"1 2 3kg\n", COLORSCHED_F64, "found \"3kg\""},
     {"1 2 1e999\n", COLORSCHED_F64, "too large for f64"},
     {"1 2 1e39\n", COLORSCHED_F32, "too large for f32"},

@@ -46,7 +46,9 @@ static const foreign_format foreign_formats[] = {
     {"an SU2 mesh", "su2", "NDIME=", NULL, BY_MESHIO("")},
     {"a TetGen or Triangle mesh", "ele node", NULL, NULL,
      BY_MESHIO("") " (tetrahedra only, with the .node file beside it)"},
-    {"a Wavefront OBJ file", "obj", "mtllib ", NULL, BY_MESHIO("")},
+    {"a Wavefront OBJ file", "obj", "mtllib ", NULL,
+     BY_MESHIO("") " (not with negative indices or normals per face), or save it as legacy VTK in "
+                   "ParaView"},
     {"a VTK XML file", "vtu vtp vts vtr vti pvtu", "<VTKFile", NULL,
      BY_MESHIO("") " (.vtu only), or save it as legacy VTK in ParaView"},
     {"an XDMF file", "xdmf xmf", "<Xdmf", NULL, BY_MESHIO("")},

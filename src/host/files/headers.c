@@ -54,9 +54,28 @@ static stem find_series(const table *rows) {
   return (stem){0};
 }
 
-static void note_not_a_row(table_header *header, word name) {
-  if (!*header->not_a_row)
-    snprintf(header->not_a_row, sizeof header->not_a_row, "%.*s", SHOWN(name));
+static void note_odd_column(table_header *header, int64_t column, word name) {
+  if (header->n_odd_columns++)
+    return;
+  header->odd_column = column;
+  snprintf(header->odd_name, sizeof header->odd_name, "%.*s", SHOWN(name));
+}
+
+static bool numbers_descend(const table *rows) {
+  int64_t highest = 0;
+  for (int64_t i = 0; i < rows->cells.count; i++) {
+    word cell = table_cell(rows, i);
+    int at = 0;
+    int64_t number = highest;
+    while (at < cell.length && !is_digit(cell.text[at]))
+      at++;
+    if (at < cell.length)
+      scan_digits(cell.text + at, &number);
+    if (number < highest)
+      return true;
+    highest = number;
+  }
+  return false;
 }
 
 static table_header describe_columns(const table *rows) {
@@ -66,6 +85,7 @@ static table_header describe_columns(const table *rows) {
                          .label_column = -1,
                          .numbered = series.numbered,
                          .plain_words = rows->separator == ' ',
+                         .shuffled = series.numbered && numbers_descend(rows),
                          .uniform = true};
   for (int64_t i = 0; i < rows->cells.count; i++) {
     word cell = table_cell(rows, i);
@@ -77,7 +97,7 @@ static table_header describe_columns(const table *rows) {
     if (label && header.label_column < 0)
       header.label_column = i;
     else if (label || series.numbered || (!list && stem_among(&name, attribute_names)))
-      note_not_a_row(&header, cell);
+      note_odd_column(&header, i, cell);
     else
       header.uniform &= list || name.length == 1;
   }
@@ -158,23 +178,56 @@ static bool is_pandas_header(const table *rows) {
   return rows->cells.count > 1 && !table_cell(rows, 0).length && rows->separator != '\t';
 }
 
-static bool is_heading(const table *rows, int64_t *numbers) {
-  int64_t words = 0;
-  int64_t others = 0;
-  *numbers = 0;
+typedef struct heading {
+  int64_t line;
+  int64_t n_cells;
+  int64_t words;
+  int64_t numbers;
+  bool ruled; /* dashes and the like */
+  bool pandas;
+  bool starts_with_label;
+} heading;
+
+static heading count_cells(const table *rows) {
+  stem first = stem_of(table_cell(rows, 0));
+  heading seen = {.line = rows->in->line,
+                  .n_cells = rows->cells.count,
+                  .ruled = true,
+                  .pandas = !rows->header.numbered && is_pandas_header(rows),
+                  .starts_with_label = !first.numbered && stem_among(&first, label_names)};
   for (int64_t i = 0; i < rows->cells.count; i++) {
     word cell = table_cell(rows, i);
-    words += is_word(cell);
-    *numbers += is_number(cell);
-    others += strspn(cell.text, "-=_*") < (size_t)cell.length; /* not a ruled line */
+    seen.words += is_word(cell);
+    seen.numbers += is_number(cell);
+    seen.ruled &= strspn(cell.text, "-=_*") >= (size_t)cell.length;
   }
-  if (rows->wanted_column[0] >= 0 && is_number(table_cell(rows, rows->wanted_column[0])))
+  return seen;
+}
+
+/* Below a header, a line with any number is data. */
+static bool is_heading(const table *rows, heading seen) {
+  bool below_header =
+      rows->wanted_column[1] >= 0 || (rows->header.numbered && !rows->header.plain_words);
+  if (below_header && seen.numbers)
     return false;
-  word first = table_cell(rows, 0);
-  stem name = stem_of(first);
-  return !others || words > *numbers || (words == *numbers && is_word(first)) ||
-         (!name.numbered && stem_among(&name, label_names)) ||
-         (!rows->header.numbered && is_pandas_header(rows));
+  return seen.ruled || seen.pandas || seen.starts_with_label || seen.words > seen.numbers ||
+         (seen.words == seen.numbers && is_word(table_cell(rows, 0)));
+}
+
+/* "Mesh 3" is a title, but "l 3" above a line of two numbers is more likely a slip. */
+static void doubt_title(const table *rows, heading title) {
+  source *in = rows->in;
+  int64_t data_line = in->line;
+  bool as_wide = title.n_cells == rows->cells.count && title.line + 1 == data_line;
+  if (!title.numbers || title.pandas || title.starts_with_label)
+    return;
+  in->line = title.line;
+  if (as_wide && title.numbers >= title.words)
+    source_fail(in,
+                "expected numbers, found words among them: if this is a title, start it with #");
+  else if (as_wide || title.numbers >= title.words)
+    source_warn(in, "skipped as a title, although it holds numbers");
+  in->line = data_line;
 }
 
 /* Now that the first line of data is at hand. */
@@ -182,6 +235,11 @@ static void settle_header(table *rows, bool header_was_numbers) {
   table_header *header = &rows->header;
   if (header->plain_words && !header->numbered && header->n_columns != rows->cells.count)
     *header = (table_header){.label_column = -1};
+  if (header->n_odd_columns == 1 && header->numbered && !header->plain_words && !rows->has_text &&
+      is_word(table_cell(rows, header->odd_column))) {
+    rows->remarks_column = header->odd_column;
+    header->n_odd_columns = 0;
+  }
   if (!header->label_unnamed || table_cell(rows, 0).length)
     return;
   header->label_column = -1; /* the whole table stands one column to the right */
@@ -195,26 +253,25 @@ static void settle_header(table *rows, bool header_was_numbers) {
 bool table_find_data(table *rows) {
   source *in = rows->in;
   int64_t n_headings = 0;
-  bool header_was_numbers = false;
+  heading last = {0};
   while (n_headings < MAX_HEADINGS && source_line(in)) {
     char *text = in->at;
-    int64_t numbers = 0;
     if (more_on_line(in) && *in->at == '#')
       note_comment(rows, in->at + 1);
     table_split(rows, text);
     if (!rows->cells.count || (*table_cell(rows, 0).text == '#' && *in->at == '"'))
       continue;
-    if (!is_heading(rows, &numbers)) {
+    heading seen = count_cells(rows);
+    if (!is_heading(rows, seen)) {
       rows->n_lines = 1;
       table_split(rows, text);
-      settle_header(rows, header_was_numbers);
+      doubt_title(rows, last);
+      settle_header(rows, last.pandas);
       return !in->status;
     }
     n_headings++;
-    header_was_numbers = is_pandas_header(rows);
+    last = seen;
     note_heading(rows);
-    if (2 * numbers >= filled_cells(rows) && rows->header.label_column < 0)
-      source_warn(in, "skipped as a title, although it holds numbers");
   }
   bool named_columns = rows->header.numbered || rows->wanted_column[0] >= 0;
   if (n_headings == MAX_HEADINGS || (n_headings && !named_columns))

@@ -33,6 +33,9 @@ static colorsched_status read_file(const char *path, const colorsched_input_opti
     builder_finish(&mesh, format->has_cells);
     builder_free(&mesh);
   }
+  source_leave(&in);
+  if (!input->sets.n_elements)
+    source_warn(&in, "the file holds no elements");
   input->format = format ? format->name : "boxes";
   return source_close(&in);
 }

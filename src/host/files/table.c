@@ -11,7 +11,8 @@ static const uint8_t kind_of[256] = {[' '] = SPACE, ['\t'] = TAB, [','] = COMMA,
 static int kind(char c) { return kind_of[(unsigned char)c]; }
 
 void table_start(table *rows, source *in) {
-  *rows = (table){.in = in, .header.label_column = -1, .commented.label_column = -1};
+  *rows = (table){
+      .in = in, .remarks_column = -1, .header.label_column = -1, .commented.label_column = -1};
   for (int i = 0; i < MAX_WANTED; i++)
     rows->wanted_column[i] = -1;
   refuse_foreign_binary(in);
@@ -148,10 +149,8 @@ static bool split_plain(table *rows, char *at) {
   return true;
 }
 
-bool table_next(table *rows) {
+static bool next_data(table *rows) {
   source *in = rows->in;
-  if (!rows->n_lines)
-    return table_find_data(rows);
   while (source_line(in)) {
     rows->plain = split_plain(rows, in->at);
     if (!rows->plain)
@@ -162,6 +161,14 @@ bool table_next(table *rows) {
     }
   }
   return false;
+}
+
+bool table_next(table *rows) {
+  if (!(rows->n_lines ? next_data(rows) : table_find_data(rows)))
+    return false;
+  if (rows->remarks_column >= 0 && rows->remarks_column < rows->cells.count)
+    ((word *)rows->cells.data)[rows->remarks_column].length = 0;
+  return true;
 }
 
 /* 1,234 is a thousand and more in one country, and little more than one in the next. */

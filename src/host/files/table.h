@@ -12,10 +12,13 @@ typedef struct table_header {
   int64_t n_columns;
   int64_t label_column; /* names the element; -1 if none does */
   bool label_unnamed;
-  bool numbered;      /* as in n1,n2: surely a header, not a title */
-  bool plain_words;   /* separated by blanks, as a title's are */
-  bool uniform;       /* the other names are alike */
-  char not_a_row[44]; /* the name of a column that seems to hold something else */
+  bool numbered;         /* as in n1,n2: surely a header, not a title */
+  bool plain_words;      /* separated by blanks, as a title's are */
+  bool shuffled;         /* as in v2,v1 or x1,x2,y1,y2 */
+  bool uniform;          /* the other names are alike */
+  int64_t n_odd_columns; /* that seem to hold something else */
+  int64_t odd_column;    /* the first of them */
+  char odd_name[44];
 } table_header;
 
 typedef struct table {
@@ -24,6 +27,7 @@ typedef struct table {
   const char *wanted[MAX_WANTED];
   int64_t wanted_column[MAX_WANTED]; /* -1 if absent */
   bool has_text;                     /* other columns may hold anything */
+  int64_t remarks_column;            /* is emptied in every line; -1 if there is none */
   table_header header;
   table_header commented; /* the same, of the last comment */
   array cells;            /* of word: the current line, without empty cells at its end */

@@ -83,6 +83,11 @@ static void pass_empty_elements(value_table *file, int64_t count) {
 
 static void read_line(value_table *file) {
   value_sink *sink = file->sink;
+  if (file->rows.header.shuffled) {
+    sink->in->line = file->rows.header.line;
+    source_fail(sink->in, "the columns are not in the order of their numbers: a line has all the "
+                          "values of an element's first row, then of its second");
+  }
   word label = take_out_label(&file->rows);
   int64_t count = file->rows.cells.count;
   pass_empty_elements(file, count);

@@ -9,11 +9,11 @@ static void check_header(const table *rows) {
   bool labelled = header->label_column >= 0;
   if (header->line)
     in->line = header->line;
-  if (*header->not_a_row)
+  if (header->n_odd_columns)
     source_fail(in,
                 "the column \"%s\" does not seem to hold rows: remove it, or start this line with "
                 "# to read every column as rows",
-                header->not_a_row);
+                header->odd_name);
   else if (labelled && !header->uniform && !header->label_unnamed)
     source_fail(in,
                 "cannot tell whether column %" PRId64 " names the element or holds rows: head the "
@@ -77,6 +77,19 @@ static void read_line(builder *mesh, table *rows) {
   builder_element(mesh, element, SHAPE_NONE);
 }
 
+/* Without an index, pandas heads its columns 0,1,2, which shows only if the data has decimal
+ * points. */
+static void warn_if_column_numbers(builder *mesh) {
+  const int64_t *first = mesh->entries.data;
+  int32_t count = ((int32_t *)mesh->starts.data)[1];
+  int32_t run = 0;
+  while (run < count && first[run] == run)
+    run++;
+  if (count > 1 && run == count)
+    source_warn(mesh->in, "the line above is read as an element, although it could number the "
+                          "columns: if it does, remove it");
+}
+
 static void warn_if_counted(builder *mesh) {
   const int32_t *starts = mesh->starts.data;
   int64_t count = builder_count(mesh);
@@ -93,7 +106,11 @@ void read_write_sets(builder *mesh) {
   while (table_next(&rows)) {
     if (rows.n_lines == 1)
       check_header(&rows);
+    bool whole_so_far = !rows.saw_decimal_point;
     read_line(mesh, &rows);
+    if (rows.n_lines == 2 && whole_so_far && rows.saw_decimal_point && !rows.header.line &&
+        rows.separator == ',' && !mesh->in->status)
+      warn_if_column_numbers(mesh);
   }
   warn_if_counted(mesh);
   table_free(&rows);
