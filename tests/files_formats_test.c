@@ -72,6 +72,7 @@ static const readable readable_files[] = {
      MSH4 "$Nodes\n1 2 1 2\n1 1 1 2\n1 2\n0 0 0 .1\n1 0 0 .9\n$EndNodes\n$Elements\n"
           "1 1 1 1\n1 1 1 1\n1 1 2\n$EndElements\n",
      "1:1 2", NULL},
+    {"a.inp", "*ELEMENT,TYPE=COH2D4P\n1,1,2,3,4,5,6\n", "1:1 2 3 4 5 6", NULL},
     {"a.inp", "*ELEMENT,TYPE=D\n1,0,5,6,\n2,6,7,0\n", "1:5 6|2:6 7", NULL},
     {"a.inp", "*Element,type=U7\n1,1,2,\n3\n*Element,type=S3\n2,1,2,4\n", "1:1 2 3|2:1 2 4",
      "type U7"},

@@ -6,8 +6,9 @@
 #include "files/tokens.h"
 
 typedef struct element_type {
-  int dimension; /* -1 if the type is unknown */
-  int n_nodes;   /* 0 if the name does not tell */
+  int dimension;   /* -1 if the type is unknown */
+  int named_nodes; /* the number in a solid's or surface's name, which tells its shape */
+  int n_nodes;     /* that each cell lists; 0 if the name does not tell */
 } element_type;
 
 element_type abaqus_type(word name);

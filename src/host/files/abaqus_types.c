@@ -16,26 +16,29 @@ static const char point_types[] = "MASS ROTARYI HEATCAP SPRING1 DASHPOT1 DCOUP2D
 static const char line_types[] = "D SPRINGA SPRING2 DASHPOTA DASHPOT2 GAPUNI GAPUNIT GAPCYL "
                                  "GAPSPHER DGAP JOINTC GK3D2 GK3D2N GKAX2 GKAX2N";
 
-static int count_in_name(word name, int from) {
+static element_type type_in_family(word name, int length, int dimension) {
   int64_t count = 0;
-  char *end = scan_digits(name.text + from, &count);
+  char *options = scan_digits(name.text + length, &count);
   if (word_is(name, "STRI65"))
-    return 6;
-  bool variable = (*end | ' ') == 'v' || count >= 27;
-  return variable ? 0 : (int)count;
+    count = 6;
+  if (dimension < 2 || count > 27)
+    count = 0;
+  /* Cohesive elements with pore pressure have a layer of nodes more than their name says. */
+  bool porous = !strncasecmp(name.text, "CO", 2) && (*options | ' ') == 'p';
+  bool variable = (*options | ' ') == 'v' || count == 27;
+  return (element_type){dimension, (int)count, porous || variable ? 0 : (int)count};
 }
 
 element_type abaqus_type(word name) {
   if (word_among(name, point_types))
-    return (element_type){0, 0};
+    return (element_type){.dimension = 0};
   if (word_among(name, line_types))
-    return (element_type){1, 0};
+    return (element_type){.dimension = 1};
   for (int length = 1; length < name.length && length < 8; length++)
     for (size_t i = 0; i < sizeof families / sizeof *families; i++)
       if (is_digit(name.text[length]) && word_among((word){name.text, length}, families[i].names))
-        return (element_type){families[i].dimension,
-                              families[i].dimension > 1 ? count_in_name(name, length) : 0};
-  return (element_type){-1, 0};
+        return type_in_family(name, length, families[i].dimension);
+  return (element_type){.dimension = -1};
 }
 
 static shape solid_shape(int64_t n_nodes) {
@@ -43,7 +46,7 @@ static shape solid_shape(int64_t n_nodes) {
     return SHAPE_TETRAHEDRON;
   if (n_nodes == 5 || n_nodes == 13)
     return SHAPE_PYRAMID;
-  if (n_nodes == 6 || (n_nodes >= 15 && n_nodes <= 18))
+  if (n_nodes == 6 || n_nodes == 15)
     return SHAPE_WEDGE;
   return n_nodes == 8 || n_nodes >= 20 ? SHAPE_HEXAHEDRON : SHAPE_OTHER_3D;
 }
@@ -55,9 +58,9 @@ shape abaqus_shape(element_type type, int64_t n_nodes) {
   case 1:
     return n_nodes == 2 ? SHAPE_LINE : SHAPE_OTHER_1D;
   case 2:
-    return n_nodes == 3 || n_nodes == 6 ? SHAPE_TRIANGLE : SHAPE_QUADRILATERAL;
+    return type.named_nodes == 3 || type.named_nodes == 6 ? SHAPE_TRIANGLE : SHAPE_QUADRILATERAL;
   case 3:
-    return solid_shape(n_nodes);
+    return solid_shape(type.named_nodes);
   default:
     return SHAPE_NONE;
   }
