@@ -1,0 +1,16 @@
+#!/bin/sh
+# Each C and CUDA snippet in the guides must stand, white space aside, in an example.
+awk '
+  FILENAME !~ /\.md$/ { gsub(/[ \t]/, ""); examples = examples $0; next }
+  /^```(c|cpp)$/ { start = FNR; snippet = ""; next }
+  start && /^```$/ {
+    checked++
+    if (!index(examples, snippet)) {
+      print FILENAME ":" start ": no example has this snippet"
+      stale++
+    }
+    start = 0
+  }
+  start { gsub(/[ \t]/, ""); snippet = snippet $0 }
+  END { exit stale || !checked }
+' examples/*/* docs/embedding.md docs/recipes.md
