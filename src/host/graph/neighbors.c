@@ -11,6 +11,11 @@ typedef struct row_cursor {
   int32_t next;
 } row_cursor;
 
+/* The row that is listed `distance` entries later, or 0. */
+static inline int32_t row_ahead(const lists *view, const int32_t *entry, int distance) {
+  return view->rows + view->n_entries - entry > distance ? max32(entry[distance], 0) : 0;
+}
+
 static void count_writers(const lists view, int32_t begin, int32_t end, row_cursor *cursors,
                           int16_t *n_distinct) {
   for (int32_t e = begin; e < end; e++) {
@@ -32,8 +37,9 @@ static void place_writers(const lists view, int32_t begin, int32_t end, row_curs
     row_span span = listed_rows(&view, e);
     for (int32_t i = 0; i < span.n; i++) {
       int32_t row = span.rows[i];
-      if (span.rows + i + PREFETCH_DISTANCE < view.rows + view.n_entries)
-        __builtin_prefetch(&members[cursors[max32(span.rows[i + PREFETCH_DISTANCE], 0)].next], 1);
+      __builtin_prefetch(&cursors[row_ahead(&view, span.rows + i, 2 * PREFETCH_DISTANCE)]);
+      __builtin_prefetch(
+          &members[cursors[row_ahead(&view, span.rows + i, PREFETCH_DISTANCE)].next]);
       if (row >= 0 && cursors[row].last_writer != e + 1) {
         members[cursors[row].next] = e;
         cursors[row] = (row_cursor){e + 1, cursors[row].next + 1};
@@ -97,6 +103,8 @@ int32_t find_neighbors(neighborhood *near, int32_t element) {
   shared[element] = 1; /* so that it is not found itself */
   int32_t n = 0;
   row_span span = listed_rows(near->view, element);
+  for (int32_t i = 0; i < span.n; i++)
+    __builtin_prefetch(near->writers.members + near->writers.start[max32(span.rows[i], 0)]);
   for (int32_t i = 0; i < span.n; i++) {
     int32_t row = span.rows[i];
     int32_t degree = row_degree(&near->writers, row);

@@ -65,7 +65,7 @@ static colorsched_status color_tiles(colorsched_plan *plan, const lists *tile_ro
     if (!tile_contacts(tile_rows, scratch, &contacts))
       return FAIL_MEMORY(error, "the contacts of the tiles");
     task.view = &contacts;
-    task.free_work = plan->sets.n_entries;
+    task.free_work = plan->sets.n_entries / 2;
   }
   return color_writers(task, options, color, error);
 }

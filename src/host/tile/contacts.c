@@ -2,42 +2,41 @@
 #include "graph/neighbors.h"
 #include "tile/tile.h"
 
-/* Numbers each pair at its lower tile, and enters it in the lists of both. */
-static void list_contacts(neighborhood *near, int32_t *end, int32_t *rows) {
-  for (int32_t t = 0, pair = 0; t < near->view->n_elements; t++)
-    for (int32_t i = 0, n = find_neighbors(near, t); i < n; i++)
-      if (near->found[i] > t) {
-        rows[--end[t]] = pair;
-        rows[--end[near->found[i]]] = pair++;
-      }
+/* Lists each pair of tiles that touch; returns the ends, or -1 once they outnumber the entries. */
+static int32_t list_pairs(neighborhood *near, int32_t *tile_at_end) {
+  int32_t ends = 0;
+  for (int32_t t = 0; t < near->view->n_elements; t++)
+    for (int32_t i = 0, n = find_neighbors(near, t); i < n; i++) {
+      if (near->found[i] < t)
+        continue;
+      if (near->view->n_entries - ends < 2)
+        return -1;
+      tile_at_end[ends++] = t;
+      tile_at_end[ends++] = near->found[i];
+    }
+  return ends;
 }
 
 static bool condense(const lists *tile_rows, pool *owner, pool *scratch, lists *contacts) {
-  int32_t n = tile_rows->n_elements;
-  int32_t *start = pool_array(owner, (int64_t)n + 1, sizeof *start);
+  int32_t *tile_at_end = pool_array(scratch, tile_rows->n_entries, sizeof *tile_at_end);
   neighborhood near;
-  if (!start || !neighborhood_init(&near, tile_rows, scratch))
+  if (!tile_at_end || !neighborhood_init(&near, tile_rows, scratch))
     return false;
-  int64_t ends = 0;
-  int32_t most = 0;
-  for (int32_t t = 0; t < n; t++) {
-    most = max32(most, find_neighbors(&near, t));
-    ends += near.n_found;
-    if (ends > tile_rows->n_entries)
-      return true;
-    start[t] = (int32_t)ends;
-  }
-  start[n] = (int32_t)ends;
-  int32_t *rows = pool_array(owner, ends, sizeof *rows);
-  if (!rows)
+  int32_t n_ends = list_pairs(&near, tile_at_end);
+  if (n_ends < 0)
+    return true;
+  grouping ends;
+  if (!group_by_label(tile_at_end, n_ends, tile_rows->n_elements, owner, &ends))
     return false;
-  list_contacts(&near, start, rows);
-  *contacts = (lists){.n_elements = n,
-                      .n_entries = ends,
-                      .max_arity = most,
-                      .start = start,
-                      .rows = rows,
-                      .n_rows = (int32_t)(ends / 2)};
+  for (int32_t i = 0; i < n_ends; i++)
+    ends.members[i] /= 2; /* from an end to its pair */
+  *contacts = (lists){.n_elements = ends.n,
+                      .n_entries = n_ends,
+                      .start = ends.start,
+                      .rows = ends.members,
+                      .n_rows = n_ends / 2};
+  for (int32_t t = 0; t < ends.n; t++)
+    contacts->max_arity = max32(contacts->max_arity, lists_arity(contacts, t));
   return true;
 }
 

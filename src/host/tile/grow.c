@@ -24,7 +24,8 @@ typedef struct grower {
   grouping writers;
   int32_t cap;
   int16_t *missing;  /* per element: its rows outside the growing tile, or TAKEN */
-  int32_t *row_tile; /* per row: the last tile to take it */
+  uint64_t *in_tile; /* a bit per row, so that it stays in the cache */
+  int32_t *row_run;  /* per row, for runs_suffice */
   /* A queue of offers per count of missing rows. offers[r] for r < RANKS heads rank r. */
   offer *offers;
   int32_t n_offers;
@@ -35,13 +36,20 @@ typedef struct grower {
   int32_t *rows; /* of the growing tile; the writers of those from n_offered on are being fetched */
   int32_t n_rows;
   int32_t n_offered;
-  int32_t *rim; /* elements beside finished tiles, oldest first */
-  bool *on_rim;
+  int32_t *rim;     /* elements beside finished tiles, oldest first */
+  uint64_t *on_rim; /* a bit per element */
   int32_t rim_begin;
   int32_t rim_end;
   int32_t unseen;    /* every element before this one is taken */
   int64_t tile_rows; /* summed over the tiles so far */
 } grower;
+
+/* Returns whether the bit was clear. */
+static inline bool set_bit(uint64_t *bits, uint32_t index) {
+  uint64_t before = bits[index / 64];
+  bits[index / 64] = before | UINT64_C(1) << index % 64;
+  return !(before >> index % 64 & 1);
+}
 
 static int32_t most_visits(int32_t cap) { return VISITS_PER_ENTRY * cap + 256; }
 
@@ -50,12 +58,13 @@ static bool grower_init(grower *g, const lists *view, int32_t cap, int threads, 
   *g = (grower){.view = *view,
                 .cap = cap,
                 .missing = pool_array(scratch, n, sizeof(int16_t)),
-                .row_tile = pool_filled(scratch, view->n_rows, NONE),
+                .in_tile = pool_zeros(scratch, view->n_rows / 64 + 1, sizeof(uint64_t)),
+                .row_run = pool_zeros(scratch, view->n_rows, sizeof(int32_t)),
                 .offers = pool_array(scratch, RANKS + most_visits(cap), sizeof(offer)),
                 .rows = pool_array(scratch, cap, sizeof(int32_t)),
                 .rim = pool_array(scratch, (int64_t)n + 1, sizeof(int32_t)),
-                .on_rim = pool_zeros(scratch, n, sizeof(bool))};
-  return g->missing && g->row_tile && g->offers && g->rows && g->rim && g->on_rim &&
+                .on_rim = pool_zeros(scratch, n / 64 + 1, sizeof(uint64_t))};
+  return g->missing && g->in_tile && g->row_run && g->offers && g->rows && g->rim && g->on_rim &&
          writers_by_row(view, threads, scratch, &g->writers, g->missing);
 }
 
@@ -136,21 +145,26 @@ static int32_t next_element(grower *g, int32_t room) {
   return element != NONE ? element : next_seed(g);
 }
 
-static void take(grower *g, int32_t element, int32_t tile) {
+static void take(grower *g, int32_t element) {
   bool brings_rows = g->missing[element] > 0;
   g->missing[element] = TAKEN;
   if (!brings_rows)
     return;
   row_span span = listed_rows(&g->view, element);
-  for (int32_t i = 0; i < span.n; i++) {
-    int32_t row = span.rows[i];
-    if (row < 0 || g->row_tile[row] == tile)
-      continue;
-    g->row_tile[row] = tile;
-    g->rows[g->n_rows++] = row;
-    __builtin_prefetch(g->writers.members + g->writers.start[row]);
-    __builtin_prefetch(g->writers.members + g->writers.start[row + 1] - 1);
+  int32_t n_rows = g->n_rows;
+  for (int32_t i = 0; i < span.n; i++)
+    if (span.rows[i] >= 0) {
+      g->rows[n_rows] = span.rows[i];
+      n_rows += set_bit(g->in_tile, span.rows[i]);
+    }
+  /* In two stages: where a row's writers lie, and one row later the writers. */
+  for (int32_t i = g->n_rows; i < n_rows; i++) {
+    __builtin_prefetch(&g->writers.start[g->rows[i]]);
+    const int32_t *start = &g->writers.start[g->rows[max32(i - 1, 0)]];
+    __builtin_prefetch(g->writers.members + start[0]);
+    __builtin_prefetch(g->writers.members + start[1] - 1);
   }
+  g->n_rows = n_rows;
 }
 
 /* Gives the elements that were offered in vain their rows back, and a place on the rim. */
@@ -166,10 +180,11 @@ static void end_tile(grower *g) {
   for (int32_t i = RANKS; i < n_left; i++) {
     int32_t element = g->rim[rim_end] = offers[i].element;
     missing[element]++;
-    rim_end += !g->on_rim[element];
-    g->on_rim[element] = true;
+    rim_end += set_bit(g->on_rim, element);
   }
   g->rim_end = rim_end;
+  for (int32_t i = 0; i < g->n_rows; i++)
+    g->in_tile[g->rows[i] / 64] = 0;
 }
 
 /* Returns the tile's load, which is 0 once every element is taken. */
@@ -182,7 +197,7 @@ static int32_t grow_tile(grower *g, int32_t number, int32_t *tile) {
       break;
     load += tile_load(&g->view, element);
     tile[element] = number;
-    take(g, element, number);
+    take(g, element);
   }
   offer_rows(g, 0);
   g->tile_rows += g->n_rows;
@@ -194,18 +209,18 @@ static int32_t grow_tile(grower *g, int32_t number, int32_t *tile) {
  * half or less. A tile of few elements is mostly surface, so less is asked of it. */
 static bool lacks_locality(const grower *g, const int32_t *tile, int32_t n_tiles) {
   double elements = 0;
-  for (int32_t e = 0; e < g->view.n_elements; e++)
-    elements += tile[e] != NONE;
   double entries = 0;
   double fewest_rows = 0; /* if each row lay in one tile */
-  for (int32_t row = 0; row < g->view.n_rows; row++) {
-    if (g->row_tile[row] == NONE)
+  for (int32_t e = 0; e < g->view.n_elements; e++) {
+    if (tile[e] == NONE)
       continue;
-    int32_t placed = 0;
-    for (int32_t w = g->writers.start[row]; w < g->writers.start[row + 1]; w++)
-      placed += tile[g->writers.members[w]] != NONE;
-    entries += placed;
-    fewest_rows += (double)placed / row_degree(&g->writers, row);
+    elements++;
+    row_span span = listed_rows(&g->view, e);
+    for (int32_t i = 0; i < span.n; i++)
+      if (span.rows[i] >= 0) {
+        entries++;
+        fewest_rows += 1.0 / row_degree(&g->writers, span.rows[i]);
+      }
   }
   double merged = entries - (double)g->tile_rows;
   return merged < (elements >= 100.0 * n_tiles ? 0.75 : 0.3) * (entries - fewest_rows);
@@ -214,19 +229,19 @@ static bool lacks_locality(const grower *g, const int32_t *tile, int32_t n_tiles
 /* Whether runs of the input order have hardly more rows than the grown tiles. */
 static bool runs_suffice(grower *g) {
   int64_t rows_left = g->tile_rows + g->tile_rows / 32;
-  int32_t run = NONE; /* counts down, so as to differ from every tile in row_tile */
+  int32_t run = 0;
   for (int32_t e = 0, room = 0; e < g->view.n_elements && rows_left >= 0; e++) {
     int32_t load = tile_load(&g->view, e);
     if (load > room) {
-      run--;
+      run++;
       room = g->cap;
     }
     room -= load;
     row_span span = listed_rows(&g->view, e);
     for (int32_t i = 0; load <= g->cap && i < span.n; i++)
       if (span.rows[i] >= 0) {
-        rows_left -= g->row_tile[span.rows[i]] != run;
-        g->row_tile[span.rows[i]] = run;
+        rows_left -= g->row_run[span.rows[i]] != run;
+        g->row_run[span.rows[i]] = run;
       }
   }
   return rows_left >= 0;
@@ -245,7 +260,7 @@ static void start_in_a_corner(grower *g) {
     }
   }
   if (g->rim_end)
-    g->on_rim[g->rim[0]] = true;
+    set_bit(g->on_rim, g->rim[0]);
 }
 
 /* Gives up early, and returns false, on sets without locality. */
