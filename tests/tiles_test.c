@@ -73,6 +73,27 @@ START_TEST(tiles_are_runs_where_growing_gains_nothing) {
 }
 END_TEST
 
+/* On a sample_grid: over a thousand tiles, and rows with many writers. */
+static colorsched_plan_options for_two_fronts(void) {
+  colorsched_plan_options options = options_for(COLORSCHED_GROW);
+  options.tile_entries = 8 * 12;
+  options.granule = 2;
+  return options;
+}
+
+START_TEST(two_fronts_leave_one_short_tile_at_most) {
+  sample grid = sample_grid(3, SIDE, true);
+  int32_t *rows = grid.indices;
+  /* The second time, islands of 12 cells, where the search for a half must start anew. */
+  for (int32_t i = 0; _i && i < 8 * CELLS; i++)
+    rows[i] = i / 8 % (CELLS / 12) * 8 + i % 8;
+  colorsched_plan_info info = checked_info(&grid.sets, for_two_fronts());
+  ck_assert_int_le(info.tiles, CELLS / 12 + 1);
+  ck_assert_double_lt(info.tiles_per_row, _i ? 1.1 : 4.2);
+  sample_free(&grid);
+}
+END_TEST
+
 typedef struct permuted {
   int32_t old_element[3000];
   int32_t new_row[200000];
@@ -162,13 +183,14 @@ static void *plan_job(void *context) {
 }
 
 START_TEST(eight_threads_at_once_get_the_plan_that_one_gets) {
-  enum { JOBS = 8, WITH_POINTS = 4 };
+  enum { JOBS = 8, WITH_POINTS = 4, TWO_FRONTS = 5 };
   sample grid = sample_grid(3, SIDE, true);
   if (_i == WITH_POINTS) {
     grid.sets.points = corner_points(&grid);
     grid.sets.point_dims = 3;
   }
-  colorsched_plan_options options = options_for((colorsched_method)(_i % WITH_POINTS));
+  colorsched_plan_options options =
+      _i == TWO_FRONTS ? for_two_fronts() : options_for((colorsched_method)(_i % WITH_POINTS));
   options.effort = options.balance = options.method != COLORSCHED_ORDERED;
   options.threads = 1;
   colorsched_plan *alone = plan_with(&grid.sets, options);
@@ -218,8 +240,9 @@ Suite *test_suite(void) {
   Suite *suite = suite_with_case("tiles", &tests);
   tcase_add_test(tests, a_shuffled_grid_gets_full_compact_tiles);
   tcase_add_test(tests, tiles_are_runs_where_growing_gains_nothing);
+  tcase_add_loop_test(tests, two_fronts_leave_one_short_tile_at_most, 0, 2);
   tcase_add_loop_test(tests, reordering_keeps_the_schedule, 0, 60);
-  tcase_add_loop_test(tests, eight_threads_at_once_get_the_plan_that_one_gets, 0, 5);
+  tcase_add_loop_test(tests, eight_threads_at_once_get_the_plan_that_one_gets, 0, 6);
   tcase_add_test(tests, metis_leaves_rand_and_signals_as_they_were);
   return suite;
 }

@@ -1,213 +1,18 @@
-/* A tile takes next the element that brings it the fewest new rows, the longest waiting first. The
- * next tile starts on the rim that earlier ones left, so tile numbers follow space. */
-#include "graph/neighbors.h"
+/* Growing all the tiles: where to start, when to use two fronts, and when runs are better. */
 #include "support/error.h"
-#include "tile/tile.h"
+#include "tile/front.h"
 
 enum {
-  RANKS = 64,
-  TAKEN = -1,
-  NONE = -1,
-  VISITS_PER_ENTRY = 32, /* bounds a tile's work, which leaves hubs out */
-  ROWS_IN_FLIGHT = 3,
   PROBE_TILES = 8,
-  PROBE_SHARE = 16
+  PROBE_SHARE = 16,
+  FEWEST_TILES_TO_SPLIT = 1024, /* so that the border between the fronts costs little */
+  GRID_DEGREE = 8,
+  SEARCH_AHEAD = 8
 };
-
-typedef struct offer {
-  int32_t element;
-  int32_t next; /* in the same rank */
-} offer;
-
-typedef struct grower {
-  lists view;
-  grouping writers;
-  int32_t cap;
-  int16_t *missing;  /* per element: its rows outside the growing tile, or TAKEN */
-  uint64_t *in_tile; /* a bit per row, so that it stays in the cache */
-  int32_t *row_run;  /* per row, for runs_suffice */
-  /* A queue of offers per count of missing rows. offers[r] for r < RANKS heads rank r. */
-  offer *offers;
-  int32_t n_offers;
-  int32_t last[RANKS];
-  int32_t served[RANKS];
-  uint64_t ranks_in_use;
-  int32_t visits_left;
-  int32_t *rows; /* of the growing tile; the writers of those from n_offered on are being fetched */
-  int32_t n_rows;
-  int32_t n_offered;
-  int32_t *rim;     /* elements beside finished tiles, oldest first */
-  uint64_t *on_rim; /* a bit per element */
-  int32_t rim_begin;
-  int32_t rim_end;
-  int32_t unseen;    /* every element before this one is taken */
-  int64_t tile_rows; /* summed over the tiles so far */
-} grower;
-
-/* Returns whether the bit was clear. */
-static inline bool set_bit(uint64_t *bits, uint32_t index) {
-  uint64_t before = bits[index / 64];
-  bits[index / 64] = before | UINT64_C(1) << index % 64;
-  return !(before >> index % 64 & 1);
-}
-
-static int32_t most_visits(int32_t cap) { return VISITS_PER_ENTRY * cap + 256; }
-
-static bool grower_init(grower *g, const lists *view, int32_t cap, int threads, pool *scratch) {
-  int32_t n = view->n_elements;
-  *g = (grower){.view = *view,
-                .cap = cap,
-                .missing = pool_array(scratch, n, sizeof(int16_t)),
-                .in_tile = pool_zeros(scratch, view->n_rows / 64 + 1, sizeof(uint64_t)),
-                .row_run = pool_zeros(scratch, view->n_rows, sizeof(int32_t)),
-                .offers = pool_array(scratch, RANKS + most_visits(cap), sizeof(offer)),
-                .rows = pool_array(scratch, cap, sizeof(int32_t)),
-                .rim = pool_array(scratch, (int64_t)n + 1, sizeof(int32_t)),
-                .on_rim = pool_zeros(scratch, n / 64 + 1, sizeof(uint64_t))};
-  return g->missing && g->in_tile && g->row_run && g->offers && g->rows && g->rim && g->on_rim &&
-         writers_by_row(view, threads, scratch, &g->writers, g->missing);
-}
-
-static void begin_tile(grower *g) {
-  for (int rank = 0; rank < RANKS; rank++)
-    g->last[rank] = g->served[rank] = rank;
-  g->n_offers = RANKS;
-  g->ranks_in_use = 0;
-  g->n_rows = g->n_offered = 0;
-  g->visits_left = most_visits(g->cap);
-}
-
-/* Whether an element is taken is a coin toss, so no branch here or in end_tile asks. */
-static inline void offer_writers(grower *g, int32_t row) {
-  int32_t degree = row_degree(&g->writers, row);
-  if (degree > g->visits_left / 8)
-    return;
-  g->visits_left -= degree;
-  const int32_t *writers = g->writers.members + g->writers.start[row];
-  int16_t *missing = g->missing;
-  offer *offers = g->offers;
-  int32_t end = g->n_offers;
-  for (int32_t w = 0; w < degree; w++) {
-    offers[end].element = writers[w];
-    end += missing[writers[w]] >= 0;
-  }
-  uint64_t ranks = g->ranks_in_use;
-  for (int32_t i = g->n_offers; i < end; i++) {
-    int rank = min32(--missing[offers[i].element], RANKS - 1);
-    offers[g->last[rank]].next = i;
-    g->last[rank] = i;
-    ranks |= UINT64_C(1) << rank;
-    __builtin_prefetch(rank == 1 ? listed_rows(&g->view, offers[i].element).rows : writers);
-  }
-  g->ranks_in_use = ranks;
-  g->n_offers = end;
-}
-
-/* The best offer of the given ranks, or NONE. */
-static inline int32_t best_offer(grower *g, uint64_t ranks) {
-  while (g->ranks_in_use & ranks) {
-    int rank = __builtin_ctzll(g->ranks_in_use);
-    while (g->served[rank] != g->last[rank]) {
-      g->served[rank] = g->offers[g->served[rank]].next;
-      int32_t element = g->offers[g->served[rank]].element;
-      if (g->missing[element] != TAKEN)
-        return element;
-    }
-    g->ranks_in_use &= g->ranks_in_use - 1;
-  }
-  return NONE;
-}
-
-static void offer_rows(grower *g, int32_t in_flight) {
-  while (g->n_offered < g->n_rows - in_flight)
-    offer_writers(g, g->rows[g->n_offered++]);
-}
-
-static int32_t next_seed(grower *g) {
-  for (; g->rim_begin < g->rim_end; g->rim_begin++)
-    if (g->missing[g->rim[g->rim_begin]] != TAKEN)
-      return g->rim[g->rim_begin];
-  for (; g->unseen < g->view.n_elements; g->unseen++)
-    if (g->missing[g->unseen] != TAKEN)
-      return g->unseen;
-  return NONE;
-}
-
-/* An element that lacks one row at most is a good choice whatever the rows in flight will offer, so
- * their cache misses can overlap. Near the cap, only the best choice will do. */
-static int32_t next_element(grower *g, int32_t room) {
-  offer_rows(g, room > g->cap / 8 ? ROWS_IN_FLIGHT : 0);
-  int32_t element = best_offer(g, 3);
-  if (element != NONE)
-    return element;
-  offer_rows(g, 0);
-  element = best_offer(g, UINT64_MAX);
-  return element != NONE ? element : next_seed(g);
-}
-
-static void take(grower *g, int32_t element) {
-  bool brings_rows = g->missing[element] > 0;
-  g->missing[element] = TAKEN;
-  if (!brings_rows)
-    return;
-  row_span span = listed_rows(&g->view, element);
-  int32_t n_rows = g->n_rows;
-  for (int32_t i = 0; i < span.n; i++)
-    if (span.rows[i] >= 0) {
-      g->rows[n_rows] = span.rows[i];
-      n_rows += set_bit(g->in_tile, span.rows[i]);
-    }
-  /* In two stages: where a row's writers lie, and one row later the writers. */
-  for (int32_t i = g->n_rows; i < n_rows; i++) {
-    __builtin_prefetch(&g->writers.start[g->rows[i]]);
-    const int32_t *start = &g->writers.start[g->rows[max32(i - 1, 0)]];
-    __builtin_prefetch(g->writers.members + start[0]);
-    __builtin_prefetch(g->writers.members + start[1] - 1);
-  }
-  g->n_rows = n_rows;
-}
-
-/* Gives the elements that were offered in vain their rows back, and a place on the rim. */
-static void end_tile(grower *g) {
-  int16_t *missing = g->missing;
-  offer *offers = g->offers;
-  int32_t n_left = RANKS;
-  for (int32_t i = RANKS, end = g->n_offers; i < end; i++) {
-    int32_t element = offers[n_left].element = offers[i].element;
-    n_left += missing[element] >= 0;
-  }
-  int32_t rim_end = g->rim_end;
-  for (int32_t i = RANKS; i < n_left; i++) {
-    int32_t element = g->rim[rim_end] = offers[i].element;
-    missing[element]++;
-    rim_end += set_bit(g->on_rim, element);
-  }
-  g->rim_end = rim_end;
-  for (int32_t i = 0; i < g->n_rows; i++)
-    g->in_tile[g->rows[i] / 64] = 0;
-}
-
-/* Returns the tile's load, which is 0 once every element is taken. */
-static int32_t grow_tile(grower *g, int32_t number, int32_t *tile) {
-  begin_tile(g);
-  int32_t load = 0;
-  while (load < g->cap) {
-    int32_t element = next_element(g, g->cap - load);
-    if (element == NONE || tile_load(&g->view, element) > g->cap - load)
-      break;
-    load += tile_load(&g->view, element);
-    tile[element] = number;
-    take(g, element);
-  }
-  offer_rows(g, 0);
-  g->tile_rows += g->n_rows;
-  end_tile(g);
-  return load;
-}
 
 /* Tiles of a mesh merge some nine tenths of the entries that could merge, and those of random sets
  * half or less. A tile of few elements is mostly surface, so less is asked of it. */
-static bool lacks_locality(const grower *g, const int32_t *tile, int32_t n_tiles) {
+static bool lacks_locality(const front *g, const int32_t *tile, int32_t n_tiles) {
   double elements = 0;
   double entries = 0;
   double fewest_rows = 0; /* if each row lay in one tile */
@@ -227,7 +32,7 @@ static bool lacks_locality(const grower *g, const int32_t *tile, int32_t n_tiles
 }
 
 /* Whether runs of the input order have hardly more rows than the grown tiles. */
-static bool runs_suffice(grower *g) {
+static bool runs_suffice(const front *g, int32_t *row_run) {
   int64_t rows_left = g->tile_rows + g->tile_rows / 32;
   int32_t run = 0;
   for (int32_t e = 0, room = 0; e < g->view.n_elements && rows_left >= 0; e++) {
@@ -240,8 +45,8 @@ static bool runs_suffice(grower *g) {
     row_span span = listed_rows(&g->view, e);
     for (int32_t i = 0; load <= g->cap && i < span.n; i++)
       if (span.rows[i] >= 0) {
-        rows_left -= g->row_run[span.rows[i]] != run;
-        g->row_run[span.rows[i]] = run;
+        rows_left -= row_run[span.rows[i]] != run;
+        row_run[span.rows[i]] = run;
       }
   }
   return rows_left >= 0;
@@ -249,50 +54,154 @@ static bool runs_suffice(grower *g) {
 
 /* The row with the fewest writers tends to be a corner, and tiles that start there leave no slivers
  * along the boundary. */
-static void start_in_a_corner(grower *g) {
-  int32_t fewest = INT32_MAX;
-  for (int32_t row = 0; row < g->view.n_rows && fewest > 1; row++) {
-    int32_t degree = row_degree(&g->writers, row);
+static int32_t corner_element(const grouping *writers) {
+  int32_t corner = 0;
+  for (int32_t row = 0, fewest = INT32_MAX; row < writers->n && fewest > 1; row++) {
+    int32_t degree = row_degree(writers, row);
     if (degree > 0 && degree < fewest) {
       fewest = degree;
-      g->rim[0] = g->writers.members[g->writers.start[row]];
-      g->rim_end = 1;
+      corner = writers->members[writers->start[row]];
     }
   }
-  if (g->rim_end)
-    set_bit(g->on_rim, g->rim[0]);
+  return corner;
 }
 
-/* Gives up early, and returns false, on sets without locality. */
-static bool grow_tiles(grower *g, int32_t *tile) {
-  const lists *view = &g->view;
+/* A breadth-first search whose queue is filled far enough ahead to prefetch from. */
+typedef struct flood {
+  uint64_t *reached; /* a bit per element */
+  uint64_t *row_reached;
+  int32_t *elements;
+  int32_t *rows;
+  int32_t n_elements;
+  int32_t n_rows;
+} flood;
+
+static void flood_rows(const lists *view, int32_t from, flood *f) {
+  int32_t n_rows = 0;
+  for (int32_t at = from; at < f->n_elements; at++) {
+    if (at < f->n_elements - 2 * SEARCH_AHEAD)
+      __builtin_prefetch(listed_rows(view, f->elements[at + 2 * SEARCH_AHEAD]).rows);
+    row_span span = listed_rows(view, f->elements[at]);
+    for (int32_t i = 0; i < span.n; i++)
+      if (span.rows[i] >= 0) {
+        f->rows[n_rows] = span.rows[i];
+        n_rows += set_bit(f->row_reached, span.rows[i]);
+      }
+  }
+  f->n_rows = n_rows;
+}
+
+static void flood_elements(const grouping *writers, int32_t wanted, flood *f) {
+  int32_t n = f->n_elements;
+  for (int32_t at = 0; at < f->n_rows && n < wanted; at++) {
+    if (at < f->n_rows - 2 * SEARCH_AHEAD) {
+      __builtin_prefetch(&writers->start[f->rows[at + 2 * SEARCH_AHEAD]]);
+      const int32_t *start = &writers->start[f->rows[at + SEARCH_AHEAD]];
+      __builtin_prefetch(writers->members + start[0]);
+      __builtin_prefetch(writers->members + start[1] - 1);
+    }
+    for (int32_t w = writers->start[f->rows[at]]; w < writers->start[f->rows[at] + 1]; w++) {
+      f->elements[n] = writers->members[w];
+      n += set_bit(f->reached, writers->members[w]);
+    }
+  }
+  f->n_elements = n;
+}
+
+/* Leaves `near` the elements that are closest to its first seed, and gives `far` the rest. */
+static bool split_front(front *near, front *far, pool *scratch) {
+  const lists *view = &near->view;
+  int32_t n = view->n_elements;
+  flood f = {pool_zeros(scratch, n / 64 + 1, sizeof(uint64_t)),
+             pool_zeros(scratch, view->n_rows / 64 + 1, sizeof(uint64_t)),
+             pool_array(scratch, (int64_t)n + 1, sizeof(int32_t)),
+             pool_array(scratch, (int64_t)view->n_rows + 1, sizeof(int32_t)),
+             0,
+             0};
+  if (!front_init(far, view, near->cap, scratch) || !f.reached || !f.row_reached || !f.elements ||
+      !f.rows)
+    return false;
+  int32_t wanted = n / 2 + n / PROBE_SHARE / 2;
+  for (int32_t from = 0, seed = near->rim[0], unseen = 0; f.n_elements < wanted;) {
+    while (from == f.n_elements) {
+      f.elements[from] = seed;
+      f.n_elements += set_bit(f.reached, seed);
+      seed = unseen++;
+    }
+    flood_rows(view, from, &f);
+    from = f.n_elements;
+    flood_elements(&near->writers, wanted, &f);
+  }
+  far->writers = near->writers;
+  for (int32_t e = 0; e < n; e++) {
+    int16_t reached = (int16_t)-(f.reached[e / 64] >> e % 64 & 1); /* TAKEN, or 0 */
+    far->missing[e] = (int16_t)(near->missing[e] | reached);
+    near->missing[e] = (int16_t)(near->missing[e] | ~reached);
+  }
+  pool_drop(scratch, f.elements);
+  pool_drop(scratch, f.rows);
+  return true;
+}
+
+/* Grids, whose rows have few writers, grow quickly and lose their alignment at a border. */
+static bool worth_splitting(const front *g) {
+  return g->view.n_entries / g->cap >= FEWEST_TILES_TO_SPLIT &&
+         g->view.n_entries > (int64_t)GRID_DEGREE * g->view.n_rows;
+}
+
+/* The far front numbers its tiles down from here, until the near one's are counted. */
+enum { FIRST_FAR = NONE - 1 };
+
+static bool grow_the_rest(front *near, int32_t n_near, int threads, int32_t *tile, pool *scratch) {
+  front far = {0};
+  int32_t n_far = 0;
+  bool split = worth_splitting(near);
+  if (split && !split_front(near, &far, scratch))
+    return false;
+#pragma omp parallel for num_threads(split &&threads > 1 ? 2 : 1)
+  for (int side = 0; side <= split; side++) {
+    while (side == 0 && grow_tile(near, n_near, tile))
+      n_near++;
+    while (side == 1 && grow_tile(&far, FIRST_FAR - n_far, tile))
+      n_far++;
+  }
+  near->tile_rows += far.tile_rows;
+  for (int32_t e = 0, next_alone = n_near + n_far; e < near->view.n_elements; e++) {
+    int32_t number = tile[e] == NONE ? next_alone++ : tile[e];
+    tile[e] = number < 0 ? n_near + (FIRST_FAR - number) : number;
+  }
+  return true;
+}
+
+static bool grow_or_run(const lists *view, int32_t cap, int threads, int32_t *tile,
+                        bool *has_locality, pool *scratch) {
+  front g;
+  int32_t *row_run = pool_zeros(scratch, view->n_rows, sizeof *row_run);
+  if (!row_run || !front_init(&g, view, cap, scratch) ||
+      !writers_by_row(view, threads, scratch, &g.writers, g.missing))
+    return false;
   for (int32_t e = 0; e < view->n_elements; e++) {
     tile[e] = NONE;
-    if (tile_load(view, e) > g->cap)
-      g->missing[e] = TAKEN;
+    if (tile_load(view, e) > cap)
+      g.missing[e] = TAKEN;
   }
-  start_in_a_corner(g);
-  int64_t probe = max64(PROBE_TILES, view->n_entries / g->cap / PROBE_SHARE);
+  front_seed(&g, corner_element(&g.writers));
+  int64_t probe = max64(PROBE_TILES, view->n_entries / cap / PROBE_SHARE);
   int32_t n_tiles = 0;
-  while (grow_tile(g, n_tiles, tile)) {
+  while (n_tiles < probe && grow_tile(&g, n_tiles, tile))
     n_tiles++;
-    if (n_tiles == probe && lacks_locality(g, tile, n_tiles))
-      return false;
-  }
-  for (int32_t e = 0; view->max_arity > g->cap && e < view->n_elements; e++)
-    if (tile[e] == NONE)
-      tile[e] = n_tiles++;
+  *has_locality = n_tiles < probe || !lacks_locality(&g, tile, n_tiles);
+  if (*has_locality && !grow_the_rest(&g, n_tiles, threads, tile, scratch))
+    return false;
+  if (!*has_locality || runs_suffice(&g, row_run))
+    tile_runs(view, NULL, view->n_elements, cap, 0, tile);
   return true;
 }
 
 colorsched_status tile_by_growth(const lists *view, int32_t cap, int threads, int32_t *tile,
                                  bool *has_locality, colorsched_error *error) {
   pool scratch = {0};
-  grower g;
-  bool ready = grower_init(&g, view, cap, threads, &scratch);
-  *has_locality = ready && grow_tiles(&g, tile);
-  if (ready && (!*has_locality || runs_suffice(&g)))
-    tile_runs(view, NULL, view->n_elements, cap, 0, tile);
+  bool done = grow_or_run(view, cap, threads, tile, has_locality, &scratch);
   pool_free(&scratch);
-  return ready ? COLORSCHED_OK : FAIL_MEMORY(error, "growing the tiles");
+  return done ? COLORSCHED_OK : FAIL_MEMORY(error, "growing the tiles");
 }
