@@ -17,14 +17,8 @@ static colorsched_plan_options random_options(colorsched_method method, uint64_t
 }
 
 /* Returns the tile's elements. */
-static int32_t assert_tile(const sample *made, const colorsched_plan *plan,
+static int32_t assert_tile(const sample *made, colorsched_coloring labels, int64_t cap,
                            const colorsched_schedule *schedule, int32_t color, int32_t t) {
-  static colorsched_coloring labels;
-  static int64_t cap;
-  if (t == 0) {
-    labels = labels_of(plan);
-    cap = info_of(plan).tile_entries;
-  }
   int32_t first = schedule->step_start[schedule->tile_start[t]];
   int32_t size = schedule->step_start[schedule->tile_start[t + 1]] - first;
   int64_t load = 0;
@@ -50,13 +44,14 @@ static void assert_schedule_matches_labels(const sample *made, const colorsched_
   colorsched_schedule schedule = colorsched_schedule_defaults();
   ASSERT_OK(colorsched_plan_schedule(plan, &schedule, &error));
   colorsched_plan_info info = info_of(plan);
+  colorsched_coloring labels = labels_of(plan);
   int64_t total = 0;
   int64_t largest = 0;
   int64_t smallest = made->sets.n_elements;
   for (int32_t c = 0; c < schedule.n_colors; c++) {
     int64_t size = 0;
     for (int32_t t = schedule.color_start[c]; t < schedule.color_start[c + 1]; t++)
-      size += assert_tile(made, plan, &schedule, c, t);
+      size += assert_tile(made, labels, info.tile_entries, &schedule, c, t);
     total += size;
     largest = size > largest ? size : largest;
     smallest = size < smallest ? size : smallest;
