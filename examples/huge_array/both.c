@@ -88,7 +88,7 @@ int main(void) {
   colorsched_plan *plan = plan_with(&sets, NULL);
   double mib = peak_mib() - before;
   /* The bound leaves room for a sanitizer, which holds on to freed memory. */
-  expect(mib < 256, "planning raised the peak memory by %.0f MiB", mib);
+  expect(mib < 128, "planning raised the peak memory by %.0f MiB", mib);
 
   on_cpu(plan, values, expected);
   on_gpu(plan, values, expected);
