@@ -1,0 +1,180 @@
+"""The C API as ctypes sees it. tests/test_header.py holds all of this against colorsched.h."""
+
+import ctypes
+from ctypes import POINTER, c_char, c_char_p, c_double, c_int, c_size_t, c_void_p
+from ctypes import c_int32 as i32
+from ctypes import c_int64 as i64
+from ctypes import c_uint64 as u64
+from pathlib import Path
+from typing import Any, ClassVar
+
+# Each name stands at the place of its value.
+STATUSES = (
+    *("ok", "invalid", "limit", "unsupported", "conflict", "mismatch", "stale", "damaged"),
+    *("memory", "device", "io", "callback", "recompile"),
+)
+TYPES = ("float64", "float32", "int32", "int64")
+DEVICES = ("cpu", "cuda")
+METHODS = ("grow", "greedy", "metis", "ordered", "imported")
+ENGINES = ("auto", "colors", "tiles", "gather", "atomic")
+OPS = ("add", "min", "max")
+
+USE_SCATTER = 1
+MAX_COUNT = 2**31 - 1
+MAX_SEPARATE = 9
+NAME_SIZE = 128
+
+
+def fields(*runs: tuple[Any, str]) -> list[tuple[str, Any]]:
+    """The fields of a struct that starts with its size, from runs of names that share a type."""
+    listed = [(name, kind) for kind, names in runs for name in names.split()]
+    return [("struct_size", c_size_t), *listed]
+
+
+class Struct(ctypes.Structure):
+    """Starts as the C struct's *_defaults() does."""
+
+    defaults: ClassVar[dict[str, int]] = {}
+
+    def __init__(self, **given: Any) -> None:
+        super().__init__(ctypes.sizeof(self))
+        for name, value in {**self.defaults, **given}.items():
+            try:
+                setattr(self, name, value)
+            except TypeError:
+                raise TypeError(f"`{name}` cannot be a {type(value).__name__}") from None
+            stored = getattr(self, name)
+            if isinstance(stored, int) and stored != value:  # ctypes wraps in silence
+                raise ValueError(f"`{name}` is {value}, which is out of range")
+
+
+class Error(ctypes.Structure):
+    _fields_ = (
+        ("element", i64),
+        ("other_element", i64),
+        ("row", i64),
+        ("status", c_int),
+        ("message", c_char * 996),
+    )
+
+
+class Sets(Struct):
+    defaults: ClassVar = {"index_type": TYPES.index("int32"), "offset_type": TYPES.index("int32")}
+    _fields_ = fields(
+        (i64, "n_elements n_rows"),
+        (c_void_p, "indices offsets"),
+        (i64, "arity element_stride corner_stride"),
+        (c_int, "index_type offset_type"),
+        (i32, "base point_dims"),
+        (c_void_p, "points"),
+        (i32, "grid_dims"),
+        (i32 * 3, "periodic"),
+        (i64 * 3, "grid extent anchor"),
+    )
+
+
+class PlanOptions(Struct):
+    defaults: ClassVar = {"granule": 1}
+    _fields_ = fields(
+        (c_int, "method"), (i32, "effort balance threads"), (i64, "tile_entries granule")
+    )
+
+
+class PlanInfo(Struct):
+    _fields_ = fields(
+        (c_int, "method"),
+        (i32, "tiled"),
+        (i64, "elements rows listed_entries colors lower_bound largest_color smallest_color"),
+        (i64, "tiles max_steps tile_entries granule"),
+        (c_double, "tiles_per_row"),
+    )
+
+
+class Coloring(Struct):
+    defaults: ClassVar = {"granule": 1}
+    _fields_ = fields((i64, "n_elements"), (c_void_p, "color tile step"), (i64, "granule"))
+
+
+class RunnerOptions(Struct):
+    defaults: ClassVar = {"width": 1, "uses": USE_SCATTER}  # C's default is every use
+    _fields_ = fields(
+        (c_int, "device type"),
+        (i64, "width"),
+        (c_int, "engine op"),
+        (i32, "replace threads"),
+        (u64, "uses"),
+    )
+
+
+class Array(Struct):
+    _fields_ = fields(
+        (c_void_p, "data"),
+        (i64, "stride component_stride element_stride"),
+        (c_void_p * MAX_SEPARATE, "separate"),
+    )
+
+
+class InputOptions(Struct):
+    _fields_ = fields((c_char_p, "format"), (c_void_p, "boxes"), (i64, "geometry"))
+
+
+class Geometry(Struct):
+    _fields_ = fields((i64, "dimension"), (c_void_p, "points cell_type corner_start corners"))
+
+
+class Csr(Struct):
+    defaults: ClassVar = {"offset_type": TYPES.index("int32"), "column_type": TYPES.index("int32")}
+    _fields_ = fields(
+        (i64, "n_rows n_columns"),
+        (c_void_p, "offsets columns"),
+        (c_int, "offset_type column_type"),
+        (i64, "base"),
+    )
+
+
+class MatrixOptions(Struct):
+    defaults: ClassVar = {"row_block": 1, "column_block": 1}
+    _fields_ = fields(
+        (i64, "row_block column_block"), (c_void_p, "pattern"), (i64, "full_diagonal")
+    )
+
+
+def fallible(*arguments: Any) -> tuple[Any, ...]:
+    return (c_int, *arguments, POINTER(Error))
+
+
+MADE = POINTER(c_void_p)
+SETS = POINTER(Sets)
+
+# The result, then the arguments.
+FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    "version": (c_char_p,),
+    "plan_create": fallible(SETS, POINTER(PlanOptions), MADE),
+    "plan_import": fallible(SETS, POINTER(Coloring), MADE),
+    "plan_load": fallible(c_char_p, SETS, MADE),
+    "plan_save": fallible(c_void_p, c_char_p),
+    "plan_describe": fallible(c_void_p, POINTER(PlanInfo)),
+    "plan_coloring": fallible(c_void_p, POINTER(Coloring)),
+    "plan_destroy": (None, c_void_p),
+    "verify_plan": fallible(c_void_p, SETS, POINTER(RunnerOptions), c_void_p),
+    "runner_create": fallible(c_void_p, POINTER(RunnerOptions), MADE),
+    "runner_destroy": (None, c_void_p),
+    "scatter_strided": fallible(c_void_p, POINTER(Array), POINTER(Array), c_void_p),
+    "input_read": fallible(c_char_p, POINTER(InputOptions), MADE),
+    "input_sets": (SETS, c_void_p),
+    "input_format": (c_char_p, c_void_p),
+    "input_warning": (c_char_p, c_void_p, i64),
+    "input_row_name": (c_char_p, c_void_p, i64, c_char_p),
+    "input_element_name": (c_char_p, c_void_p, i64, c_char_p),
+    "input_geometry": fallible(c_void_p, POINTER(Geometry)),
+    "input_destroy": (None, c_void_p),
+    "matrix_create": fallible(SETS, SETS, POINTER(MatrixOptions), MADE),
+    "matrix_pattern": fallible(c_void_p, POINTER(Csr)),
+    "matrix_slots": fallible(c_void_p, SETS),
+    "matrix_destroy": (None, c_void_p),
+}
+
+library = ctypes.CDLL(str(Path(__file__).with_name("libcolorsched.so")))
+for _name, _signature in FUNCTIONS.items():
+    _function = getattr(library, f"colorsched_{_name}")
+    _function.restype, _function.argtypes = _signature[0], _signature[1:]

@@ -1,0 +1,40 @@
+"""The exceptions that stand for the library's statuses."""
+
+
+class Error(Exception):
+    """The library refused or failed. The attributes name what is at fault, where it knows."""
+
+    status: str = ""
+    element: int | None = None
+    other_element: int | None = None
+    row: int | None = None
+
+
+class InputError(Error, ValueError):
+    """Bad indices, options or files: "invalid", "limit", "unsupported", "stale" or "damaged"."""
+
+
+class VerificationError(Error):
+    """A schedule has a "conflict", or a result is a "mismatch"."""
+
+
+class DeviceError(Error, RuntimeError):
+    """There is no usable GPU, the package was built without CUDA, or a CUDA call failed."""
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """Host or device memory ran out."""
+
+
+class FileError(Error, OSError):
+    """A write failed, or a read from a file that was open."""
+
+
+EXCEPTION_OF_STATUS: dict[str, type[Error]] = {
+    **dict.fromkeys(("invalid", "limit", "unsupported", "stale", "damaged"), InputError),
+    "conflict": VerificationError,
+    "mismatch": VerificationError,
+    "device": DeviceError,
+    "memory": OutOfMemoryError,
+    "io": FileError,
+}

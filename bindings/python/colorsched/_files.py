@@ -1,0 +1,59 @@
+"""Write sets from mesh, matrix and graph files."""
+
+import ctypes
+import itertools
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _c
+from ._calls import Handle, StrPath, c_string, call, copy_of
+from ._sets import Indices, copy_sets
+
+
+class Input:
+    """What `read` found. The rows are those that some element writes, numbered from 0."""
+
+    cells: Indices  # (elements, arity), or flat if the arities differ
+    offsets: Indices | None  # where each element starts in flat cells, and one more
+    n_rows: int
+    points: NDArray[np.float64] | None  # (n_rows, 3), if the file has coordinates
+    format: str
+
+    def __init__(self, handle: Handle) -> None:
+        self._handle = handle
+        sets = _c.library.colorsched_input_sets(handle).contents
+        self.cells, self.offsets = copy_sets(sets)
+        self.n_rows = sets.n_rows
+        self._n_elements = sets.n_elements
+        self.format = _c.library.colorsched_input_format(handle).decode()
+        geometry = _c.Geometry()
+        call("input_geometry", handle, geometry)
+        self.points = None
+        if geometry.points:
+            self.points = copy_of(geometry.points, 3 * self.n_rows, np.float64).reshape(-1, 3)
+
+    def row_names(self) -> list[str]:
+        """The file's own name for each row."""
+        return self._names(_c.library.colorsched_input_row_name, self.n_rows)
+
+    def element_names(self) -> list[str]:
+        """The file's own name for each element."""
+        return self._names(_c.library.colorsched_input_element_name, self._n_elements)
+
+    def _names(self, name_of: Any, count: int) -> list[str]:
+        buffer = ctypes.create_string_buffer(_c.NAME_SIZE)
+        return [name_of(self._handle, i, buffer).decode(errors="replace") for i in range(count)]
+
+
+def read(path: StrPath, format: str | None = None) -> Input:
+    """Reads any file that the command does. `format` is as for its --format."""
+    options = _c.InputOptions(format=None if format is None else c_string(format), geometry=1)
+    handle = Handle("input_read", c_string(path), options)
+    for index in itertools.count():
+        if (warning := _c.library.colorsched_input_warning(handle, index)) is None:
+            break
+        warnings.warn(warning.decode(errors="replace"), stacklevel=2)
+    return Input(handle)

@@ -1,0 +1,168 @@
+"""What differs between NumPy, PyTorch and CuPy. The last two are never imported here."""
+
+import sys
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+CPU = -1
+LEGACY_STREAMS = (0, 1)
+PER_THREAD_STREAM = 2
+
+# Shape, strides, dtype, and the CUDA device's number or CPU, as the framework gives them.
+Form = tuple[tuple[int, ...], tuple[int, ...], Any, int]
+
+
+class Framework(ABC):
+    strides_count_bytes = True
+
+    def __init__(self, module: Any) -> None:
+        self.module = module
+
+    @abstractmethod
+    def inspect(self, argument: str, array: Any) -> tuple[int, Form]:
+        """Gives the array's address and form, or refuses it."""
+
+    @abstractmethod
+    def zeros(self, shape: tuple[int, ...], like: Any) -> Any: ...
+
+    @abstractmethod
+    def to_numpy(self, array: Any) -> NDArray[Any]: ...
+
+    @abstractmethod
+    def will_write(self, out: Any) -> None: ...
+
+
+class GpuFramework(Framework):
+    @abstractmethod
+    def current_device(self) -> int: ...
+
+    @abstractmethod
+    def on_device(self, device: int) -> Any:
+        """A context in which `device` is current."""
+
+    @abstractmethod
+    def current_stream(self, device: int) -> tuple[int, Any]:
+        """Gives the cudaStream_t, and the object that keeps it alive."""
+
+    @abstractmethod
+    def is_capturing(self, stream: Any) -> bool: ...
+
+    @abstractmethod
+    def wait(self, stream: Any, earlier: Any) -> None:
+        """Has `stream` wait for the work now in `earlier`, without blocking the host."""
+
+
+class NumPy(Framework):
+    def inspect(self, argument: str, array: Any) -> tuple[int, Form]:
+        if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
+            raise TypeError(f"`{argument}` is a masked array, whose mask would be ignored")
+        return array.ctypes.data, (array.shape, array.strides, array.dtype, CPU)
+
+    def zeros(self, shape: tuple[int, ...], like: Any) -> Any:
+        return np.zeros(shape, like.dtype)
+
+    def to_numpy(self, array: Any) -> NDArray[Any]:
+        self.inspect("cells", array)
+        return np.asarray(array)
+
+    def will_write(self, out: Any) -> None:
+        if not out.flags.writeable:
+            raise ValueError("`out` is read-only")
+
+
+class Torch(GpuFramework):
+    strides_count_bytes = False
+
+    def inspect(self, argument: str, array: Any) -> tuple[int, Form]:
+        if array.requires_grad:
+            raise ValueError(f"`{argument}` requires grad, which scatter does not track: detach it")
+        if array.layout is not self.module.strided or array.is_nested or array.is_neg():
+            raise TypeError(f"`{argument}` must be a plain dense tensor")
+        if not (array.is_cuda or array.is_cpu):
+            raise ValueError(f"`{argument}` is on {array.device}; it must be on cpu or cuda")
+        return array.data_ptr(), (array.shape, array.stride(), array.dtype, array.get_device())
+
+    def zeros(self, shape: tuple[int, ...], like: Any) -> Any:
+        return like.new_zeros(shape)
+
+    def to_numpy(self, array: Any) -> NDArray[Any]:
+        return np.asarray(array.numpy(force=True))
+
+    def will_write(self, out: Any) -> None:
+        # So that autograd notices if it saved this tensor for a backward pass.
+        self.module.autograd.graph.increment_version(out)
+
+    def current_device(self) -> int:
+        return int(self.module.cuda.current_device())
+
+    def on_device(self, device: int) -> Any:
+        return self.module.cuda.device(device)
+
+    def current_stream(self, device: int) -> tuple[int, Any]:
+        stream = self.module.cuda.current_stream(device)
+        return stream.cuda_stream, stream
+
+    def is_capturing(self, stream: Any) -> bool:
+        if stream.cuda_stream in LEGACY_STREAMS:
+            return False
+        with self.module.cuda.stream(stream):
+            return bool(self.module.cuda.is_current_stream_capturing())
+
+    def wait(self, stream: Any, earlier: Any) -> None:
+        stream.wait_stream(earlier)
+
+
+class CuPy(GpuFramework):
+    def inspect(self, argument: str, array: Any) -> tuple[int, Form]:
+        return array.data.ptr, (array.shape, array.strides, array.dtype, array.device.id)
+
+    def zeros(self, shape: tuple[int, ...], like: Any) -> Any:
+        with self.on_device(like.device.id):
+            return self.module.zeros(shape, like.dtype)
+
+    def to_numpy(self, array: Any) -> NDArray[Any]:
+        return np.asarray(array.get())
+
+    def will_write(self, out: Any) -> None:
+        """CuPy has no read-only arrays."""
+
+    def current_device(self) -> int:
+        return int(self.module.cuda.runtime.getDevice())
+
+    def on_device(self, device: int) -> Any:
+        return self.module.cuda.Device(device)
+
+    def current_stream(self, device: int) -> tuple[int, Any]:
+        stream = self.module.cuda.get_current_stream(device)
+        return stream.ptr, stream
+
+    def is_capturing(self, stream: Any) -> bool:
+        # Asking the legacy stream is an error while another stream captures.
+        return stream.ptr not in LEGACY_STREAMS and bool(stream.is_capturing())
+
+    def wait(self, stream: Any, earlier: Any) -> None:
+        stream.wait_event(earlier.record())
+
+
+ARRAY_TYPES = (("numpy", "ndarray", NumPy), ("torch", "Tensor", Torch), ("cupy", "ndarray", CuPy))
+_of_module: dict[str, Framework] = {}
+_of_type: dict[type, Framework] = {}
+
+
+def framework_of(array: object) -> Framework | None:
+    if known := _of_type.get(type(array)):
+        return known
+    for name, array_type, framework in ARRAY_TYPES:
+        module = sys.modules.get(name)
+        if isinstance(array, getattr(module, array_type, ())):
+            _of_type[type(array)] = _of_module.setdefault(name, framework(module))
+            return _of_type[type(array)]
+    return None
+
+
+def to_numpy(given: Any) -> NDArray[Any]:
+    framework = framework_of(given)
+    return framework.to_numpy(given) if framework else np.asarray(given)

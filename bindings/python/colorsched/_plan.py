@@ -1,0 +1,230 @@
+"""Plans."""
+
+from __future__ import annotations
+
+import tempfile
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _c
+from ._calls import Handle, StrPath, c_string, call, choice, copy_of
+from ._frameworks import to_numpy
+from ._layout import scalar_type
+from ._scatter import Scatterer, runner_options
+from ._sets import Indices, Sets, integers, read_only
+
+Method = Literal["grow", "greedy", "metis", "ordered"]
+Engine = Literal["auto", "colors", "tiles", "gather", "atomic"]
+Op = Literal["add", "min", "max"]
+Array = TypeVar("Array")
+
+
+@dataclass(frozen=True)
+class PlanInfo:
+    """A plan's statistics, as in colorsched_plan_info. Its colors are those of the tiles."""
+
+    method: str
+    tiled: bool
+    elements: int
+    rows: int
+    listed_entries: int
+    colors: int
+    lower_bound: int
+    largest_color: int
+    smallest_color: int
+    tiles: int
+    max_steps: int
+    tile_entries: int
+    granule: int
+    tiles_per_row: float
+
+
+class Schedule(NamedTuple):
+    """Per element. Two that share a row differ in tile color, or in step within one tile."""
+
+    tile_color: Indices
+    tile: Indices
+    step: Indices
+
+
+class Plan:
+    """A conflict-free schedule for fixed indices. It is immutable, and threads may share it.
+
+    `cells` lists each element's rows: an (elements, arity) array, lists of unequal length, or a
+    flat array that `offsets` cuts into elements. It is copied. A negative index is skipped.
+    `n_rows` is by default the highest index plus one. `points`, one per element, speed up tiling.
+    The other options are those of colorsched_plan_options.
+    """
+
+    info: PlanInfo
+
+    def __init__(
+        self,
+        cells: ArrayLike,
+        *,
+        offsets: ArrayLike | None = None,
+        n_rows: int | None = None,
+        method: Method = "grow",
+        effort: int = 0,
+        balance: bool = False,
+        tile_entries: int = 0,
+        granule: int = 1,
+        points: ArrayLike | None = None,
+        threads: int = 0,
+    ) -> None:
+        options = _c.PlanOptions(
+            method=choice("method", method, _c.METHODS[: _c.METHODS.index("imported")]),
+            effort=effort,
+            balance=bool(balance),
+            tile_entries=tile_entries,
+            granule=granule,
+            threads=threads,
+        )
+        sets = Sets(cells, offsets, n_rows)
+        view = sets.view()
+        if points is not None:
+            packed = np.require(to_numpy(points), np.float64, ["C", "A"])
+            if packed.shape not in [(sets.n_elements, dims) for dims in (1, 2, 3)]:
+                raise ValueError(
+                    f"`points` has shape {packed.shape}; it must be ({sets.n_elements}, 1 to 3)"
+                )
+            view.points, view.point_dims = packed.ctypes.data, packed.shape[1]
+        self._adopt(sets, Handle("plan_create", view, options))
+
+    def _adopt(self, sets: Sets, handle: Handle) -> Plan:
+        self._sets = sets
+        self._handle = handle
+        self._scatterer = Scatterer(handle, sets.cells.shape, sets.n_rows)
+        info = _c.PlanInfo()
+        call("plan_describe", handle, info)
+        figures = {field.name: getattr(info, field.name) for field in fields(PlanInfo)}
+        figures.update(method=_c.METHODS[info.method], tiled=bool(info.tiled))
+        self.info = PlanInfo(**figures)
+        return self
+
+    @classmethod
+    def load(
+        cls,
+        path: StrPath,
+        cells: ArrayLike,
+        *,
+        offsets: ArrayLike | None = None,
+        n_rows: int | None = None,
+    ) -> Plan:
+        """Reads a plan file, which holds no indices, and checks it against `cells`."""
+        sets = Sets(cells, offsets, n_rows)
+        return cls.__new__(cls)._adopt(sets, Handle("plan_load", c_string(path), sets.view()))
+
+    @classmethod
+    def from_colors(
+        cls,
+        cells: ArrayLike,
+        colors: ArrayLike,
+        *,
+        offsets: ArrayLike | None = None,
+        n_rows: int | None = None,
+    ) -> Plan:
+        """Makes a flat plan of your own color per element. A conflict is a VerificationError."""
+        sets = Sets(cells, offsets, n_rows)
+        labels = integers("colors", colors)
+        if labels.shape != (sets.n_elements,):
+            raise ValueError(f"`colors` has shape {labels.shape}; it must be ({sets.n_elements},)")
+        coloring = _c.Coloring(n_elements=sets.n_elements, color=labels.ctypes.data)
+        return cls.__new__(cls)._adopt(sets, Handle("plan_import", sets.view(), coloring))
+
+    def save(self, path: StrPath) -> None:
+        """Writes a plan file, all or nothing. The command and the C library read it too."""
+        call("plan_save", self._handle, c_string(path))
+
+    @property
+    def n_rows(self) -> int:
+        return self.info.rows
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        """The plan's own labels. In a flat plan each element is a tile of one step."""
+        lent = _c.Coloring()
+        call("plan_coloring", self._handle, lent)
+        n = self.info.elements
+        tile = copy_of(lent.tile, n) if lent.tile else np.arange(n, dtype=np.int32)
+        step = copy_of(lent.step, n) if lent.step else np.zeros(n, np.int32)
+        return Schedule(*map(read_only, (copy_of(lent.color, n), tile, step)))
+
+    @cached_property
+    def colors(self) -> Indices:
+        """A color per element, from 0. In every plan, the elements of one color share no row.
+
+        A tiled plan gets a color for each step of each tile color, so it has many: for few colors,
+        plan with method="greedy".
+        """
+        tile_color, _, step = self.schedule
+        if not self.info.tiled:
+            return tile_color
+        turns = tile_color.astype(np.int64) * self.info.max_steps + step
+        return read_only(np.unique(turns, return_inverse=True)[1].astype(np.int32))
+
+    def groups(self) -> list[Indices]:
+        """The elements of each of `colors`, ascending."""
+        by_color = np.argsort(self.colors, kind="stable").astype(np.int32)
+        return np.split(by_color, np.cumsum(np.bincount(self.colors)))[:-1]
+
+    def scatter(
+        self,
+        values: Array,
+        out: Array | None = None,
+        *,
+        op: Op = "add",
+        replace: bool = False,
+        engine: Engine = "auto",
+        threads: int = 0,
+    ) -> Array:
+        """Does `out[cells[e, c]] += values[e, c]` for every entry, and returns `out`.
+
+        `values` has the shape of `cells`, or of `cells` flattened, followed by the shape of a row
+        of `out`. Both are NumPy, PyTorch or CuPy arrays, and neither is copied. On a GPU the work
+        joins the current stream. `replace` ignores what the touched rows held. Without `out`, the
+        result holds the values' own sum, minimum or maximum, and 0 in untouched rows.
+        """
+        replace = replace or (out is None and op != "add")
+        result: Array = self._scatterer.scatter(values, out, (op, replace, engine, threads))
+        return result
+
+    def verify(
+        self,
+        *,
+        device: Literal["cpu", "cuda"] = "cpu",
+        dtype: DTypeLike = np.float64,
+        width: int = 1,
+        op: Op = "add",
+        replace: bool = False,
+        engine: Engine = "auto",
+        threads: int = 0,
+    ) -> PlanInfo:
+        """Checks the schedule, then such a scatter against a serial loop and the atomic engine.
+
+        Raises VerificationError on a failure, and otherwise returns `info`.
+        """
+        name = scalar_type("dtype", np.dtype(dtype))
+        how = runner_options(device, name, width, (op, replace, engine, threads))
+        call("verify_plan", self._handle, self._sets.view(), how, None)
+        return self.info
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(path := Path(folder, "plan"))
+            return _unpickle, (path.read_bytes(), self._sets.cells, self._sets.offsets, self.n_rows)
+
+    def __repr__(self) -> str:
+        info = self.info
+        return f"<colorsched.Plan: {info.elements} elements, {info.rows} rows, {info.method}>"
+
+
+def _unpickle(content: bytes, cells: Indices, offsets: Indices | None, n_rows: int) -> Plan:
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "plan")).write_bytes(content)
+        return Plan.load(path, cells, offsets=offsets, n_rows=n_rows)

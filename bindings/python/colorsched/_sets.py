@@ -1,0 +1,86 @@
+"""Index arrays, checked and copied into write sets."""
+
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _c
+from ._calls import copy_of
+from ._frameworks import to_numpy
+
+Indices = NDArray[np.int32]
+
+
+def integers(argument: str, given: ArrayLike) -> Indices:
+    """A packed, read-only copy, so that nothing the caller does later reaches the library."""
+    array = to_numpy(given)
+    if array.size:
+        if array.dtype.kind not in "iu":
+            raise TypeError(f"`{argument}` must hold integers, not {array.dtype}")
+        for extreme in int(array.min()), int(array.max()):
+            if not -_c.MAX_COUNT - 1 <= extreme <= _c.MAX_COUNT:
+                raise ValueError(f"`{argument}` holds {extreme}, which does not fit in 32 bits")
+    return read_only(np.array(array, np.int32, order="C"))
+
+
+def read_only(array: Indices) -> Indices:
+    array.flags.writeable = False
+    return array
+
+
+def is_ragged(cells: Any) -> bool:
+    return (
+        isinstance(cells, list | tuple)
+        and all(hasattr(cell, "__len__") for cell in cells)
+        and len(set(map(len, cells))) > 1
+    )
+
+
+def flatten(cells: Any) -> tuple[ArrayLike, ArrayLike]:
+    return [row for cell in cells for row in cell], np.cumsum([0, *map(len, cells)])
+
+
+def checked_offsets(given: ArrayLike, cells: Indices) -> Indices:
+    offsets = integers("offsets", given)
+    if cells.ndim != 1 or offsets.ndim != 1:
+        raise ValueError("with `offsets`, both it and `cells` must have one dimension")
+    if not offsets.size or offsets[0] != 0 or offsets[-1] != cells.size:
+        raise ValueError(f"`offsets` must run from 0 to {cells.size}, the length of `cells`")
+    if (falls := np.flatnonzero(offsets[1:] < offsets[:-1])).size:
+        raise ValueError(f"`offsets` falls at element {falls[0]}")
+    return offsets
+
+
+class Sets:
+    """Owns the arrays that its C view points to."""
+
+    def __init__(self, cells: ArrayLike, offsets: ArrayLike | None, n_rows: int | None) -> None:
+        if offsets is None and is_ragged(cells):
+            cells, offsets = flatten(cells)
+        self.cells = integers("cells", cells)
+        if self.cells.ndim not in (1, 2):
+            raise ValueError(f"`cells` has shape {self.cells.shape}; it must be (elements, arity)")
+        self.offsets = None if offsets is None else checked_offsets(offsets, self.cells)
+        self.n_elements = len(self.cells) if self.offsets is None else len(self.offsets) - 1
+        highest = int(self.cells.max(initial=-1))
+        self.n_rows = highest + 1 if n_rows is None else operator.index(n_rows)
+
+    def view(self) -> _c.Sets:
+        return _c.Sets(
+            n_elements=self.n_elements,
+            n_rows=self.n_rows,
+            indices=self.cells.ctypes.data,
+            offsets=None if self.offsets is None else self.offsets.ctypes.data,
+            arity=self.cells.shape[1] if self.cells.ndim == 2 else 1,
+        )
+
+
+def copy_sets(lent: _c.Sets) -> tuple[Indices, Indices | None]:
+    """The cells and offsets of the packed 32-bit sets that the library lends."""
+    if lent.offsets:
+        offsets = copy_of(lent.offsets, lent.n_elements + 1)
+        return copy_of(lent.indices, int(offsets[-1])), offsets
+    cells = copy_of(lent.indices, lent.n_elements * lent.arity)
+    return cells.reshape(lent.n_elements, lent.arity), None

@@ -1,0 +1,32 @@
+"""Assembles scikit-fem's own Poisson matrix from its element matrices, and solves with it."""
+
+import numpy as np
+import skfem
+from scipy.sparse import csr_matrix
+from skfem.models.poisson import laplace, unit_load
+
+import colorsched
+
+
+def main() -> None:
+    basis = skfem.Basis(skfem.MeshTet().refined(3), skfem.ElementTetP2())
+    pattern = colorsched.matrix_pattern(basis.element_dofs.T)
+    plan = colorsched.Plan(pattern.slots, n_rows=len(pattern.indices))
+
+    # Only these lines recur when the coefficients change.
+    element_matrices = laplace.elemental(basis).tolocal()
+    data = plan.scatter(element_matrices.reshape(pattern.slots.shape))
+    matrix = csr_matrix((data, pattern.indices, pattern.indptr))
+
+    expected = laplace.assemble(basis)
+    difference = abs(matrix - expected).max() / abs(expected).max()
+    assert difference < 1e-14, difference
+
+    load = unit_load.assemble(basis)
+    peak = skfem.solve(*skfem.condense(matrix, load, D=basis.get_dofs())).max()
+    np.testing.assert_allclose(peak, 0.05621, rtol=5e-3)  # the series solution at the cube's center
+    print(f"{matrix.nnz} entries, within {difference:.1e} of scikit-fem's; peak {peak:.5f}")
+
+
+if __name__ == "__main__":
+    main()
