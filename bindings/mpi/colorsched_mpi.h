@@ -1,0 +1,103 @@
+/* colorsched over MPI: each rank plans and runs its own elements, and the rows that ranks share are
+ * then combined in rank order. For one partition the bits repeat on every run, and agree on every
+ * rank that holds a row. The owner of a row is the lowest rank that holds it.
+ *
+ * A collective call returns the same status and error on every rank: those of the lowest rank that
+ * failed, which the message names. Only a NULL runner or an unusable communicator is refused by one
+ * rank alone. A failure of MPI itself goes to the communicator's error handler, and is
+ * COLORSCHED_ERROR_IO if that returns. MPI is called from the calling thread only. */
+#ifndef COLORSCHED_MPI_H
+#define COLORSCHED_MPI_H
+
+#include <colorsched.h>
+#include <mpi.h>
+
+/* A rank's own runner, and what it takes to combine its shared rows. One run at a time. */
+typedef struct colorsched_mpi_runner colorsched_mpi_runner;
+
+typedef struct colorsched_mpi_options {
+  size_t struct_size;
+  /* Non-zero hands device memory to MPI; otherwise shared rows go through host memory. */
+  int64_t cuda_aware;
+} colorsched_mpi_options;
+
+static inline colorsched_mpi_options colorsched_mpi_options_defaults(void) {
+  colorsched_mpi_options options;
+  memset(&options, 0, sizeof options);
+  options.struct_size = sizeof options;
+  return options;
+}
+
+/* Collective: spreads the outcome of a local call, such as colorsched_plan_create, to all ranks.
+ * Where `status` is not 0, `error` is the one that the call filled. */
+COLORSCHED_API colorsched_status colorsched_mpi_agree(MPI_Comm comm, colorsched_status status,
+                                                      colorsched_error *error);
+
+/* Collective. `global_ids` names each of the plan's rows, in host memory: ranks that give the same
+ * id share that row. Ids may be sparse, and one rank gives each at most once. A negative id keeps a
+ * row private, and out of the search for shared rows. A rank may have no rows or no elements.
+ *
+ * The ranks agree on the type, width, op and replace of `how`; the rest is each rank's own. NULL
+ * for `how` or `options` means the defaults. The plan, the ids and `comm` may be freed afterwards.
+ */
+COLORSCHED_API colorsched_status colorsched_mpi_runner_create(
+    MPI_Comm comm, const colorsched_plan *plan, const int64_t *global_ids,
+    const colorsched_runner_options *how, const colorsched_mpi_options *options,
+    colorsched_mpi_runner **runner, colorsched_error *error);
+
+/* Collective, before MPI_Finalize. Takes NULL too. */
+COLORSCHED_API void colorsched_mpi_runner_destroy(colorsched_mpi_runner *runner);
+
+typedef struct colorsched_mpi_runner_info {
+  size_t struct_size;
+  colorsched_runner *local; /* lent: runs this rank's elements, with no communication */
+  const int32_t *owners;    /* lent, in host memory: the owner of each row */
+  int64_t shared_rows;
+  int64_t neighbors;  /* other ranks that hold one of them */
+  int64_t sent_bytes; /* to all neighbors in one exchange; as many arrive */
+} colorsched_mpi_runner_info;
+
+static inline colorsched_mpi_runner_info colorsched_mpi_runner_info_defaults(void) {
+  colorsched_mpi_runner_info info;
+  memset(&info, 0, sizeof info);
+  info.struct_size = sizeof info;
+  return info;
+}
+
+/* Local. */
+COLORSCHED_API colorsched_status colorsched_mpi_runner_describe(const colorsched_mpi_runner *runner,
+                                                                colorsched_mpi_runner_info *info,
+                                                                colorsched_error *error);
+
+/* Collective: colorsched_mpi_prepare, colorsched_scatter on this rank's values, and
+ * colorsched_mpi_exchange. What a shared row held on its owner counts once, or not at all with
+ * `replace`; what it held elsewhere is dropped. After a failure `out` is partly done. */
+COLORSCHED_API colorsched_status colorsched_mpi_scatter(colorsched_mpi_runner *runner,
+                                                        const void *values, void *out, void *stream,
+                                                        colorsched_error *error);
+
+/* Collective: the same for any layout. */
+COLORSCHED_API colorsched_status colorsched_mpi_scatter_strided(colorsched_mpi_runner *runner,
+                                                                const colorsched_array *values,
+                                                                const colorsched_array *out,
+                                                                void *stream,
+                                                                colorsched_error *error);
+
+/* Local, before this rank's own run: sets to the operation's identity the shared rows that another
+ * rank owns or, with `replace`, all shared rows. */
+COLORSCHED_API colorsched_status colorsched_mpi_prepare(colorsched_mpi_runner *runner,
+                                                        const colorsched_array *out, void *stream,
+                                                        colorsched_error *error);
+
+/* Collective: replaces each shared row by what it holds on all its ranks, combined from the lowest
+ * rank to the highest. `status` and `error` bring the outcome of this rank's own run; if any rank
+ * brings a failure or a bad argument, no row is written.
+ *
+ * On a GPU it waits for the work in `stream`, so a CUDA graph cannot capture it, and leaves the
+ * writing of the rows queued there. */
+COLORSCHED_API colorsched_status colorsched_mpi_exchange(colorsched_mpi_runner *runner,
+                                                         colorsched_status status,
+                                                         const colorsched_array *out, void *stream,
+                                                         colorsched_error *error);
+
+#endif

@@ -1,0 +1,131 @@
+/* Making a runner. Each local stage ends in an agreement, so no rank enters a collective alone. */
+#include "runner.h"
+#include "support/numbers.h"
+
+#include <stdlib.h>
+
+static colorsched_status start(const colorsched_plan *plan, const int64_t *global_ids,
+                               const colorsched_runner_options *how,
+                               const colorsched_mpi_options *options, colorsched_mpi_runner **made,
+                               colorsched_error *error) {
+  if (!made)
+    return FAIL_NULL(error, "runner");
+  colorsched_mpi_runner *runner = *made = malloc(sizeof *runner);
+  if (!runner)
+    return FAIL_MEMORY(error, "the runner");
+  *runner = (colorsched_mpi_runner){.how = colorsched_runner_defaults(),
+                                    .options = colorsched_mpi_options_defaults(),
+                                    .info = colorsched_mpi_runner_info_defaults(),
+                                    .graph = MPI_COMM_NULL,
+                                    .row_type = MPI_DATATYPE_NULL};
+  if (how)
+    TRY(struct_read(&runner->how, how, "how", error));
+  if (options)
+    TRY(struct_read(&runner->options, options, "options", error));
+  colorsched_plan_info planned = colorsched_plan_info_defaults();
+  TRY(colorsched_plan_describe(plan, &planned, error));
+  runner->n_rows = (int32_t)planned.rows;
+  if (runner->n_rows && !global_ids)
+    return FAIL_NULL(error, "global_ids");
+  return colorsched_runner_create(plan, &runner->how, &runner->info.local, error);
+}
+
+/* Collective, but only the ranks that differ from rank 0 fail. */
+static colorsched_status compare_options(MPI_Comm comm, colorsched_mpi_runner *runner,
+                                         colorsched_error *error) {
+  enum { N = 4 };
+  static const char *const names[N] = {"type", "width", "op", "replace"};
+  const colorsched_runner_options *how = &runner->how;
+  const long long ours[N] = {how->type, how->width, how->op, how->replace != 0};
+  long long first[N];
+  memcpy(first, ours, sizeof first);
+  bool has_gpu = how->device != COLORSCHED_CPU;
+  TRY_MPI(MPI_Allreduce(&has_gpu, &runner->some_rank_has_gpu, 1, MPI_C_BOOL, MPI_LOR, comm), error);
+  TRY_MPI(MPI_Bcast(first, N, MPI_LONG_LONG, 0, comm), error);
+  for (int i = 0; i < N; i++)
+    if (ours[i] != first[i])
+      return FAIL(error, COLORSCHED_ERROR_INVALID, "`%s` is %lld, but %lld on rank 0", names[i],
+                  ours[i], first[i]);
+  return COLORSCHED_OK;
+}
+
+static colorsched_status build_exchange(colorsched_mpi_runner *runner, holdings shared, pool *work,
+                                        colorsched_error *error) {
+  int32_t *owners = pool_filled(&runner->host, runner->n_rows, runner->rank);
+  int32_t *place = pool_filled(work, runner->n_rows, -1);
+  if (!owners || !place)
+    return FAIL_MEMORY(error, "the rows' owners");
+  int32_t n_shared = 0;
+  for (int32_t i = 0; i < shared.n; i++) {
+    holding item = shared.items[i];
+    owners[item.row] = min32(owners[item.row], item.holder);
+    if (item.holder == runner->rank)
+      place[item.row] = n_shared++;
+  }
+  runner->info.owners = owners;
+  runner->info.shared_rows = n_shared;
+  runner->info.sent_bytes = (shared.n - n_shared) * (int64_t)row_bytes(runner);
+  TRY(build_moves(runner, shared, place, work, error));
+  return build_messages(runner, shared, place, work, error);
+}
+
+static colorsched_status connect_ranks(MPI_Comm comm, colorsched_mpi_runner *runner,
+                                       const int64_t *global_ids, pool *work,
+                                       colorsched_error *error) {
+  holdings shared;
+  TRY_MPI(MPI_Comm_rank(comm, &runner->rank), error);
+  TRY_TOGETHER(comm, compare_options(comm, runner, error), error);
+  TRY(find_holders(comm, global_ids, runner->n_rows, work, &shared, error));
+  TRY_TOGETHER(comm, build_exchange(runner, shared, work, error), error);
+  const int n = runner->n_neighbors;
+  const int *weights = runner->received.counts;
+  const int may_reorder = 0;
+  return from_mpi(MPI_Dist_graph_create_adjacent(comm, n, runner->neighbors, weights, n,
+                                                 runner->neighbors, weights, MPI_INFO_NULL,
+                                                 may_reorder, &runner->graph),
+                  error);
+}
+
+colorsched_status colorsched_mpi_runner_create(MPI_Comm comm, const colorsched_plan *plan,
+                                               const int64_t *global_ids,
+                                               const colorsched_runner_options *how,
+                                               const colorsched_mpi_options *options,
+                                               colorsched_mpi_runner **runner,
+                                               colorsched_error *error) {
+  colorsched_error unread; /* other ranks may want the message */
+  error = error ? error : &unread;
+  if (runner)
+    *runner = NULL;
+  TRY(check_communicator(comm, error));
+  pool work = {0};
+  colorsched_status own = start(plan, global_ids, how, options, runner, error);
+  colorsched_status status = colorsched_mpi_agree(comm, own, error);
+  if (!status && !own)
+    status = connect_ranks(comm, *runner, global_ids, &work, error);
+  pool_free(&work);
+  if (status && runner) {
+    colorsched_mpi_runner_destroy(*runner);
+    *runner = NULL;
+  }
+  return status;
+}
+
+void colorsched_mpi_runner_destroy(colorsched_mpi_runner *runner) {
+  if (!runner)
+    return;
+  if (runner->graph != MPI_COMM_NULL)
+    MPI_Comm_free(&runner->graph);
+  free_messages(runner);
+  free_moves(runner);
+  colorsched_runner_destroy(runner->info.local);
+  pool_free(&runner->host);
+  free(runner);
+}
+
+colorsched_status colorsched_mpi_runner_describe(const colorsched_mpi_runner *runner,
+                                                 colorsched_mpi_runner_info *info,
+                                                 colorsched_error *error) {
+  if (!runner)
+    return FAIL_NULL(error, "runner");
+  return struct_write(info, &runner->info, "info", error);
+}

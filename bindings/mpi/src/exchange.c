@@ -1,0 +1,86 @@
+/* The calls that run. */
+#include "runner.h"
+
+colorsched_status colorsched_mpi_prepare(colorsched_mpi_runner *runner, const colorsched_array *out,
+                                         void *stream, colorsched_error *error) {
+  if (!runner)
+    return FAIL_NULL(error, "runner");
+  colorsched_array identities = colorsched_array_strided(runner->identities, 0, 0);
+  return colorsched_scatter_strided(runner->reset, &identities, out, stream, error);
+}
+
+/* The caller's rows are the values of the packing scatter, which would misname their faults. */
+static colorsched_status check_rows(const colorsched_mpi_runner *runner,
+                                    const colorsched_array *out, colorsched_error *error) {
+  colorsched_array rows = colorsched_array_strided(NULL, 0, 0);
+  TRY(struct_read(&rows, out, "out", error));
+  if (rows.element_stride)
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`out` may not have an element_stride");
+  for (int64_t w = 0; runner->n_rows && !rows.data && w < runner->how.width; w++)
+    if (w == COLORSCHED_MAX_SEPARATE || !rows.separate[w])
+      return FAIL(error, COLORSCHED_ERROR_INVALID, "`out` is NULL for component %d", (int)w);
+  return COLORSCHED_OK;
+}
+
+static colorsched_status fill_outbox(colorsched_mpi_runner *runner, const colorsched_array *out,
+                                     void *stream, colorsched_error *error) {
+  const buffer *box = &runner->outbox;
+  colorsched_array packed = colorsched_array_strided(box->on_device, 0, 0);
+  TRY(check_rows(runner, out, error));
+  TRY(colorsched_scatter_strided(runner->pack, out, &packed, stream, error));
+  if (runner->options.cuda_aware)
+    return colorsched_device_synchronize(runner->how.device, stream, error);
+  return colorsched_device_copy(runner->how.device, box->for_mpi, box->on_device, box->bytes,
+                                stream, error);
+}
+
+static colorsched_status merge_inbox(colorsched_mpi_runner *runner, const colorsched_array *out,
+                                     void *stream, colorsched_error *error) {
+  const buffer *box = &runner->inbox;
+  colorsched_array arrived = colorsched_array_strided(box->on_device, 0, 0);
+  if (!runner->options.cuda_aware)
+    TRY(colorsched_device_copy(runner->how.device, box->on_device, box->for_mpi, box->bytes, stream,
+                               error));
+  return colorsched_scatter_strided(runner->merge, &arrived, out, stream, error);
+}
+
+colorsched_status colorsched_mpi_exchange(colorsched_mpi_runner *runner, colorsched_status status,
+                                          const colorsched_array *out, void *stream,
+                                          colorsched_error *error) {
+  if (!runner)
+    return FAIL_NULL(error, "runner");
+  colorsched_error unread; /* other ranks may want the message */
+  if (!error && !status)
+    error = &unread;
+  TRY_TOGETHER(runner->graph, status ? status : fill_outbox(runner, out, stream, error), error);
+  const messages *sent = &runner->sent;
+  const messages *received = &runner->received;
+  TRY_MPI(MPI_Neighbor_alltoallw(runner->outbox.for_mpi, sent->counts, sent->offsets, sent->types,
+                                 runner->inbox.for_mpi, received->counts, received->offsets,
+                                 received->types, runner->graph),
+          error);
+  /* The arguments have passed, so only a GPU can still fail. */
+  status = merge_inbox(runner, out, stream, error);
+  return runner->some_rank_has_gpu ? colorsched_mpi_agree(runner->graph, status, error) : status;
+}
+
+colorsched_status colorsched_mpi_scatter_strided(colorsched_mpi_runner *runner,
+                                                 const colorsched_array *values,
+                                                 const colorsched_array *out, void *stream,
+                                                 colorsched_error *error) {
+  if (!runner)
+    return FAIL_NULL(error, "runner");
+  colorsched_error unread;
+  error = error ? error : &unread;
+  colorsched_status status = colorsched_mpi_prepare(runner, out, stream, error);
+  if (!status)
+    status = colorsched_scatter_strided(runner->info.local, values, out, stream, error);
+  return colorsched_mpi_exchange(runner, status, out, stream, error);
+}
+
+colorsched_status colorsched_mpi_scatter(colorsched_mpi_runner *runner, const void *values,
+                                         void *out, void *stream, colorsched_error *error) {
+  colorsched_array from = colorsched_array_strided(values, 0, 0);
+  colorsched_array to = colorsched_array_strided(out, 0, 0);
+  return colorsched_mpi_scatter_strided(runner, &from, &to, stream, error);
+}

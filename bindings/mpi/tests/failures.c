@@ -1,0 +1,130 @@
+/* One rank fails, and every rank must hear of it. A hang ends in the script's timeout. */
+#include "harness.h"
+
+#include <stdatomic.h>
+
+enum { N_ROWS = 3 };
+static const int32_t cell[N_ROWS] = {0, 1, 2};
+static const int64_t ids[N_ROWS] = {70, 80, 90};
+
+/* The linker sends the libraries' allocations here; the one that counts down to 0 fails. */
+static atomic_long countdown;
+// NOLINTBEGIN(bugprone-reserved-identifier)
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__wrap_malloc(size_t size) { return --countdown == 0 ? NULL : __real_malloc(size); }
+void *__wrap_calloc(size_t count, size_t size) {
+  return --countdown == 0 ? NULL : __real_calloc(count, size);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+static bool blames(const colorsched_error *error, int rank, const char *cause) {
+  char prefix[32];
+  snprintf(prefix, sizeof prefix, "rank %d: ", rank);
+  return strstr(error->message, prefix) == error->message && strstr(error->message, cause);
+}
+
+/* The culprit passes the given arguments and no `error`; the other ranks pass good ones. */
+static void refuse_creation(world here, int culprit, const colorsched_plan *good,
+                            const colorsched_plan *plan, const int64_t *given_ids,
+                            const colorsched_runner_options *how, const char *cause) {
+  colorsched_error error;
+  colorsched_mpi_runner *runner;
+  if (here.rank == culprit) {
+    REQUIRE(colorsched_mpi_runner_create(here.comm, plan, given_ids, how, NULL, &runner, NULL) ==
+            COLORSCHED_ERROR_INVALID);
+  } else {
+    REQUIRE(colorsched_mpi_runner_create(here.comm, good, ids, NULL, NULL, &runner, &error) ==
+            COLORSCHED_ERROR_INVALID);
+    REQUIRE(blames(&error, culprit, cause));
+  }
+  REQUIRE(!runner);
+}
+
+static void check_bad_creations(world here, int culprit, const colorsched_plan *plan) {
+  const int64_t twice[N_ROWS] = {70, 80, 70};
+  refuse_creation(here, culprit, plan, NULL, ids, NULL, "`plan` is NULL");
+  refuse_creation(here, culprit, plan, plan, NULL, NULL, "`global_ids` is NULL");
+  refuse_creation(here, culprit, plan, plan, twice, NULL, "70 twice, in places 0 and 2");
+  colorsched_runner_options how = colorsched_runner_defaults();
+  how.width = 0;
+  refuse_creation(here, culprit, plan, plan, ids, &how, "`width` is 0");
+  how.width = 2;
+  if (culprit)
+    refuse_creation(here, culprit, plan, plan, ids, &how, "`width` is 2, but 1 on rank 0");
+  how.struct_size = 3;
+  refuse_creation(here, culprit, plan, plan, ids, &how, "struct_size");
+}
+
+static void check_bad_plan(world here, int culprit) {
+  colorsched_sets sets =
+      colorsched_sets_fixed_i32(1, N_ROWS, cell, N_ROWS - (here.rank >= culprit));
+  colorsched_error error;
+  colorsched_plan *plan = NULL;
+  colorsched_status status = colorsched_plan_create(&sets, NULL, &plan, &error);
+  REQUIRE(colorsched_mpi_agree(here.comm, status, &error) == COLORSCHED_ERROR_INVALID);
+  REQUIRE(blames(&error, culprit, "") && error.element == 0 && error.row == 2);
+  colorsched_plan_destroy(plan);
+}
+
+/* Failed exchanges write nothing, and the runner still works afterwards. */
+static void check_bad_runs(world here, int culprit, const colorsched_plan *plan) {
+  const bool guilty = here.rank == culprit;
+  colorsched_runner_options how = colorsched_runner_defaults();
+  colorsched_mpi_runner *runner = mpi_runner(here, plan, ids, how, 0);
+  double rows[N_ROWS] = {1, 2, 3};
+  double *x = upload(here, rows, sizeof rows);
+  double *y = upload(here, rows, sizeof rows);
+  colorsched_error error;
+  REQUIRE(colorsched_mpi_scatter(runner, guilty ? NULL : x, y, NULL, &error));
+  REQUIRE(blames(&error, culprit, "`values` is NULL"));
+
+  colorsched_array out = colorsched_array_strided(guilty ? NULL : x, 0, 0);
+  REQUIRE(colorsched_mpi_exchange(runner, COLORSCHED_OK, &out, NULL, &error));
+  REQUIRE(blames(&error, culprit, "`out` is NULL"));
+  out.data = x;
+  out.element_stride = guilty;
+  REQUIRE(colorsched_mpi_exchange(runner, COLORSCHED_OK, &out, NULL, &error));
+  REQUIRE(blames(&error, culprit, "element_stride"));
+  out.element_stride = 0;
+  REQUIRE(colorsched_mpi_exchange(runner, guilty ? COLORSCHED_ERROR_CALLBACK : COLORSCHED_OK, &out,
+                                  NULL, NULL) == COLORSCHED_ERROR_CALLBACK);
+
+  REQUIRE(!colorsched_mpi_exchange(runner, COLORSCHED_OK, &out, NULL, &error));
+  download(here, rows, x, sizeof rows);
+  for (int row = 0; row < N_ROWS; row++)
+    REQUIRE(rows[row] == (row + 1) * here.size);
+  colorsched_device_free(here.device, y);
+  colorsched_mpi_runner_destroy(runner);
+}
+
+/* Fails each of the culprit's allocations in turn. */
+static void check_lack_of_memory(world here, int culprit, const colorsched_plan *plan) {
+  long n_failed = 0;
+  colorsched_mpi_runner *runner = NULL;
+  while (!runner) {
+    colorsched_error error;
+    countdown = here.rank == culprit ? n_failed + 1 : 0;
+    colorsched_status status =
+        colorsched_mpi_runner_create(here.comm, plan, ids, NULL, NULL, &runner, &error);
+    REQUIRE(here.rank != culprit || (countdown <= 0) == (status != COLORSCHED_OK));
+    countdown = 0;
+    REQUIRE(runner || (status == COLORSCHED_ERROR_MEMORY && blames(&error, culprit, "memory")));
+    n_failed += !runner;
+  }
+  REQUIRE(n_failed > 20);
+  colorsched_mpi_runner_destroy(runner);
+}
+
+void test_failures(world here) {
+  colorsched_sets sets = colorsched_sets_fixed_i32(1, N_ROWS, cell, N_ROWS);
+  const colorsched_plan *plan = plan_with(&sets, NULL);
+  for (int culprit = 0; culprit < here.size; culprit++) {
+    check_bad_creations(here, culprit, plan);
+    check_bad_plan(here, culprit);
+    check_bad_runs(here, culprit, plan);
+  }
+  check_lack_of_memory(here, here.size / 2, plan);
+  REQUIRE(colorsched_mpi_agree(MPI_COMM_NULL, COLORSCHED_OK, NULL) == COLORSCHED_ERROR_INVALID);
+  REQUIRE(colorsched_mpi_scatter(NULL, NULL, NULL, NULL, NULL) == COLORSCHED_ERROR_INVALID);
+}
