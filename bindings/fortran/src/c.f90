@@ -1,0 +1,136 @@
+! The C functions as they are.
+module colorsched_c
+  use colorsched_types
+  implicit none
+
+  interface
+    integer(c_int) function c_sets_describe(sets, info, error) &
+        bind(c, name='colorsched_sets_describe')
+      import
+      type(colorsched_sets), intent(in) :: sets
+      type(colorsched_sets_info), intent(inout) :: info
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_plan_create(sets, options, plan, error) &
+        bind(c, name='colorsched_plan_create')
+      import
+      type(colorsched_sets), intent(in) :: sets
+      type(colorsched_plan_options), intent(in), optional :: options
+      type(c_ptr), intent(out) :: plan
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_plan_import(sets, coloring, plan, error) &
+        bind(c, name='colorsched_plan_import')
+      import
+      type(colorsched_sets), intent(in) :: sets
+      type(colorsched_coloring), intent(in) :: coloring
+      type(c_ptr), intent(out) :: plan
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    subroutine c_plan_destroy(plan) bind(c, name='colorsched_plan_destroy')
+      import
+      type(c_ptr), value :: plan
+    end subroutine
+
+    integer(c_int) function c_plan_check(plan, sets, error) &
+        bind(c, name='colorsched_plan_check')
+      import
+      type(c_ptr), value :: plan
+      type(colorsched_sets), intent(in) :: sets
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_plan_describe(plan, info, error) &
+        bind(c, name='colorsched_plan_describe')
+      import
+      type(c_ptr), value :: plan
+      type(colorsched_plan_info), intent(inout) :: info
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_plan_schedule(plan, schedule, error) &
+        bind(c, name='colorsched_plan_schedule')
+      import
+      type(c_ptr), value :: plan
+      type(colorsched_schedule), intent(inout) :: schedule
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_plan_reorder(plan, old_element, new_row, reordered, error) &
+        bind(c, name='colorsched_plan_reorder')
+      import
+      type(c_ptr), value :: plan
+      integer(c_int32_t), intent(inout) :: old_element(*)
+      integer(c_int32_t), intent(inout), optional :: new_row(*)
+      type(c_ptr), intent(out) :: reordered
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_plan_save(plan, path, error) &
+        bind(c, name='colorsched_plan_save')
+      import
+      type(c_ptr), value :: plan
+      character(kind=c_char), intent(in) :: path(*)
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_plan_load(path, sets, plan, error) &
+        bind(c, name='colorsched_plan_load')
+      import
+      character(kind=c_char), intent(in) :: path(*)
+      type(colorsched_sets), intent(in) :: sets
+      type(c_ptr), intent(out) :: plan
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_runner_create(plan, options, runner, error) &
+        bind(c, name='colorsched_runner_create')
+      import
+      type(c_ptr), value :: plan
+      type(colorsched_runner_options), intent(in) :: options
+      type(c_ptr), intent(out) :: runner
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    subroutine c_runner_destroy(runner) bind(c, name='colorsched_runner_destroy')
+      import
+      type(c_ptr), value :: runner
+    end subroutine
+
+    integer(c_int) function c_runner_describe(runner, info, error) &
+        bind(c, name='colorsched_runner_describe')
+      import
+      type(c_ptr), value :: runner
+      type(colorsched_runner_info), intent(inout) :: info
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_scatter_strided(runner, values, out, stream, error) &
+        bind(c, name='colorsched_scatter_strided')
+      import
+      type(c_ptr), value :: runner, stream
+      type(colorsched_array), intent(in) :: values, out
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_accumulate(runner, fill, context, out, error) &
+        bind(c, name='colorsched_accumulate')
+      import
+      type(c_ptr), value :: runner, context
+      type(c_funptr), value :: fill
+      type(colorsched_array), intent(in) :: out
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_for_each(runner, update, context, error) &
+        bind(c, name='colorsched_for_each')
+      import
+      type(c_ptr), value :: runner, context
+      type(c_funptr), value :: update
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+  end interface
+end module

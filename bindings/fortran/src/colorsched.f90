@@ -1,0 +1,20 @@
+! The one module to use. It passes on the names of iso_c_binding too.
+module colorsched
+  use colorsched_types
+  use colorsched_errors, only: colorsched_message, colorsched_version
+  use colorsched_sets_i32
+  use colorsched_sets_i64
+  use colorsched_plans, only: colorsched_plan, colorsched_sets_describe, colorsched_plan_create, &
+    colorsched_plan_import, colorsched_plan_destroy, colorsched_plan_check, &
+    colorsched_plan_describe, colorsched_plan_reorder, colorsched_plan_save, colorsched_plan_load, &
+    colorsched_plan_schedule, colorsched_first_tile, colorsched_first_step, &
+    colorsched_first_place, colorsched_element_at
+  use colorsched_runners, only: colorsched_runner, colorsched_runner_create, &
+    colorsched_runner_destroy, colorsched_runner_describe
+  use colorsched_arrays_f64
+  use colorsched_arrays_f32
+  use colorsched_arrays_i32
+  use colorsched_arrays_i64
+  use colorsched_callbacks
+  implicit none
+end module

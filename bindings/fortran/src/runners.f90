@@ -1,0 +1,116 @@
+! Runners, and the scatter that all layouts end in.
+module colorsched_runners
+  use colorsched_plans
+  implicit none
+
+  ! It remembers what its arrays must look like, which C cannot check.
+  type :: colorsched_runner
+    type(c_ptr) :: handle = c_null_ptr
+    type(colorsched_runner_options), private :: options
+    integer(c_int64_t), private :: rows = 0, listed_entries = 0
+  end type
+
+  interface colorsched_scatter
+    module procedure scatter_arrays
+  end interface
+  interface colorsched_array_strided
+    module procedure strided_at
+  end interface
+
+contains
+
+  integer function colorsched_runner_create(plan, runner, options, error) result(status)
+    type(colorsched_plan), intent(in) :: plan
+    type(colorsched_runner), intent(out) :: runner
+    type(colorsched_runner_options), intent(in), optional :: options
+    type(colorsched_error), intent(inout), optional :: error
+    type(colorsched_plan_info) :: info
+    status = colorsched_plan_describe(plan, info, error)
+    if (status /= COLORSCHED_OK) return
+    runner%rows = info%rows
+    runner%listed_entries = info%listed_entries
+    runner%options = colorsched_runner_defaults()
+    if (present(options)) runner%options = options
+    status = c_runner_create(plan%handle, runner%options, runner%handle, error)
+  end function
+
+  subroutine colorsched_runner_destroy(runner)
+    type(colorsched_runner), intent(inout) :: runner
+    call c_runner_destroy(runner%handle)
+    runner%handle = c_null_ptr
+  end subroutine
+
+  integer function colorsched_runner_describe(runner, info, error) result(status)
+    type(colorsched_runner), intent(in) :: runner
+    type(colorsched_runner_info), intent(out) :: info
+    type(colorsched_error), intent(inout), optional :: error
+    info = colorsched_runner_info_defaults()
+    status = c_runner_describe(runner%handle, info, error)
+  end function
+
+  type(colorsched_array) function strided_at(data, stride, component_stride) result(array)
+    type(c_ptr), intent(in) :: data
+    integer, intent(in), optional :: stride, component_stride
+    array%struct_size = c_sizeof(array)
+    array%data = data
+    if (present(stride)) array%stride = stride
+    if (present(component_stride)) array%component_stride = component_stride
+  end function
+
+  integer function scatter_arrays(runner, values, out, error, stream) result(status)
+    type(colorsched_runner), intent(in) :: runner
+    type(colorsched_array), intent(in) :: values, out
+    type(colorsched_error), intent(inout), optional :: error
+    type(c_ptr), intent(in), optional :: stream
+    type(c_ptr) :: queue
+    queue = c_null_ptr
+    if (present(stream)) queue = stream
+    status = c_scatter_strided(runner%handle, values, out, queue, error)
+  end function
+
+  ! An assumed-size array has a last extent of -1, and is trusted to be long enough.
+  integer function check_packed(name, extents, contiguous, width, n, error) result(status)
+    character(*), intent(in) :: name
+    integer(c_int64_t), intent(in) :: extents(:), width, n
+    logical, intent(in) :: contiguous
+    type(colorsched_error), intent(inout), optional :: error
+    character(200) :: message
+    integer :: k
+    status = COLORSCHED_OK
+    if (n == 0) return
+    if (product(extents) >= 0 .and. product(extents) < width * n) then
+      write (message, '(3a, i0, a, i0)') '`', name, '` has ', product(extents), &
+        ' scalars, but the runner needs ', width * n
+    else if (.not. contiguous) then
+      message = '`' // name // '` is not contiguous: describe it with colorsched_array_strided'
+    else if (size(extents) > 1 .and. &
+        .not. any([(product(extents(:k)) == width, k=0, size(extents))])) then
+      write (message, '(3a, i0, a, i0)') '`', name, '` has a first extent of ', extents(1), &
+        ', but components come first, and the width is ', width
+    else
+      return
+    end if
+    status = refuse(message, error)
+  end function
+
+  integer function check_scatter(runner, type, value_extents, out_extents, contiguous, error) &
+      result(status)
+    type(colorsched_runner), intent(in) :: runner
+    integer, intent(in) :: type
+    integer(c_int64_t), intent(in) :: value_extents(:), out_extents(:)
+    logical, intent(in) :: contiguous(2)
+    type(colorsched_error), intent(inout), optional :: error
+    if (.not. c_associated(runner%handle)) then
+      status = refuse('`runner` has not been created', error)
+    else if (type /= runner%options%type) then
+      status = refuse('the arrays are not of the runner''s `type`', error)
+    else if (runner%options%device /= COLORSCHED_CPU) then
+      status = refuse('a CUDA runner takes device addresses, in colorsched_array_strided', error)
+    else
+      status = check_packed('values', value_extents, contiguous(1), runner%options%width, &
+        runner%listed_entries, error)
+      if (status == COLORSCHED_OK) status = check_packed('out', out_extents, contiguous(2), &
+        runner%options%width, runner%rows, error)
+    end if
+  end function
+end module

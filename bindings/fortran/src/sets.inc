@@ -1,0 +1,75 @@
+! The constructors of write sets, for indices of INDEX_KIND. A pointer dummy makes the compiler
+! refuse an argument that is no target, or that it would have to copy.
+private
+public :: colorsched_sets_fixed, colorsched_sets_mixed, colorsched_sets_patches
+
+interface colorsched_sets_fixed
+  module procedure fixed
+end interface
+interface colorsched_sets_mixed
+  module procedure mixed
+end interface
+interface colorsched_sets_patches
+  module procedure patches
+end interface
+
+contains
+
+! In indices, between neighbors along `axis`; any section of an array has such a stride.
+integer(c_int64_t) function stride_of(indices, axis)
+  integer(INDEX_KIND), intent(in), target :: indices(:, :)
+  integer, intent(in) :: axis
+  stride_of = 0
+  if (size(indices, axis) < 2) return
+  stride_of = (transfer(c_loc(indices(3 - axis, axis)), 0_c_intptr_t) - &
+    transfer(c_loc(indices(1, 1)), 0_c_intptr_t)) / c_sizeof(0_INDEX_KIND)
+end function
+
+! `indices` is (arity, n_elements), or (n_elements, arity) with `element_axis` = 1.
+type(colorsched_sets) function fixed(indices, n_rows, element_axis) result(sets)
+  integer(INDEX_KIND), intent(in), pointer :: indices(:, :)
+  integer, intent(in) :: n_rows
+  integer, intent(in), optional :: element_axis
+  integer :: axis
+  axis = 2
+  if (present(element_axis)) axis = merge(1, 2, element_axis == 1)
+  sets = colorsched_sets_defaults()
+  sets%n_elements = size(indices, axis, c_int64_t)
+  sets%arity = size(indices, 3 - axis, c_int64_t)
+  sets%n_rows = n_rows
+  sets%index_type = INDEX_TYPE
+  if (size(indices, kind=c_int64_t) == 0) return
+  sets%indices = c_loc(indices(lbound(indices, 1), lbound(indices, 2)))
+  sets%element_stride = stride_of(indices, axis)
+  sets%corner_stride = stride_of(indices, 3 - axis)
+end function
+
+! Element e lists indices(offsets(e) : offsets(e + 1) - 1).
+type(colorsched_sets) function mixed(offsets, indices, n_rows) result(sets)
+  integer(INDEX_KIND), intent(in), pointer, contiguous :: offsets(:), indices(:)
+  integer, intent(in) :: n_rows
+  sets = colorsched_sets_defaults()
+  sets%n_elements = size(offsets, kind=c_int64_t) - 1
+  sets%n_rows = n_rows
+  sets%index_type = INDEX_TYPE
+  sets%offset_type = INDEX_TYPE
+  if (sets%n_elements < 0) return
+  sets%offsets = c_loc(offsets)
+  ! Too few indices are left out, so that the library refuses them unread.
+  if (size(indices, kind=c_int64_t) >= max(1_INDEX_KIND, maxval(offsets) - minval(offsets))) &
+    sets%indices = c_loc(indices)
+end function
+
+! Patches of 2 * radius + 1 cells a side around centers(:, p), on an array of the shape `grid`.
+type(colorsched_sets) function patches(centers, grid, radius) result(sets)
+  integer(INDEX_KIND), intent(in), pointer :: centers(:, :)
+  integer, intent(in) :: grid(:), radius
+  integer :: dims
+  dims = min(size(grid), 3)
+  sets = fixed(centers, 0)
+  sets%grid_dims = size(grid)
+  sets%grid(:dims) = grid(:dims)
+  sets%extent(:dims) = 2_c_int64_t * radius + 1
+  sets%anchor(:dims) = radius
+  sets%n_rows = product(sets%grid(:dims))
+end function

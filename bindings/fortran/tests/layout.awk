@@ -1,0 +1,45 @@
+# Reads the preprocessed C headers, and writes a program in `language` (c or fortran) that prints
+# every constant, every field's offset, size and kind, and every struct's defaults. Both programs
+# come from the headers, so one that the module lacks stops the Fortran compiler.
+function emit(c, fortran) { print language == "c" ? c : fortran }
+
+function constant(name) {
+  emit("printf(\"" name " %lld\\n\", (long long)" name ");", \
+    "print '(a, 1x, i0)', '" name "', " name)
+}
+
+function field(name) {
+  emit("FIELD(" struct ", " name ");", \
+    "call field('" struct "." name "', kind_of(s%" name "), &\n" \
+    "c_loc(s), c_loc(s%" name "), c_sizeof(s%" name "))")
+}
+
+function defaults(made) {
+  made = struct == "colorsched_runner_options" ? "colorsched_runner" : struct
+  made = struct == "colorsched_array" ? "colorsched_array_strided(NULL, 0, 0)" : made "_defaults()"
+  if (language != "c") sub(/NULL/, "c_null_ptr", made)
+  emit("{ " struct " s = " made "; " (struct == "colorsched_sets" ? "s.base = 1; " : "") \
+    "bytes(&s, sizeof s); }", "s = " made "\nprint '(*(i0, :, 1x))', transfer(s, [0_c_int8_t])")
+}
+
+BEGIN {
+  emit("#include \"layout.h\"\nint main(void) {", "include 'layout.inc'\nuse layout\nimplicit none")
+}
+$1 == "#define" && $2 ~ /^COLORSCHED_/ && NF > 2 && $2 != "COLORSCHED_API" { constant($2) }
+$1 ~ /^COLORSCHED_/ && $2 == "=" { constant($1) }
+/^typedef struct colorsched_[a-z_]* [{]/ {
+  struct = $3
+  emit("", "block\ntype(" struct "), target :: s")
+}
+struct && /^}/ {
+  emit("printf(\"%zu\\n\", sizeof(" struct "));", "print '(i0)', c_sizeof(s)")
+  if (struct != "colorsched_error") defaults()
+  emit("", "end block")
+  struct = ""
+}
+struct && /;/ {
+  sub(/(\[.*\])?;.*/, "")
+  sub(/.*[ *]/, "")
+  field($0)
+}
+END { emit("}", "end") }

@@ -1,0 +1,8 @@
+#!/bin/sh
+# The module's constants, structs and defaults are those of the C headers, but for `base`.
+set -e
+folder=${BUILD:-build}/bindings
+"$folder/layout_c" >"$folder/layout.txt"
+grep -q '^colorsched_sets.anchor [0-9]* 24 integer$' "$folder/layout.txt"
+grep -q '^COLORSCHED_ERROR_STALE 6$' "$folder/layout.txt"
+"$folder/layout_fortran" | diff "$folder/layout.txt" -
