@@ -1,13 +1,25 @@
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for madvise
+
 #include "support/pool.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 struct pool_block {
   struct pool_block *older;
   alignas(max_align_t) unsigned char data[];
 };
+
+/* Planning jumps around large arrays, where small pages cost a fault each and many TLB misses. It
+ * is only a hint. Zeroed arrays go without, since some are touched only here and there. */
+static void prefer_huge_pages(unsigned char *data, size_t bytes) {
+  const size_t huge_page = 2 << 20;
+  size_t lead = -(uintptr_t)data % huge_page;
+  if (bytes >= lead + huge_page)
+    madvise(data + lead, (bytes - lead) / huge_page * huge_page, MADV_HUGEPAGE);
+}
 
 static void *allocate(pool *owner, int64_t count, size_t size, bool zeroed) {
   struct pool_block *block = NULL;
@@ -18,6 +30,8 @@ static void *allocate(pool *owner, int64_t count, size_t size, bool zeroed) {
     owner->failed = true;
     return NULL;
   }
+  if (!zeroed)
+    prefer_huge_pages(block->data, bytes);
   block->older = owner->newest;
   owner->newest = block;
   return block->data;
