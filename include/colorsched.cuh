@@ -61,7 +61,31 @@ colorsched_status accumulate(colorsched_runner *runner, detail::rows_argument ou
       out.fetch(runner, COLORSCHED_USE_ACCUMULATE, &resolved, &tables, error);
   if (!status)
     status = detail::check_signature<Code>(*tables, true, error);
-  return status ? status : detail::run_accumulate(*tables, resolved, code, stream, error);
+  return status ? status : detail::run_accumulate(*tables, resolved, code, 0, stream, error);
+}
+
+// accumulate, for element code that reads data on the same rows that it writes: a matrix-free
+// operator, or internal forces. `load(int row)` returns a row's data as any plain struct, Node, and
+// `code(int element, const Node *nodes, adder<...> &add)` gets one per corner. A tile loads each
+// row once, and no connectivity is read, so this is the fastest way. `load` may run more than once
+// for a row, and must not read `out`. A skipped corner's Node is all zeros.
+template <class Load, class Code>
+colorsched_status apply(colorsched_runner *runner, detail::rows_argument out, const Load &load,
+                        const Code &code, cudaStream_t stream = nullptr,
+                        colorsched_error *error = nullptr) {
+  const colorsched_detail_tables *tables = nullptr;
+  colorsched_array resolved;
+  int node_bytes = 0;
+  colorsched_status status = out.fetch(runner, COLORSCHED_USE_APPLY, &resolved, &tables, error);
+  if (!status)
+    status = detail::check_signature<Code>(*tables, true, error);
+  if (!status)
+    status = detail::check_cuda(detail::read_fact<Load, detail::fact::result_bytes>(node_bytes),
+                                "to load the row code", error);
+  if (status)
+    return status;
+  detail::with_nodes<Load, Code> both{load, code, tables->sets};
+  return detail::run_accumulate(*tables, resolved, both, node_bytes, stream, error);
 }
 
 // One element's rows, to read and rewrite. Corners that name one row are the same memory. Skipped

@@ -1,5 +1,6 @@
 # make test            builds and runs every test
 # make test-programs   only builds them
+# make test-gpu        on a GPU: its tests and examples, also under compute-sanitizer
 #
 # Each tests/NAME_test.c is a Check suite in a program of its own, with access to the library's
 # internals. Suites in tests/gpu/ need a GPU, and say that they were skipped without one.
@@ -33,3 +34,7 @@ test-programs: all $(TEST_PROGRAMS)
 test: test-programs
 	@BUILD=$(BUILD) CUDA=$(CUDA) SANITIZE=$(SANITIZE) SKIPPED='$(TEST_SKIPPED)' \
 	  tests/run.sh $(TEST_PROGRAMS) $(TEST_SCRIPTS)
+
+.PHONY: test-gpu
+test-gpu: $(GPU_SUITES) $(CUDA_EXAMPLE_PROGRAMS)
+	tests/gpu/check.sh $^

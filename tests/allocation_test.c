@@ -41,6 +41,13 @@ void __wrap_free(void *memory) {
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
+static colorsched_status assemble_pattern(const sample *sets, colorsched_error *error) {
+  colorsched_matrix *matrix = NULL;
+  colorsched_status status = colorsched_matrix_create(&sets->sets, NULL, NULL, &matrix, error);
+  colorsched_matrix_destroy(matrix);
+  return status;
+}
+
 static colorsched_status plan_and_bind(const sample *sets, int seed, colorsched_error *error) {
   colorsched_plan_options planning = colorsched_plan_options_defaults();
   planning.method = (colorsched_method)(seed % 4);
@@ -62,7 +69,7 @@ static colorsched_status plan_and_bind(const sample *sets, int seed, colorsched_
       status = COLORSCHED_OK;
   }
   colorsched_plan_destroy(plan);
-  return status;
+  return status || sets->sets.grid_dims ? status : assemble_pattern(sets, error);
 }
 
 START_TEST(a_failed_allocation_is_an_error_and_leaks_nothing) {
@@ -109,6 +116,8 @@ Suite *test_suite(void) {
   TCase *tests;
   Suite *suite = suite_with_case("allocation", &tests);
   tcase_add_loop_test(tests, a_failed_allocation_is_an_error_and_leaks_nothing, 0, 2);
+  tcase_add_loop_test(tests, a_failed_allocation_is_an_error_and_leaks_nothing,
+                      4 * SHAPE_NO_LOCALITY, 4 * SHAPE_NO_LOCALITY + 1);
   tcase_add_loop_test(tests, a_failed_allocation_is_an_error_and_leaks_nothing, N_HARD_SEEDS,
                       N_HARD_SEEDS + 24);
   tcase_add_loop_test(tests, a_run_allocates_nothing, 0, COLORSCHED_ENGINE_ATOMIC + 1);

@@ -134,7 +134,7 @@ static PetscErrorCode assemble_by_colorsched(problem *p, Mat matrix) {
   return end_assembly(matrix);
 }
 
-/* Prints the set-up's time and the best assembly's, which includes the element code. */
+/* Prints the set-up's time and the best assembly's. Both include the element code. */
 static PetscErrorCode time_method(problem *p, method how, PetscInt repeats, Mat *matrix) {
   PetscCall(create_matrix(p, MATSEQAIJ, matrix));
   double start = MPI_Wtime();

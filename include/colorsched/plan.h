@@ -38,7 +38,7 @@ typedef struct colorsched_plan_options {
   int32_t balance;          /* non-zero evens out the colors' sizes; not for ORDERED */
   int32_t threads;          /* for planning; 0 means OpenMP's default. The plan is the same. */
   /* The most listed entries in a tile; an empty element counts as one, and a larger element gets a
-   * tile to itself. 0 means 512 elements' worth, but from 2,048 to 8,192. */
+   * tile to itself. 0 picks from 2,048 to 8,128, by the arity and the size of the job. */
   int64_t tile_entries;
   /* Rows conflict when row / granule is equal, counting from the first row: for bit-fields in one
    * word, or rows in one cache line. */

@@ -34,7 +34,8 @@ enum {
   COLORSCHED_USE_SCATTER = 1,    /* colorsched_scatter, colorsched::accumulate_boxes */
   COLORSCHED_USE_ACCUMULATE = 2, /* colorsched_accumulate, colorsched::accumulate */
   COLORSCHED_USE_EXCLUSIVE = 4,  /* colorsched_for_each, colorsched::for_each and ::update */
-  COLORSCHED_USE_ALL = 7
+  COLORSCHED_USE_APPLY = 8,      /* colorsched::apply */
+  COLORSCHED_USE_ALL = 15
 };
 
 #define COLORSCHED_MAX_THREADS 1024
@@ -75,7 +76,7 @@ COLORSCHED_API void colorsched_runner_destroy(colorsched_runner *runner);
 typedef struct colorsched_runner_info {
   size_t struct_size;
   colorsched_engine scatter_engine;    /* AUTO if the runner does not serve that call */
-  colorsched_engine accumulate_engine; /* likewise */
+  colorsched_engine accumulate_engine; /* likewise; also that of apply */
   int32_t repeats;                     /* non-zero if every run gives the same bits */
   int32_t threads;                     /* callbacks see thread numbers below this */
   int64_t table_bytes;
@@ -102,8 +103,8 @@ COLORSCHED_API colorsched_status colorsched_scatter(colorsched_runner *runner, c
 
 #define COLORSCHED_MAX_SEPARATE 9
 
-/* Values or rows in any regular layout. Strides count scalars, and 0 means packed: a
- * `stride` of 0 is the width where a row's components lie side by side, and 1 otherwise.
+/* Values or rows in any regular layout. Strides count scalars and may be negative; 0 means packed:
+ * a `stride` of 0 is the width where a row's components lie side by side, and 1 otherwise.
  *
  * Component w of row or entry i is data[i * stride + w * component_stride], or separate[w][i *
  * stride] if `data` is NULL. With `element_stride`, for values of fixed arity, corner c of element

@@ -4,8 +4,6 @@
 #include "colorsched/detail/tiles.cuh"
 #include "runner/gpu.h"
 
-#include <cuda_pipeline_primitives.h>
-
 namespace colorsched::detail {
 namespace {
 
@@ -53,81 +51,6 @@ __global__ void __launch_bounds__(block_threads)
                               value);
 }
 
-// Copies the tile's values to their slots, with no stop in registers. `Evenly` is the usual layout,
-// with one small stride between all entries.
-template <class Op, bool Evenly>
-__global__ void __launch_bounds__(2 * block_threads, 3)
-    scatter_tile(const __grid_constant__ colorsched_detail_tiles tiles,
-                 const __grid_constant__ colorsched_array values, int arity,
-                 const __grid_constant__ output out, lanes my) {
-  using T = typename Op::scalar;
-  constexpr int in_flight = Evenly ? 8 : 2;
-  let_next_kernel_start();
-  await_previous_kernel();
-  colorsched_detail_tile tile = tiles.tiles[blockIdx.x];
-  tile_rows<Op> rows(tiles, tile, my);
-  const T *from = component<T>(values, my.active() ? my.component() : 0);
-  T *to = rows.slots() + my.lane();
-  const uint16_t *tile_slots = tiles.slots + tile.first_entry;
-  const int32_t *tile_units =
-      tiles.units + (tiles.unit_size == 1 ? tile.first_entry : tile.first_element);
-  unsigned end = my.active() ? tile.n_entries : 0;
-  for (unsigned first = my.team(); first < end; first += in_flight * my.teams()) {
-    int slots[in_flight];
-    int entries[in_flight];
-#pragma unroll
-    for (int j = 0; j < in_flight; j++) {
-      unsigned i = first + j * my.teams();
-      slots[j] = i < end ? tile_slots[i] : COLORSCHED_DETAIL_SKIP;
-      entries[j] = static_cast<int>(tile.first_entry + i);
-    }
-    if (tiles.units) {
-#pragma unroll
-      for (int j = 0; j < in_flight; j++) {
-        unsigned i = min(first + j * my.teams(), end - 1);
-        unsigned unit = __umulhi(2 * i, tiles.unit_inverse);
-        entries[j] = static_cast<int>((tile_units[unit] - unit) * tiles.unit_size + i);
-      }
-    }
-#pragma unroll
-    for (int j = 0; j < in_flight; j++) {
-      int64_t at = Evenly ? static_cast<int64_t>(entries[j]) * static_cast<int>(values.stride)
-                          : colorsched_detail_offset(&values, arity, entries[j]);
-      if (slots[j] != COLORSCHED_DETAIL_SKIP)
-        __pipeline_memcpy_async(to + slots[j] * my.count, from + at, sizeof(T));
-    }
-  }
-  __pipeline_commit();
-  rows.combine(out, [] { __pipeline_wait_prior(0); });
-}
-
-template <class Op>
-colorsched_status run_tiles(launcher &launch, const colorsched_detail_tables &tables,
-                            const colorsched_array &values, const output &out,
-                            colorsched_error *error) {
-  constexpr int64_t scalar_bytes = sizeof(typename Op::scalar);
-  constexpr int64_t comfortable_bytes = 100 * 1024;
-  const colorsched_detail_tiles &tiles = tables.tiles;
-  if (tile_bytes(tiles, scalar_bytes) > tables.shared_bytes)
-    return too_much_shared(tables, tile_bytes(tiles, scalar_bytes), scalar_bytes, error);
-  int most_lanes = warp_threads;
-  while (most_lanes > 1 &&
-         tile_bytes(tiles, most_lanes * scalar_bytes) >
-             (tables.shared_bytes < comfortable_bytes ? tables.shared_bytes : comfortable_bytes))
-    most_lanes--;
-  bool evenly = !values.element_stride && values.stride == static_cast<int>(values.stride);
-  for_components(tables.width, most_lanes, [&](lanes my, unsigned blocks_y) {
-    int64_t bytes = tile_bytes(tiles, my.count * scalar_bytes);
-    launch(evenly ? scatter_tile<Op, true> : scatter_tile<Op, false>,
-           {{static_cast<unsigned>(tiles.n_tiles), blocks_y},
-            tile_threads(bytes),
-            static_cast<size_t>(bytes)},
-           tiles, values, tables.sets.max_arity, out, my);
-  });
-  run_gather<Op>(launch, tables, tables.seams, nullptr, out);
-  return launch.status(error);
-}
-
 template <class Op>
 colorsched_status scatter(const colorsched_detail_tables &tables, const colorsched_array &values,
                           const output &out, cudaStream_t stream, colorsched_error *error) {
@@ -140,9 +63,16 @@ colorsched_status scatter(const colorsched_detail_tables &tables, const colorsch
     run_boxes<Op>(launch, tables, out,
                   stored_cells<T>{values, box_stride, sets.boxes.extent[0], sets.boxes.extent[1]});
   } else if (tables.scatter_engine == COLORSCHED_ENGINE_TILES) {
-    return run_tiles<Op>(launch, tables, values, out, error);
+    int64_t least_bytes = tile_shape(tables.tiles, sizeof(T)).shared_bytes;
+    if (least_bytes > tables.shared_bytes)
+      return too_much_shared(tables, least_bytes, sizeof(T), error);
+    if (!values.element_stride && values.stride == static_cast<int>(values.stride))
+      run_tiles<Op, true>(launch, tables, tables.tiles, values, out);
+    else
+      run_tiles<Op, false>(launch, tables, tables.tiles, values, out);
+    join_seams<Op>(launch, tables, out);
   } else if (tables.scatter_engine == COLORSCHED_ENGINE_GATHER) {
-    run_gather<Op>(launch, tables, tables.gather, &values, out);
+    run_gather<Op>(launch, tables, tables.gather, values, out);
   } else if (tables.scatter_engine == COLORSCHED_ENGINE_COLORS) {
     run_colors<Op>(launch, tables, out, stored_lists<T>{values, sets});
   } else {

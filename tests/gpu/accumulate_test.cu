@@ -58,6 +58,81 @@ START_TEST(hubs_and_chains_fuse_too) {
 }
 END_TEST
 
+START_TEST(sets_without_locality_fuse_too) {
+  check_engines<double, 1, 1, COLORSCHED_ADD>(planned(sample_hard(SHAPE_NO_LOCALITY), 4 * _i), _i);
+}
+END_TEST
+
+template <int Words> struct node {
+  int32_t word[Words];
+};
+
+// Each corner gets a mix of its element's number, its own node and the next corner's.
+template <int Words>
+__host__ __device__ int64_t mix(int element, const node<Words> &own, const node<Words> &next) {
+  return element + 3 * own.word[0] + 5 * next.word[Words - 1];
+}
+
+template <int Arity, int Words> static void check_apply(const planned &job, int seed) {
+  const sample &sets = job.sets;
+  auto node_at = [](int64_t row) {
+    node<Words> made{};
+    made.word[0] = static_cast<int32_t>(row + 1);
+    made.word[Words - 1] += static_cast<int32_t>(2 * (row + 1));
+    return made;
+  };
+  std::vector<node<Words>> host_nodes(sets.sets.n_rows);
+  for (size_t row = 0; row < host_nodes.size(); row++)
+    host_nodes[row] = node_at(static_cast<int64_t>(row));
+  std::vector<int64_t> expected(2 * host_nodes.size());
+  for (int e = 0; e < sets.sets.n_elements; e++)
+    for (int64_t i = sets.start[e]; i < sets.start[e + 1]; i++) {
+      int64_t next = sets.start[e] + (i - sets.start[e] + 1) % Arity;
+      if (sets.row[i] >= 0)
+        expected[2 * sets.row[i] + 1] +=
+            mix(e, node_at(sets.row[i]), node_at(next < sets.start[e + 1] ? sets.row[next] : -1));
+    }
+  on_gpu<node<Words>> nodes(host_nodes.data(), host_nodes.size());
+  auto load = [all = nodes.get()] __device__(int row) { return all[row]; };
+  auto code = [] __device__(int element, const node<Words> *at, adder<int64_t, Arity, 2> &add) {
+    for (int corner = 0; corner < Arity; corner++)
+      add(corner, 1, mix(element, at[corner], at[(corner + 1) % Arity]));
+  };
+  for (int engine : {COLORSCHED_ENGINE_AUTO, COLORSCHED_ENGINE_ATOMIC}) {
+    colorsched_runner_options options = gpu_options(COLORSCHED_I64, 2, engine);
+    options.uses = COLORSCHED_USE_APPLY;
+    owned_runner runner = bind(job, options);
+    on_gpu<int64_t> out(nullptr, expected.size());
+    directly_or_captured(seed, [&](cudaStream_t stream) {
+      ASSERT_OK(colorsched::apply(runner.get(), out.get(), load, code, stream, &error));
+    });
+    ck_assert_msg(out.equals(expected.data()), "engine %d differs", engine);
+  }
+}
+
+START_TEST(apply_hands_each_corner_its_node) {
+  check_apply<8, 3>(planned(sample_lists(_i), _i), _i);
+}
+END_TEST
+
+START_TEST(apply_reads_a_hub) { check_apply<2, 8>(planned(sample_hard(SHAPE_HUB), _i), _i); }
+END_TEST
+
+START_TEST(structured_grids_match_the_serial_loop) {
+  planned job(sample_structured(_i), COLORSCHED_GROW);
+  check_apply<8, 3>(job, _i);
+  colorsched_runner_options options = gpu_options(COLORSCHED_F64, 3);
+  options.replace = _i % 2;
+  owned_case made(job.sets, options, true);
+  on_gpu<int64_t> start(job.sets.start, job.sets.sets.n_elements + 1);
+  on_gpu<double> values(made.values, made.value_bytes / sizeof(double));
+  on_gpu<double> out(made.before, made.out_bytes / sizeof(double));
+  add_stored<double, 8, 3, COLORSCHED_ADD> code{start.get(), values.get()};
+  ASSERT_OK(colorsched::accumulate(bind(job, options).get(), out.get(), code, nullptr, &error));
+  ck_assert(out.equals(made.serial));
+}
+END_TEST
+
 static colorsched_status count_writers(colorsched_runner *runner, colorsched_array out,
                                        colorsched_error *error) {
   return colorsched::accumulate(
@@ -169,6 +244,10 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, fused_code_gives_the_bits_of_stored_values, 0, seeds(100));
   tcase_add_loop_test(tests, hubs_and_chains_fuse_too, 0, 8);
   tcase_add_loop_test(tests, a_lambda_adds_to_separate_arrays, 0, 4);
+  tcase_add_loop_test(tests, sets_without_locality_fuse_too, 0, 3);
+  tcase_add_loop_test(tests, apply_hands_each_corner_its_node, 0, seeds(100));
+  tcase_add_loop_test(tests, apply_reads_a_hub, 0, 4);
+  tcase_add_loop_test(tests, structured_grids_match_the_serial_loop, 0, seeds(24) / 2);
   tcase_add_test(tests, a_mismatch_with_the_runner_is_named);
   tcase_add_test(tests, too_large_a_tile_names_a_cap_that_fits);
   tcase_add_loop_test(tests, boxes_give_the_serial_loops_bits, 0, seeds(60));

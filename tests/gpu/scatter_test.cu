@@ -79,7 +79,7 @@ Suite *test_suite(void) {
                       3 * COLORSCHED_ENGINE_ATOMIC);
   // Apart, so that a sanitizer run can leave out a long test and a deliberate CUDA error.
   TCase *limits = tcase_create("limits");
-  tcase_set_tags(limits, "limits");
+  tcase_set_tags(limits, "slow");
   tcase_add_loop_test(limits, a_row_wider_than_one_launch, 1, COLORSCHED_ENGINE_ATOMIC + 1);
   tcase_add_test(limits, scratch_beyond_the_gpu_is_an_error_that_passes);
   suite_add_tcase(suite, limits);

@@ -16,7 +16,7 @@ sample sample_hard(hard_shape shape) {
     int64_t arity;
   } sizes[N_HARD_SHAPES] = {[SHAPE_HUB] = {6000, 2},          [SHAPE_CHAIN] = {3000, 2},
                             [SHAPE_HUGE_ELEMENT] = {500, 3},  [SHAPE_HUGE_ARITY] = {3, 17000},
-                            [SHAPE_NO_LOCALITY] = {30000, 1}, [SHAPE_ALL_SKIPPED] = {100, 4},
+                            [SHAPE_NO_LOCALITY] = {50000, 1}, [SHAPE_ALL_SKIPPED] = {100, 4},
                             [SHAPE_ALL_EMPTY] = {100, 0}};
   int64_t n = sizes[shape].n_elements;
   int64_t huge = shape == SHAPE_HUGE_ELEMENT ? 20000 : 0;

@@ -138,6 +138,35 @@ sample sample_boxes(uint64_t seed) {
   return made;
 }
 
+sample sample_structured(uint64_t seed) {
+  uint64_t state = seed;
+  bool flat = seed % 3 == 0;
+  int64_t arity = flat ? 4 : 8;
+  int64_t across = flat ? 64 + random_below(&state, 600) : 8 + random_below(&state, 70);
+  int64_t lines = flat ? 1 : 8 + random_below(&state, 20);
+  int64_t layers = 1 + random_below(&state, flat && seed % 2 ? 3000 : 12);
+  int64_t line_pitch = flat ? 0 : across + 1 + random_below(&state, 3);
+  int64_t layer_pitch = lines * line_pitch + across + 1 + random_below(&state, 3);
+  int64_t first_row = random_below(&state, 5);
+  int64_t shifts[8];
+  for (int64_t corner = 0; corner < arity; corner++) {
+    int64_t other = random_below(&state, corner + 1);
+    shifts[corner] = other < corner ? shifts[other] : 0;
+    shifts[other] = corner % 2 + corner / 2 % 2 * layer_pitch + corner / 4 * line_pitch;
+  }
+  int64_t n = across * lines * layers;
+  sample made = {.n_entries = n * arity, .start = zeros(n), .row = zeros(n * arity)};
+  for (int64_t e = 0; e < n; e++) {
+    made.start[e + 1] = (e + 1) * arity;
+    for (int64_t corner = 0; corner < arity; corner++)
+      made.row[e * arity + corner] = first_row + shifts[corner] + e % across +
+                                     e / across % lines * line_pitch +
+                                     e / across / lines * layer_pitch;
+  }
+  made.sets = colorsched_sets_fixed_i64(n, arity, made.row, first_row + (layers + 1) * layer_pitch);
+  return made;
+}
+
 void sample_free(sample *made) {
   free(made->start);
   free(made->row);

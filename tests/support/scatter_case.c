@@ -91,7 +91,7 @@ void scatter_case_free(scatter_case *made) {
   free(made->serial);
 }
 
-enum { PACKED, PADDED, PLANAR, SEPARATE, CORNER_MAJOR };
+enum { PACKED, PADDED, PLANAR, BACKWARDS, SEPARATE, CORNER_MAJOR };
 
 /* An array in some layout on the case's device, with a host copy. */
 typedef struct placed {
@@ -101,6 +101,7 @@ typedef struct placed {
   int64_t stride;
   int64_t element_stride;
   int64_t component_stride;
+  int64_t first; /* where item 0 lies */
   size_t bytes;
   char *host;
   void *memory;
@@ -111,7 +112,7 @@ static void transfer(const scatter_case *made, const placed *array, char *packed
   for (int64_t i = 0; i < array->n; i++)
     for (int64_t w = 0; w < made->options.width; w++, packed += size) {
       char *spot =
-          array->host + size * (i / array->arity * array->element_stride +
+          array->host + size * (array->first + i / array->arity * array->element_stride +
                                 i % array->arity * array->stride + w * array->component_stride);
       memcpy(to_packed ? packed : spot, to_packed ? spot : packed, size);
     }
@@ -125,6 +126,10 @@ static placed place(const scatter_case *made, void *packed, int64_t n, int64_t a
   placed array = {.n = n, .arity = arity, .bytes = (n + 1) * (width + 1) * size};
   array.component_stride = planar ? n + 1 : 1;
   array.stride = planar ? 1 : width + (layout == PADDED);
+  if (layout == BACKWARDS) {
+    array.first = n * width;
+    array.stride = -width;
+  }
   array.element_stride = layout == CORNER_MAJOR ? width : arity * array.stride;
   if (layout == CORNER_MAJOR)
     array.stride = n / arity * width;
@@ -133,7 +138,8 @@ static placed place(const scatter_case *made, void *packed, int64_t n, int64_t a
   ASSERT_OK(colorsched_device_allocate(made->options.device, array.bytes, &array.memory, &error));
   ASSERT_OK(colorsched_device_copy(made->options.device, array.memory, array.host, array.bytes,
                                    NULL, &error));
-  array.view = colorsched_array_strided(array.memory, layout == PACKED ? 0 : array.stride,
+  array.view = colorsched_array_strided((char *)array.memory + array.first * size,
+                                        layout == PACKED ? 0 : array.stride,
                                         layout == PACKED ? 0 : array.component_stride);
   if (layout == CORNER_MAJOR)
     array.view.element_stride = array.element_stride;

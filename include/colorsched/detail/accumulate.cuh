@@ -2,45 +2,87 @@
 #ifndef COLORSCHED_DETAIL_ACCUMULATE_CUH
 #define COLORSCHED_DETAIL_ACCUMULATE_CUH
 
-#include "gather.cuh"
-#include "signature.cuh"
+#include "bricks.cuh"
+#include "nodes.cuh"
 #include "tiles.cuh"
 #include "walk.cuh"
 
+#include <algorithm>
+
 namespace colorsched::detail {
 
-// A class of its own, so that host code can name it without looking into the element code.
-template <class Code>
-struct operation_in : operation_on<typename view_of<Code>::scalar, view_of<Code>::op> {};
+template <class Adder, class Slots> __device__ void put_in_slots(Adder &add, const Slots &mine) {
+  auto *slots = tile_slots<typename operation_on<typename Adder::scalar, Adder::op>::scalar>();
+#pragma unroll
+  for (int corner = 0; corner < Adder::arity; corner++)
+    if (mine[corner] != COLORSCHED_DETAIL_SKIP) {
+#pragma unroll
+      for (int w = 0; w < Adder::width; w++)
+        slots[mine[corner] * Adder::width + w] = access::cells(add)[corner][w];
+    }
+}
+
+__device__ inline int element_at(const colorsched_detail_tiles &tiles, int position) {
+  return tiles.elements ? tiles.elements[position] : position;
+}
 
 template <class Code>
-__global__ void __launch_bounds__(2 * block_threads)
-    accumulate_tile(const __grid_constant__ colorsched_detail_tiles tiles, int arity,
-                    const __grid_constant__ output out, const __grid_constant__ Code code) {
+__device__ void fill_slots(const colorsched_detail_tiles &tiles, const colorsched_detail_tile &tile,
+                           int arity, node_room /*room*/, const Code &code) {
   using Adder = view_of<Code>;
-  using Op = operation_in<Code>;
-  constexpr int K = Adder::arity;
-  constexpr int W = Adder::width;
-  static_assert(W <= block_threads, "use for_each for rows this wide");
-  let_next_kernel_start();
-  colorsched_detail_tile tile = tiles.tiles[blockIdx.x];
-  tile_rows<Op> rows(tiles, tile, lanes{W, 0, W});
+#pragma unroll 1
   for (int i = static_cast<int>(threadIdx.x); i < tile.n_elements;
        i += static_cast<int>(blockDim.x)) {
-    int position = tile.first_element + i;
-    int element = tiles.elements ? tiles.elements[position] : position;
-    corners<K> slots = load_corners<K>(tiles.slots, tiles.entry_start, arity, position);
+    int element = element_at(tiles, tile.first_element + i);
+    auto mine =
+        load_corners<Adder::arity>(tiles.slots, tiles.entry_start, arity, tile.first_element + i);
     Adder add;
     code(element, add);
-#pragma unroll
-    for (int corner = 0; corner < K; corner++)
-      if (slots.of[corner] != COLORSCHED_DETAIL_SKIP) {
-#pragma unroll
-        for (int w = 0; w < W; w++)
-          rows.slots()[slots.of[corner] * W + w] = access::cells(add)[corner][w];
-      }
+    put_in_slots(add, mine);
   }
-  rows.combine(out, [] {});
+}
+
+// Here every load is ours, so each is issued well before its use.
+template <class Load, class Code>
+__device__ void fill_slots(const colorsched_detail_tiles &tiles, const colorsched_detail_tile &tile,
+                           int arity, node_room room, const with_nodes<Load, Code> &both) {
+  using Adder = view_of<Code>;
+  constexpr int K = Adder::arity;
+  int i = static_cast<int>(threadIdx.x);
+  auto corners_of = [&](const uint16_t *table) {
+    return load_corners<K>(table, tiles.entry_start, arity, tile.first_element + i);
+  };
+  corners<K> places = i < tile.n_elements ? corners_of(tiles.places) : corners<K>{};
+  prefetch_as_block(tiles.places + tile.first_entry, tile.n_entries);
+  prefetch_as_block(tiles.slots + tile.first_entry, tile.n_entries);
+  tile_nodes<Load> staged(room, tiles.rows + tile.first_row, both.load);
+  staged.stage(tile.n_rows);
+#pragma unroll 1
+  while (i < tile.n_elements) {
+    result_of<Load> nodes[K];
+    staged.fetch(places, nodes);
+    int element = element_at(tiles, tile.first_element + i);
+    corners<K> mine = corners_of(tiles.slots);
+    i += static_cast<int>(blockDim.x);
+    if (i < tile.n_elements)
+      places = corners_of(tiles.places);
+    Adder add;
+    both.code(element, nodes, add);
+    put_in_slots(add, mine);
+  }
+}
+
+// `Lean` holds the code to 64 registers, so that 1,024 threads share a multiprocessor.
+template <class Code, bool Lean>
+__global__ void __launch_bounds__(Lean ? max_tile_threads : block_threads, Lean ? 2 : 1)
+    accumulate_tile(const __grid_constant__ colorsched_detail_tiles tiles, int arity,
+                    node_room room, const __grid_constant__ output out,
+                    const __grid_constant__ Code code) {
+  constexpr int W = view_of<Code>::width;
+  static_assert(W <= min_tile_threads, "use for_each for rows this wide");
+  let_next_kernel_start();
+  fill_slots(tiles, begin_tile(tiles, W), arity, room, code);
+  tile_rows<operation_in<Code>>(tiles, lanes{W, 0, W}).combine(out);
 }
 
 template <bool Atomically, class Code>
@@ -86,22 +128,57 @@ __global__ void __launch_bounds__(block_threads)
     accumulate_element<true>(sets, out, code, static_cast<int>(element));
 }
 
+// Code that needs many registers is slower for spilling them than for having fewer threads.
+template <class Code> bool fits_lean() {
+  constexpr size_t harmless_spill_bytes = 48;
+  cudaFuncAttributes lean{};
+  cudaFuncAttributes free{};
+  return cudaFuncGetAttributes(&lean, accumulate_tile<Code, true>) == cudaSuccess &&
+         cudaFuncGetAttributes(&free, accumulate_tile<Code, false>) == cudaSuccess &&
+         lean.localSizeBytes <= free.localSizeBytes + harmless_spill_bytes;
+}
+
+// Nodes get the shared memory that the slots leave over, so they never cost a resident block.
+inline node_room make_node_room(const colorsched_detail_tables &tables, int node_bytes,
+                                shape &size) {
+  constexpr int reserved_per_block = 1024;
+  int64_t first_byte = (size.shared_bytes + 15) / 16 * 16;
+  int64_t all = tables.shared_bytes + reserved_per_block;
+  int64_t blocks = std::min<int64_t>(2 * max_tile_threads / size.threads,
+                                     all / (first_byte + reserved_per_block));
+  int64_t spare = all / blocks / 128 * 128 - reserved_per_block - first_byte;
+  int64_t capacity =
+      node_bytes ? std::clamp<int64_t>(spare / node_bytes, 0, tables.tiles.max_rows) : 0;
+  size.shared_bytes = first_byte + capacity * node_bytes;
+  return {static_cast<int>(first_byte), static_cast<int>(capacity)};
+}
+
 template <class Code>
 colorsched_status run_accumulate(const colorsched_detail_tables &tables,
-                                 const colorsched_array &rows, const Code &code,
+                                 const colorsched_array &rows, const Code &code, int node_bytes,
                                  cudaStream_t stream, colorsched_error *error) {
   launcher launch(tables, stream);
   output out(tables, rows);
+  if (tables.bricks.n_bricks) {
+    launch(accumulate_brick<Code>,
+           {static_cast<unsigned>(tables.bricks.n_bricks), brick_threads,
+            brick_bytes(row_bytes(tables))},
+           tables.bricks, out, code);
+    run_gather<operation_in<Code>>(launch, tables, tables.bricks.seams, scratch_values(tables),
+                                   out);
+    return launch.status(error);
+  }
   if (tables.accumulate_engine == COLORSCHED_ENGINE_TILES) {
-    int64_t slot_bytes = tables.width * static_cast<int64_t>(colorsched_type_size(tables.type));
-    int64_t bytes = tile_bytes(tables.tiles, slot_bytes);
-    if (bytes > tables.shared_bytes)
-      return too_much_shared(tables, bytes, slot_bytes, error);
-    launch(accumulate_tile<Code>,
-           {static_cast<unsigned>(tables.tiles.n_tiles), tile_threads(bytes),
-            static_cast<size_t>(bytes)},
-           tables.tiles, tables.sets.max_arity, out, code);
-    run_gather<operation_in<Code>>(launch, tables, tables.seams, nullptr, out);
+    shape size = tile_shape(tables.tiles, row_bytes(tables));
+    if (size.shared_bytes > tables.shared_bytes)
+      return too_much_shared(tables, size.shared_bytes, row_bytes(tables), error);
+    bool lean = fits_lean<Code>();
+    if (!lean && size.threads > block_threads)
+      size.threads = block_threads;
+    node_room room = make_node_room(tables, node_bytes, size);
+    launch(lean ? accumulate_tile<Code, true> : accumulate_tile<Code, false>, size, tables.tiles,
+           tables.sets.max_arity, room, out, code);
+    join_seams<operation_in<Code>>(launch, tables, out);
     return launch.status(error);
   }
   reset_if_replacing<operation_in<Code>>(launch, tables, out);

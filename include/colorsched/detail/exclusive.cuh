@@ -58,111 +58,104 @@ __global__ void __launch_bounds__(block_threads)
             });
 }
 
-// Where a staged tile's parts lie in shared memory, in bytes. Its tables are staged too, so that no
-// step waits for global memory. The local rows come first, and the rows end in a spare per thread.
-struct stage_layout {
-  int64_t elements;
-  int64_t steps;
-  int64_t row_numbers;
-  int64_t rows;
-  int64_t end;
+// Shared memory holds a tile's steps, its rows' numbers, then its rows and a spare row per lane.
+inline int64_t first_staged_row_byte(const colorsched_detail_stage &stage) {
+  return ((stage.max_steps + 1 + stage.max_rows) * int64_t{sizeof(int)} + 15) / 16 * 16;
+}
 
-  stage_layout(const colorsched_detail_stage &stage, int64_t row_bytes)
-      : elements(after(0, stage.max_entries, sizeof(uint16_t))),
-        steps(after(elements, stage.max_elements, sizeof(int))),
-        row_numbers(after(steps, stage.max_steps + 1, sizeof(int))),
-        rows(after(row_numbers, stage.max_rows, sizeof(int))),
-        end(after(rows, stage.max_rows + tile_walk_threads, row_bytes)) {}
-
-  template <class T> __device__ static T *at(int64_t bytes) {
-    return reinterpret_cast<T *>(shared_memory<char>() + static_cast<int>(bytes));
-  }
-
-private:
-  static int64_t after(int64_t start, int64_t count, int64_t size) {
-    return (start + count * size + 15) / 16 * 16;
-  }
-};
-
-template <class T> __device__ void copy_as_block(T *to, const T *from, int count) {
+__device__ inline void copy_as_warp(int *to, const int32_t *from, int count) {
 #pragma unroll 8
-  for (int i = static_cast<int>(threadIdx.x); i < count; i += tile_walk_threads)
+  for (int i = static_cast<int>(threadIdx.x); i < count; i += warp_threads)
     to[i] = from[i];
 }
 
+// `spare` is this lane's place for skipped corners.
+template <class Rows, class T>
+__device__ Rows staged_view(T *rows, const corners<Rows::arity> &local, int spare) {
+  Rows mine;
+#pragma unroll
+  for (int corner = 0; corner < Rows::arity; corner++) {
+    bool skipped = local[corner] == COLORSCHED_DETAIL_SKIP;
+    T *row = rows + (skipped ? spare : local[corner]) * Rows::width;
+    access::skipped(mine)[corner] = skipped;
+#pragma unroll
+    for (int w = 0; w < Rows::width; w++) {
+      access::cells(mine)[corner][w] = row + w;
+      if (skipped)
+        row[w] = 0;
+    }
+  }
+  return mine;
+}
+
+// A tile's steps have few elements each, so one warp takes the tile, and many tiles run at once.
 template <class Code>
-__global__ void __launch_bounds__(tile_walk_threads)
+__global__ void __launch_bounds__(warp_threads)
     update_staged(const __grid_constant__ colorsched_detail_walk walk, colorsched_detail_pass pass,
-                  const __grid_constant__ colorsched_detail_stage stage, stage_layout layout,
+                  const __grid_constant__ colorsched_detail_stage stage, int first_row_byte,
                   int arity, const __grid_constant__ colorsched_array x,
                   const __grid_constant__ Code code) {
   using Rows = view_of<Code>;
   using T = typename Rows::scalar;
-  constexpr int K = Rows::arity;
   constexpr int W = Rows::width;
-  auto *local_rows = layout.at<uint16_t>(0);
-  auto *elements = layout.at<int>(layout.elements);
-  auto *steps = layout.at<int>(layout.steps);
-  auto *row_numbers = layout.at<int>(layout.row_numbers);
-  auto *rows = layout.at<T>(layout.rows);
-  int thread = static_cast<int>(threadIdx.x);
-  int spare = stage.max_rows + thread;
+  int *steps = shared_memory<int>();
+  int *row_numbers = steps + stage.max_steps + 1;
+  T *rows = reinterpret_cast<T *>(shared_memory<char>() + first_row_byte);
+  int lane = static_cast<int>(threadIdx.x);
   auto in_memory = [&](int i) { return component<T>(x, i % W) + row_numbers[i / W] * x.stride; };
+  auto entry_at = [&](int position) {
+    return stage.entry_start ? stage.entry_start[position] : position * arity;
+  };
   let_next_kernel_start();
 
   group_range tiles = groups_of_block(pass);
   for (int tile = tiles.first; tile < tiles.end; tile++) {
     int n_steps = walk.group_start[tile + 1] - walk.group_start[tile];
     int n_rows = stage.row_start[tile + 1] - stage.row_start[tile];
-    const int32_t *step_start = walk.step_start + walk.group_start[tile];
-    int first = step_start[0];
-    int end = step_start[n_steps];
-    int first_entry = stage.entry_start ? stage.entry_start[first] : first * arity;
-    int end_entry = stage.entry_start ? stage.entry_start[end] : end * arity;
-    copy_as_block(row_numbers, stage.rows + stage.row_start[tile], n_rows);
-    copy_as_block(steps, step_start, n_steps + 1);
-    copy_as_block(elements, walk.elements + first, end - first);
-    if (!stage.entry_start && arity == K)
-      copy_as_block(reinterpret_cast<corners<K> *>(local_rows),
-                    reinterpret_cast<const corners<K> *>(stage.local_rows) + first, end - first);
-    else
-      copy_as_block(local_rows, stage.local_rows + first_entry, end_entry - first_entry);
-    __syncthreads();
+    copy_as_warp(row_numbers, stage.rows + stage.row_start[tile], n_rows);
+    copy_as_warp(steps, walk.step_start + walk.group_start[tile], n_steps + 1);
+    __syncwarp();
+    int first = steps[0];
+    int end = steps[n_steps];
+    prefetch_as_block(stage.local_rows + entry_at(first), entry_at(end) - entry_at(first));
+
+    // The next round's tables load while this one runs.
+    int next_element = 0;
+    corners<Rows::arity> next_local{};
+    auto load_round = [&] {
+      if (lane < end - first) {
+        next_element = walk.elements[first + lane];
+        next_local =
+            load_corners<Rows::arity>(stage.local_rows, stage.entry_start, arity, first + lane);
+      }
+    };
+    load_round();
 
     await_previous_kernel();
-    for (int i = thread; i < n_rows * W; i += tile_walk_threads)
+    for (int i = lane; i < n_rows * W; i += warp_threads)
       __pipeline_memcpy_async(&rows[i], in_memory(i), sizeof(T));
     __pipeline_commit();
     __pipeline_wait_prior(0);
-    __syncthreads();
+    __syncwarp();
 
-    for (int step = 0; step < n_steps; step++) {
-      for (int i = steps[step] - first + thread; i < steps[step + 1] - first;
-           i += tile_walk_threads) {
-        corners<K> local =
-            load_corners<K>(local_rows, stage.entry_start, arity, first + i, first_entry);
-        Rows mine;
-#pragma unroll
-        for (int corner = 0; corner < K; corner++) {
-          bool skipped = local.of[corner] == COLORSCHED_DETAIL_SKIP;
-          T *row = rows + (skipped ? spare : local.of[corner]) * W;
-          access::skipped(mine)[corner] = skipped;
-#pragma unroll
-          for (int w = 0; w < W; w++) {
-            access::cells(mine)[corner][w] = row + w;
-            if (skipped)
-              row[w] = 0;
-          }
-        }
-        code(elements[i], mine);
+    for (int step = 1; first < end;) {
+      int left = steps[step] - first;
+      int element = next_element;
+      corners<Rows::arity> local = next_local;
+      first += min(left, warp_threads);
+      step += left <= warp_threads;
+      load_round();
+      if (lane < left) {
+        Rows mine = staged_view<Rows>(rows, local, stage.max_rows + lane);
+        code(element, mine);
       }
-      __syncthreads();
+      __syncwarp();
     }
 
 #pragma unroll 4
-    for (int i = thread; i < n_rows * W; i += tile_walk_threads)
+    for (int i = lane; i < n_rows * W; i += warp_threads)
       *in_memory(i) = rows[i];
-    __syncthreads();
+    __syncwarp();
   }
 }
 
@@ -170,17 +163,16 @@ template <class Code>
 colorsched_status run_update(const colorsched_detail_tables &tables, const colorsched_array &x,
                              const Code &code, cudaStream_t stream, colorsched_error *error) {
   const colorsched_detail_stage &stage = tables.stage;
-  int64_t row_bytes = tables.width * static_cast<int64_t>(colorsched_type_size(tables.type));
-  stage_layout layout(stage, row_bytes);
-  if (stage.row_start && layout.end > tables.shared_bytes)
-    return too_much_shared(tables, layout.end, row_bytes + 16, error); // each entry its own row
+  int64_t first_row_byte = first_staged_row_byte(stage);
+  int64_t bytes = first_row_byte + (stage.max_rows + warp_threads) * row_bytes(tables);
+  if (stage.row_start && bytes > tables.shared_bytes)
+    return too_much_shared(tables, bytes, row_bytes(tables) + 8, error); // each entry its own row
   launcher launch(tables, stream);
   for (int p = 0; p < tables.walk.n_passes; p++) {
     const colorsched_detail_pass &pass = tables.walk.passes[p];
     if (stage.row_start)
-      launch(update_staged<Code>,
-             {pass_blocks(pass, 1), tile_walk_threads, static_cast<size_t>(layout.end)},
-             tables.walk, pass, stage, layout, tables.sets.max_arity, x, code);
+      launch(update_staged<Code>, {pass_blocks(pass, 1), warp_threads, bytes}, tables.walk, pass,
+             stage, static_cast<int>(first_row_byte), tables.sets.max_arity, x, code);
     else
       launch(update_pass<Code>, pass_shape(pass, 1), tables.walk, pass, tables.sets, x, code);
   }

@@ -6,6 +6,8 @@
 
 namespace colorsched::detail {
 
+constexpr int few_gathered_scalars = 1 << 15;
+
 template <class Op, int InFlight>
 __global__ void __launch_bounds__(block_threads)
     gather_level(const __grid_constant__ colorsched_detail_level level,
@@ -57,19 +59,29 @@ __global__ void __launch_bounds__(block_threads)
   to.write(target, Op::combine(old, result));
 }
 
-// The first level reads `values`, or the scratch if that is NULL.
+inline colorsched_array scratch_values(const colorsched_detail_tables &tables) {
+  return colorsched_array_strided(tables.scratch, tables.width, 1);
+}
+
+// The first level reads `values`, and the others the scratch.
 template <class Op>
 void run_gather(launcher &launch, const colorsched_detail_tables &tables,
-                const colorsched_detail_gather &gather, const colorsched_array *values,
+                const colorsched_detail_gather &gather, const colorsched_array &values,
                 const output &out) {
-  colorsched_array scratch = colorsched_array_strided(tables.scratch, tables.width, 1);
   for (int l = 0; l < gather.n_levels; l++) {
     const colorsched_detail_level &level = gather.levels[l];
-    // Short rows want many threads; long ones, many loads in flight.
-    auto kernel = level.mean_length <= 4 ? gather_level<Op, 4> : gather_level<Op, 8>;
+    // Many short rows want many threads. Long rows, and few, want many loads in flight; and few
+    // rows spread over more of the GPU in small blocks.
+    bool few = static_cast<int64_t>(level.n_rows) * tables.width < few_gathered_scalars;
+    auto kernel = level.mean_length <= 4 ? gather_level<Op, 4>
+                  : few                  ? gather_level<Op, 32>
+                                         : gather_level<Op, 8>;
+    int threads = few ? 2 * warp_threads : block_threads;
+    if (!few)
+      launch.start_next_afresh(); // a large gather needs the cache more than the head start
     for_components(tables.width, 2 * warp_threads, [&](lanes my, unsigned blocks_y) {
-      launch(kernel, {{blocks_for(level.n_rows, block_threads / my.count), blocks_y}}, level,
-             values && l == 0 ? *values : scratch, tables.sets.max_arity, out, my);
+      launch(kernel, {{blocks_for(level.n_rows, threads / my.count), blocks_y}, threads}, level,
+             l ? scratch_values(tables) : values, tables.sets.max_arity, out, my);
     });
   }
 }

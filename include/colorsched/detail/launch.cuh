@@ -32,11 +32,20 @@ inline colorsched_status check_cuda(cudaError_t result, const char *doing,
 
 inline colorsched_status too_much_shared(const colorsched_detail_tables &tables, int64_t needed,
                                          int64_t bytes_per_entry, colorsched_error *error) {
-  long long cap = tables.shared_bytes / 2 / bytes_per_entry; // two blocks at a time run better
+  // Half, since two blocks at a time run better.
+  long long cap = tables.shared_bytes / 2 / (bytes_per_entry > 0 ? bytes_per_entry : 1);
   return fail(error, COLORSCHED_ERROR_LIMIT,
               "a tile needs %lld bytes of shared memory, and this GPU has %d: plan with "
               "tile_entries = %lld or less",
               static_cast<long long>(needed), tables.shared_bytes, cap > 1 ? cap : 1);
+}
+
+inline int64_t scalar_bytes(const colorsched_detail_tables &tables) {
+  return static_cast<int64_t>(colorsched_type_size(tables.type));
+}
+
+inline int64_t row_bytes(const colorsched_detail_tables &tables) {
+  return tables.width * scalar_bytes(tables);
 }
 
 inline unsigned blocks_for(int64_t items, int per_block) {
@@ -60,7 +69,7 @@ __device__ inline void await_previous_kernel() {
 struct shape {
   dim3 blocks;
   int threads = block_threads;
-  size_t shared_bytes = 0;
+  int64_t shared_bytes = 0;
 };
 
 // Launches one run's kernels in order, and keeps the first failure.
@@ -80,7 +89,7 @@ public:
     early.val.programmaticStreamSerializationAllowed = 1;
     cudaLaunchConfig_t config{size.blocks,
                               dim3(size.threads),
-                              size.shared_bytes,
+                              static_cast<size_t>(size.shared_bytes),
                               stream_,
                               &early,
                               launched_ && awaits_ ? 1U : 0U};
@@ -89,21 +98,25 @@ public:
     launched_ = true;
   }
 
+  // A kernel that starts early inherits the split between shared memory and cache of the one
+  // before.
+  void start_next_afresh() { launched_ = false; }
+
   colorsched_status status(colorsched_error *error) const {
     return check_cuda(result_, "to launch a kernel", error);
   }
 
 private:
-  void prepare(const void *kernel, size_t shared_bytes) {
-    if (kernel == prepared_)
+  void prepare(const void *kernel, int64_t shared_bytes) {
+    if (kernel == prepared_ && shared_bytes <= prepared_bytes_)
       return;
     prepared_ = kernel;
+    prepared_bytes_ = shared_bytes;
     cudaFuncAttributes attributes{};
     result_ = cudaFuncGetAttributes(&attributes, kernel);
     awaits_ = attributes.ptxVersion >= 90;
     // Always the maximum, so that runners on other threads cannot lower it under us.
-    if (result_ == cudaSuccess &&
-        shared_bytes > static_cast<size_t>(attributes.maxDynamicSharedSizeBytes))
+    if (result_ == cudaSuccess && shared_bytes > attributes.maxDynamicSharedSizeBytes)
       result_ = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                      shared_limit_ - static_cast<int>(attributes.sharedSizeBytes));
   }
@@ -112,6 +125,7 @@ private:
   int shared_limit_;
   cudaError_t result_ = cudaSuccess;
   const void *prepared_ = nullptr;
+  int64_t prepared_bytes_ = 0;
   bool launched_ = false;
   bool awaits_ = false;
 };

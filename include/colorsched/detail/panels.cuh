@@ -46,6 +46,30 @@ template <int Dims> struct panel_cell {
   }
 };
 
+// A bit per cell of the panel that the visiting box covers.
+template <int Dims>
+__device__ uint64_t covered_cells(const colorsched_detail_boxes &boxes,
+                                  const colorsched_detail_panel &panel,
+                                  const colorsched_detail_visit &visit) {
+  constexpr int side = 1 << (6 / Dims);
+  uint64_t covered = 1;
+#pragma unroll
+  for (int axis = 0, pitch = 1; axis < Dims; axis++, pitch *= side) {
+    int low = max(0, -visit.offset[axis]);
+    int count = min(min(side, boxes.grid[axis] - panel.origin[axis]) - low,
+                    boxes.extent[axis] - (visit.offset[axis] + low));
+    uint64_t every_pitch = ~0ULL / ((1ULL << pitch) - 1);
+    covered *= (every_pitch & ~0ULL >> (64 - count * pitch)) << low * pitch;
+  }
+  return covered;
+}
+
+template <class Item> struct alignas(16) staged_visit {
+  colorsched_detail_visit visit;
+  uint32_t covered[2];
+  Item item;
+};
+
 template <class Op, int Dims, class Source>
 __global__ void __launch_bounds__(panel_threads)
     gather_panels(colorsched_detail_panels panels,
@@ -53,12 +77,10 @@ __global__ void __launch_bounds__(panel_threads)
                   const __grid_constant__ output out, lanes my,
                   const __grid_constant__ Source source) {
   using T = typename Op::scalar;
-  using item = typename Source::item;
-  __shared__ colorsched_detail_visit block_visits[panel_threads];
-  __shared__ __align__(16) unsigned char block_items[panel_threads * sizeof(item)];
+  using staged = staged_visit<typename Source::item>;
+  __shared__ __align__(16) unsigned char block_visits[panel_threads * sizeof(staged)];
   int lane = static_cast<int>(threadIdx.x) % warp_threads;
-  colorsched_detail_visit *visits = block_visits + (threadIdx.x - lane);
-  item *items = reinterpret_cast<item *>(block_items) + (threadIdx.x - lane);
+  staged *visits = reinterpret_cast<staged *>(block_visits) + (threadIdx.x - lane);
   unsigned p = blockIdx.x * (panel_threads / warp_threads) + threadIdx.x / warp_threads;
   await_previous_kernel();
   if (p >= static_cast<unsigned>(panels.n_panels))
@@ -73,42 +95,45 @@ __global__ void __launch_bounds__(panel_threads)
   cells[1].at[Dims - 1] += colorsched_detail_panel_side(Dims, 0) / 2;
   int rows[2] = {cells[0].row(boxes, panel), cells[1].row(boxes, panel)};
   T results[2] = {to.read(rows[0]), to.read(rows[1])};
-  bool touched[2] = {false, false};
+  uint32_t touched[2] = {};
 
   for (int first = panel.first_visit; first < end; first += warp_threads) {
     if (first + lane < end) {
       colorsched_detail_visit visit = panels.visits[first + lane];
-      visits[lane] = visit;
-      items[lane] = source.fetch(visit.box);
+      uint64_t covered = covered_cells<Dims>(boxes, panel, visit);
+      staged mine{visit,
+                  {static_cast<uint32_t>(covered), static_cast<uint32_t>(covered >> 32)},
+                  source.fetch(visit.box)};
+      visits[lane] = mine;
+      touched[0] |= mine.covered[0];
+      touched[1] |= mine.covered[1];
     }
     __syncwarp();
     int count = min(warp_threads, end - first);
 #pragma unroll 4
     for (int v = 0; v < count; v++) {
-      colorsched_detail_visit visit = visits[v];
-      item shared_item = items[v];
+      staged now = visits[v];
 #pragma unroll
       for (int half = 0; half < 2; half++) {
         int at[3] = {};
-        bool inside = rows[half] >= 0;
 #pragma unroll
-        for (int axis = 0; axis < Dims; axis++) {
-          unsigned along = static_cast<unsigned>(visit.offset[axis]) + cells[half].at[axis];
-          inside &= along < static_cast<unsigned>(boxes.extent[axis]);
-          at[axis] = static_cast<int>(along);
-        }
-        T value = inside ? source.value(shared_item, box_cell{visit.box, at[0], at[1], at[2], w})
-                         : Op::identity();
-        results[half] = Op::combine(results[half], value);
-        touched[half] |= inside;
+        for (int axis = 0; axis < Dims; axis++)
+          at[axis] = now.visit.offset[axis] + cells[half].at[axis];
+        if (now.covered[half] & 1U << lane)
+          results[half] =
+              Op::combine(results[half],
+                          source.value(now.item, box_cell{now.visit.box, at[0], at[1], at[2], w}));
       }
     }
     __syncwarp();
   }
 #pragma unroll
-  for (int half = 0; half < 2; half++)
-    if (touched[half])
+  for (int half = 0; half < 2; half++) {
+    for (int distance = 1; distance < warp_threads; distance *= 2)
+      touched[half] |= __shfl_xor_sync(~0U, touched[half], distance);
+    if (touched[half] >> lane & 1)
       to.write(rows[half], results[half]);
+  }
 }
 
 template <class T, class Item, class Code> struct computed_cells {

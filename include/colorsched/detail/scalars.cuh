@@ -108,25 +108,42 @@ private:
   int w_;
 };
 
-// K table entries, aligned so that they load in as few instructions as their size allows.
+// An element's K slots or local rows. They stay packed as they were loaded, since unpacking them at
+// once would wait for the load.
 template <int K> struct alignas(K % 8 == 0 ? 16 : K % 4 == 0 ? 8 : K % 2 == 0 ? 4 : 2) corners {
-  uint16_t of[K];
+  static constexpr int per_word = K % 2 ? 1 : 2;
+  std::conditional_t<K % 2 == 1, uint16_t, uint32_t> words[K / per_word];
+
+  __device__ int operator[](int corner) const {
+    return static_cast<int>(words[corner / per_word] >> 16 * (corner % per_word) & 0xffff);
+  }
 };
 
-// An element's slots or local rows, padded with SKIP. `entry_start` is NULL at a fixed arity.
+// Pads with SKIP. `entry_start` is NULL at a fixed arity.
 template <int K>
 __device__ corners<K> load_corners(const uint16_t *table, const int32_t *entry_start, int arity,
-                                   int position, int table_start = 0) {
+                                   int position) {
   if (!entry_start && arity == K)
-    return *reinterpret_cast<const corners<K> *>(table + (position * K - table_start));
+    return *reinterpret_cast<const corners<K> *>(table + position * K);
   int first = entry_start ? entry_start[position] : position * arity;
   int count = entry_start ? entry_start[position + 1] - first : arity;
-  corners<K> loaded;
+  corners<K> loaded{};
 #pragma unroll
-  for (int corner = 0; corner < K; corner++)
-    loaded.of[corner] = corner < count ? table[first - table_start + corner]
-                                       : static_cast<uint16_t>(COLORSCHED_DETAIL_SKIP);
+  for (int corner = 0; corner < K; corner++) {
+    unsigned one = corner < count ? table[first + corner] : unsigned{COLORSCHED_DETAIL_SKIP};
+    loaded.words[corner / loaded.per_word] |= one << 16 * (corner % loaded.per_word);
+  }
   return loaded;
+}
+
+__device__ inline void prefetch(const void *address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+template <class T> __device__ void prefetch_as_block(const T *array, int count) {
+  constexpr unsigned step = 64 / sizeof(T);
+  for (unsigned i = threadIdx.x * step; i < static_cast<unsigned>(count); i += blockDim.x * step)
+    prefetch(array + i);
 }
 
 template <class T> __device__ T *shared_memory() {

@@ -5,19 +5,31 @@
 
 #include "launch.cuh"
 
+#include <tuple>
+
 namespace colorsched::detail {
 
-template <class Method> struct second_parameter;
-template <class Result, class Code, class First, class Second>
-struct second_parameter<Result (Code::*)(First, Second) const> {
-  using type = std::remove_cv_t<std::remove_reference_t<Second>>;
+template <class Method> struct signature;
+template <class Result, class Code, class... Parameters>
+struct signature<Result (Code::*)(Parameters...) const> {
+  using result = std::decay_t<Result>;
+  using last =
+      std::decay_t<std::tuple_element_t<sizeof...(Parameters) - 1, std::tuple<Parameters...>>>;
 };
-template <class Result, class Code, class First, class Second>
-struct second_parameter<Result (Code::*)(First, Second) const noexcept>
-    : second_parameter<Result (Code::*)(First, Second) const> {};
+template <class Result, class Code, class... Parameters>
+struct signature<Result (Code::*)(Parameters...) const noexcept>
+    : signature<Result (Code::*)(Parameters...) const> {};
 
-// The adder or rows that the element code takes. Valid in device code only.
-template <class Code> using view_of = typename second_parameter<decltype(&Code::operator())>::type;
+template <class Code> struct signature_of : signature<decltype(&Code::operator())> {};
+
+// The adder or rows that element code takes, and what a row's code returns. Valid in device code
+// only.
+template <class Code> using view_of = typename signature_of<Code>::last;
+template <class Load> using result_of = typename signature_of<Load>::result;
+
+// A class of its own, so that host code can name it without looking into the element code.
+template <class Code>
+struct operation_in : operation_on<typename view_of<Code>::scalar, view_of<Code>::op> {};
 
 // The kernels' way into the public views, which show the caller nothing else.
 struct access {
@@ -30,15 +42,20 @@ template <class View> constexpr int op_of<View, decltype(void(View::op))> = View
 
 // Host code may not inspect a __device__ lambda's parameters, but it may ask for a kernel's static
 // shared memory. So this kernel, which is never launched, spells a number with that size.
-enum class fact { arity, width, operation };
+enum class fact { arity, width, operation, result_bytes };
+
+template <class Code, fact Which> __device__ constexpr int number_of() {
+  if constexpr (Which == fact::result_bytes)
+    return sizeof(result_of<Code>);
+  else if constexpr (Which == fact::operation)
+    return 1 + 4 * op_of<view_of<Code>> + type_of<typename view_of<Code>::scalar>();
+  else
+    return Which == fact::arity ? view_of<Code>::arity : view_of<Code>::width;
+}
 
 template <class Code, fact Which> __global__ void spell(int4 *unused) {
 #ifdef __CUDA_ARCH__
-  using view = view_of<Code>;
-  constexpr int number = Which == fact::arity ? view::arity
-                         : Which == fact::width
-                             ? view::width
-                             : 1 + 4 * op_of<view> + type_of<typename view::scalar>();
+  constexpr int number = number_of<Code, Which>();
   __shared__ int4 cells[number];
   cells[unused->x] = *unused;
   __syncthreads();
@@ -67,10 +84,12 @@ inline colorsched_status check_type(const colorsched_detail_tables &tables, int 
 
 inline colorsched_status check_op(const colorsched_detail_tables &tables, int op,
                                   colorsched_error *error) {
-  const char *const names[] = {"add", "min", "max"};
+  auto name = [](int of) {
+    return of == COLORSCHED_ADD ? "add" : of == COLORSCHED_MIN ? "min" : "max";
+  };
   if (op != tables.op)
     return fail(error, COLORSCHED_ERROR_INVALID,
-                "the call combines by %s, but the runner's op is %s", names[op], names[tables.op]);
+                "the call combines by %s, but the runner's op is %s", name(op), name(tables.op));
   return COLORSCHED_OK;
 }
 
@@ -94,7 +113,7 @@ colorsched_status check_signature(const colorsched_detail_tables &tables, bool c
   if (width != tables.width)
     return fail(error, COLORSCHED_ERROR_INVALID,
                 "the element code has width %d, but the runner has width %d", width, tables.width);
-  if (colorsched_status status = check_type(tables, (code - 1) % 4, error))
+  if (colorsched_status status = check_type(tables, (code + 3) % 4, error))
     return status;
   return combines ? check_op(tables, (code - 1) / 4, error) : COLORSCHED_OK;
 }

@@ -13,7 +13,8 @@ enum {
   COLORSCHED_DETAIL_MAX_LEVELS = 6,  /* 64^6 values exceed any row */
   COLORSCHED_DETAIL_SLICE = 32,
   COLORSCHED_DETAIL_SKIP = 0xffff, /* the slot, or local row, of a skipped entry */
-  COLORSCHED_DETAIL_PANEL_CELLS = 64
+  COLORSCHED_DETAIL_PANEL_CELLS = 64,
+  COLORSCHED_DETAIL_BRICK_THREADS = 256
 };
 
 /* The write sets, with rows as the caller's `out` has them. */
@@ -48,6 +49,7 @@ typedef struct __attribute__((aligned(16))) colorsched_detail_tile {
 typedef struct colorsched_detail_tiles {
   int32_t n_tiles;
   int32_t max_entries;
+  int32_t max_rows;
   int32_t unit_size; /* values are fetched in runs: whole elements at a fixed arity, else singly */
   uint32_t unit_inverse; /* 2^31 / unit_size, rounded up */
   const colorsched_detail_tile *tiles;
@@ -58,6 +60,9 @@ typedef struct colorsched_detail_tiles {
   const uint16_t *diagonals;  /* MAX_DEGREE per tile */
   const uint8_t *degrees;
   const int32_t *targets;
+  /* For `apply` only: each of a tile's rows, and which of them each entry names. */
+  const int32_t *rows;
+  const uint16_t *places;
 } colorsched_detail_tiles;
 
 /* Rows that collect their values, in slices of SLICE rows: value j of row r is at
@@ -75,6 +80,37 @@ typedef struct colorsched_detail_gather {
   int32_t n_levels;
   colorsched_detail_level levels[COLORSCHED_DETAIL_MAX_LEVELS];
 } colorsched_detail_gather;
+
+/* Elements that form a structured grid: cell (x, y, z) is element x + cells[0] * (y + cells[1] *
+ * z), and point (x, y, z) is row first_row + x + y * line_pitch + z * layer_pitch. A 2-D grid has
+ * only x and z, and a line_pitch of 0. */
+typedef struct colorsched_detail_grid {
+  int32_t cells[3];
+  int32_t first_row;
+  int32_t line_pitch;
+  int32_t layer_pitch;
+  int32_t corner_shift[8]; /* x + 2 * y + 4 * z, from the cell's first point */
+  int32_t corner_row[8];   /* likewise, in rows */
+} colorsched_detail_grid;
+
+/* Such a grid cut into bricks, each with brick_places of the scratch. */
+typedef struct colorsched_detail_bricks {
+  colorsched_detail_grid grid;
+  int32_t brick[3]; /* in cells */
+  int32_t count[3];
+  int32_t n_bricks; /* 0 if the sets are no such grid */
+  int32_t brick_places;
+  colorsched_detail_gather seams;
+} colorsched_detail_bricks;
+
+typedef struct colorsched_detail_brick {
+  int32_t first_element;
+  int32_t first_row;
+  int32_t first_place;
+  int32_t cells[3];
+  int32_t low_seam[3];  /* 0 if the brick shares its low face on that axis, else -1 */
+  int32_t high_seam[3]; /* cells[axis] if it shares its high face, else -1 */
+} colorsched_detail_brick;
 
 /* For boxes, the grid is cut into panels of PANEL_CELLS cells, each of which visits the boxes that
  * overlap it, in input order. Panels that no box overlaps are left out. */
@@ -118,8 +154,6 @@ typedef struct colorsched_detail_walk {
 /* For exclusive updates in shared memory: each tile's distinct rows, in the walk's order. */
 typedef struct colorsched_detail_stage {
   int32_t max_rows;
-  int32_t max_entries;
-  int32_t max_elements;
   int32_t max_steps;
   const int32_t *row_start; /* per tile; NULL if the plan cannot be staged */
   const int32_t *rows;
@@ -140,7 +174,9 @@ typedef struct colorsched_detail_tables {
   void *scratch;          /* `width` scalars per place */
   colorsched_detail_sets sets;
   colorsched_detail_tiles tiles;
+  colorsched_detail_tiles seam_tiles; /* where seams are long, they first meet in tiles of rows */
   colorsched_detail_gather seams;
+  colorsched_detail_bricks bricks;
   colorsched_detail_gather gather;
   colorsched_detail_panels panels;
   colorsched_detail_walk walk;
@@ -185,6 +221,51 @@ COLORSCHED_SHARED int32_t colorsched_detail_target(const colorsched_detail_tiles
                                                    int32_t row) {
   return row < tile->n_targets ? tiles->targets[tile->first_target + row]
                                : ~(tile->seam_end - tile->n_rows + row);
+}
+
+COLORSCHED_SHARED int32_t colorsched_detail_grid_point(const colorsched_detail_grid *grid,
+                                                       int32_t x, int32_t y, int32_t z) {
+  return x + y * grid->line_pitch + z * grid->layer_pitch;
+}
+
+COLORSCHED_SHARED colorsched_detail_brick
+colorsched_detail_brick_at(const colorsched_detail_bricks *bricks, int32_t number) {
+  const colorsched_detail_grid *grid = &bricks->grid;
+  colorsched_detail_brick brick;
+  int32_t first[3];
+  brick.first_place = number * bricks->brick_places;
+  for (int axis = 0; axis < 3; axis++) {
+    int32_t size = bricks->brick[axis];
+    first[axis] = number % bricks->count[axis] * size;
+    number /= bricks->count[axis];
+    int32_t left = grid->cells[axis] - first[axis];
+    brick.cells[axis] = left < size ? left : size;
+    brick.low_seam[axis] = first[axis] ? 0 : -1;
+    brick.high_seam[axis] = left > size ? size : -1;
+  }
+  brick.first_element = first[0] + grid->cells[0] * (first[1] + grid->cells[1] * first[2]);
+  brick.first_row =
+      grid->first_row + colorsched_detail_grid_point(grid, first[0], first[1], first[2]);
+  return brick;
+}
+
+/* The target of a brick's point. Its places hold the two z faces, then the y and x faces. */
+COLORSCHED_SHARED int32_t colorsched_detail_brick_target(const colorsched_detail_bricks *bricks,
+                                                         const colorsched_detail_brick *brick,
+                                                         int32_t x, int32_t y, int32_t z) {
+  int32_t across = bricks->brick[0] + 1;
+  int32_t lines = bricks->grid.line_pitch ? bricks->brick[1] + 1 : 1;
+  int32_t layers = bricks->brick[2] + 1;
+  int32_t place = brick->first_place;
+  if (z == brick->low_seam[2] || z == brick->high_seam[2])
+    return ~(place + ((z > 0) * lines + y) * across + x);
+  place += 2 * lines * across;
+  if (y == brick->low_seam[1] || y == brick->high_seam[1])
+    return ~(place + ((y > 0) * layers + z) * across + x);
+  place += bricks->grid.line_pitch ? 2 * layers * across : 0;
+  if (x == brick->low_seam[0] || x == brick->high_seam[0])
+    return ~(place + ((x > 0) * layers + z) * lines + y);
+  return brick->first_row + colorsched_detail_grid_point(&bricks->grid, x, y, z);
 }
 
 /* A panel is 64, 8 x 8 or 4 x 4 x 4 cells. */

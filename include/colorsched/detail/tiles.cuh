@@ -1,62 +1,97 @@
-// Internal: the half of the tiles engine that combines a tile's slots, however they were filled.
+// Internal: the tiles engine. A block fills its tile's slots in shared memory, then one thread
+// combines each row.
 #ifndef COLORSCHED_DETAIL_TILES_CUH
 #define COLORSCHED_DETAIL_TILES_CUH
 
-#include "launch.cuh"
+#include "gather.cuh"
+
+#include <cuda_pipeline_primitives.h>
 
 namespace colorsched::detail {
 
-// Shared memory holds the diagonals, then `lanes` scalars per slot.
+// Shared memory holds the diagonals, then a scalar per slot and lane.
 constexpr int diagonal_bytes = COLORSCHED_DETAIL_MAX_DEGREE * sizeof(int);
+constexpr int min_tile_threads = 128;
+constexpr int max_tile_threads = 512;
 
-inline int64_t tile_bytes(const colorsched_detail_tiles &tiles, int64_t slot_bytes) {
-  return diagonal_bytes + tiles.max_entries * slot_bytes;
+template <class T> __device__ T *tile_slots() {
+  return shared_memory<T>() + diagonal_bytes / sizeof(T);
 }
 
-// A block that has more shared memory than its share of the multiprocessor gets more threads.
-inline int tile_threads(int64_t shared_bytes) {
-  return shared_bytes > 36 * 1024 ? 2 * block_threads : block_threads;
+// Many small blocks overlap their phases best, so a block gets just the threads that keep a
+// multiprocessor busy, given how few blocks its shared memory admits or how few tiles there are.
+inline shape tile_shape(const colorsched_detail_tiles &tiles, int64_t slot_bytes) {
+  int64_t bytes = diagonal_bytes + tiles.max_entries * slot_bytes;
+  int threads = bytes > 56 * 1024 || tiles.n_tiles < 256    ? max_tile_threads
+                : bytes > 24 * 1024 || tiles.n_tiles < 4096 ? block_threads
+                                                            : min_tile_threads;
+  return {static_cast<unsigned>(tiles.n_tiles), threads, bytes};
 }
 
-// Made before the slots are filled, so that its tables arrive meanwhile.
+// Stages the diagonals, and starts the row tables on their way to the cache.
+__device__ inline colorsched_detail_tile begin_tile(const colorsched_detail_tiles &tiles,
+                                                    int lanes) {
+  constexpr unsigned tiles_ahead = 2048; // more than run at once
+  constexpr int degrees = COLORSCHED_DETAIL_MAX_DEGREE;
+  colorsched_detail_tile tile = tiles.tiles[blockIdx.x];
+  const uint16_t *diagonals = tiles.diagonals + static_cast<int64_t>(blockIdx.x) * degrees;
+  if (threadIdx.x < degrees)
+    shared_memory<int>()[threadIdx.x] = diagonals[threadIdx.x] * lanes;
+  if (threadIdx.x < 2 && blockIdx.x + tiles_ahead < gridDim.x) {
+    prefetch(tiles.tiles + blockIdx.x + tiles_ahead);
+    prefetch(diagonals + tiles_ahead * degrees + threadIdx.x * degrees / 2);
+  }
+  prefetch_as_block(tiles.degrees + tile.first_row, tile.n_rows);
+  prefetch_as_block(tiles.targets + tile.first_target, tile.n_targets);
+  return tile;
+}
+
 template <class Op> class tile_rows {
 public:
   using T = typename Op::scalar;
 
-  __device__ tile_rows(const colorsched_detail_tiles &tiles, const colorsched_detail_tile &tile,
-                       lanes my)
-      : tiles_(tiles), tile_(tile), my_(my) {
-    if (threadIdx.x < COLORSCHED_DETAIL_MAX_DEGREE)
-      diagonal_ = tiles.diagonals[static_cast<int64_t>(blockIdx.x) * COLORSCHED_DETAIL_MAX_DEGREE +
-                                  threadIdx.x];
-    first_ = load(my.active() ? my.team() : tile.n_rows);
+  __device__ tile_rows(const colorsched_detail_tiles &tiles, lanes my) : tiles_(tiles), my_(my) {
+    // Hides the address, so that the tile is read again and takes no registers from element code.
+    const colorsched_detail_tile *tile = tiles.tiles + blockIdx.x;
+    asm volatile("" : "+l"(tile)::"memory");
+    tile_ = *tile;
   }
 
-  __device__ static T *slots() { return shared_memory<T>() + diagonal_bytes / sizeof(T); }
-
-  // `arrive` completes this thread's writes to the slots.
-  template <class Arrive> __device__ void combine(const output &out, Arrive arrive) const {
+  // Waits for the block to fill the slots. Tables and old values are read a batch ahead.
+  __device__ void combine(const output &out) const {
     sink<Op> to(out, my_.active() ? my_.component() : 0);
-    int row = my_.team();
-    pending now = first_;
-    pending next = load(now.degree ? row + my_.teams() : tile_.n_rows);
-    T old = to.read(now.target);
-    if (threadIdx.x < COLORSCHED_DETAIL_MAX_DEGREE)
-      shared_memory<int>()[threadIdx.x] = diagonal_ * my_.count;
-    arrive();
+    int row = my_.active() ? my_.team() : tile_.n_rows;
+    pending first = load(row);
+    pending next[batch];
+    load_batch(row + my_.teams(), next);
+    T first_old = to.read(first.target);
+    __pipeline_wait_prior(0);
     __syncthreads();
-    // Three rows are under way: one's tables, the next one's old value, and one being combined.
-    for (; now.degree; row += my_.teams()) {
-      pending later = load(row + 2 * my_.teams());
-      T next_old = to.read(next.target);
-      to.write(now.target, Op::combine(old, total(row, now.degree)));
-      now = next;
-      next = later;
-      old = next_old;
+    if (first.degree)
+      to.write(first.target, Op::combine(first_old, total(row, first.degree)));
+    for (row += my_.teams(); next[0].degree; row += batch * my_.teams()) {
+      pending now[batch];
+      T results[batch];
+      T old[batch];
+#pragma unroll
+      for (int i = 0; i < batch; i++) {
+        now[i] = next[i];
+        old[i] = to.read(now[i].target);
+      }
+      load_batch(row + batch * my_.teams(), next);
+#pragma unroll
+      for (int i = 0; i < batch; i++)
+        results[i] = total(row + i * my_.teams(), now[i].degree);
+#pragma unroll
+      for (int i = 0; i < batch; i++)
+        if (now[i].degree)
+          to.write(now[i].target, Op::combine(old[i], results[i]));
     }
   }
 
 private:
+  static constexpr int batch = 4;
+
   struct pending {
     int degree; // 0 past the last row
     int target;
@@ -68,9 +103,16 @@ private:
     return {tiles_.degrees[tile_.first_row + row], colorsched_detail_target(&tiles_, &tile_, row)};
   }
 
+  __device__ void load_batch(int row, pending (&rows)[batch]) const {
+#pragma unroll
+    for (int i = 0; i < batch; i++)
+      rows[i] = load(row + i * my_.teams());
+  }
+
   __device__ T total(int row, int degree) const {
-    const T *mine = slots() + row * my_.count + my_.lane();
+    const T *mine = tile_slots<T>() + row * my_.count + my_.lane();
     T result = Op::identity();
+#pragma unroll 1
     for (int j = 0; j < degree; j += 4) {
       int4 at = shared_memory<int4>()[j / 4];
       T a = mine[at.x];
@@ -83,11 +125,80 @@ private:
   }
 
   const colorsched_detail_tiles &tiles_;
-  const colorsched_detail_tile &tile_;
+  colorsched_detail_tile tile_;
   lanes my_;
-  int diagonal_ = 0;
-  pending first_;
 };
+
+// Copies values in memory to their slots, with no stop in registers. `Evenly` is the usual layout,
+// with one small stride between all entries.
+template <class Op, bool Evenly>
+__global__ void __launch_bounds__(max_tile_threads, 2)
+    scatter_tile(const __grid_constant__ colorsched_detail_tiles tiles,
+                 const __grid_constant__ colorsched_array values, int arity,
+                 const __grid_constant__ output out, lanes my) {
+  using T = typename Op::scalar;
+  constexpr int in_flight = Evenly ? 8 : 2;
+  let_next_kernel_start();
+  colorsched_detail_tile tile = begin_tile(tiles, my.count);
+  const uint16_t *listed_slots = tiles.slots + tile.first_entry;
+  int first_unit = tiles.unit_size == 1 ? tile.first_entry : tile.first_element;
+  auto unit_of = [&](unsigned entry) { return __umulhi(2 * entry, tiles.unit_inverse); };
+  prefetch_as_block(listed_slots, tile.n_entries);
+  if (tiles.units)
+    prefetch_as_block(tiles.units + first_unit, static_cast<int>(unit_of(tile.n_entries)));
+  await_previous_kernel();
+  const T *from = component<T>(values, my.active() ? my.component() : 0);
+  T *to = tile_slots<T>() + my.lane();
+  unsigned end = my.active() ? tile.n_entries : 0;
+  for (unsigned first = my.team(); first < end; first += in_flight * my.teams()) {
+    // All the loads, and no use of one, come first.
+    int slots[in_flight];
+    int units[in_flight];
+#pragma unroll
+    for (int j = 0; j < in_flight; j++) {
+      unsigned i = min(first + j * my.teams(), end - 1);
+      slots[j] = listed_slots[i];
+      units[j] = static_cast<int>(first_unit + unit_of(i));
+      if (tiles.units)
+        units[j] = tiles.units[units[j]];
+    }
+#pragma unroll
+    for (int j = 0; j < in_flight; j++) {
+      unsigned i = first + j * my.teams();
+      int entry = static_cast<int>((units[j] - unit_of(i)) * tiles.unit_size + i);
+      int64_t at = Evenly ? static_cast<int64_t>(entry) * static_cast<int>(values.stride)
+                          : colorsched_detail_offset(&values, arity, entry);
+      if (i < end && slots[j] != COLORSCHED_DETAIL_SKIP)
+        __pipeline_memcpy_async(to + slots[j] * my.count, from + at, sizeof(T));
+    }
+  }
+  __pipeline_commit();
+  tile_rows<Op>(tiles, my).combine(out);
+}
+
+// A row too wide for shared memory goes through it a few components at a time.
+template <class Op, bool Evenly>
+void run_tiles(launcher &launch, const colorsched_detail_tables &tables,
+               const colorsched_detail_tiles &tiles, const colorsched_array &values,
+               const output &out) {
+  constexpr int two_blocks_fit = 100 * 1024;
+  int budget = tables.shared_bytes < two_blocks_fit ? tables.shared_bytes : two_blocks_fit;
+  int most_lanes = warp_threads;
+  while (most_lanes > 1 &&
+         tile_shape(tiles, most_lanes * scalar_bytes(tables)).shared_bytes > budget)
+    most_lanes--;
+  for_components(tables.width, most_lanes, [&](lanes my, unsigned blocks_y) {
+    shape size = tile_shape(tiles, my.count * scalar_bytes(tables));
+    size.blocks.y = blocks_y;
+    launch(scatter_tile<Op, Evenly>, size, tiles, values, tables.sets.max_arity, out, my);
+  });
+}
+
+template <class Op>
+void join_seams(launcher &launch, const colorsched_detail_tables &tables, const output &out) {
+  run_tiles<Op, true>(launch, tables, tables.seam_tiles, scratch_values(tables), out);
+  run_gather<Op>(launch, tables, tables.seams, scratch_values(tables), out);
+}
 
 } // namespace colorsched::detail
 

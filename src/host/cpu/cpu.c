@@ -34,7 +34,10 @@ bool cpu_team_create(const colorsched_detail_tables *tables, int threads, pool *
     batch_entries = tables->tiles.max_entries;
   else if (tables->accumulate_engine == COLORSCHED_ENGINE_AUTO)
     batch_entries = 0;
-  team->tile_bytes = divide_up(tables->tiles.max_entries * size, CACHE_LINE) * CACHE_LINE;
+  team->tile_bytes =
+      divide_up(max32(tables->tiles.max_entries, tables->seam_tiles.max_entries) * size,
+                CACHE_LINE) *
+      CACHE_LINE;
   team->batch_bytes = divide_up(batch_entries * tables->width * size, CACHE_LINE) * CACHE_LINE;
   team->buffers = pool_array(owner, threads, team->tile_bytes + team->batch_bytes);
   return team->buffers;
@@ -141,17 +144,20 @@ static void run_atomic(cpu_run *run) {
   }
 }
 
-static void run_gather(const cpu_run *run, const colorsched_detail_gather *gather,
-                       bool from_scratch) {
+static cpu_operands reading_scratch(const cpu_run *run) {
   cpu_operands operands = run->operands;
+  operands.values = colorsched_array_strided(operands.tables->scratch, operands.tables->width, 1);
+  return operands;
+}
+
+static void run_gather(const cpu_run *run, const colorsched_detail_gather *gather,
+                       cpu_operands operands) {
   for (int32_t l = 0; l < gather->n_levels; l++) {
-    if (from_scratch || l > 0)
-      operands.values =
-          colorsched_array_strided(operands.tables->scratch, operands.tables->width, 1);
     int32_t n_slices = (int32_t)divide_up(gather->levels[l].n_rows, COLORSCHED_DETAIL_SLICE);
 #pragma omp for schedule(guided)
     for (int32_t slice = 0; slice < n_slices; slice++)
       run->kernels->slice(&operands, &gather->levels[l], slice);
+    operands = reading_scratch(run);
   }
 }
 
@@ -171,14 +177,19 @@ static bool fill_tile(cpu_run *run, const cpu_operands *operands, int32_t t) {
 }
 
 static void run_tiles(cpu_run *run) {
+  const colorsched_detail_tables *tables = run->operands.tables;
   cpu_operands operands = own_operands(run);
 #pragma omp for schedule(guided)
-  for (int32_t t = 0; t < operands.tables->tiles.n_tiles; t++)
+  for (int32_t t = 0; t < tables->tiles.n_tiles; t++)
     if (!run->fill || fill_tile(run, &operands, t))
-      run->kernels->tile(&operands, t, tile_buffer(run->team));
-  /* After the loop's barrier, so all threads agree. */
-  if (going_on(run))
-    run_gather(run, &operands.tables->seams, true);
+      run->kernels->tile(&operands, &tables->tiles, t, tile_buffer(run->team));
+  if (!going_on(run)) /* after the loop's barrier, so all threads agree */
+    return;
+  operands = reading_scratch(run);
+#pragma omp for schedule(guided)
+  for (int32_t t = 0; t < tables->seam_tiles.n_tiles; t++)
+    run->kernels->tile(&operands, &tables->seam_tiles, t, tile_buffer(run->team));
+  run_gather(run, &tables->seams, operands);
 }
 
 static void run_engine(cpu_run *run) {
@@ -190,7 +201,7 @@ static void run_engine(cpu_run *run) {
     for (int32_t panel = 0; panel < tables->panels.n_panels; panel++)
       run->kernels->panel(&run->operands, panel);
   } else if (run->engine == COLORSCHED_ENGINE_GATHER) {
-    run_gather(run, &tables->gather, false);
+    run_gather(run, &tables->gather, run->operands);
   } else {
     if (tables->replace && !run->update) {
 #pragma omp for schedule(static)

@@ -68,10 +68,9 @@ static void NAMED(atomic_elements)(const cpu_operands *run, const int32_t *eleme
 }
 
 /* Component w of the tile's values goes to its slots in `plane`. */
-static void NAMED(load_tile)(const cpu_operands *run, const colorsched_detail_tile *tile, int32_t w,
-                             T *plane) {
+static void NAMED(load_tile)(const cpu_operands *run, const colorsched_detail_tiles *tiles,
+                             const colorsched_detail_tile *tile, int32_t w, T *plane) {
   enum { LOOK_AHEAD = 24 };
-  const colorsched_detail_tiles *tiles = &run->tables->tiles;
   int32_t size = tiles->unit_size;
   int32_t n_units = tile->n_entries / size;
   int32_t first_unit = run->batched ? 0 : tile->first_entry / size;
@@ -92,8 +91,8 @@ static void NAMED(load_tile)(const cpu_operands *run, const colorsched_detail_ti
   }
 }
 
-static void NAMED(tile)(const cpu_operands *run, int32_t t, void *buffer) {
-  const colorsched_detail_tiles *tiles = &run->tables->tiles;
+static void NAMED(tile)(const cpu_operands *run, const colorsched_detail_tiles *tiles, int32_t t,
+                        void *buffer) {
   const colorsched_detail_tile *tile = &tiles->tiles[t];
   const uint16_t *diagonals = tiles->diagonals + (int64_t)t * COLORSCHED_DETAIL_MAX_DEGREE;
   const uint8_t *degrees = tiles->degrees + tile->first_row;
@@ -103,7 +102,7 @@ static void NAMED(tile)(const cpu_operands *run, int32_t t, void *buffer) {
       int32_t target = tiles->targets[tile->first_target + row];
       __builtin_prefetch(NAMED(component)(&run->out, w) + max32(target, 0) * run->out.stride, 1);
     }
-    NAMED(load_tile)(run, tile, w, plane);
+    NAMED(load_tile)(run, tiles, tile, w, plane);
     for (int32_t rank = 1, longer = tile->n_rows; longer && rank < degrees[0]; rank++) {
       while (degrees[longer - 1] <= rank)
         longer--;

@@ -19,7 +19,8 @@ typedef struct cpu_kernels {
   void (*reset_row)(const cpu_operands *run, int32_t row);
   void (*elements)(const cpu_operands *run, const int32_t *elements, int32_t n);
   void (*atomic_elements)(const cpu_operands *run, const int32_t *elements, int32_t n);
-  void (*tile)(const cpu_operands *run, int32_t tile, void *buffer);
+  void (*tile)(const cpu_operands *run, const colorsched_detail_tiles *tiles, int32_t tile,
+               void *buffer);
   void (*slice)(const cpu_operands *run, const colorsched_detail_level *level, int32_t slice);
   void (*panel)(const cpu_operands *run, int32_t panel);
 } cpu_kernels;

@@ -1,5 +1,6 @@
 /* The storage order that runs fastest, and the plan for data stored that way. */
 #include "plan/build.h"
+#include "sets/grid.h"
 #include "support/error.h"
 
 typedef struct request {
@@ -23,6 +24,11 @@ static colorsched_status order_elements(const colorsched_plan *plan, int32_t *ol
     memcpy(old_element, sorted, (size_t)n * sizeof *sorted);
   pool_free(&scratch);
   return sorted ? COLORSCHED_OK : FAIL_MEMORY(error, "the order of the elements");
+}
+
+static void count_up(int32_t *numbers, int32_t n) {
+  for (int32_t i = 0; i < n; i++)
+    numbers[i] = i;
 }
 
 static void order_rows(const lists *sets, const int32_t *old_element, int32_t *new_row) {
@@ -112,9 +118,16 @@ colorsched_status colorsched_plan_reorder(const colorsched_plan *plan, int32_t *
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 "the rows of %s cannot move: pass NULL for `new_row`",
                 plan->sets.boxes.dims ? "boxes" : "a plan with a granule");
-  TRY(order_elements(plan, old_element, error));
-  if (new_row)
-    order_rows(&plan->sets, old_element, new_row);
+  colorsched_detail_grid grid;
+  if (plan->info.tiled && find_grid(&plan->sets, &grid)) {
+    /* A structured grid runs fastest as it is. */
+    count_up(old_element, plan->sets.n_elements);
+    count_up(new_row, new_row ? plan->sets.n_caller_rows : 0);
+  } else {
+    TRY(order_elements(plan, old_element, error));
+    if (new_row)
+      order_rows(&plan->sets, old_element, new_row);
+  }
   return reordered
              ? plan_build(fill_permuted, &(request){plan, old_element, new_row}, reordered, error)
              : COLORSCHED_OK;

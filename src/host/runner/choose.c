@@ -43,7 +43,7 @@ colorsched_status choose_engines(const colorsched_plan *plan,
   }
   if (options->uses & COLORSCHED_USE_SCATTER)
     tables->scatter_engine = scatter;
-  if (options->uses & COLORSCHED_USE_ACCUMULATE)
+  if (options->uses & (COLORSCHED_USE_ACCUMULATE | COLORSCHED_USE_APPLY))
     tables->accumulate_engine = accumulate;
   return COLORSCHED_OK;
 }

@@ -1,13 +1,15 @@
 /* Making a runner: build the tables that its uses need, then put them on its device. */
 #include "runner/gpu.h"
 #include "runner/runner.h"
+#include "sets/grid.h"
 #include "support/error.h"
 #include "support/numbers.h"
 
 #include <omp.h>
 #include <stdlib.h>
 
-enum { GPU_ALIGNMENT = 256 };
+/* A brick of wider rows would not fit the shared memory of every supported GPU. */
+enum { GPU_ALIGNMENT = 256, MAX_BRICK_ROW_BYTES = 32 };
 
 static colorsched_status check_options(const colorsched_runner_options *options,
                                        colorsched_error *error) {
@@ -47,12 +49,22 @@ static colorsched_status build_tables(const colorsched_plan *plan, colorsched_ru
   bool exclusive = runner->options.uses & COLORSCHED_USE_EXCLUSIVE;
   bool stages = exclusive && runner->options.device == COLORSCHED_CUDA;
 
-  /* Tiles come first, since their seams take the start of the scratch. */
+  bool bricks = tables->accumulate_engine == COLORSCHED_ENGINE_TILES &&
+                runner->options.device == COLORSCHED_CUDA &&
+                tables->width * colorsched_type_size(tables->type) <= MAX_BRICK_ROW_BYTES &&
+                find_grid(sets, &tables->bricks.grid);
+  bool applies = !bricks && runner->options.device == COLORSCHED_CUDA &&
+                 runner->options.uses & COLORSCHED_USE_APPLY;
+  bool tiles = bricks ? tables->scatter_engine == COLORSCHED_ENGINE_TILES
+                      : runs_on(tables, COLORSCHED_ENGINE_TILES);
+
+  /* Tiles and bricks come first, since their seams take the start of the scratch. */
   bool built =
-      (!runs_on(tables, COLORSCHED_ENGINE_TILES) ||
-       build_tiles(plan, store, &tables->tiles, &tables->seams)) &&
+      (!tiles || build_tiles(plan, applies, store, tables)) &&
+      (!bricks || build_bricks(sets, store, &tables->bricks)) &&
       (!gathers || sets->boxes.dims ||
-       build_gather(sets, sets->rows, (int32_t)sets->n_entries, store, &tables->gather)) &&
+       build_gather(sets, (source_rows){.row_of = sets->rows, .count = (int32_t)sets->n_entries},
+                    store, &tables->gather)) &&
       (!(colors || exclusive) ||
        build_walk(plan, store, &runner->host, &runner->schedule, &tables->walk)) &&
       (!stages || build_stage(plan, store, &tables->stage)) &&

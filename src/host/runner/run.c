@@ -11,8 +11,9 @@ static colorsched_status check_use(const colorsched_runner *runner, uint64_t use
     return FAIL(error, COLORSCHED_ERROR_INVALID, "this runner was made without COLORSCHED_USE_%s",
                 use == COLORSCHED_USE_SCATTER      ? "SCATTER"
                 : use == COLORSCHED_USE_ACCUMULATE ? "ACCUMULATE"
+                : use == COLORSCHED_USE_APPLY      ? "APPLY"
                                                    : "EXCLUSIVE");
-  if (use == COLORSCHED_USE_ACCUMULATE &&
+  if (use & (COLORSCHED_USE_ACCUMULATE | COLORSCHED_USE_APPLY) &&
       runner->tables.accumulate_engine == COLORSCHED_ENGINE_AUTO)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "%s: accumulate on the auto engine",
                 runner->options.engine == COLORSCHED_ENGINE_GATHER

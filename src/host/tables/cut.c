@@ -1,5 +1,6 @@
 #include "tables/cut.h"
 
+#include "sets/sort.h"
 #include "support/numbers.h"
 
 int32_t tile_capacity(const colorsched_plan *plan) {
@@ -11,47 +12,40 @@ static int32_t element_at(const colorsched_detail_tiles *tiles, int32_t position
 }
 
 /* By tile number, which follows space; left NULL if the input is in that order already. */
-static bool order_elements(const colorsched_plan *plan, table_store *store,
-                           colorsched_detail_tiles *out) {
-  const int32_t *tile = plan->labels.tile;
-  int32_t n = plan->sets.n_elements;
+static bool order_elements(const tiling *plan, table_store *store, colorsched_detail_tiles *out) {
+  const int32_t *tile = plan->tile;
+  int32_t n = plan->sets->n_elements;
   bool in_order = true;
   for (int32_t element = 1; in_order && element < n; element++)
     in_order = tile[element - 1] <= tile[element];
   if (in_order)
     return true;
   pool work = {0};
-  int32_t *next = pool_zeros(&work, plan->info.tiles + 1, sizeof *next);
-  int32_t *elements = next ? STORE_TABLE(store, out->elements, n) : NULL;
-  if (elements) {
-    for (int32_t element = 0; element < n; element++)
-      next[tile[element]]++;
-    counts_to_starts(next, plan->info.tiles);
-    for (int32_t element = 0; element < n; element++)
-      elements[next[tile[element]]++] = element;
-  }
+  grouping order;
+  bool stored = group_by_label(tile, n, plan->n_tiles, &work, &order) &&
+                STORE_COPY(store, out->elements, order.members, n);
   pool_free(&work);
-  return elements;
+  return stored;
 }
 
 /* Follows the plan's tiles, cutting those past the capacity. Counts them if `tiles` is NULL. */
-static void list_tiles(const colorsched_plan *plan, colorsched_detail_tiles *out,
+static void list_tiles(const tiling *plan, colorsched_detail_tiles *out,
                        colorsched_detail_tile *tiles) {
-  int32_t capacity = tile_capacity(plan);
+  int32_t capacity = plan->capacity;
   colorsched_detail_tile counted_only;
   colorsched_detail_tile *open = NULL;
   int32_t open_label = -1;
   int32_t entry = 0;
   out->n_tiles = 0;
-  for (int32_t position = 0; position < plan->sets.n_elements; position++) {
+  for (int32_t position = 0; position < plan->sets->n_elements; position++) {
     int32_t element = element_at(out, position);
-    int32_t left = lists_arity(&plan->sets, element);
+    int32_t left = lists_arity(plan->sets, element);
     do {
       int32_t taken = min32(left, capacity);
-      if (!open || plan->labels.tile[element] != open_label || open->n_entries + taken > capacity) {
+      if (!open || plan->tile[element] != open_label || open->n_entries + taken > capacity) {
         open = tiles ? &tiles[out->n_tiles] : &counted_only;
         *open = (colorsched_detail_tile){.first_element = position, .first_entry = entry};
-        open_label = plan->labels.tile[element];
+        open_label = plan->tile[element];
         out->n_tiles++;
       }
       open->n_elements++;
@@ -79,12 +73,12 @@ static bool list_entries(const lists *sets, table_store *store, colorsched_detai
   return true;
 }
 
-colorsched_detail_tile *cut_tiles(const colorsched_plan *plan, table_store *store,
+colorsched_detail_tile *cut_tiles(const tiling *plan, table_store *store,
                                   colorsched_detail_tiles *out) {
-  const lists *sets = &plan->sets;
+  const lists *sets = plan->sets;
   if (!order_elements(plan, store, out))
     return NULL;
-  bool whole_units = !sets->start && sets->max_arity > 0 && sets->max_arity <= tile_capacity(plan);
+  bool whole_units = !sets->start && sets->max_arity > 0 && sets->max_arity <= plan->capacity;
   out->unit_size = whole_units ? sets->max_arity : 1;
   out->unit_inverse = (uint32_t)divide_up(1LL << 31, out->unit_size);
   if (!whole_units && !list_entries(sets, store, out))

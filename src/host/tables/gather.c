@@ -104,14 +104,14 @@ static bool build_levels(level_input input, table_store *store, pool *work,
   return true;
 }
 
-static level_input transpose(const lists *sets, const int32_t *row_of, int32_t n_sources,
-                             pool *work) {
+static level_input transpose(const lists *sets, source_rows sources, pool *work) {
+  const int32_t *row_of = sources.row_of;
   int32_t *next = pool_zeros(work, sets->n_rows + 1LL, sizeof *next);
-  int32_t *source = pool_array(work, n_sources, sizeof *source);
+  int32_t *source = pool_array(work, sources.count, sizeof *source);
   if (!next || !source)
     return (level_input){0};
   int32_t n_touched = 0;
-  for (int32_t i = 0; i < n_sources; i++)
+  for (int32_t i = 0; i < sources.count; i++)
     if (row_of[i] >= 0)
       n_touched += next[row_of[i]]++ == 0;
   piece *rows = pool_array(work, n_touched, sizeof *rows);
@@ -121,17 +121,17 @@ static level_input transpose(const lists *sets, const int32_t *row_of, int32_t n
   for (int32_t row = 0, n = 0; row < sets->n_rows; row++)
     if (next[row + 1] > next[row])
       rows[n++] = (piece){next[row], next[row + 1] - next[row], lists_caller_row(sets, row)};
-  for (int32_t i = 0; i < n_sources; i++)
+  for (int32_t i = 0; i < sources.count; i++)
     if (row_of[i] >= 0)
-      source[next[row_of[i]]++] = i;
+      source[next[row_of[i]]++] = sources.first + i;
   pool_drop(work, next);
   return (level_input){rows, n_touched, source};
 }
 
-bool build_gather(const lists *sets, const int32_t *row_of, int32_t n_sources, table_store *store,
+bool build_gather(const lists *sets, source_rows sources, table_store *store,
                   colorsched_detail_gather *out) {
   pool work = {0};
-  level_input input = transpose(sets, row_of, n_sources, &work);
+  level_input input = transpose(sets, sources, &work);
   bool built = !work.failed && build_levels(input, store, &work, out);
   pool_free(&work);
   return built;

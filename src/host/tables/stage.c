@@ -15,7 +15,7 @@ static int32_t first_entry(const colorsched_plan *plan, const colorsched_detail_
 }
 
 static bool measure_tiles(const colorsched_plan *plan, table_store *store,
-                          colorsched_detail_stage *out) {
+                          colorsched_detail_stage *out, int32_t *max_entries) {
   const colorsched_schedule *schedule = &plan->schedule;
   if (plan->sets.start) {
     int32_t *entry_start = STORE_TABLE(store, out->entry_start, schedule->n_elements + 1);
@@ -27,10 +27,7 @@ static bool measure_tiles(const colorsched_plan *plan, table_store *store,
   }
   for (int64_t t = 0; t < schedule->n_tiles; t++) {
     out->max_steps = max32(out->max_steps, schedule->tile_start[t + 1] - schedule->tile_start[t]);
-    out->max_elements =
-        max32(out->max_elements, first_position(schedule, t + 1) - first_position(schedule, t));
-    out->max_entries =
-        max32(out->max_entries, first_entry(plan, out, t + 1) - first_entry(plan, out, t));
+    *max_entries = max32(*max_entries, first_entry(plan, out, t + 1) - first_entry(plan, out, t));
   }
   return true;
 }
@@ -69,9 +66,10 @@ static bool number_rows(const colorsched_plan *plan, table_store *store, pool *w
 bool build_stage(const colorsched_plan *plan, table_store *store, colorsched_detail_stage *out) {
   if (!plan->info.tiled || plan->sets.boxes.dims)
     return true;
-  if (!measure_tiles(plan, store, out))
+  int32_t max_entries = 0;
+  if (!measure_tiles(plan, store, out, &max_entries))
     return false;
-  if (max32(out->max_entries, out->max_elements) > COLORSCHED_MAX_TILE_ENTRIES)
+  if (max32(max_entries, out->max_steps) > COLORSCHED_MAX_TILE_ENTRIES)
     return true;
   pool work = {0};
   bool built = number_rows(plan, store, &work, out);

@@ -6,6 +6,9 @@
 
 #include <omp.h>
 
+/* A seam tile of doubles fits the 64 KiB of shared memory that every supported GPU has. */
+enum { LONG_SEAM = 4, SEAM_TILE_ENTRIES = 8000 };
+
 typedef union work_space {
   row_sorter sorter;
   slot_picker picker;
@@ -19,11 +22,15 @@ typedef struct builder {
   int32_t *listed_rows;
   uint8_t *listed_degrees;
   uint8_t *listings; /* per row: how often it is listed, up to 2, which makes it a seam */
-  int32_t *seam_rows;
+  int32_t first_seam;
+  int32_t *seam_rows; /* from first_seam on */
   uint16_t *slots;
   uint16_t *diagonals;
   uint8_t *degrees;
   int32_t *targets;
+  bool for_apply;
+  int32_t *rows;
+  uint16_t *places;
 } builder;
 
 static void list_rows(const builder *build, colorsched_detail_tile *tile, row_sorter *sorter) {
@@ -62,14 +69,15 @@ static int32_t count_keys(const builder *build, colorsched_detail_tile *tile, in
   return n_seams;
 }
 
-/* Gives each tile its ranges, and returns where one more tile would start. */
+/* Gives each tile its ranges, and returns where one more tile would start, with the most rows of
+ * any. */
 static colorsched_detail_tile lay_out(const builder *build) {
   for (int32_t t = 0; t < build->out->n_tiles; t++) {
     const int32_t *rows = build->listed_rows + build->tiles[t].first_entry;
     for (int32_t row = 0; row < build->tiles[t].n_rows; row++)
       build->listings[rows[row]] += build->listings[rows[row]] < 2;
   }
-  colorsched_detail_tile end = {0};
+  colorsched_detail_tile end = {.seam_end = build->first_seam};
   for (int32_t t = 0; t < build->out->n_tiles; t++) {
     colorsched_detail_tile *tile = &build->tiles[t];
     int32_t start[2 * MAX_DEGREE + 1];
@@ -77,6 +85,7 @@ static colorsched_detail_tile lay_out(const builder *build) {
     tile->seam_end = end.seam_end;
     tile->first_row = end.first_row;
     tile->first_target = end.first_target;
+    end.n_rows = (uint16_t)max32(end.n_rows, tile->n_rows);
     end.first_row += tile->n_rows;
     end.first_target += tile->n_targets;
   }
@@ -99,19 +108,24 @@ static void place_rows(const builder *build, int32_t t, slot_picker *picker) {
     int32_t target = lists_caller_row(build->sets, build->listed_rows[listing]);
     if (is_seam(build, listing)) {
       target = ~next_seam[key / 2]++;
-      build->seam_rows[~target] = build->listed_rows[listing];
+      build->seam_rows[~target - build->first_seam] = build->listed_rows[listing];
     }
     if (place < tile.n_targets)
       build->targets[tile.first_target + place] = target;
     build->degrees[tile.first_row + place] = build->listed_degrees[listing];
     picker->place[row] = (uint16_t)place;
+    if (build->for_apply)
+      build->rows[tile.first_row + place] =
+          lists_caller_row(build->sets, build->listed_rows[listing]);
   }
+  for (int32_t i = tile.first_entry; build->for_apply && i < tile.first_entry + tile.n_entries; i++)
+    build->places[i] = build->slots[i] == SKIP ? SKIP : picker->place[build->slots[i]];
   pick_slots(picker, &tile, build->degrees + tile.first_row, build->out->unit_size,
              build->diagonals + (int64_t)t * MAX_DEGREE, build->slots + tile.first_entry);
 }
 
-static bool fill_tiles(builder *build, table_store *store, pool *work, colorsched_detail_tiles *out,
-                       colorsched_detail_gather *seams) {
+static bool fill_tiles(builder *build, table_store *store, pool *work,
+                       colorsched_detail_tiles *out) {
   int64_t n_entries = build->sets->n_entries;
   int threads = (int)min64(store->threads, divide_up(out->n_tiles + 1LL, 16));
   work_space *spaces = pool_array(work, threads, sizeof *spaces);
@@ -127,9 +141,14 @@ static bool fill_tiles(builder *build, table_store *store, pool *work, colorsche
     list_rows(build, &build->tiles[t], &spaces[omp_get_thread_num()].sorter);
 
   colorsched_detail_tile end = lay_out(build);
-  build->seam_rows = pool_array(work, end.seam_end, sizeof(int32_t));
+  build->seam_rows = pool_array(work, end.seam_end - build->first_seam, sizeof(int32_t));
   build->degrees = STORE_TABLE(store, out->degrees, end.first_row);
   build->targets = STORE_TABLE(store, out->targets, end.first_target);
+  out->max_rows = end.n_rows;
+  if (build->for_apply) {
+    build->rows = STORE_TABLE(store, out->rows, end.first_row);
+    build->places = STORE_TABLE(store, out->places, n_entries);
+  }
   if (work->failed || store->memory.failed)
     return false;
 #pragma omp parallel for num_threads(threads) schedule(dynamic, 16)
@@ -139,14 +158,63 @@ static bool fill_tiles(builder *build, table_store *store, pool *work, colorsche
   pool_drop(work, build->listed_rows);
   pool_drop(work, build->listed_degrees);
   store->scratch_places = end.seam_end;
-  return build_gather(build->sets, build->seam_rows, end.seam_end, store, seams);
+  return true;
 }
 
-bool build_tiles(const colorsched_plan *plan, table_store *store, colorsched_detail_tiles *out,
-                 colorsched_detail_gather *seams) {
+/* Returns the rows of the seams, which the tiles leave at the end of the scratch; NULL rows if
+ * memory ran out. */
+static source_rows build_level(const tiling *plan, bool for_apply, table_store *store, pool *work,
+                               colorsched_detail_tiles *out) {
+  builder build = {.sets = plan->sets,
+                   .out = out,
+                   .for_apply = for_apply,
+                   .first_seam = (int32_t)store->scratch_places};
+  build.tiles = cut_tiles(plan, store, out);
+  if (!build.tiles || !fill_tiles(&build, store, work, out))
+    return (source_rows){0};
+  return (source_rows){build.seam_rows, build.first_seam,
+                       (int32_t)store->scratch_places - build.first_seam};
+}
+
+/* Without locality a row's seams lie far apart, and gathering them would fetch a memory sector for
+ * each. Every tile leaves its seams in row order, so a range of rows finds them in runs instead. */
+static source_rows tile_the_seams(const lists *sets, source_rows seams, table_store *store,
+                                  pool *work, colorsched_detail_tiles *out) {
+  int32_t *range_of_row = pool_zeros(work, sets->n_rows, sizeof *range_of_row);
+  int32_t *range = pool_array(work, seams.count, sizeof *range);
+  if (!range_of_row || !range)
+    return (source_rows){0};
+  for (int32_t i = 0; i < seams.count; i++)
+    range_of_row[seams.row_of[i]]++;
+  int32_t last = 0;
+  for (int32_t row = 0, load = 0; row < sets->n_rows; row++) {
+    if (load && range_of_row[row] > SEAM_TILE_ENTRIES - load) {
+      last++;
+      load = 0;
+    }
+    load += range_of_row[row];
+    range_of_row[row] = last;
+  }
+  for (int32_t i = 0; i < seams.count; i++)
+    range[i] = range_of_row[seams.row_of[i]];
+  lists singles = {.n_elements = seams.count,
+                   .n_entries = seams.count,
+                   .max_arity = 1,
+                   .rows = seams.row_of,
+                   .n_rows = sets->n_rows,
+                   .caller_row = sets->caller_row};
+  return build_level(&(tiling){&singles, range, last + 1, SEAM_TILE_ENTRIES}, false, store, work,
+                     out);
+}
+
+bool build_tiles(const colorsched_plan *plan, bool for_apply, table_store *store,
+                 colorsched_detail_tables *out) {
   pool work = {0};
-  builder build = {.sets = &plan->sets, .out = out, .tiles = cut_tiles(plan, store, out)};
-  bool built = build.tiles && fill_tiles(&build, store, &work, out, seams);
+  tiling tiles = {&plan->sets, plan->labels.tile, (int32_t)plan->info.tiles, tile_capacity(plan)};
+  source_rows seams = build_level(&tiles, for_apply, store, &work, &out->tiles);
+  if (seams.row_of && plan->info.tiles_per_row > LONG_SEAM && seams.count < INT32_MAX / 2)
+    seams = tile_the_seams(&plan->sets, seams, store, &work, &out->seam_tiles);
+  bool built = seams.row_of && build_gather(&plan->sets, seams, store, &out->seams);
   pool_free(&work);
   return built;
 }

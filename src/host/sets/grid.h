@@ -1,0 +1,12 @@
+/* Recognizes write sets that are a structured grid of quadrilaterals or hexahedra. */
+#ifndef COLORSCHED_SETS_GRID_H
+#define COLORSCHED_SETS_GRID_H
+
+#include "colorsched/detail/tables.h"
+#include "sets/lists.h"
+
+/* True if elements and rows both go in row order, and every element lists its corners in the same
+ * order, whichever that is. */
+bool find_grid(const lists *sets, colorsched_detail_grid *out);
+
+#endif
