@@ -1,0 +1,27 @@
+# make bench           builds and runs build/colorsched-bench; BENCH_ARGS passes it options and cases
+# make bench-program   only builds it. It needs CUDA; ColPack is compared if it is installed.
+
+BENCH := $(BUILD)/colorsched-bench
+BENCH_SOURCES := $(wildcard tools/bench/*.cpp tools/bench/*.cu) tools/meshes/meshes.c
+COLPACK ?= $(wildcard /usr/include/ColPack)
+BENCH_DIALECT := -std=c++17 -fopenmp $(if $(COLPACK),-DWITH_COLPACK)
+CXXFLAGS ?= -O2 -g
+
+$(BUILD)/obj/%.cpp.o: %.cpp $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(CXX) $(INCLUDES) $(BENCH_DIALECT) $(WARNINGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
+
+$(BENCH): LDLIBS += -ljansson -lcusparse $(if $(COLPACK),-lColPack) -lstdc++ -Wl,-rpath,$(CUDA_HOME)/lib64
+$(BENCH): $(call objects,$(BENCH_SOURCES)) $(STATIC_LIB)
+	$(LINK)
+
+.PHONY: bench bench-program
+ifeq ($(CUDA),1)
+bench-program: $(BENCH)
+else
+bench-program:
+	@echo "The benchmark needs nvcc; 'colorsched bench FILE' times the CPU engines." >&2; false
+endif
+
+bench: bench-program datasets/large/tet1m.msh
+	$(BENCH) $(BENCH_ARGS)

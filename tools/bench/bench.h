@@ -1,0 +1,136 @@
+// What the benchmark's cases share: settings, inputs, plans and the report.
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+#include "colorsched.h"
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+using std::vector;
+
+struct settings {
+  bool json = false;
+  bool quick = false; // only the baselines and colorsched
+  int64_t tile_entries = 0;
+  std::string tet1m = "datasets/large/tet1m.msh";
+  std::string gpu;
+  double copy_bytes_per_second = 0;
+};
+extern settings bench;
+
+// Ends the program with the library's exit status for the failure.
+[[noreturn]] void give_up(colorsched_status status, const std::string &message);
+
+#define MUST(call)                                                                                 \
+  do {                                                                                             \
+    colorsched_error error;                                                                        \
+    if (call)                                                                                      \
+      give_up(error.status, error.message);                                                        \
+  } while (0)
+
+// Write sets of one arity, with a point per row if they are a mesh.
+struct cells {
+  int arity;
+  int n_rows;
+  vector<int> rows;
+  vector<double> xyz;
+
+  int size() const { return static_cast<int>(rows.size() / arity); }
+  colorsched_sets sets() const {
+    return colorsched_sets_fixed_i32(size(), arity, rows.data(), n_rows);
+  }
+};
+
+// Each is made on first use.
+const cells &tet1m();
+const cells &tet8m();
+const cells &tet1m_shuffled();
+const cells &tet40k();
+cells hex_grid(int side);
+cells single_rows(bool zipf);
+cells matrix_slots(const cells &from);
+
+// The i-th number of a fixed sequence in [0, 1).
+double noise(uint64_t i);
+vector<double> centroids(const cells &from);
+
+// Item i of the result is item order[i] of `items`, each `size` long.
+template <class T>
+vector<T> permuted(const vector<T> &items, size_t size, const vector<int> &order) {
+  vector<T> result(order.size() * size);
+  for (size_t i = 0; i < order.size(); i++)
+    memcpy(&result[i * size], &items[order[i] * size], size * sizeof(T));
+  return result;
+}
+
+struct stopwatch {
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+};
+
+using plan_ptr = std::unique_ptr<colorsched_plan, decltype(&colorsched_plan_destroy)>;
+using runner_ptr = std::unique_ptr<colorsched_runner, decltype(&colorsched_runner_destroy)>;
+
+plan_ptr make_plan(colorsched_sets sets, colorsched_method method = COLORSCHED_GROW,
+                   int threads = 0);
+runner_ptr make_runner(const plan_ptr &plan, colorsched_runner_options options);
+
+struct plan_order {
+  plan_ptr plan{nullptr, colorsched_plan_destroy};
+  vector<int> old_element;
+  vector<int> new_row; // empty if the rows stay
+};
+plan_order reorder(const plan_ptr &plan, bool rows_too);
+
+// One case's measurements, printed when it is complete.
+class report {
+public:
+  report(std::string name, std::string device)
+      : name_(std::move(name)), device_(std::move(device)) {}
+
+  // `repeats` is negative where it does not apply.
+  void add(const std::string &variant, double microseconds, int repeats = -1);
+
+  // Adds the variant "baseline": the fastest so far.
+  void add_baseline();
+
+  // For the variant "colorsched": its set-up time, and the bytes that one run has to move.
+  void set_costs(double plan_seconds, const runner_ptr &runner, double data_bytes);
+  void print() const;
+
+private:
+  struct line {
+    std::string variant;
+    double microseconds;
+    int repeats;
+  };
+  double time_of(const std::string &variant) const;
+  void print_json(const line &measured) const;
+
+  std::string name_;
+  std::string device_;
+  vector<line> lines_;
+  double plan_seconds_ = 0;
+  double bytes_ = 0;
+};
+
+double measure_copy_rate();
+
+template <class T> void bench_laplace(const std::string &name, const cells &mesh);
+template <class T> void bench_elasticity(const std::string &name, const cells &mesh);
+void bench_csr(const std::string &name, const cells &mesh);
+void bench_hex_laplace(const std::string &name, const cells &mesh);
+template <class T, int Width> void bench_values(const std::string &name, const cells &sets);
+template <int Radius> void bench_patches(const std::string &name, int n_patches);
+void bench_exclusive(const std::string &name, const cells &mesh);
+
+void bench_greedy(const std::string &name, const cells &mesh);
+void bench_grow(const std::string &name, const cells &mesh);
+void bench_cpu_scatter(const std::string &name, const cells &mesh);
+
+#endif

@@ -1,0 +1,251 @@
+// Element code fused with its scatter: colorsched against atomics, plain and tuned.
+#include "elements.cuh"
+
+#include <numeric>
+
+namespace {
+
+template <class E>
+__global__ void plain_atomics(size_t n, element_code<E> code, const int *__restrict__ rows,
+                              typename E::scalar *__restrict__ out) {
+  size_t cell = global_thread();
+  if (cell >= n)
+    return;
+  auto values = code.evaluate(cell);
+  auto mine = reinterpret_cast<const pack<int, E::arity> *>(rows)[cell];
+  for (int i = 0; i < E::arity * E::width; i++)
+    atomicAdd(out + static_cast<size_t>(mine.at[i / E::width]) * E::width + i % E::width,
+              values.at[i]);
+}
+
+// A warp swaps its values through shared memory, so that neighboring lanes hit neighboring scalars.
+template <class E>
+__global__ void transposed_atomics(size_t n, element_code<E> code, const int *__restrict__ rows,
+                                   typename E::scalar *__restrict__ out) {
+  constexpr int count = E::arity * E::width;
+  __shared__ typename E::scalar swapped[threads][count + 1];
+  unsigned lane = threadIdx.x % 32;
+  size_t first = global_thread() - lane;
+  if (first + lane < n) {
+    auto values = code.evaluate(first + lane);
+    for (int i = 0; i < count; i++)
+      swapped[threadIdx.x][i] = values.at[i];
+  }
+  __syncwarp();
+#pragma unroll
+  for (unsigned round = 0; round < count; round++) {
+    unsigned i = 32 * round + lane;
+    if (first + i / count < n)
+      atomicAdd(out + static_cast<size_t>(rows[first * E::arity + i / E::width]) * E::width +
+                    i % E::width,
+                swapped[threadIdx.x - lane + i / count][i % count]);
+  }
+}
+
+template <class E>
+__global__ void store_values(size_t n, element_code<E> code,
+                             typename element_code<E>::results *out) {
+  if (global_thread() < n)
+    out[global_thread()] = code.evaluate(global_thread());
+}
+
+template <class E>
+__global__ void write_nothing(size_t n, element_code<E> code, typename E::scalar *out) {
+  if (global_thread() >= n)
+    return;
+  typename E::scalar squares = 0;
+  for (auto value : code.evaluate(global_thread()).at)
+    squares += value * value;
+  if (squares == 0x1.23456p100F) // keeps the computation alive
+    *out = squares;
+}
+
+// An element that writes the nodes that it reads can use apply; the others need accumulate.
+template <class E> constexpr bool nodal = E::nodes == E::arity;
+
+// One problem in one numbering of its rows.
+template <class E> class fused_problem {
+public:
+  using T = typename E::scalar;
+
+  // The elements in some order, on the device.
+  struct stored {
+    device_array<int> nodes;
+    std::unique_ptr<device_array<int>> own_rows;
+
+    const int *rows() const { return own_rows ? own_rows->get() : nodes.get(); }
+  };
+
+  fused_problem(report &results, const cells &mesh, const cells &writes)
+      : mesh_(mesh), writes_(writes), host_nodal_(nodal_fields()), nodal_(host_nodal_),
+        judge_(make_judge(results)) {}
+
+  stored store(const vector<int> &order) const {
+    return {device_array<int>(permuted(mesh_.rows, E::nodes, order)),
+            &writes_ == &mesh_
+                ? nullptr
+                : std::make_unique<device_array<int>>(permuted(writes_.rows, E::arity, order))};
+  }
+
+  void atomics(const std::string &suffix, const stored &elements) {
+    for (auto kernel : {plain_atomics<E>, transposed_atomics<E>})
+      judge_.measure((kernel == plain_atomics<E> ? "atomics" : "transposed-atomics") + suffix,
+                     [&](cudaStream_t stream) {
+                       kernel<<<blocks(), threads, 0, stream>>>(mesh_.size(), code(elements),
+                                                                elements.rows(), judge_.out());
+                     });
+  }
+
+  void accumulate(const std::string &variant, const runner_ptr &runner, const stored &elements) {
+    judge_.measure(variant, [&](cudaStream_t stream) {
+      MUST(colorsched::accumulate(runner.get(), judge_.out(), code(elements), stream, &error));
+    });
+  }
+
+  void apply(const std::string &variant, const runner_ptr &runner) {
+    judge_.measure(variant, [&](cudaStream_t stream) {
+      MUST(colorsched::apply(runner.get(), judge_.out(), node_loader<E>{nodal_.get()},
+                             nodal_code<E>{}, stream, &error));
+    });
+  }
+
+  void store_then_gather(const plan_ptr &plan, const stored &elements) {
+    runner_ptr runner =
+        make_runner(plan, on_gpu<T>(E::width, COLORSCHED_USE_SCATTER, COLORSCHED_ENGINE_GATHER));
+    device_array<typename element_code<E>::results> values(mesh_.size());
+    judge_.measure("store-then-gather", [&](cudaStream_t stream) {
+      store_values<E><<<blocks(), threads, 0, stream>>>(mesh_.size(), code(elements), values.get());
+      MUST(colorsched_scatter(runner.get(), values.get(), judge_.out(), stream, &error));
+    });
+  }
+
+  double compute_only(const stored &elements) const {
+    return microseconds_of([&](cudaStream_t stream) {
+      write_nothing<E>
+          <<<blocks(), threads, 0, stream>>>(mesh_.size(), code(elements), judge_.out());
+    });
+  }
+
+  double data_bytes() const {
+    return static_cast<double>((nodal<E> ? 0 : mesh_.rows.size() * sizeof(int)) + nodal_.bytes() +
+                               2 * sizeof(T) * E::width * writes_.n_rows);
+  }
+
+private:
+  unsigned blocks() const { return blocks_for(mesh_.size()); }
+  element_code<E> code(const stored &elements) const {
+    return {elements.nodes.get(), {nodal_.get()}};
+  }
+
+  vector<T> nodal_fields() const {
+    vector<T> fields = noisy<T>(static_cast<size_t>(mesh_.n_rows) * E::fields, 1);
+    for (size_t i = 0; E::fields > 3 && i < mesh_.xyz.size(); i++)
+      fields[i / 3 * E::fields + i % 3] = static_cast<T>(mesh_.xyz[i]);
+    return fields;
+  }
+
+  judge<T> make_judge(report &results) const {
+    vector<T> before = noisy<T>(static_cast<size_t>(writes_.n_rows) * E::width, 2);
+    vector<double> expected(before.begin(), before.end());
+    element_code<E> on_host{mesh_.rows.data(), {host_nodal_.data()}};
+    for (size_t cell = 0; cell < static_cast<size_t>(mesh_.size()); cell++) {
+      auto values = on_host.evaluate(cell);
+      for (size_t i = 0; i < E::arity * E::width; i++)
+        expected[static_cast<size_t>(writes_.rows[cell * E::arity + i / E::width]) * E::width +
+                 i % E::width] += values.at[i];
+    }
+    return judge<T>(results, before, expected);
+  }
+
+  const cells &mesh_;
+  const cells &writes_;
+  vector<T> host_nodal_;
+  device_array<T> nodal_;
+  judge<T> judge_;
+};
+
+vector<int> order_by_bisection(const cells &mesh) {
+  vector<double> centers = centroids(mesh);
+  colorsched_sets sets = mesh.sets();
+  sets.points = centers.data();
+  sets.point_dims = 3;
+  return reorder(make_plan(sets), false).old_element;
+}
+
+cells with_rows_renumbered(const cells &mesh, const vector<int> &new_row) {
+  vector<int> old_row(new_row.size());
+  for (size_t row = 0; row < new_row.size(); row++)
+    old_row[new_row[row]] = static_cast<int>(row);
+  return {mesh.arity, mesh.n_rows, permuted(new_row, 1, mesh.rows), permuted(mesh.xyz, 3, old_row)};
+}
+
+template <class E>
+void bench_fused(const std::string &name, const cells &mesh, const cells &writes) {
+  colorsched_runner_options options =
+      on_gpu<typename E::scalar>(E::width, COLORSCHED_USE_ACCUMULATE);
+  colorsched_runner_options applying = on_gpu<typename E::scalar>(E::width, COLORSCHED_USE_APPLY);
+  stopwatch planning;
+  plan_ptr plan = make_plan(writes.sets());
+  plan_order order = reorder(plan, false);
+  runner_ptr runner = make_runner(order.plan, nodal<E> ? applying : options);
+  double plan_seconds = planning.seconds();
+
+  report results(name, bench.gpu);
+  fused_problem<E> problem(results, mesh, writes);
+  vector<int> input_order(mesh.size());
+  std::iota(input_order.begin(), input_order.end(), 0);
+  auto as_given = problem.store(input_order);
+  auto in_plan_order = problem.store(order.old_element);
+  problem.atomics("", as_given);
+  problem.atomics("-plan-order", in_plan_order);
+  if (!bench.quick)
+    problem.atomics("-bisected-order", problem.store(order_by_bisection(mesh)));
+  results.add_baseline();
+  if constexpr (nodal<E>) {
+    problem.apply("colorsched", runner);
+    problem.accumulate("colorsched-accumulate", make_runner(order.plan, options), in_plan_order);
+  } else {
+    problem.accumulate("colorsched", runner, in_plan_order);
+  }
+  results.set_costs(plan_seconds, runner, problem.data_bytes());
+  results.add("compute-only", problem.compute_only(in_plan_order));
+  if (!bench.quick) {
+    problem.accumulate("colorsched-accumulate-given-order", make_runner(plan, options), as_given);
+    problem.store_then_gather(order.plan, in_plan_order);
+    plan_order by_color = reorder(make_plan(writes.sets(), COLORSCHED_GREEDY), false);
+    problem.accumulate("kernel-per-color", make_runner(by_color.plan, options),
+                       problem.store(by_color.old_element));
+  }
+  if constexpr (nodal<E>)
+    if (!bench.quick) {
+      plan_order both = reorder(plan, true);
+      cells renumbered = with_rows_renumbered(mesh, both.new_row);
+      fused_problem<E> local(results, renumbered, renumbered);
+      local.atomics("-renumbered", local.store(both.old_element));
+      local.apply("colorsched-renumbered", make_runner(both.plan, applying));
+    }
+  results.print();
+}
+
+} // namespace
+
+template <class T> void bench_laplace(const std::string &name, const cells &mesh) {
+  bench_fused<tet_laplace<T>>(name, mesh, mesh);
+}
+
+template <class T> void bench_elasticity(const std::string &name, const cells &mesh) {
+  bench_fused<tet_elasticity<T>>(name, mesh, mesh);
+}
+
+void bench_hex_laplace(const std::string &name, const cells &mesh) {
+  bench_fused<cube_laplace>(name, mesh, mesh);
+}
+
+void bench_csr(const std::string &name, const cells &mesh) {
+  bench_fused<tet_stiffness>(name, mesh, matrix_slots(mesh));
+}
+
+template void bench_laplace<float>(const std::string &, const cells &);
+template void bench_laplace<double>(const std::string &, const cells &);
+template void bench_elasticity<float>(const std::string &, const cells &);
+template void bench_elasticity<double>(const std::string &, const cells &);

@@ -1,0 +1,158 @@
+// The benchmark's meshes and index streams, and plans for them.
+#include "../meshes/meshes.h"
+#include "bench.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+double noise(uint64_t i) {
+  uint64_t mixed = (i + 1) * 0xd1342543de82ef95U;
+  mixed = (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93U;
+  mixed = (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93U;
+  return static_cast<double>(mixed >> 11) * 0x1p-53;
+}
+
+static vector<int> shuffled_numbers(int n) {
+  vector<int> numbers(n);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  for (int i = 1; i < n; i++)
+    std::swap(numbers[i], numbers[static_cast<int>(noise(~static_cast<uint64_t>(i)) * (i + 1))]);
+  return numbers;
+}
+
+static cells adopt(mesh made) {
+  cells result{
+      made.corners, made.n_nodes,
+      vector<int>(made.cells, made.cells + static_cast<size_t>(made.n_cells) * made.corners),
+      vector<double>(made.xyz, made.xyz + 3 * static_cast<size_t>(made.n_nodes))};
+  mesh_free(&made);
+  return result;
+}
+
+static cells read_tets(bool refine) {
+  mesh coarse;
+  mesh fine;
+  MUST(mesh_read(bench.tet1m.c_str(), &coarse, &error));
+  if (coarse.corners != 4)
+    give_up(COLORSCHED_ERROR_INVALID, bench.tet1m + ": not a mesh of tetrahedra");
+  if (!refine)
+    return adopt(coarse);
+  MUST(mesh_refine(&coarse, &fine, &error));
+  mesh_free(&coarse);
+  return adopt(fine);
+}
+
+const cells &tet1m() {
+  static const cells made = read_tets(false);
+  return made;
+}
+
+const cells &tet8m() {
+  static const cells made = read_tets(true);
+  return made;
+}
+
+const cells &tet1m_shuffled() {
+  const cells &from = tet1m();
+  static const cells made{4, from.n_rows, permuted(from.rows, 4, shuffled_numbers(from.size())),
+                          from.xyz};
+  return made;
+}
+
+// The 40,000 tetrahedra of least x, still in the mesher's order.
+static cells slab_of(const cells &from) {
+  vector<double> centers = centroids(from);
+  vector<int> kept(from.size());
+  std::iota(kept.begin(), kept.end(), 0);
+  std::sort(kept.begin(), kept.end(), [&](size_t a, size_t b) {
+    return std::tie(centers[3 * a], a) < std::tie(centers[3 * b], b);
+  });
+  kept.resize(std::min(from.size(), 40000));
+  std::sort(kept.begin(), kept.end());
+  cells slab{4, 0, permuted(from.rows, 4, kept), {}};
+  vector<int> nodes = slab.rows;
+  std::sort(nodes.begin(), nodes.end());
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  for (int &row : slab.rows)
+    row = static_cast<int>(std::lower_bound(nodes.begin(), nodes.end(), row) - nodes.begin());
+  slab.n_rows = static_cast<int>(nodes.size());
+  slab.xyz = permuted(from.xyz, 3, nodes);
+  return slab;
+}
+
+const cells &tet40k() {
+  static const cells made = slab_of(tet1m());
+  return made;
+}
+
+cells hex_grid(int side) {
+  mesh grid;
+  MUST(mesh_grid(side, &grid, &error));
+  return adopt(grid);
+}
+
+// Zipf's k-th row has a weight of 1 / k, and lies anywhere.
+cells single_rows(bool zipf) {
+  constexpr int row_bits = 21;
+  cells made{1, 1 << row_bits, vector<int>(1 << 25), {}};
+  vector<int> by_rank = shuffled_numbers(made.n_rows);
+  for (size_t i = 0; i < made.rows.size(); i++)
+    made.rows[i] = zipf ? by_rank[static_cast<int>(std::exp2(row_bits * noise(i))) - 1]
+                        : static_cast<int>(noise(i) * made.n_rows);
+  return made;
+}
+
+cells matrix_slots(const cells &from) {
+  colorsched_sets nodes = from.sets();
+  colorsched_sets slots = colorsched_sets_defaults();
+  colorsched_matrix *matrix = nullptr;
+  MUST(colorsched_matrix_create(&nodes, nullptr, nullptr, &matrix, &error));
+  MUST(colorsched_matrix_slots(matrix, &slots, &error));
+  const int *listed = static_cast<const int *>(slots.indices);
+  cells made{static_cast<int>(slots.arity),
+             static_cast<int>(slots.n_rows),
+             vector<int>(listed, listed + slots.n_elements * slots.arity),
+             {}};
+  colorsched_matrix_destroy(matrix);
+  return made;
+}
+
+vector<double> centroids(const cells &from) {
+  vector<double> centers(3 * static_cast<size_t>(from.size()));
+  for (size_t i = 0; i < from.rows.size(); i++)
+    for (size_t axis = 0; axis < 3; axis++)
+      centers[i / from.arity * 3 + axis] +=
+          from.xyz[3 * static_cast<size_t>(from.rows[i]) + axis] / from.arity;
+  return centers;
+}
+
+plan_ptr make_plan(colorsched_sets sets, colorsched_method method, int threads) {
+  colorsched_plan_options options = colorsched_plan_options_defaults();
+  options.method = method;
+  options.threads = threads;
+  options.tile_entries = bench.tile_entries;
+  colorsched_plan *plan = nullptr;
+  MUST(colorsched_plan_create(&sets, &options, &plan, &error));
+  return {plan, colorsched_plan_destroy};
+}
+
+runner_ptr make_runner(const plan_ptr &plan, colorsched_runner_options options) {
+  colorsched_runner *runner = nullptr;
+  MUST(colorsched_runner_create(plan.get(), &options, &runner, &error));
+  return {runner, colorsched_runner_destroy};
+}
+
+plan_order reorder(const plan_ptr &plan, bool rows_too) {
+  colorsched_plan_info info = colorsched_plan_info_defaults();
+  MUST(colorsched_plan_describe(plan.get(), &info, &error));
+  plan_order order;
+  order.old_element.resize(info.elements);
+  order.new_row.resize(rows_too ? info.rows : 0);
+  colorsched_plan *reordered = nullptr;
+  MUST(colorsched_plan_reorder(plan.get(), order.old_element.data(),
+                               rows_too ? order.new_row.data() : nullptr, &reordered, &error));
+  order.plan.reset(reordered);
+  return order;
+}

@@ -1,0 +1,97 @@
+// Checks a GPU variant against a serial result, then times it.
+#ifndef BENCH_JUDGE_CUH
+#define BENCH_JUDGE_CUH
+
+#include "bench.h"
+#include "colorsched.cuh"
+
+#include <functional>
+
+constexpr int threads = 256;
+
+inline unsigned blocks_for(size_t items) {
+  return static_cast<unsigned>((items + threads - 1) / threads);
+}
+
+__device__ inline size_t global_thread() {
+  return static_cast<size_t>(blockIdx.x) * threads + threadIdx.x;
+}
+
+inline void must(cudaError_t result) {
+  if (result != cudaSuccess)
+    give_up(COLORSCHED_ERROR_DEVICE, cudaGetErrorString(result));
+}
+
+template <class T> class device_array {
+public:
+  explicit device_array(size_t count) : count_(count) {
+    must(cudaMalloc(&data_, bytes()));
+    must(cudaMemset(data_, 0, bytes()));
+  }
+  explicit device_array(const vector<T> &from) : device_array(from.size()) {
+    must(cudaMemcpy(data_, from.data(), bytes(), cudaMemcpyHostToDevice));
+  }
+  device_array(const device_array &) = delete;
+  ~device_array() { cudaFree(data_); }
+
+  T *get() const { return data_; }
+  size_t size() const { return count_; }
+  size_t bytes() const { return count_ * sizeof(T); }
+
+private:
+  T *data_ = nullptr;
+  size_t count_;
+};
+
+// N values that load with as few instructions as their size allows.
+template <class T, int N>
+struct alignas(N * sizeof(T) % 16 == 0  ? 16
+               : N * sizeof(T) % 8 == 0 ? 8
+                                        : 4) pack {
+  T at[N];
+};
+
+template <class T>
+colorsched_runner_options on_gpu(int width, uint64_t uses,
+                                 colorsched_engine engine = COLORSCHED_ENGINE_AUTO) {
+  colorsched_runner_options options = colorsched_runner_defaults();
+  options.device = COLORSCHED_CUDA;
+  options.type = sizeof(T) == sizeof(double) ? COLORSCHED_F64 : COLORSCHED_F32;
+  options.width = width;
+  options.uses = uses;
+  options.engine = engine;
+  return options;
+}
+
+using gpu_work = std::function<void(cudaStream_t)>;
+
+// The median over replays of a CUDA graph that holds several runs.
+double microseconds_of(const gpu_work &run);
+
+template <class T> class judge {
+public:
+  // Every variant starts from `before`, and must arrive at `expected`.
+  judge(report &results, const vector<T> &before, const vector<double> &expected);
+
+  T *out() const { return out_.get(); }
+
+  // The tolerance bounds the error's norm, relative to the norm of the expected change.
+  void measure(const std::string &variant, const gpu_work &run,
+               double tolerance = sizeof(T) == sizeof(double) ? 1e-10 : 1e-3);
+
+private:
+  report &results_;
+  device_array<T> before_;
+  device_array<double> expected_;
+  device_array<T> out_;
+  device_array<T> previous_;
+};
+
+template <class T> vector<T> noisy(size_t count, uint64_t seed) {
+  vector<T> values(count);
+  for (size_t i = 0; i < count; i++)
+    values[i] = static_cast<T>(noise(i + (seed << 40)) - 0.5);
+  return values;
+}
+
+#endif

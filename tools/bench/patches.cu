@@ -1,0 +1,95 @@
+// Overlapping square patches, each a bump times its own amplitude, summed into a grid.
+#include "judge.cuh"
+
+#include <algorithm>
+#include <tuple>
+
+namespace {
+
+constexpr int grid_side = 4096;
+
+struct alignas(16) patch {
+  int center[2];
+  double amplitude;
+};
+
+template <int Radius> __host__ __device__ double bump(double amplitude, int x, int y) {
+  constexpr int peak = (Radius + 1) * (Radius + 1);
+  return amplitude * ((peak - (x - Radius) * (x - Radius)) * (peak - (y - Radius) * (y - Radius)));
+}
+
+template <int Radius> __host__ __device__ size_t cell_of(const patch &one, int x, int y) {
+  return static_cast<size_t>(one.center[1] - Radius + y) * grid_side + one.center[0] - Radius + x;
+}
+
+template <int Radius>
+__global__ void add_atomically(size_t n_cells, const patch *__restrict__ patches, double *out) {
+  constexpr int side = 2 * Radius + 1;
+  if (global_thread() >= n_cells)
+    return;
+  patch mine = patches[global_thread() / (side * side)];
+  int cell = static_cast<int>(global_thread() % (side * side));
+  atomicAdd(out + cell_of<Radius>(mine, cell % side, cell / side),
+            bump<Radius>(mine.amplitude, cell % side, cell / side));
+}
+
+template <int Radius> struct patch_code {
+  __device__ double operator()(double amplitude, colorsched::box_cell cell) const {
+    return bump<Radius>(amplitude, cell.x, cell.y);
+  }
+};
+
+} // namespace
+
+template <int Radius> void bench_patches(const std::string &name, int n_patches) {
+  constexpr int side = 2 * Radius + 1;
+  vector<patch> patches(n_patches);
+  vector<double> amplitudes = noisy<double>(n_patches, 1);
+  vector<double> before = noisy<double>(static_cast<size_t>(grid_side) * grid_side, 2);
+  vector<double> expected = before;
+  for (size_t i = 0; i < patches.size(); i++) {
+    auto inside = [](double unit) { return Radius + static_cast<int>(unit * (grid_side - side)); };
+    patches[i] = {{inside(noise(2 * i)), inside(noise(2 * i + 1))}, amplitudes[i]};
+    for (int y = 0; y < side; y++)
+      for (int x = 0; x < side; x++)
+        expected[cell_of<Radius>(patches[i], x, y)] += bump<Radius>(amplitudes[i], x, y);
+  }
+
+  const int64_t grid[] = {grid_side, grid_side};
+  colorsched_sets sets = colorsched_sets_patches_i32(n_patches, 2, patches[0].center, grid, Radius);
+  sets.element_stride = sizeof(patch) / sizeof(int);
+  stopwatch planning;
+  runner_ptr runner = make_runner(make_plan(sets), on_gpu<double>(1, COLORSCHED_USE_SCATTER));
+  double plan_seconds = planning.seconds();
+
+  report results(name, bench.gpu);
+  judge<double> judged(results, before, expected);
+  auto atomics = [&](const char *variant) {
+    device_array<patch> listed(patches);
+    size_t n_cells = patches.size() * side * side;
+    judged.measure(variant, [&](cudaStream_t stream) {
+      add_atomically<Radius>
+          <<<blocks_for(n_cells), threads, 0, stream>>>(n_cells, listed.get(), judged.out());
+    });
+  };
+  atomics("atomics");
+  auto square_of = [](const patch &one) {
+    return std::make_tuple((one.center[1] - Radius) / 16, (one.center[0] - Radius) / 16,
+                           one.amplitude);
+  };
+  std::sort(patches.begin(), patches.end(),
+            [&](const patch &a, const patch &b) { return square_of(a) < square_of(b); });
+  atomics("sorted-atomics");
+  results.add_baseline();
+  device_array<double> items(amplitudes);
+  judged.measure("colorsched", [&](cudaStream_t stream) {
+    MUST(colorsched::accumulate_boxes<double>(runner.get(), judged.out(), items.get(),
+                                              patch_code<Radius>{}, stream, &error));
+  });
+  results.set_costs(plan_seconds, runner,
+                    static_cast<double>(items.bytes() + 2 * before.size() * sizeof(double)));
+  results.print();
+}
+
+template void bench_patches<3>(const std::string &, int);
+template void bench_patches<7>(const std::string &, int);

@@ -1,0 +1,76 @@
+// The benchmark's table and its JSON lines.
+#include "bench.h"
+
+#include <algorithm>
+#include <cmath>
+#include <jansson.h>
+
+void report::add(const std::string &variant, double microseconds, int repeats) {
+  lines_.push_back({variant, microseconds, repeats});
+}
+
+void report::add_baseline() {
+  line fastest = *std::min_element(lines_.begin(), lines_.end(), [](const line &a, const line &b) {
+    return a.microseconds < b.microseconds;
+  });
+  add("baseline", fastest.microseconds, fastest.repeats);
+}
+
+void report::set_costs(double plan_seconds, const runner_ptr &runner, double data_bytes) {
+  colorsched_runner_info info = colorsched_runner_info_defaults();
+  MUST(colorsched_runner_describe(runner.get(), &info, &error));
+  plan_seconds_ = plan_seconds;
+  bytes_ = data_bytes + static_cast<double>(info.table_bytes + 2 * info.scratch_bytes);
+}
+
+double report::time_of(const std::string &variant) const {
+  for (const line &measured : lines_)
+    if (measured.variant == variant)
+      return measured.microseconds;
+  return 0;
+}
+
+void report::print_json(const line &measured) const {
+  json_t *object =
+      json_pack("{ss ss sf ss}", "case", name_.c_str(), "variant", measured.variant.c_str(),
+                "microseconds", measured.microseconds, "device", device_.c_str());
+  if (measured.repeats >= 0)
+    json_object_set_new(object, "repeats", json_boolean(measured.repeats));
+  if (measured.variant == "colorsched" && bytes_ > 0) {
+    json_object_set_new(object, "plan_seconds", json_real(plan_seconds_));
+    json_object_set_new(object, "bytes", json_integer(static_cast<json_int_t>(bytes_)));
+    json_object_set_new(object, "copy_bytes_per_second", json_real(bench.copy_bytes_per_second));
+  }
+  json_dumpf(object, stdout, JSON_REAL_PRECISION(5));
+  putchar('\n');
+  json_decref(object);
+}
+
+void report::print() const {
+  double baseline = time_of("baseline");
+  if (!bench.json)
+    printf("%s on %s\n", name_.c_str(), device_.c_str());
+  for (const line &measured : lines_) {
+    if (bench.json) {
+      print_json(measured);
+      continue;
+    }
+    printf("  %-34s %12.1f us", measured.variant.c_str(), measured.microseconds);
+    if (baseline > 0)
+      printf(" %7.2fx", baseline / measured.microseconds);
+    puts(measured.repeats < 0 ? "" : measured.repeats ? "  repeats" : "  varies");
+  }
+  if (!bench.json && bytes_ > 0) {
+    double ours = time_of("colorsched");
+    printf("  colorsched moves %.0f MB, at %.0f%% of the card's %.2f TB/s copy rate; planning took "
+           "%.2f s, ",
+           bytes_ / 1e6, 1e8 * bytes_ / ours / bench.copy_bytes_per_second,
+           bench.copy_bytes_per_second / 1e12, plan_seconds_);
+    if (ours < baseline)
+      printf("which %.0f runs repay\n", std::ceil(plan_seconds_ * 1e6 / (baseline - ours)));
+    else
+      puts("which no number of runs repays");
+  }
+  if (fflush(stdout))
+    give_up(COLORSCHED_ERROR_IO, "cannot write the results");
+}

@@ -1,0 +1,65 @@
+// Values in memory, with the indices in the given order.
+#include "libraries.cuh"
+
+namespace {
+
+template <class T, int Width>
+__global__ void add_atomically(size_t n_scalars, const int *__restrict__ rows,
+                               const T *__restrict__ values, T *out) {
+  size_t i = global_thread();
+  if (i < n_scalars)
+    atomicAdd(out + static_cast<size_t>(rows[i / Width]) * Width + i % Width, values[i]);
+}
+
+} // namespace
+
+template <class T, int Width> void bench_values(const std::string &name, const cells &sets) {
+  stopwatch planning;
+  plan_ptr plan = make_plan(sets.sets());
+  runner_ptr automatic = make_runner(plan, on_gpu<T>(Width, COLORSCHED_USE_SCATTER));
+  double plan_seconds = planning.seconds();
+
+  vector<T> host_values = noisy<T>(sets.rows.size() * Width, 1);
+  vector<T> before = noisy<T>(static_cast<size_t>(sets.n_rows) * Width, 2);
+  vector<double> expected(before.begin(), before.end());
+  for (size_t i = 0; i < host_values.size(); i++)
+    expected[static_cast<size_t>(sets.rows[i / Width]) * Width + i % Width] += host_values[i];
+  report results(name, bench.gpu);
+  judge<T> judged(results, before, expected);
+  device_array<T> values(host_values);
+  device_array<int> rows(sets.rows);
+
+  judged.measure("atomics", [&](cudaStream_t stream) {
+    add_atomically<T, Width><<<blocks_for(values.size()), threads, 0, stream>>>(
+        values.size(), rows.get(), values.get(), judged.out());
+  });
+  results.add_baseline();
+  auto scatter = [&](const char *variant, const runner_ptr &runner) {
+    judged.measure(variant, [&](cudaStream_t stream) {
+      MUST(colorsched_scatter(runner.get(), values.get(), judged.out(), stream, &error));
+    });
+  };
+  auto on_engine = [](colorsched_engine engine) {
+    return on_gpu<T>(Width, COLORSCHED_USE_SCATTER, engine);
+  };
+  scatter("colorsched", automatic);
+  results.set_costs(plan_seconds, automatic,
+                    static_cast<double>(values.bytes() + 2 * before.size() * sizeof(T)));
+  if (!bench.quick) {
+    scatter("engine-tiles", make_runner(plan, on_engine(COLORSCHED_ENGINE_TILES)));
+    scatter("engine-gather", make_runner(plan, on_engine(COLORSCHED_ENGINE_GATHER)));
+    scatter("engine-atomic", make_runner(plan, on_engine(COLORSCHED_ENGINE_ATOMIC)));
+    if (sets.arity > 1) // a hot single row would need a color per writer
+      scatter("kernel-per-color", make_runner(make_plan(sets.sets(), COLORSCHED_GREEDY),
+                                              on_engine(COLORSCHED_ENGINE_COLORS)));
+    if constexpr (Width == 1 && std::is_same_v<T, double>) {
+      measure_cub(judged, sets, rows.get(), values.get());
+      measure_cusparse(judged, sets, values.get());
+    }
+  }
+  results.print();
+}
+
+template void bench_values<float, 1>(const std::string &, const cells &);
+template void bench_values<double, 1>(const std::string &, const cells &);
+template void bench_values<double, 3>(const std::string &, const cells &);
