@@ -61,6 +61,15 @@ START_TEST(saved_forms_read_alike) {
 }
 END_TEST
 
+START_TEST(signed_infinities_and_fortran_exponents_are_values) {
+  double values[4];
+  ASSERT_OK(read_values("0 1\n1 2\n", saved_text("v.txt", "-inf +Inf\n1.5D+01 -25d-1\n"),
+                        COLORSCHED_F64, 1, values, &error));
+  ck_assert(values[0] == -INFINITY && values[1] == INFINITY && values[2] == 15 &&
+            values[3] == -2.5);
+}
+END_TEST
+
 static const struct {
   const char *values;
   colorsched_type type;
@@ -222,5 +231,6 @@ Suite *test_suite(void) {
   tcase_add_test(tests, boxes_take_a_value_per_cell);
   tcase_add_test(tests, npy_files_read_in_any_layout);
   tcase_add_test(tests, bad_npy_files_name_their_cause);
+  tcase_add_test(tests, signed_infinities_and_fortran_exponents_are_values);
   return suite;
 }

@@ -155,13 +155,10 @@ static void read_element_line(deck *file, source *in) {
     close_cell(file, in);
 }
 
-/* An empty field is 0, and Fortran's 1.0D3 is 1.0E3. */
+/* An empty field is 0. */
 static void take_reals(source *in, double *values, int count) {
   for (int i = 0; i < count; i++, take_comma(in)) {
     word w = take_word(in);
-    for (int c = 0; c < w.length; c++)
-      if ((w.text[c] | ' ') == 'd')
-        w.text[c] = 'e';
     values[i] = w.length ? word_real(in, w, COLORSCHED_F64) : 0;
   }
 }

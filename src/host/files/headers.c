@@ -78,6 +78,19 @@ static bool numbers_descend(const table *rows) {
   return false;
 }
 
+/* As in tri,a,b,c or e,i,j,k: letters in their order, after a name that is none of them. */
+static bool first_precedes_letters(const table *rows) {
+  for (int64_t i = 1; i < rows->cells.count; i++) {
+    word cell = table_cell(rows, i);
+    if (cell.length != 1 || !is_letter(*cell.text) ||
+        *cell.text != *table_cell(rows, 1).text + i - 1)
+      return false;
+  }
+  word first = table_cell(rows, 0);
+  return rows->cells.count > 2 &&
+         (first.length > 1 || *first.text + 1 != *table_cell(rows, 1).text);
+}
+
 static table_header describe_columns(const table *rows) {
   stem series = find_series(rows);
   table_header header = {.line = rows->in->line,
@@ -96,7 +109,8 @@ static table_header describe_columns(const table *rows) {
     bool list = !header.plain_words && i == header.n_columns - 1 && stem_among(&name, list_names);
     if (label && header.label_column < 0)
       header.label_column = i;
-    else if (label || series.numbered || (!list && stem_among(&name, attribute_names)))
+    else if (label || series.numbered || (!list && stem_among(&name, attribute_names)) ||
+             (i == 0 && first_precedes_letters(rows)))
       note_odd_column(&header, i, cell);
     else
       header.uniform &= list || name.length == 1;
@@ -151,15 +165,20 @@ static void note_heading(table *rows) {
     rows->header = header;
 }
 
+/* In #,n1,n2 the # is no comment: a spreadsheet heads its column of labels so. */
 static void note_comment(table *rows, char *text) {
   table_split(rows, text);
   find_wanted(rows, true);
   rows->commented = describe_columns(rows);
+  if (rows->commented.numbered && rows->commented.label_unnamed && strchr(",;", *text))
+    rows->header = rows->commented;
 }
 
 static bool is_number(word cell) {
   int64_t ignored = 0;
-  return parse_integer(cell, &ignored) != INTEGER_NONE || word_among(cell, "nan na inf infinity");
+  int sign = cell.length && strchr("+-", *cell.text);
+  return parse_integer(cell, &ignored) != INTEGER_NONE ||
+         word_among((word){cell.text + sign, cell.length - sign}, "nan na inf infinity");
 }
 
 /* "1x" is neither a number nor a word: it must not turn a line of data into a title. */
@@ -169,13 +188,14 @@ static bool is_word(word cell) {
          strncmp(first, "\xe2\x88\x92", 3) != 0;
 }
 
-/* pandas heads a table that has an index with ",0,1,2". */
+/* pandas heads a table that has an index with ",0,1,2". A leading tab may just indent the data. */
 static bool is_pandas_header(const table *rows) {
   int64_t value = 0;
   for (int64_t i = 1; i < rows->cells.count; i++)
     if (parse_integer(table_cell(rows, i), &value) || value != i - 1)
       return false;
-  return rows->cells.count > 1 && !table_cell(rows, 0).length && rows->separator != '\t';
+  return rows->cells.count > 1 && !table_cell(rows, 0).length &&
+         (rows->separator != '\t' || is_digit(*rows->in->next));
 }
 
 typedef struct heading {
@@ -233,6 +253,7 @@ static void doubt_title(const table *rows, heading title) {
 /* Now that the first line of data is at hand. */
 static void settle_header(table *rows, bool header_was_numbers) {
   table_header *header = &rows->header;
+  rows->title.one_short = header->uniform && header->n_columns + 1 == rows->cells.count;
   if (header->plain_words && !header->numbered && header->n_columns != rows->cells.count)
     *header = (table_header){.label_column = -1};
   if (header->n_odd_columns == 1 && header->numbered && !header->plain_words && !rows->has_text &&
@@ -258,6 +279,8 @@ bool table_find_data(table *rows) {
     char *text = in->at;
     if (more_on_line(in) && *in->at == '#')
       note_comment(rows, in->at + 1);
+    else if (!strncmp(in->at, "\"#\"", 3))
+      note_comment(rows, in->at + 3);
     table_split(rows, text);
     if (!rows->cells.count || (*table_cell(rows, 0).text == '#' && *in->at == '"'))
       continue;
@@ -265,6 +288,7 @@ bool table_find_data(table *rows) {
     if (!is_heading(rows, seen)) {
       rows->n_lines = 1;
       table_split(rows, text);
+      rows->title = (table_title){.line = last.line, .starts_with_label = last.starts_with_label};
       doubt_title(rows, last);
       settle_header(rows, last.pandas);
       return !in->status;

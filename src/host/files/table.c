@@ -163,12 +163,36 @@ static bool next_data(table *rows) {
   return false;
 }
 
+/* "1,000", "1 050" and "5,00" split into a number and one with a needless zero. Numbers that are
+ * padded with zeros to one width do not look so. */
+static void refuse_split_numbers(table *rows) {
+  const word *cells = rows->cells.data;
+  for (int64_t i = 1; i < rows->cells.count; i++) {
+    word head = cells[i - 1];
+    word tail = cells[i];
+    if (*tail.text != '0' || tail.length <= head.length || !head.length)
+      continue;
+    int64_t ignored = 0;
+    bool joined = head.text + head.length + 1 == tail.text &&
+                  (tail.text[-1] == ',' || (tail.text[-1] == ' ' && tail.length == 3));
+    if (joined && i - 1 != rows->header.label_column &&
+        scan_digits(head.text, &ignored) == tail.text - 1 &&
+        scan_digits(tail.text, &ignored) == tail.text + tail.length)
+      source_fail(rows->in,
+                  "\"%.*s%c%.*s\" could be one number or two: save numbers without grouping, "
+                  "decimal commas or leading zeros",
+                  SHOWN(head), tail.text[-1], SHOWN(tail));
+  }
+}
+
 bool table_next(table *rows) {
   if (!(rows->n_lines ? next_data(rows) : table_find_data(rows)))
     return false;
   if (rows->remarks_column >= 0 && rows->remarks_column < rows->cells.count)
     ((word *)rows->cells.data)[rows->remarks_column].length = 0;
-  return true;
+  if (!rows->has_text)
+    refuse_split_numbers(rows);
+  return !rows->in->status;
 }
 
 /* 1,234 is a thousand and more in one country, and little more than one in the next. */

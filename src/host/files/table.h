@@ -21,6 +21,13 @@ typedef struct table_header {
   char odd_name[44];
 } table_header;
 
+/* The last line of text above the data, be it a header or a title. */
+typedef struct table_title {
+  int64_t line; /* 0 if there is none */
+  bool starts_with_label;
+  bool one_short; /* like names, for all columns but one */
+} table_title;
+
 typedef struct table {
   source *in;
   /* Columns to find by name, each as its spellings in letters alone. */
@@ -30,8 +37,9 @@ typedef struct table {
   int64_t remarks_column;            /* is emptied in every line; -1 if there is none */
   table_header header;
   table_header commented; /* the same, of the last comment */
-  array cells;            /* of word: the current line, without empty cells at its end */
-  int64_t n_lines;        /* of data, so far */
+  table_title title;
+  array cells;     /* of word: the current line, without empty cells at its end */
+  int64_t n_lines; /* of data, so far */
 
   char separator;      /* of the current line: a comma, semicolon, tab or space; 0 for one cell */
   char last_separator; /* of the data so far, lines like "1,5" aside */

@@ -70,6 +70,10 @@ double word_real(source *in, word w, colorsched_type type) {
   if (w.length) {
     char after = w.text[w.length];
     w.text[w.length] = 0;
+    char *fortran = strpbrk(w.text, "dD"); /* 1.0D3 is 1.0E3 */
+    if (fortran && fortran == w.text + strspn(w.text, "+-.0123456789") && fortran > w.text &&
+        fortran[1] && !fortran[1 + strspn(fortran + 1, "+-0123456789")])
+      *fortran = 'e';
     value = type == COLORSCHED_F32 ? strtof(w.text, &end) : strtod(w.text, &end);
     w.text[w.length] = after;
   }

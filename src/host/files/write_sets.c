@@ -2,6 +2,13 @@
 #include "files/formats.h"
 #include "files/table.h"
 
+static void fail_unsure_of_label(source *in, int64_t column) {
+  source_fail(in,
+              "cannot tell whether column %" PRId64 " names the element or holds rows: head the "
+              "columns element,n1,n2 to name elements, or start this line with # if all are rows",
+              column + 1);
+}
+
 static void check_header(const table *rows) {
   const table_header *header = &rows->header;
   source *in = rows->in;
@@ -15,10 +22,7 @@ static void check_header(const table *rows) {
                 "# to read every column as rows",
                 header->odd_name);
   else if (labelled && !header->uniform && !header->label_unnamed)
-    source_fail(in,
-                "cannot tell whether column %" PRId64 " names the element or holds rows: head the "
-                "columns element,n1,n2 to name elements, or start this line with # if all are rows",
-                header->label_column + 1);
+    fail_unsure_of_label(in, header->label_column);
   else if (header->numbered && !labelled && rows->cells.count == header->n_columns + 1)
     source_fail(in, "the header has one column less than the data, whose first could name the "
                     "element: add the missing name, such as element");
@@ -77,17 +81,47 @@ static void read_line(builder *mesh, table *rows) {
   builder_element(mesh, element, SHAPE_NONE);
 }
 
-/* Without an index, pandas heads its columns 0,1,2, which shows only if the data has decimal
- * points. */
-static void warn_if_column_numbers(builder *mesh) {
+/* Whether the first row of each element from `first` on is one more than the last one's. */
+static bool first_column_counts(const builder *mesh, int64_t first) {
+  const int32_t *starts = mesh->starts.data;
+  const int64_t *rows = mesh->entries.data;
+  for (int64_t e = first; e < builder_count(mesh); e++)
+    if (starts[e + 1] - starts[e] < 2 || rows[starts[e]] - rows[starts[first]] != e - first)
+      return false;
+  return builder_count(mesh) > first + 1;
+}
+
+/* As pandas heads its columns. */
+static bool first_line_is_0_1_2(const builder *mesh) {
   const int64_t *first = mesh->entries.data;
   int32_t count = ((int32_t *)mesh->starts.data)[1];
   int32_t run = 0;
   while (run < count && first[run] == run)
     run++;
-  if (count > 1 && run == count)
-    source_warn(mesh->in, "the line above is read as an element, although it could number the "
-                          "columns: if it does, remove it");
+  return count > 1 && run == count;
+}
+
+/* Labels show in the data too, where the text above it does not name them as a header would. A
+ * chain of elements looks the same, so it takes both signs to refuse a file. */
+static void doubt_first_column(builder *mesh, const table *rows, bool indented) {
+  source *in = mesh->in;
+  if (in->status || rows->header.label_column >= 0 || builder_count(mesh) < 2)
+    return;
+  const int32_t *starts = mesh->starts.data;
+  const table_title *title = &rows->title;
+  bool printed_by_pandas = indented && first_line_is_0_1_2(mesh) &&
+                           starts[2] == 2 * starts[1] + 1 && first_column_counts(mesh, 1) &&
+                           ((int64_t *)mesh->entries.data)[starts[1]] == 0;
+  bool is_header = rows->header.line && (rows->header.uniform || !rows->header.plain_words);
+  in->line = title->line;
+  if (printed_by_pandas)
+    source_fail(in, "the first line and the first column seem to number the columns and the "
+                    "lines: remove them, or else the blanks before the first line");
+  else if ((title->starts_with_label || title->one_short) && first_column_counts(mesh, 0))
+    fail_unsure_of_label(in, 0);
+  else if (title->line && !is_header && first_column_counts(mesh, 0))
+    source_warn(in, "column 1 is read as rows, although it counts the lines: if it names the "
+                    "element, head the columns element,n1,n2");
 }
 
 static void warn_if_counted(builder *mesh) {
@@ -103,15 +137,19 @@ static void warn_if_counted(builder *mesh) {
 void read_write_sets(builder *mesh) {
   table rows;
   table_start(&rows, mesh->in);
+  bool indented = *mesh->in->next == ' ';
   while (table_next(&rows)) {
     if (rows.n_lines == 1)
       check_header(&rows);
     bool whole_so_far = !rows.saw_decimal_point;
     read_line(mesh, &rows);
+    /* Without an index, pandas' header shows only if the data has decimal points. */
     if (rows.n_lines == 2 && whole_so_far && rows.saw_decimal_point && !rows.header.line &&
-        rows.separator == ',' && !mesh->in->status)
-      warn_if_column_numbers(mesh);
+        rows.separator == ',' && !mesh->in->status && first_line_is_0_1_2(mesh))
+      source_warn(mesh->in, "the line above is read as an element, although it could number the "
+                            "columns: if it does, remove it");
   }
+  doubt_first_column(mesh, &rows, indented);
   warn_if_counted(mesh);
   table_free(&rows);
 }
