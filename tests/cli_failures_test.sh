@@ -129,4 +129,6 @@ if [ -z "${SANITIZE:-}" ]; then # ASan cannot start under a cap on memory
   has stderr hub.ws edges
   exits 3 sh -c 'ulimit -v 1048576; colorsched run long.ws --width 100000 --threads 1'
   has stderr 'out of memory'
+  exits 3 sh -c 'ulimit -v 1048576; OMP_STACKSIZE=8M colorsched verify long.ws --device cpu --threads 1024'
+  has stderr 'fewer --threads'
 fi

@@ -2,6 +2,8 @@
 #include "job.h"
 
 #include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 enum { EXIT_UNVERIFIED = 1, EXIT_BAD_INPUT = 2, EXIT_MACHINE = 3 };
 
@@ -24,6 +26,16 @@ static int exit_status(colorsched_status status, command which) {
   }
 }
 
+static bool working;
+
+/* OpenMP exits with 1 when it cannot start a thread, which would read as a failed verification. */
+static void correct_early_exit(void) {
+  if (!working)
+    return;
+  fputs("colorsched: could not start its threads: try fewer --threads, or more memory\n", stderr);
+  _exit(EXIT_MACHINE);
+}
+
 static colorsched_status execute(job *j) {
   static colorsched_status (*const commands[N_COMMANDS])(job *) = {
       command_info, command_plan, command_run, command_verify, command_bench, command_graph};
@@ -37,7 +49,10 @@ static colorsched_status execute(job *j) {
 
   j->report = json_object();
   progress_start();
+  atexit(correct_early_exit);
+  working = true;
   colorsched_status status = commands[r->command](j);
+  working = false;
   progress_hide();
   if (!r->json || exit_status(status, r->command) > EXIT_UNVERIFIED)
     return status;
