@@ -41,6 +41,14 @@ has stdout 'FAILED: damaged'
 refused cut.plan run path.ws --plan cut.plan
 refused missing.plan verify path.ws --plan missing.plan
 
+# Under any name, a table is no damaged plan and a plan is no bad table.
+cp good.csv colors.dat
+cp path.plan saved
+ok verify path.ws --plan colors.dat
+ok verify path.ws --plan saved
+exits 0 sh -c 'cat good.csv | colorsched verify path.ws --plan /dev/stdin'
+refused 'saved plan' verify path.ws --plan - <path.plan
+
 # A broken engine
 for fault in lost doubled misrouted; do
   exits 1 env FAULT=$fault colorsched-faulty verify path.ws --device cpu --json

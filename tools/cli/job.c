@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 colorsched_status job_choose_device(job *j) {
@@ -54,9 +55,19 @@ static colorsched_status load_plan(job *j, const char *path) {
   return job_blame(j, path, colorsched_coloring_check(&j->sets, &coloring, &j->error));
 }
 
+/* Under another name than .plan, a plan file shows by its first byte. A pipe cannot be tried. */
 static bool names_a_table(const char *path) {
-  return has_extension(path, ".csv") || has_extension(path, ".tsv") ||
-         has_extension(path, ".txt") || has_extension(path, ".gz") || !strcmp(path, "-");
+  enum { FIRST_BYTE_OF_A_PLAN = 0x89 };
+  struct stat about;
+  if (has_extension(path, ".plan"))
+    return false;
+  bool regular = strcmp(path, "-") != 0 && !stat(path, &about) && S_ISREG(about.st_mode);
+  FILE *file = regular ? fopen(path, "rb") : NULL;
+  if (!file)
+    return true;
+  int first = fgetc(file);
+  fclose(file);
+  return first != FIRST_BYTE_OF_A_PLAN;
 }
 
 colorsched_status job_plan(job *j) {
