@@ -112,6 +112,21 @@ ok info cube.vtk --json
 same "$(key elements) $(key entries) $(key rows_touched) $(key max_row_degree)" '27 216 64 8'
 ok plan "$data/plate.msh" --method grow -o plate.svg --json
 same "$(grep -c '<path' plate.svg)" "$(key elements)"
+cat >prism.vtk <<'END'
+# vtk DataFile Version 3.0
+A hexagonal prism, of which the top and three sides show
+ASCII
+DATASET UNSTRUCTURED_GRID
+POINTS 12 float
+2 0 0  1 2 0  -1 2 0  -2 0 0  -1 -2 0  1 -2 0
+2 0 3  1 2 3  -1 2 3  -2 0 3  -1 -2 3  1 -2 3
+CELLS 1 13
+12 0 1 2 3 4 5 6 7 8 9 10 11
+CELL_TYPES 1
+16
+END
+ok plan prism.vtk -o prism.svg -o colored.vtk
+same "$(grep -c '<path fill' prism.svg) $(grep -A 1 CELL_TYPES colored.vtk | tail -n 1)" '4 16'
 ok plan two.ws -o two.svg
 same "$(grep -c '<path' two.svg) $(grep -c '<rect x' two.svg)" '0 2'
 

@@ -69,7 +69,8 @@ typedef struct colorsched_geometry {
   int64_t dimension;    /* of the cells, 0 to 3 */
   const double *points; /* x, y, z per row, all finite; NULL, like the rest, without geometry */
   /* VTK's numbers: 1 vertex, 3 line, 5 triangle, 7 polygon, 9 quadrilateral, 10 tetrahedron,
-   * 12 hexahedron, 13 wedge, 14 pyramid. Any other shape is 2, a set of points. */
+   * 12 hexahedron, 13 wedge, 14 pyramid, 15 and 16 pentagonal and hexagonal prism. Any other shape
+   * is 2, a set of points. */
   const uint8_t *cell_type;
   const int32_t *corner_start; /* per element, and one more */
   const int32_t *corners;      /* rows, in VTK's order for the type */

@@ -4,6 +4,8 @@
 
 #include "job.h"
 
+enum { MAX_FACE_CORNERS = 6 };
+
 /* A cell's face, or a 2-D cell, on the page. */
 typedef struct facet {
   int32_t element;
@@ -53,7 +55,7 @@ bool scene_build(scene *s, const colorsched_geometry *shapes, int64_t n_cells, i
 void scene_free(scene *s);
 
 /* Points `rows` at a facet's corners, using `buffer` if need be, and returns their number. */
-int32_t facet_corners(const colorsched_geometry *shapes, facet f, int32_t buffer[4],
+int32_t facet_corners(const colorsched_geometry *shapes, facet f, int32_t buffer[MAX_FACE_CORNERS],
                       const int32_t **rows);
 
 /* Writers, of a picture. */

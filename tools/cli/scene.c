@@ -6,18 +6,20 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* Each face goes around its corners; a triangle ends with -1. */
+/* Each face goes around its corners, of which a is the first. */
 typedef struct solid {
   int vtk_type;
   int n_faces;
-  int faces[6][4];
+  const char *faces[8];
 } solid;
 
 static const solid solids[] = {
-    {10, 4, {{0, 1, 2, -1}, {0, 1, 3, -1}, {0, 2, 3, -1}, {1, 2, 3, -1}}},
-    {12, 6, {{0, 1, 2, 3}, {4, 5, 6, 7}, {0, 1, 5, 4}, {1, 2, 6, 5}, {2, 3, 7, 6}, {3, 0, 4, 7}}},
-    {13, 5, {{0, 1, 2, -1}, {3, 4, 5, -1}, {0, 1, 4, 3}, {1, 2, 5, 4}, {2, 0, 3, 5}}},
-    {14, 5, {{0, 1, 2, 3}, {0, 1, 4, -1}, {1, 2, 4, -1}, {2, 3, 4, -1}, {3, 0, 4, -1}}}};
+    {10, 4, {"abc", "abd", "acd", "bcd"}},
+    {12, 6, {"abcd", "efgh", "abfe", "bcgf", "cdhg", "daeh"}},
+    {13, 5, {"abc", "def", "abed", "bcfe", "cadf"}},
+    {14, 5, {"abcd", "abe", "bce", "cde", "dae"}},
+    {15, 7, {"abcde", "fghij", "abgf", "bchg", "cdih", "deji", "eafj"}},
+    {16, 8, {"abcdef", "ghijkl", "abhg", "bcih", "cdji", "dekj", "eflk", "fagl"}}};
 
 static const solid *solid_of(const colorsched_geometry *shapes, int64_t element) {
   for (size_t i = 0; i < sizeof solids / sizeof *solids; i++)
@@ -26,7 +28,7 @@ static const solid *solid_of(const colorsched_geometry *shapes, int64_t element)
   return NULL;
 }
 
-int32_t facet_corners(const colorsched_geometry *shapes, facet f, int32_t buffer[4],
+int32_t facet_corners(const colorsched_geometry *shapes, facet f, int32_t buffer[MAX_FACE_CORNERS],
                       const int32_t **rows) {
   const int32_t *start = shapes->corner_start + f.element;
   const solid *shape = solid_of(shapes, f.element);
@@ -34,8 +36,8 @@ int32_t facet_corners(const colorsched_geometry *shapes, facet f, int32_t buffer
   if (!shape || f.face < 0)
     return start[1] - start[0];
   int32_t n = 0;
-  for (; n < 4 && shape->faces[f.face][n] >= 0; n++)
-    buffer[n] = (*rows)[shape->faces[f.face][n]];
+  for (; shape->faces[f.face][n]; n++)
+    buffer[n] = (*rows)[shape->faces[f.face][n] - 'a'];
   *rows = buffer;
   return n;
 }
@@ -101,7 +103,7 @@ typedef struct polygon {
 } polygon;
 
 static polygon polygon_of(const scene *s, const colorsched_geometry *shapes, facet f) {
-  int32_t buffer[4];
+  int32_t buffer[MAX_FACE_CORNERS];
   const int32_t *rows = NULL;
   int32_t n = facet_corners(shapes, f, buffer, &rows);
   polygon made = {0};

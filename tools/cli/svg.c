@@ -41,7 +41,7 @@ static void draw_facet(const picture *p, facet f, FILE *file) {
   const scene *s = &p->scene;
   double scale = mesh_scale(s);
   double left = (PAGE_WIDTH - scale * s->width) / 2;
-  int32_t buffer[4];
+  int32_t buffer[MAX_FACE_CORNERS];
   const int32_t *rows = NULL;
   int32_t n = facet_corners(&p->shapes, f, buffer, &rows);
   int type = p->shapes.cell_type[f.element];

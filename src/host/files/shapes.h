@@ -17,6 +17,8 @@ typedef enum shape {
   SHAPE_WEDGE,
   SHAPE_HEXAHEDRON,
   SHAPE_VOXEL, /* a hexahedron in grid order */
+  SHAPE_PENTAGONAL_PRISM,
+  SHAPE_HEXAGONAL_PRISM,
   SHAPE_OTHER_0D,
   SHAPE_OTHER_1D,
   SHAPE_OTHER_2D,
@@ -26,8 +28,8 @@ typedef enum shape {
 typedef struct shape_facts {
   uint8_t dimension;
   uint8_t vtk_type;
-  uint8_t n_corners; /* 0 means every node */
-  uint8_t corner[8]; /* where the file lists VTK's corners */
+  uint8_t n_corners;  /* 0 means every node */
+  uint8_t corner[12]; /* where the file lists VTK's corners */
 } shape_facts;
 
 extern const shape_facts facts_of_shape[];
