@@ -50,6 +50,7 @@ static const readable readable_files[] = {
     {"a.csv", "0,1\n4.0,5.0\n", "0:0 1|1:4 5", "could number the columns"},
     {"a.txt", "Mesh 2\n4 5 6\n", "0:4 5 6", ":1: skipped as a title"},
     {"a.txt", "2\n4 5\n5 6\n", "0:2|1:4 5|2:5 6", "counts the others"},
+    {"a.txt", "4 3\n1 2\n2 3\n3\n1\n", "0:4 3|1:1 2|2:2 3|3:3|4:1", "format as hgr"},
     {"a.ws", "9223372036854775807 0\n-1 -1\n5 5\n", "0:9223372036854775807 0|1:|2:5 5", NULL},
     {"a.ws", "1e+05 1e18\n", "0:100000 1000000000000000000", NULL},
     {"a.ws", "", "", "no elements"},
@@ -92,6 +93,7 @@ static const unreadable unreadable_files[] = {
     {"a.csv", "5,00, 6,00\n", "\"5,00\" could be one number or two", 0},
     {"a.tsv", "5\t6\n7\t12 050\n", "a.tsv:2: \"12 050\" could be one number or two", 0},
     {"a.csv", ",0,1\n,1,2\n", "cannot tell whether line 1", 0},
+    {"a.txt", "2 3 0\n1 5 6 7\n2 6 7 8\n", "TetGen or Triangle", COLORSCHED_ERROR_UNSUPPORTED},
     {"a.txt", "Dear reader,\nthis is a letter.\n", "found only text", 0},
 };
 

@@ -112,6 +112,12 @@ static void refuse(source *in, const foreign_format *format) {
                 format->name, format->advice);
 }
 
+void refuse_extension(source *in, word extension) {
+  for (size_t i = 0; i < COUNT(foreign_formats); i++)
+    if (extension.length && word_among(extension, foreign_formats[i].extensions))
+      refuse(in, &foreign_formats[i]);
+}
+
 void refuse_foreign_binary(source *in) {
   for (size_t i = 0; i < COUNT(foreign_formats); i++) {
     const char *magic = foreign_formats[i].magic;
@@ -150,9 +156,8 @@ const file_format *format_detect(source *in) {
   const file_format *format = format_by_content(in);
   if (!format)
     format = format_with_extension(extension);
-  for (size_t i = 0; i < COUNT(foreign_formats) && !format; i++)
-    if (extension.length && word_among(extension, foreign_formats[i].extensions))
-      refuse(in, &foreign_formats[i]);
+  if (!format)
+    refuse_extension(in, extension);
   if (in->status)
     return NULL;
   return format ? format : &formats[0];

@@ -32,4 +32,7 @@ const file_format *format_detect(source *in);
 /* Fails if a source that is just opened starts as some binary format that is not read. */
 void refuse_foreign_binary(source *in);
 
+/* Fails if the extension is that of a format that we do not read, and names it. */
+void refuse_extension(source *in, word extension);
+
 #endif

@@ -2,6 +2,8 @@
 #include "files/formats.h"
 #include "files/table.h"
 
+#include "support/numbers.h"
+
 static void fail_unsure_of_label(source *in, int64_t column) {
   source_fail(in,
               "cannot tell whether column %" PRId64 " names the element or holds rows: head the "
@@ -124,14 +126,33 @@ static void doubt_first_column(builder *mesh, const table *rows, bool indented) 
                     "element, head the columns element,n1,n2");
 }
 
-static void warn_if_counted(builder *mesh) {
+static int64_t highest_row_after_first_line(const builder *mesh) {
+  int64_t highest = -1;
+  for (int64_t i = ((int32_t *)mesh->starts.data)[1]; i < mesh->entries.count; i++)
+    highest = max64(highest, ((int64_t *)mesh->entries.data)[i]);
+  return highest;
+}
+
+/* The formats without a signature start with their number of elements. */
+static void doubt_first_line(builder *mesh) {
+  source *in = mesh->in;
   const int32_t *starts = mesh->starts.data;
-  int64_t count = builder_count(mesh);
-  source_leave(mesh->in);
-  if (!mesh->in->status && count > 2 && starts[1] == 1 && starts[2] > 2 &&
-      *(int64_t *)mesh->entries.data == count - 1)
-    source_warn(mesh->in, "the first line is read as an element, although it counts the others: "
-                          "if it is a header, remove it or give the format as metis");
+  const int64_t *first = mesh->entries.data;
+  source_leave(in);
+  if (in->status || builder_count(mesh) < 3 || !starts[1] || first[0] != builder_count(mesh) - 1)
+    return;
+  int64_t second_length = starts[2] - starts[1];
+  bool tetgen = starts[1] == 3 && first[1] >= 3 && second_length - 1 - first[1] == first[2] &&
+                first_column_counts(mesh, 1);
+  bool metis = starts[1] == 1 && second_length > 1;
+  bool hmetis = starts[1] == 2 && first[0] > 3 && first[1] == highest_row_after_first_line(mesh);
+  if (tetgen)
+    refuse_extension(in, (word){"ele", 3});
+  else if (metis || hmetis)
+    source_warn(in,
+                "the first line is read as an element, although it counts the others: if it is a "
+                "header, remove it or give the format as %s",
+                metis ? "metis" : "hgr");
 }
 
 void read_write_sets(builder *mesh) {
@@ -150,7 +171,7 @@ void read_write_sets(builder *mesh) {
                             "columns: if it does, remove it");
   }
   doubt_first_column(mesh, &rows, indented);
-  warn_if_counted(mesh);
+  doubt_first_line(mesh);
   table_free(&rows);
 }
 
