@@ -124,6 +124,7 @@ static const unreadable unreadable_files[] = {
     {"a.msh", "$MeshFormat\n4 0 8\n", "-format msh41", UNSUPPORTED},
     {"a.inp", "*Element, type=C3D4\n1, 1, 2, 3\n*Step\n", "element 1 has 3 nodes", 0},
     {"a.inp", "*Element, type=C3D4\n1, 1, 2, 3, 4, 5\n", "a.inp:2: element 1 has 5 nodes", 0},
+    {"a.inp", "*Element,type=U1\n1,1,2,\n2,2,3,\n", "a.inp:3: every line from element 1", 0},
     {"a.inp", "*Element\n", "parameter TYPE", 0},
     {"a.inp", "*Elgen\n", "*Elgen is not read", UNSUPPORTED},
     {"a.inp", "*Include, input=a.inp\n", "include itself", LIMIT},

@@ -31,7 +31,8 @@ typedef struct deck {
   const char *path;                                   /* of the main deck */
   enum { IGNORED, NODES, ELEMENTS, PLACEMENT } block; /* what data lines hold */
   element_type type;
-  array cell; /* of int64_t: the number and the nodes read so far */
+  array cell;              /* of int64_t: the number and the nodes read so far */
+  int64_t continued_lines; /* of that cell, each ended by a comma */
   array parts;
   key_set part_names;
   int64_t defined_part; /* -1 outside a part */
@@ -118,6 +119,7 @@ static void close_cell(deck *file, source *in) {
   int64_t count = file->cell.count - 1;
   part *owner = defined_part(file);
   file->cell.count = 0;
+  file->continued_lines = 0;
   if (count < 0)
     return;
   if (!count || (file->type.n_nodes && count != file->type.n_nodes))
@@ -153,6 +155,19 @@ static void read_element_line(deck *file, source *in) {
   if (type.n_nodes ? file->cell.count > type.n_nodes
                    : !continued || type.dimension == 0 || type.dimension == 1)
     close_cell(file, in);
+  else
+    file->continued_lines += file->cell.count > 0;
+}
+
+/* A writer that ends every line with a comma would have a whole block read as one element. */
+static void close_block(deck *file, source *in) {
+  if (!file->type.n_nodes && file->continued_lines > 1)
+    source_fail(in,
+                "every line from element %" PRId64
+                " to here ends in a comma, and its type does not "
+                "say how many nodes it has: remove the comma after each element's last node",
+                *(int64_t *)file->cell.data);
+  close_cell(file, in);
 }
 
 /* An empty field is 0. */
@@ -285,7 +300,7 @@ static word keyword_of(char *line) {
 }
 
 static void begin_block(deck *file, source *in, word keyword, char *line) {
-  close_cell(file, in);
+  close_block(file, in);
   file->block = IGNORED;
   if (word_is(keyword, "*NODE"))
     file->block = NODES;
@@ -352,7 +367,7 @@ void read_abaqus(builder *mesh) {
   source *in = mesh->in;
   deck file = {.mesh = mesh, .path = in->path, .defined_part = -1};
   read_lines(&file, in);
-  close_cell(&file, in);
+  close_block(&file, in);
   if (file.instance || file.defined_part >= 0)
     source_fail(in, "the file ends without *END %s", file.instance ? "INSTANCE" : "PART");
   source_leave(in);
