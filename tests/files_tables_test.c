@@ -51,6 +51,7 @@ static const readable readable_files[] = {
     {"a.txt", "Mesh 2\n4 5 6\n", "0:4 5 6", ":1: skipped as a title"},
     {"a.txt", "2\n4 5\n5 6\n", "0:2|1:4 5|2:5 6", "counts the others"},
     {"a.txt", "4 3\n1 2\n2 3\n3\n1\n", "0:4 3|1:1 2|2:2 3|3:3|4:1", "format as hgr"},
+    {"a.txt", "1 2 10\n1 2\n7\n8\n", "0:1 2 10|1:1 2|2:7|3:8", "format as hgr"},
     {"a.ws", "9223372036854775807 0\n-1 -1\n5 5\n", "0:9223372036854775807 0|1:|2:5 5", NULL},
     {"a.ws", "1e+05 1e18\n", "0:100000 1000000000000000000", NULL},
     {"a.ws", "", "", "no elements"},

@@ -133,22 +133,35 @@ static int64_t highest_row_after_first_line(const builder *mesh) {
   return highest;
 }
 
+/* Hyperedges, vertices and perhaps a code for weights; those of vertices take a line each. */
+static bool starts_as_hmetis(const builder *mesh) {
+  const int64_t *first = mesh->entries.data;
+  int32_t length = ((int32_t *)mesh->starts.data)[1];
+  int64_t lines = builder_count(mesh) - 1;
+  if (length == 3 && (first[2] == 10 || first[2] == 11))
+    return first[0] > 0 && first[0] == lines - first[1];
+  if (first[0] != lines || lines < 4)
+    return false;
+  return length == 2 ? first[1] == highest_row_after_first_line(mesh)
+                     : length == 3 && first[2] == 1;
+}
+
 /* The formats without a signature start with their number of elements. */
 static void doubt_first_line(builder *mesh) {
   source *in = mesh->in;
   const int32_t *starts = mesh->starts.data;
   const int64_t *first = mesh->entries.data;
   source_leave(in);
-  if (in->status || builder_count(mesh) < 3 || !starts[1] || first[0] != builder_count(mesh) - 1)
+  if (in->status || builder_count(mesh) < 3 || !starts[1])
     return;
+  bool counts = first[0] == builder_count(mesh) - 1;
   int64_t second_length = starts[2] - starts[1];
-  bool tetgen = starts[1] == 3 && first[1] >= 3 && second_length - 1 - first[1] == first[2] &&
-                first_column_counts(mesh, 1);
-  bool metis = starts[1] == 1 && second_length > 1;
-  bool hmetis = starts[1] == 2 && first[0] > 3 && first[1] == highest_row_after_first_line(mesh);
+  bool tetgen = counts && starts[1] == 3 && first[1] >= 3 &&
+                second_length - 1 - first[1] == first[2] && first_column_counts(mesh, 1);
+  bool metis = counts && starts[1] == 1 && second_length > 1;
   if (tetgen)
     refuse_extension(in, (word){"ele", 3});
-  else if (metis || hmetis)
+  else if (metis || starts_as_hmetis(mesh))
     source_warn(in,
                 "the first line is read as an element, although it counts the others: if it is a "
                 "header, remove it or give the format as %s",
