@@ -95,6 +95,7 @@ static const unreadable unreadable_files[] = {
     {"a.tsv", "5\t6\n7\t12 050\n", "a.tsv:2: \"12 050\" could be one number or two", 0},
     {"a.csv", ",0,1\n,1,2\n", "cannot tell whether line 1", 0},
     {"a.txt", "2 3 0\n1 5 6 7\n2 6 7 8\n", "TetGen or Triangle", COLORSCHED_ERROR_UNSUPPORTED},
+    {"a.csv", "element,nodes\n1,5\n1,6\n", "a.csv:3: element 1 is on the line above too", 0},
     {"a.txt", "Dear reader,\nthis is a letter.\n", "found only text", 0},
 };
 

@@ -80,6 +80,13 @@ static void read_line(builder *mesh, table *rows) {
   if (label_column >= 0)
     element =
         table_integer(rows, table_cell(rows, label_column), "an element's number", 0, INT64_MAX);
+  int64_t count = builder_count(mesh);
+  if (count && !rows->header.label_unnamed &&
+      ((int64_t *)mesh->element_names.data)[count - 1] == element)
+    source_fail(mesh->in,
+                "element %" PRId64
+                " is on the line above too: put all of an element's rows on one line",
+                element);
   builder_element(mesh, element, SHAPE_NONE);
 }
 
