@@ -10,6 +10,10 @@
 #ifndef COLORSCHED_CUH
 #define COLORSCHED_CUH
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#error "colorsched needs compute capability 7.0 or later: pass nvcc an -arch"
+#endif
+
 #include "colorsched.h"
 #include "colorsched/detail/accumulate.cuh"
 #include "colorsched/detail/exclusive.cuh"
@@ -18,8 +22,9 @@
 namespace colorsched {
 
 // Takes one element's contributions. T, Width and Op must be the runner's, and no element may list
-// more than Arity rows. A slot never added to holds the identity, and a second call accumulates.
-// What goes to a skipped corner, or to one that the element lacks, is dropped.
+// more than Arity rows; Width is at most 128. A slot never added to holds the identity, and a
+// second call accumulates. What goes to a skipped corner, or to one that the element lacks, is
+// dropped.
 template <class T, int Arity, int Width = 1, colorsched_op Op = COLORSCHED_ADD> class adder {
 public:
   using scalar = T;
@@ -64,28 +69,30 @@ colorsched_status accumulate(colorsched_runner *runner, detail::rows_argument ou
   return status ? status : detail::run_accumulate(*tables, resolved, code, 0, stream, error);
 }
 
-// accumulate, for element code that reads data on the same rows that it writes: a matrix-free
-// operator, or internal forces. `load(int row)` returns a row's data as any plain struct, Node, and
-// `code(int element, const Node *nodes, adder<...> &add)` gets one per corner. A tile loads each
-// row once, and no connectivity is read, so this is the fastest way. `load` may run more than once
-// for a row, and must not read `out`. A skipped corner's Node is all zeros.
+// accumulate, for element code that reads data on the same rows that it writes, such as a
+// matrix-free operator. `load(int row)` returns a row's data as a Node: plain data, of a multiple
+// of 4 bytes. `code(int element, const Node *nodes, adder<...> &add)` gets one per corner, all
+// zeros for a skipped one. `load` may run more than once for a row, and must not read `out`.
+//
+// A tile loads each row once and no connectivity is read, which beats accumulate at a width of 1.
+// Wider rows leave too little shared memory for the nodes to gain.
 template <class Load, class Code>
 colorsched_status apply(colorsched_runner *runner, detail::rows_argument out, const Load &load,
                         const Code &code, cudaStream_t stream = nullptr,
                         colorsched_error *error = nullptr) {
   const colorsched_detail_tables *tables = nullptr;
   colorsched_array resolved;
-  int node_bytes = 0;
+  int node_words = 0;
   colorsched_status status = out.fetch(runner, COLORSCHED_USE_APPLY, &resolved, &tables, error);
   if (!status)
     status = detail::check_signature<Code>(*tables, true, error);
   if (!status)
-    status = detail::check_cuda(detail::read_fact<Load, detail::fact::result_bytes>(node_bytes),
+    status = detail::check_cuda(detail::read_fact<Load, detail::fact::result_words>(node_words),
                                 "to load the row code", error);
   if (status)
     return status;
   detail::with_nodes<Load, Code> both{load, code, tables->sets};
-  return detail::run_accumulate(*tables, resolved, both, node_bytes, stream, error);
+  return detail::run_accumulate(*tables, resolved, both, 4 * node_words, stream, error);
 }
 
 // One element's rows, to read and rewrite. Corners that name one row are the same memory. Skipped

@@ -58,6 +58,10 @@ START_TEST(bad_calls_are_named) {
   colorsched_array two = colorsched_array_separate(out, out + 3, NULL);
   ASSERT_FAILS(colorsched_scatter_strided(runner, &from, &two, NULL, &error), invalid,
                "2 separate");
+  colorsched_array four = colorsched_array_separate(out, out, out);
+  four.separate[3] = out;
+  ASSERT_FAILS(colorsched_scatter_strided(runner, &from, &four, NULL, &error), invalid,
+               "4 separate");
   const colorsched_detail_tables *tables = NULL;
   ASSERT_FAILS(colorsched_detail_fetch(COLORSCHED_DETAIL_VERSION + 1, runner,
                                        COLORSCHED_USE_SCATTER, NULL, NULL, &tables, &error),
@@ -104,13 +108,29 @@ START_TEST(tables_follow_the_entries_not_the_rows) {
   colorsched_runner_options options = colorsched_runner_defaults();
   options.engine = (colorsched_engine)_i;
   options.replace = 1;
+  options.threads = 1;
   colorsched_runner *runner = runner_if_supported(plan, &options);
   colorsched_runner_info info = colorsched_runner_info_defaults();
   ASSERT_OK(colorsched_runner_describe(runner, &info, &error));
-  ck_assert_int_lt(info.table_bytes + info.scratch_bytes, 4096);
+  ck_assert_int_lt(info.table_bytes + info.scratch_bytes, 8192);
   ck_assert_int_eq(info.repeats, _i != COLORSCHED_ENGINE_ATOMIC);
   colorsched_runner_destroy(runner);
   colorsched_plan_destroy(plan);
+}
+END_TEST
+
+START_TEST(wide_rows_take_little_scratch) {
+  sample sets = sample_hard(SHAPE_HUB);
+  colorsched_plan *plan = plan_of(sets.sets, (colorsched_method)_i);
+  colorsched_runner_options options = colorsched_runner_defaults();
+  options.width = 1 << 16;
+  options.threads = 4;
+  colorsched_runner *runner = runner_if_supported(plan, &options);
+  /* The hub's hundred pieces, and an element for each thread. */
+  ck_assert_int_lt(runner->info.scratch_bytes, 128 * options.width * (int64_t)sizeof(double));
+  colorsched_runner_destroy(runner);
+  colorsched_plan_destroy(plan);
+  sample_free(&sets);
 }
 END_TEST
 
@@ -123,5 +143,6 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_million_levels_take_one_pass);
   tcase_add_loop_test(tests, tables_follow_the_entries_not_the_rows, 0,
                       COLORSCHED_ENGINE_ATOMIC + 1);
+  tcase_add_loop_test(tests, wide_rows_take_little_scratch, COLORSCHED_GROW, COLORSCHED_METIS);
   return suite;
 }

@@ -13,4 +13,5 @@ awk '
   }
   start { gsub(/[ \t]/, ""); snippet = snippet $0 }
   END { exit stale || !checked }
-' examples/*/* docs/embedding.md docs/recipes.md
+' examples/*/* bindings/mpi/example.c bindings/petsc/poisson.c \
+  docs/embedding.md docs/recipes.md docs/mpi.md

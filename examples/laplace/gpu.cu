@@ -11,8 +11,8 @@ __global__ void apply_atomically(tet_mesh mesh, const double *x, double *y) {
     atomicAdd(&y[mesh.cells[4 * cell + corner]], flux[corner]);
 }
 
-static void apply(colorsched_runner *runner, tet_mesh mesh, const double *x, double *y,
-                  cudaStream_t stream) {
+static void add_fused(colorsched_runner *runner, tet_mesh mesh, const double *x, double *y,
+                      cudaStream_t stream) {
   auto code = [=] __device__(int cell, colorsched::adder<double, 4> &add) {
     double flux[4];
     laplace(mesh, x, cell, flux);
@@ -20,6 +20,40 @@ static void apply(colorsched_runner *runner, tet_mesh mesh, const double *x, dou
       add(corner, flux[corner]);
   };
   CHECK(colorsched::accumulate(runner, y, code, stream, &error));
+}
+
+struct node {
+  double xyz[3];
+  double x;
+};
+
+// A mesh of this one cell.
+__device__ void laplace_of(const node *nodes, double flux[4]) {
+  int32_t corners[4] = {0, 1, 2, 3};
+  double xyz[12];
+  double x[4];
+  for (int i = 0; i < 12; i++)
+    xyz[i] = nodes[i / 3].xyz[i % 3];
+  for (int i = 0; i < 4; i++)
+    x[i] = nodes[i].x;
+  tet_mesh one{};
+  one.cells = corners;
+  one.xyz = xyz;
+  laplace(one, x, 0, flux);
+}
+
+static void add_from_nodes(colorsched_runner *runner, const double *xyz, const double *x,
+                           double *y) {
+  auto load = [=] __device__(int row) {
+    return node{{xyz[3 * row], xyz[3 * row + 1], xyz[3 * row + 2]}, x[row]};
+  };
+  auto code = [] __device__(int, const node *nodes, colorsched::adder<double, 4> &add) {
+    double flux[4];
+    laplace_of(nodes, flux);
+    for (int corner = 0; corner < 4; corner++)
+      add(corner, flux[corner]);
+  };
+  CHECK(colorsched::apply(runner, y, load, code, nullptr, &error));
 }
 
 __global__ void apply_color(const int32_t *cells, int n, tet_mesh mesh, const double *x,
@@ -58,7 +92,7 @@ static const double *product(const char *way, tet_mesh mesh, const Multiply &mul
 
 static const double *fused_product(const char *way, tet_mesh mesh, colorsched_runner *runner) {
   return product(way, mesh, [=](tet_mesh on_gpu, const double *x, double *y) {
-    apply(runner, on_gpu, x, y, nullptr);
+    add_fused(runner, on_gpu, x, y, nullptr);
   });
 }
 
@@ -80,6 +114,10 @@ int main() {
   const double *first = fused_product("after", mesh, runner);
   const double *second = fused_product("again", mesh, runner);
   expect(same_bits(first, second, mesh.n_nodes * sizeof(double)), "both runs give the same bits");
+
+  product("from nodes", mesh, [=](tet_mesh on_gpu, const double *x, double *y) {
+    add_from_nodes(runner, on_gpu.xyz, x, y);
+  });
 
   tet_mesh stored;
   colorsched_plan *reordered = store_in_plan_order(plan, mesh, &stored);

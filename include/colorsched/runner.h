@@ -96,7 +96,8 @@ COLORSCHED_API colorsched_status colorsched_runner_describe(const colorsched_run
 
 /* Combines `values` (`width` scalars per listed entry, element by element) into `out` (`width`
  * scalars per row). Both lie on the runner's device and do not overlap. `stream` is a
- * cudaStream_t, or NULL for the default stream; the CPU ignores it and returns when done. */
+ * cudaStream_t, or NULL for the legacy default stream (name cudaStreamPerThread to get that one);
+ * the CPU ignores it and returns when done. */
 COLORSCHED_API colorsched_status colorsched_scatter(colorsched_runner *runner, const void *values,
                                                     void *out, void *stream,
                                                     colorsched_error *error);

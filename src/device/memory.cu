@@ -17,11 +17,16 @@ colorsched_status gpu_current(int *ordinal, colorsched_error *error) {
               no_driver ? "no NVIDIA driver is installed" : cudaGetErrorString(result));
 }
 
+static __global__ void nothing() {}
+
 colorsched_status gpu_query(gpu_facts *facts, colorsched_error *error) {
   TRY(gpu_current(&facts->ordinal, error));
   cudaDeviceProp properties;
   TRY(check_cuda(cudaGetDeviceProperties(&properties, facts->ordinal), "to describe the GPU",
                  error));
+  cudaFuncAttributes attributes;
+  TRY(check_cuda(cudaFuncGetAttributes(&attributes, nothing),
+                 "to load this build's code on the GPU", error));
   facts->shared_bytes = static_cast<int>(properties.sharedMemPerBlockOptin);
   snprintf(facts->name, sizeof facts->name, "%s", properties.name);
   return COLORSCHED_OK;

@@ -30,6 +30,12 @@ START_TEST(update_runs_hubs_and_chains) {
 }
 END_TEST
 
+// Such a kernel changes the layout of every other kernel's shared memory in its file.
+__global__ void demand_alignment(float *out) {
+  extern __shared__ __align__(128) float aligned[];
+  *out = aligned[threadIdx.x];
+}
+
 struct listing {
   const int64_t *start;
   const int64_t *row;

@@ -55,7 +55,6 @@ cells matrix_slots(const cells &from);
 
 // The i-th number of a fixed sequence in [0, 1).
 double noise(uint64_t i);
-vector<double> centroids(const cells &from);
 
 // Item i of the result is item order[i] of `items`, each `size` long.
 template <class T>
@@ -77,7 +76,7 @@ using plan_ptr = std::unique_ptr<colorsched_plan, decltype(&colorsched_plan_dest
 using runner_ptr = std::unique_ptr<colorsched_runner, decltype(&colorsched_runner_destroy)>;
 
 plan_ptr make_plan(colorsched_sets sets, colorsched_method method = COLORSCHED_GROW,
-                   int threads = 0);
+                   int threads = 0, int64_t tile_entries = bench.tile_entries);
 runner_ptr make_runner(const plan_ptr &plan, colorsched_runner_options options);
 
 struct plan_order {

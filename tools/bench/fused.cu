@@ -60,8 +60,9 @@ __global__ void write_nothing(size_t n, element_code<E> code, typename E::scalar
     *out = squares;
 }
 
-// An element that writes the nodes that it reads can use apply; the others need accumulate.
+// Only an element that writes the nodes that it reads can use apply, which suits a width of 1.
 template <class E> constexpr bool nodal = E::nodes == E::arity;
+template <class E> constexpr bool prefers_apply = nodal<E> && E::width == 1;
 
 // One problem in one numbering of its rows.
 template <class E> class fused_problem {
@@ -127,8 +128,8 @@ public:
   }
 
   double data_bytes() const {
-    return static_cast<double>((nodal<E> ? 0 : mesh_.rows.size() * sizeof(int)) + nodal_.bytes() +
-                               2 * sizeof(T) * E::width * writes_.n_rows);
+    return static_cast<double>((prefers_apply<E> ? 0 : mesh_.rows.size() * sizeof(int)) +
+                               nodal_.bytes() + 2 * sizeof(T) * E::width * writes_.n_rows);
   }
 
 private:
@@ -164,12 +165,9 @@ private:
   judge<T> judge_;
 };
 
-vector<int> order_by_bisection(const cells &mesh) {
-  vector<double> centers = centroids(mesh);
-  colorsched_sets sets = mesh.sets();
-  sets.points = centers.data();
-  sets.point_dims = 3;
-  return reorder(make_plan(sets), false).old_element;
+// Atomics do best on smaller clusters than tiles do.
+vector<int> order_in_small_clusters(const cells &mesh) {
+  return reorder(make_plan(mesh.sets(), COLORSCHED_GROW, 0, 32 * mesh.arity), false).old_element;
 }
 
 cells with_rows_renumbered(const cells &mesh, const vector<int> &new_row) {
@@ -187,7 +185,7 @@ void bench_fused(const std::string &name, const cells &mesh, const cells &writes
   stopwatch planning;
   plan_ptr plan = make_plan(writes.sets());
   plan_order order = reorder(plan, false);
-  runner_ptr runner = make_runner(order.plan, nodal<E> ? applying : options);
+  runner_ptr runner = make_runner(order.plan, prefers_apply<E> ? applying : options);
   double plan_seconds = planning.seconds();
 
   report results(name, bench.gpu);
@@ -198,14 +196,15 @@ void bench_fused(const std::string &name, const cells &mesh, const cells &writes
   auto in_plan_order = problem.store(order.old_element);
   problem.atomics("", as_given);
   problem.atomics("-plan-order", in_plan_order);
-  if (!bench.quick)
-    problem.atomics("-bisected-order", problem.store(order_by_bisection(mesh)));
+  problem.atomics("-clustered", problem.store(order_in_small_clusters(mesh)));
   results.add_baseline();
-  if constexpr (nodal<E>) {
+  if constexpr (prefers_apply<E>) {
     problem.apply("colorsched", runner);
     problem.accumulate("colorsched-accumulate", make_runner(order.plan, options), in_plan_order);
   } else {
     problem.accumulate("colorsched", runner, in_plan_order);
+    if constexpr (nodal<E>)
+      problem.apply("colorsched-apply", make_runner(order.plan, applying));
   }
   results.set_costs(plan_seconds, runner, problem.data_bytes());
   results.add("compute-only", problem.compute_only(in_plan_order));
@@ -221,8 +220,12 @@ void bench_fused(const std::string &name, const cells &mesh, const cells &writes
       plan_order both = reorder(plan, true);
       cells renumbered = with_rows_renumbered(mesh, both.new_row);
       fused_problem<E> local(results, renumbered, renumbered);
-      local.atomics("-renumbered", local.store(both.old_element));
-      local.apply("colorsched-renumbered", make_runner(both.plan, applying));
+      auto elements = local.store(both.old_element);
+      local.atomics("-renumbered", elements);
+      if constexpr (prefers_apply<E>)
+        local.apply("colorsched-renumbered", make_runner(both.plan, applying));
+      else
+        local.accumulate("colorsched-renumbered", make_runner(both.plan, options), elements);
     }
   results.print();
 }

@@ -63,11 +63,13 @@ const cells &tet1m_shuffled() {
 
 // The 40,000 tetrahedra of least x, still in the mesher's order.
 static cells slab_of(const cells &from) {
-  vector<double> centers = centroids(from);
+  vector<double> sum_of_x(from.size());
+  for (size_t i = 0; i < from.rows.size(); i++)
+    sum_of_x[i / 4] += from.xyz[3 * static_cast<size_t>(from.rows[i])];
   vector<int> kept(from.size());
   std::iota(kept.begin(), kept.end(), 0);
   std::sort(kept.begin(), kept.end(), [&](size_t a, size_t b) {
-    return std::tie(centers[3 * a], a) < std::tie(centers[3 * b], b);
+    return std::tie(sum_of_x[a], a) < std::tie(sum_of_x[b], b);
   });
   kept.resize(std::min(from.size(), 40000));
   std::sort(kept.begin(), kept.end());
@@ -119,20 +121,12 @@ cells matrix_slots(const cells &from) {
   return made;
 }
 
-vector<double> centroids(const cells &from) {
-  vector<double> centers(3 * static_cast<size_t>(from.size()));
-  for (size_t i = 0; i < from.rows.size(); i++)
-    for (size_t axis = 0; axis < 3; axis++)
-      centers[i / from.arity * 3 + axis] +=
-          from.xyz[3 * static_cast<size_t>(from.rows[i]) + axis] / from.arity;
-  return centers;
-}
-
-plan_ptr make_plan(colorsched_sets sets, colorsched_method method, int threads) {
+plan_ptr make_plan(colorsched_sets sets, colorsched_method method, int threads,
+                   int64_t tile_entries) {
   colorsched_plan_options options = colorsched_plan_options_defaults();
   options.method = method;
   options.threads = threads;
-  options.tile_entries = bench.tile_entries;
+  options.tile_entries = tile_entries;
   colorsched_plan *plan = nullptr;
   MUST(colorsched_plan_create(&sets, &options, &plan, &error));
   return {plan, colorsched_plan_destroy};

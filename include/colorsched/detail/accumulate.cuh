@@ -22,20 +22,21 @@ template <class Adder, class Slots> __device__ void put_in_slots(Adder &add, con
     }
 }
 
-__device__ inline int element_at(const colorsched_detail_tiles &tiles, int position) {
-  return tiles.elements ? tiles.elements[position] : position;
+__device__ inline int element_at(const colorsched_detail_tiles &tiles, unsigned position) {
+  return tiles.elements ? tiles.elements[position] : static_cast<int>(position);
 }
 
 template <class Code>
 __device__ void fill_slots(const colorsched_detail_tiles &tiles, const colorsched_detail_tile &tile,
                            int arity, node_room /*room*/, const Code &code) {
   using Adder = view_of<Code>;
+  unsigned end = tile.first_element + tile.n_elements;
 #pragma unroll 1
-  for (int i = static_cast<int>(threadIdx.x); i < tile.n_elements;
-       i += static_cast<int>(blockDim.x)) {
-    int element = element_at(tiles, tile.first_element + i);
-    auto mine =
-        load_corners<Adder::arity>(tiles.slots, tiles.entry_start, arity, tile.first_element + i);
+  for (unsigned position = tile.first_element + threadIdx.x; position < end;
+       position += blockDim.x) {
+    int element = element_at(tiles, position);
+    auto mine = load_corners<Adder::arity>(tiles.slots, tiles.entry_start, arity,
+                                           static_cast<int>(position));
     Adder add;
     code(element, add);
     put_in_slots(add, mine);
@@ -48,23 +49,24 @@ __device__ void fill_slots(const colorsched_detail_tiles &tiles, const colorsche
                            int arity, node_room room, const with_nodes<Load, Code> &both) {
   using Adder = view_of<Code>;
   constexpr int K = Adder::arity;
-  int i = static_cast<int>(threadIdx.x);
+  unsigned position = tile.first_element + threadIdx.x;
+  unsigned end = tile.first_element + tile.n_elements;
   auto corners_of = [&](const uint16_t *table) {
-    return load_corners<K>(table, tiles.entry_start, arity, tile.first_element + i);
+    return load_corners<K>(table, tiles.entry_start, arity, static_cast<int>(position));
   };
-  corners<K> places = i < tile.n_elements ? corners_of(tiles.places) : corners<K>{};
+  corners<K> places = position < end ? corners_of(tiles.places) : corners<K>{};
   prefetch_as_block(tiles.places + tile.first_entry, tile.n_entries);
   prefetch_as_block(tiles.slots + tile.first_entry, tile.n_entries);
-  tile_nodes<Load> staged(room, tiles.rows + tile.first_row, both.load);
-  staged.stage(tile.n_rows);
+  tile_nodes<Load> staged(tiles, room, both.load);
+  staged.stage(tile);
 #pragma unroll 1
-  while (i < tile.n_elements) {
+  while (position < end) {
     result_of<Load> nodes[K];
     staged.fetch(places, nodes);
-    int element = element_at(tiles, tile.first_element + i);
+    int element = element_at(tiles, position);
     corners<K> mine = corners_of(tiles.slots);
-    i += static_cast<int>(blockDim.x);
-    if (i < tile.n_elements)
+    position += blockDim.x;
+    if (position < end)
       places = corners_of(tiles.places);
     Adder add;
     both.code(element, nodes, add);
@@ -81,6 +83,7 @@ __global__ void __launch_bounds__(Lean ? max_tile_threads : block_threads, Lean 
   constexpr int W = view_of<Code>::width;
   static_assert(W <= min_tile_threads, "use for_each for rows this wide");
   let_next_kernel_start();
+  await_previous_kernel();
   fill_slots(tiles, begin_tile(tiles, W), arity, room, code);
   tile_rows<operation_in<Code>>(tiles, lanes{W, 0, W}).combine(out);
 }

@@ -42,6 +42,7 @@ __global__ void __launch_bounds__(brick_threads)
   constexpr int plane = brick_threads;
   const colorsched_detail_grid &grid = bricks.grid;
   let_next_kernel_start();
+  await_previous_kernel();
   colorsched_detail_brick brick = colorsched_detail_brick_at(&bricks, static_cast<int>(blockIdx.x));
   int points_across = brick.cells[0] + 1;
   int x = static_cast<int>(threadIdx.x) % points_across;

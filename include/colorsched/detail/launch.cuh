@@ -53,7 +53,7 @@ inline unsigned blocks_for(int64_t items, int per_block) {
 }
 
 // From sm_90 on, a run's later kernels start early and read their tables while the kernel before
-// them ends. Every kernel calls both of these, the second before it touches anything but tables.
+// them ends. Every kernel must await the previous one before it touches anything but tables.
 __device__ inline void let_next_kernel_start() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;");

@@ -3,6 +3,7 @@
 #define COLORSCHED_DETAIL_NODES_CUH
 
 #include "signature.cuh"
+#include "tiles.cuh"
 
 namespace colorsched::detail {
 
@@ -42,18 +43,19 @@ public:
   static_assert(std::is_trivially_copyable_v<Node> && sizeof(Node) % 4 == 0,
                 "a node must be plain data, of a multiple of 4 bytes");
 
-  __device__ tile_nodes(node_room room, const int32_t *rows, const Load &load)
+  __device__ tile_nodes(const colorsched_detail_tiles &tiles, node_room room, const Load &load)
       : planes_(reinterpret_cast<chunk *>(shared_memory<char>() + room.first_byte)),
-        capacity_(room.capacity), rows_(rows), load_(load) {}
+        capacity_(room.capacity), tiles_(tiles), load_(load) {}
 
-  __device__ void stage(int n_rows) const {
+  __device__ void stage(const colorsched_detail_tile &tile) const {
+    const int32_t *rows = tiles_.rows + tile.first_row;
     int threads = static_cast<int>(blockDim.x);
-    int end = min(n_rows, capacity_);
+    int end = min(int{tile.n_rows}, capacity_);
     for (int first = static_cast<int>(threadIdx.x); first < end; first += 2 * threads) {
       // Two at a time, so that their loads overlap.
       int second = first + threads;
-      int first_row = rows_[first];
-      int second_row = second < end ? rows_[second] : -1;
+      int first_row = rows[first];
+      int second_row = second < end ? rows[second] : -1;
       Node one = load_(first_row);
       if (second_row >= 0)
         put(second, load_(second_row));
@@ -73,10 +75,11 @@ public:
         nodes[corner] = get(places[corner]);
       return;
     }
+    const int32_t *rows = tiles_.rows + tile_again(tiles_).first_row;
 #pragma unroll
     for (int corner = 0; corner < K; corner++)
       nodes[corner] =
-          places[corner] == COLORSCHED_DETAIL_SKIP ? Node{} : load_(rows_[places[corner]]);
+          places[corner] == COLORSCHED_DETAIL_SKIP ? Node{} : load_(rows[places[corner]]);
   }
 
 private:
@@ -104,7 +107,7 @@ private:
 
   chunk *planes_;
   int capacity_;
-  const int32_t *rows_;
+  const colorsched_detail_tiles &tiles_;
   const Load &load_;
 };
 

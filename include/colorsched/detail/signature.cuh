@@ -5,6 +5,7 @@
 
 #include "launch.cuh"
 
+#include <atomic>
 #include <tuple>
 
 namespace colorsched::detail {
@@ -40,36 +41,46 @@ struct access {
 template <class View, class = void> constexpr int op_of = 0;
 template <class View> constexpr int op_of<View, decltype(void(View::op))> = View::op;
 
-// Host code may not inspect a __device__ lambda's parameters, but it may ask for a kernel's static
-// shared memory. So this kernel, which is never launched, spells a number with that size.
-enum class fact { arity, width, operation, result_bytes };
+enum class fact { arity, width, operation, result_words };
 
 template <class Code, fact Which> __device__ constexpr int number_of() {
-  if constexpr (Which == fact::result_bytes)
-    return sizeof(result_of<Code>);
+  if constexpr (Which == fact::result_words)
+    return sizeof(result_of<Code>) / 4;
   else if constexpr (Which == fact::operation)
-    return 1 + 4 * op_of<view_of<Code>> + type_of<typename view_of<Code>::scalar>();
+    return 4 * op_of<view_of<Code>> + type_of<typename view_of<Code>::scalar>();
   else
     return Which == fact::arity ? view_of<Code>::arity : view_of<Code>::width;
 }
 
-template <class Code, fact Which> __global__ void spell(int4 *unused) {
+// Host code may not inspect a __device__ lambda's parameters, but it may ask for a kernel's launch
+// bounds. So this kernel, which is never launched, spells a base-32 digit with its number of warps.
+template <class Code, fact Which, int Place>
+__global__ void
 #ifdef __CUDA_ARCH__
-  constexpr int number = number_of<Code, Which>();
-  __shared__ int4 cells[number];
-  cells[unused->x] = *unused;
-  __syncthreads();
-  *unused = cells[unused->y];
-#else
-  (void)unused;
+__launch_bounds__(warp_threads * (1 + number_of<Code, Which>() / Place % 32))
+#endif
+    spell() {
+#ifdef __CUDA_ARCH__
+  static_assert(number_of<Code, Which>() < 1024, "too large an element: use for_each");
 #endif
 }
 
 template <class Code, fact Which> cudaError_t read_fact(int &number) {
-  cudaFuncAttributes attributes{};
-  cudaError_t result = cudaFuncGetAttributes(&attributes, spell<Code, Which>);
-  number = static_cast<int>(attributes.sharedSizeBytes / sizeof(int4));
-  return result;
+  static std::atomic<int> known{-1};
+  number = known.load(std::memory_order_relaxed);
+  if (number >= 0)
+    return cudaSuccess;
+  cudaFuncAttributes low{};
+  cudaFuncAttributes high{};
+  cudaError_t result = cudaFuncGetAttributes(&low, spell<Code, Which, 1>);
+  if (result == cudaSuccess)
+    result = cudaFuncGetAttributes(&high, spell<Code, Which, 32>);
+  if (result != cudaSuccess)
+    return result;
+  number =
+      32 * (high.maxThreadsPerBlock / warp_threads - 1) + low.maxThreadsPerBlock / warp_threads - 1;
+  known.store(number, std::memory_order_relaxed);
+  return cudaSuccess;
 }
 
 inline colorsched_status check_type(const colorsched_detail_tables &tables, int type,
@@ -113,9 +124,9 @@ colorsched_status check_signature(const colorsched_detail_tables &tables, bool c
   if (width != tables.width)
     return fail(error, COLORSCHED_ERROR_INVALID,
                 "the element code has width %d, but the runner has width %d", width, tables.width);
-  if (colorsched_status status = check_type(tables, (code + 3) % 4, error))
+  if (colorsched_status status = check_type(tables, code & 3, error))
     return status;
-  return combines ? check_op(tables, (code - 1) / 4, error) : COLORSCHED_OK;
+  return combines ? check_op(tables, code / 4, error) : COLORSCHED_OK;
 }
 
 // A plain pointer is a packed array, whose type can be checked too.

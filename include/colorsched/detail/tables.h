@@ -1,6 +1,7 @@
 /* Internal, outside the compatibility promise: a runner's tables. CPU and GPU read the same tables
  * in the same order, which is why their bits agree. Pointers are in the runner's device memory
- * unless marked. Any change to these layouts must raise COLORSCHED_DETAIL_VERSION. */
+ * unless marked. Any change to these layouts, or to colorsched_array, must raise
+ * COLORSCHED_DETAIL_VERSION. */
 #ifndef COLORSCHED_DETAIL_TABLES_H
 #define COLORSCHED_DETAIL_TABLES_H
 

@@ -46,16 +46,19 @@ __device__ inline colorsched_detail_tile begin_tile(const colorsched_detail_tile
   return tile;
 }
 
+// Hides the address, so that the tile is really read again, and takes no registers meanwhile.
+__device__ inline colorsched_detail_tile tile_again(const colorsched_detail_tiles &tiles) {
+  const colorsched_detail_tile *tile = tiles.tiles + blockIdx.x;
+  asm volatile("" : "+l"(tile)::"memory");
+  return *tile;
+}
+
 template <class Op> class tile_rows {
 public:
   using T = typename Op::scalar;
 
-  __device__ tile_rows(const colorsched_detail_tiles &tiles, lanes my) : tiles_(tiles), my_(my) {
-    // Hides the address, so that the tile is read again and takes no registers from element code.
-    const colorsched_detail_tile *tile = tiles.tiles + blockIdx.x;
-    asm volatile("" : "+l"(tile)::"memory");
-    tile_ = *tile;
-  }
+  __device__ tile_rows(const colorsched_detail_tiles &tiles, lanes my)
+      : tiles_(tiles), tile_(tile_again(tiles)), my_(my) {}
 
   // Waits for the block to fill the slots. Tables and old values are read a batch ahead.
   __device__ void combine(const output &out) const {

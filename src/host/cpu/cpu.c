@@ -7,7 +7,7 @@
 #include <omp.h>
 #include <stdatomic.h>
 
-enum { MAX_BATCH_ELEMENTS = 256, BATCH_ENTRIES = 4096, CACHE_LINE = 64 };
+enum { MAX_BATCH_ELEMENTS = 256, BATCH_VALUES = 16384, CACHE_LINE = 64 };
 
 /* Below this many values, waking the threads takes longer than the work. */
 enum { PARALLEL_VALUES = 2048 };
@@ -28,7 +28,7 @@ bool cpu_team_create(const colorsched_detail_tables *tables, int threads, pool *
   int64_t size = (int64_t)colorsched_type_size(tables->type);
   int32_t arity = max32(tables->sets.max_arity, 1);
   team->threads = threads;
-  team->batch_elements = max32(1, min32(MAX_BATCH_ELEMENTS, BATCH_ENTRIES / arity));
+  team->batch_elements = max32(1, min32(MAX_BATCH_ELEMENTS, BATCH_VALUES / arity / tables->width));
   int64_t batch_entries = (int64_t)team->batch_elements * arity;
   if (tables->accumulate_engine == COLORSCHED_ENGINE_TILES)
     batch_entries = tables->tiles.max_entries;

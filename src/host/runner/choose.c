@@ -3,8 +3,9 @@
 #include "support/error.h"
 
 enum {
-  SMALL_JOB_ENTRIES = 1 << 19, /* launches dominate, and gather needs only one */
-  WIDE_ROW_BYTES = 64          /* a row fills whole memory transactions by itself */
+  SMALL_JOB_ENTRIES = 1 << 19,  /* launches dominate, and gather needs only one */
+  WIDEST_TILED_ROW_BYTES = 256, /* of wider rows, too few fit on chip */
+  WIDE_ROW_BYTES = 64           /* a row fills whole memory transactions by itself */
 };
 
 static colorsched_engine automatic_scatter(const colorsched_plan *plan,
@@ -28,7 +29,8 @@ colorsched_status choose_engines(const colorsched_plan *plan,
   colorsched_engine accumulate = options->engine;
   if (options->engine == COLORSCHED_ENGINE_AUTO) {
     scatter = automatic_scatter(plan, options);
-    accumulate = whole_elements ? COLORSCHED_ENGINE_TILES : COLORSCHED_ENGINE_COLORS;
+    bool narrow = options->width * colorsched_type_size(options->type) <= WIDEST_TILED_ROW_BYTES;
+    accumulate = whole_elements && narrow ? COLORSCHED_ENGINE_TILES : COLORSCHED_ENGINE_COLORS;
   } else if (options->engine == COLORSCHED_ENGINE_TILES) {
     if (!tiled)
       return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "the tiles engine needs %s",

@@ -137,6 +137,8 @@ static colorsched_status set_up(const colorsched_plan *plan, colorsched_runner *
   if (!tables->scratch ||
       !cpu_team_create(tables, runner->store.threads, &runner->host, &runner->team))
     return FAIL_MEMORY(error, "the runner's scratch");
+  runner->info.scratch_bytes +=
+      (int64_t)(runner->team.threads * (runner->team.tile_bytes + runner->team.batch_bytes));
   return COLORSCHED_OK;
 }
 

@@ -49,12 +49,15 @@ static colorsched_status resolve_array(const colorsched_detail_tables *tables,
   if (!array->data && !tables->sets.n_entries)
     array->data = array; /* never read, but it must not pass for separate arrays */
   if (!array->data) {
-    if (!array->separate[0])
+    int32_t n_arrays = 0;
+    while (n_arrays < COLORSCHED_MAX_SEPARATE && array->separate[n_arrays])
+      n_arrays++;
+    if (!n_arrays)
       return FAIL_NULL(error, name);
-    for (int32_t w = 1; w < tables->width; w++)
-      if (w == COLORSCHED_MAX_SEPARATE || !array->separate[w])
-        return FAIL(error, COLORSCHED_ERROR_INVALID,
-                    "`%s` has %d separate arrays, but the width is %d", name, w, tables->width);
+    if (n_arrays != tables->width)
+      return FAIL(error, COLORSCHED_ERROR_INVALID,
+                  "`%s` has %d separate arrays, but the width is %d", name, n_arrays,
+                  tables->width);
   }
   if (!array->component_stride)
     array->component_stride = 1;

@@ -7,7 +7,7 @@
 #include <omp.h>
 
 /* A seam tile of doubles fits the 64 KiB of shared memory that every supported GPU has. */
-enum { LONG_SEAM = 4, SEAM_TILE_ENTRIES = 8000 };
+enum { LONG_SEAM = 4, SEAM_TILE_ENTRIES = 8128 };
 
 typedef union work_space {
   row_sorter sorter;
