@@ -67,27 +67,48 @@ static void NAMED(atomic_elements)(const cpu_operands *run, const int32_t *eleme
   NAMED(combine_elements)(run, elements, n, true);
 }
 
+static inline void NAMED(load_unit)(const T *from, int64_t stride, const uint16_t *slots,
+                                    int32_t size, T *plane) {
+#pragma GCC unroll 4
+  for (int32_t i = 0; i < size; i++)
+    if (slots[i] != COLORSCHED_DETAIL_SKIP)
+      plane[slots[i]] = from[i * stride];
+}
+
 /* Component w of the tile's values goes to its slots in `plane`. */
 static void NAMED(load_tile)(const cpu_operands *run, const colorsched_detail_tiles *tiles,
                              const colorsched_detail_tile *tile, int32_t w, T *plane) {
-  enum { LOOK_AHEAD = 24 };
-  int32_t size = tiles->unit_size;
-  int32_t n_units = tile->n_entries / size;
-  int32_t first_unit = run->batched ? 0 : tile->first_entry / size;
-  const int32_t *units = tiles->units && !run->batched ? tiles->units + first_unit : NULL;
+  enum { LOOK_AHEAD = 128 };
   const uint16_t *slots = tiles->slots + tile->first_entry;
   const T *values = NAMED(component)(&run->values, w);
-  int32_t arity = run->tables->sets.max_arity;
   int64_t stride = run->values.stride;
-  for (int32_t u = 0; u < n_units; u++, slots += size) {
-    if (units && u + LOOK_AHEAD < n_units)
-      __builtin_prefetch(values + colorsched_detail_offset(&run->values, arity,
-                                                           (int64_t)units[u + LOOK_AHEAD] * size));
-    int64_t unit = units ? units[u] : first_unit + u;
-    const T *from = values + colorsched_detail_offset(&run->values, arity, unit * size);
-    for (int32_t i = 0; i < size; i++)
-      if (slots[i] != COLORSCHED_DETAIL_SKIP)
-        plane[slots[i]] = from[i * stride];
+  int32_t size = tiles->unit_size;
+  int32_t first = tile->first_entry / size;
+  int32_t end = first + tile->n_entries / size;
+  if (run->values.element_stride) {
+    for (int32_t u = first; u < end; u++, slots += size) {
+      int64_t entry = (int64_t)(tiles->units ? tiles->units[u] : u) * size;
+      NAMED(load_unit)(
+          values + colorsched_detail_offset(&run->values, run->tables->sets.max_arity, entry),
+          stride, slots, size, plane);
+    }
+  } else if (run->batched || !tiles->units) {
+    NAMED(load_unit)(values + (run->batched ? 0 : tile->first_entry * stride), stride, slots,
+                     tile->n_entries, plane);
+  } else {
+    /* Looks on into the next tile, which this thread is likely to take. */
+    const colorsched_detail_tile *last = &tiles->tiles[tiles->n_tiles - 1];
+    int32_t ahead_end = (last->first_entry + last->n_entries) / size - LOOK_AHEAD;
+    int64_t unit_stride = size * stride;
+    for (int32_t u = first; u < end; u++, slots += size) {
+      if (u < ahead_end)
+        __builtin_prefetch(values + tiles->units[u + LOOK_AHEAD] * unit_stride, 0, 2);
+      const T *from = values + tiles->units[u] * unit_stride;
+      if (size == 4) /* tetrahedra and quadrilaterals, whose loop then unrolls away */
+        NAMED(load_unit)(from, stride, slots, 4, plane);
+      else
+        NAMED(load_unit)(from, stride, slots, size, plane);
+    }
   }
 }
 
