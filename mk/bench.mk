@@ -1,5 +1,6 @@
 # make bench           builds and runs build/colorsched-bench; BENCH_ARGS passes it options and cases
 # make bench-program   only builds it. It needs CUDA; ColPack is compared if it is installed.
+# make chart           redraws the chart in the docs from docs/performance.jsonl
 
 BENCH := $(BUILD)/colorsched-bench
 BENCH_SOURCES := $(wildcard tools/bench/*.cpp tools/bench/*.cu) tools/meshes/meshes.c
@@ -25,3 +26,8 @@ endif
 
 bench: bench-program datasets/large/tet1m.msh
 	$(BENCH) $(BENCH_ARGS)
+
+.PHONY: chart
+chart: $(BUILD)/settings
+	python3 tools/bench/chart.py < docs/performance.jsonl > $(BUILD)/performance.svg
+	mv $(BUILD)/performance.svg docs/images/

@@ -27,11 +27,13 @@ $(TIDY_CPP): tidy/%:
 	@$(CLANG_TIDY) --quiet $* -- $(BENCH_DIALECT) $(TIDY_FLAGS) -fno-caret-diagnostics
 
 # Clang's CUDA prelude includes a header that CUDA 13 no longer has, and needs nothing from it.
-# It also lacks __ldcg.
 $(BUILD)/tidy/texture_fetch_functions.h:
 	@mkdir -p $(@D) && touch $@
 
 $(TIDY_CUDA): tidy/%: $(BUILD)/tidy/texture_fetch_functions.h
 	@$(CLANG_TIDY) --quiet $* -- -x cuda --cuda-host-only --cuda-path=$(CUDA_HOME) -std=c++17 \
-	  -Wno-unknown-cuda-version -D__ldcg=__ldg -idirafter $(BUILD)/tidy -isystem $(CUDA_HOME)/include/cccl \
+	  -Wno-unknown-cuda-version -idirafter $(BUILD)/tidy -isystem $(CUDA_HOME)/include/cccl \
 	  $(TIDY_FLAGS) -fno-caret-diagnostics
+
+# Clang lacks this intrinsic.
+tidy/tools/bench/exclusive.cu: TIDY_FLAGS += -D__ldcg=__ldg

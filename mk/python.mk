@@ -1,6 +1,6 @@
 # make test-python   installs the package with pip, from the folder and from git's last commit,
 #                    then runs its tests and examples from outside the checkout
-# make lint-python   ruff on all Python, and mypy on the package
+# make lint-python   ruff on all Python, and mypy on the source
 
 PYTHON ?= python3
 VENV := $(abspath $(BUILD))/python

@@ -4,7 +4,7 @@
 # Tests ask for more threads than there may be cores, where spinning would starve the others.
 export OMP_WAIT_POLICY=passive
 passed=0 failed=0 skipped=0
-for program in $SKIPPED; do
+for program in ${SKIPPED:-}; do
   echo "SKIPPED $program: not in this build"
   skipped=$((skipped + 1))
 done

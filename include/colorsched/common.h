@@ -5,8 +5,8 @@
  * - A struct that starts with `struct_size` comes from its inline `*_defaults()` function or a
  *   constructor, also when the library is to fill it. Later releases add fields at the end only.
  * - Elements, colors, tiles and steps count from 0, whatever the base of the indices.
- * - The library never prints, exits or aborts, and keeps no global state (but see
- *   COLORSCHED_METIS). */
+ * - The library never prints, exits or aborts, and keeps no global state. Two libraries under it
+ *   do: METIS (see COLORSCHED_METIS), and OpenMP, which exits if it cannot start a thread. */
 #ifndef COLORSCHED_COMMON_H
 #define COLORSCHED_COMMON_H
 
