@@ -12,7 +12,7 @@ static int fill_forces(void *solid, const int32_t *cells, int32_t n, void *value
 static const double *simulate(tet_mesh mesh, colorsched_runner *runner) {
   body solid = stretched_body(mesh);
   colorsched_array out = colorsched_array_separate(solid.force[0], solid.force[1], solid.force[2]);
-  for (int step = 0; step < STEPS; step++) {
+  for (int step = 0; step < n_steps(); step++) {
     CHECK(colorsched_accumulate(runner, fill_forces, &solid, &out, &error));
     for (int node = 0; node < mesh.n_nodes; node++)
       move_node(&solid, node);

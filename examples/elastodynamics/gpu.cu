@@ -27,7 +27,7 @@ static const double *simulate(tet_mesh mesh, colorsched_runner *runner) {
                       gpu_zeros<double>(3 * n),
                       {gpu_zeros<double>(n), gpu_zeros<double>(n), gpu_zeros<double>(n)}};
   colorsched_array out = colorsched_array_separate(solid.force[0], solid.force[1], solid.force[2]);
-  run_as_graph(STEPS, [&](cudaStream_t stream) {
+  run_as_graph(n_steps(), [&](cudaStream_t stream) {
     CHECK(colorsched::accumulate(runner, out, internal_forces{solid}, stream, &error));
     move_nodes<<<blocks_for(n), block_size, 0, stream>>>(solid);
     CHECK_CUDA(cudaGetLastError());

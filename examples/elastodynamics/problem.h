@@ -2,8 +2,11 @@
  * Poisson's ratio 0, the displacement along x is cos(pi x) cos(pi t). */
 #include "../support/tets.h"
 
-enum { SIDE = 8, STEPS = 1000 };
+enum { SIDE = 8 };
 #define TIME_STEP 0.00225
+
+/* TEST_SEEDS shortens the tests for compute-sanitizer, which takes long over each step. */
+static inline int n_steps(void) { return getenv("TEST_SEEDS") ? 25 : 1000; }
 
 typedef struct body {
   tet_mesh mesh;
@@ -52,7 +55,7 @@ HOST_DEVICE static inline void move_node(const body *solid, int node) {
 static inline double distance_from_wave(tet_mesh mesh, const double *displacement) {
   double *wave = (double *)zeros(3 * mesh.n_nodes, sizeof *wave);
   for (int node = 0; node < mesh.n_nodes; node++)
-    wave[3 * node] = cos(PI * mesh.xyz[3 * node]) * cos(PI * STEPS * TIME_STEP);
+    wave[3 * node] = cos(PI * mesh.xyz[3 * node]) * cos(PI * n_steps() * TIME_STEP);
   return largest_difference(displacement, wave, 3 * mesh.n_nodes);
 }
 
@@ -73,7 +76,7 @@ static inline void check_simulation(colorsched_device device, simulation *simula
   how.threads = 3;
   const double *second = simulate(mesh, runner_with(plan, &how));
   double distance = distance_from_wave(mesh, first);
-  expect(distance < 0.1, "after %d steps, within %.3f of the exact wave", STEPS, distance);
+  expect(distance < 0.1, "after %d steps, within %.3f of the exact wave", n_steps(), distance);
   expect(same_bits(first, second, n * sizeof(double)), "a second run ends with the same bits");
 
   how.engine = COLORSCHED_ENGINE_ATOMIC;

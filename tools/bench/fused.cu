@@ -60,9 +60,10 @@ __global__ void write_nothing(size_t n, element_code<E> code, typename E::scalar
     *out = squares;
 }
 
-// Only an element that writes the nodes that it reads can use apply, which suits a width of 1.
+// Only an element that writes the nodes that it reads can use apply, which suits narrow rows.
 template <class E> constexpr bool nodal = E::nodes == E::arity;
-template <class E> constexpr bool prefers_apply = nodal<E> && E::width == 1;
+template <class E>
+constexpr bool prefers_apply = nodal<E> && E::width * sizeof(typename E::scalar) <= 12;
 
 // One problem in one numbering of its rows.
 template <class E> class fused_problem {
