@@ -34,6 +34,7 @@ program explicit_dynamics
   call compare(OWN_LOOP, 'the OpenMP loop')
   call compare(SCATTERED, 'the scatter')
   call colorsched_plan_destroy(plan)
+  deallocate (bars, rest_length, bar_forces)
 
 contains
 

@@ -19,6 +19,8 @@ static colorsched_status check_rows(const colorsched_mpi_runner *runner,
   for (int64_t w = 0; runner->n_rows && !rows.data && w < runner->how.width; w++)
     if (w == COLORSCHED_MAX_SEPARATE || !rows.separate[w])
       return FAIL(error, COLORSCHED_ERROR_INVALID, "`out` is NULL for component %d", (int)w);
+  if (!rows.data && runner->how.width < COLORSCHED_MAX_SEPARATE && rows.separate[runner->how.width])
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`out` has more separate arrays than the width");
   return COLORSCHED_OK;
 }
 

@@ -79,7 +79,8 @@ static void check_exchange(world here, const holding *mine, colorsched_mpi_runne
     }
   double *x = upload(here, rows, sizeof rows);
   colorsched_array out = (mine->seed + here.rank) % 2
-                             ? colorsched_array_separate(x, x + MAX_IDS, x + 2 * MAX_IDS)
+                             ? colorsched_array_separate(x, mine->width > 1 ? x + MAX_IDS : NULL,
+                                                         mine->width > 2 ? x + 2 * MAX_IDS : NULL)
                              : colorsched_array_strided(x, 1, MAX_IDS);
   CHECK(colorsched_mpi_exchange(runner, COLORSCHED_OK, &out, NULL, &error));
   download(here, rows, x, sizeof rows);
