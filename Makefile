@@ -25,7 +25,7 @@ LIB_SOURCES := $(wildcard src/host/*/*.c)
 
 ifeq ($(CUDA),1)
   CUDA_HOME ?= $(abspath $(dir $(realpath $(NVCC)))..)
-  # Machine code for CUDA_ARCHS; PTX for newer cards, and for the oldest that this nvcc knows.
+  # Machine code for each of CUDA_ARCHS, and PTX of the last for newer cards.
   KNOWN_ARCHS := $(shell $(NVCC) --list-gpu-arch | sed 's/compute_//' | sort -n)
   CUDA_ARCHS ?= $(firstword $(filter 70 75,$(KNOWN_ARCHS))) $(filter 80 90,$(KNOWN_ARCHS))
   GENCODE := $(foreach a,$(CUDA_ARCHS),-gencode=arch=compute_$a,code=sm_$a) \

@@ -1,6 +1,7 @@
 /* What a runner chooses, and what it refuses. */
 #include "runner/runner.h"
 #include "support/hard_shapes.h"
+#include "support/plans.h"
 #include "support/scatter_case.h"
 #include "support/suite.h"
 
@@ -9,11 +10,7 @@
 static const int32_t pairs[] = {0, 1, 1, 2};
 
 static colorsched_plan *plan_of(colorsched_sets sets, colorsched_method method) {
-  colorsched_plan_options options = colorsched_plan_options_defaults();
-  options.method = method;
-  colorsched_plan *plan = NULL;
-  ASSERT_OK(colorsched_plan_create(&sets, &options, &plan, &error));
-  return plan;
+  return plan_with(&sets, options_for(method));
 }
 
 #define ASSERT_REFUSED(method, change, status, words)                                              \

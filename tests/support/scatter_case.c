@@ -1,5 +1,6 @@
 #include "support/scatter_case.h"
 
+#include "support/plans.h"
 #include "support/suite.h"
 
 #include <stdlib.h>
@@ -171,18 +172,14 @@ void *scatter_case_run(const scatter_case *made, colorsched_runner *runner, uint
 }
 
 colorsched_plan *random_plan(const sample *sets, uint64_t seed) {
-  colorsched_plan_options options = colorsched_plan_options_defaults();
-  options.method = (colorsched_method)(seed % 4);
+  colorsched_plan_options options = options_for((colorsched_method)(seed % 4));
   options.tile_entries = 16 << random_below(&seed, 8);
-  colorsched_plan *plan = NULL;
-  ASSERT_OK(colorsched_plan_create(&sets->sets, &options, &plan, &error));
-  return plan;
+  return plan_with(&sets->sets, options);
 }
 
 colorsched_runner *runner_if_supported(const colorsched_plan *plan,
                                        const colorsched_runner_options *options) {
-  colorsched_plan_info info = colorsched_plan_info_defaults();
-  ASSERT_OK(colorsched_plan_describe(plan, &info, &error));
+  colorsched_plan_info info = info_of(plan);
   bool may_refuse =
       (options->engine == COLORSCHED_ENGINE_TILES && !info.tiled) ||
       (options->engine == COLORSCHED_ENGINE_GATHER && info.method == COLORSCHED_ORDERED);
@@ -208,8 +205,7 @@ void assert_engines_agree(const sample *sets, const colorsched_plan *plan, color
   colorsched_runner_options options = random_runner_options(seed);
   if (options.width * (sets->n_entries + sets->sets.n_rows) > 500000)
     options.width = 3;
-  colorsched_plan_info info = colorsched_plan_info_defaults();
-  ASSERT_OK(colorsched_plan_describe(plan, &info, &error));
+  colorsched_plan_info info = info_of(plan);
   scatter_case exact = scatter_case_make(sets, options, true, seed);
   scatter_case real = scatter_case_make(sets, options, false, seed);
   for (int engine = COLORSCHED_ENGINE_AUTO; engine <= COLORSCHED_ENGINE_ATOMIC; engine++) {
