@@ -34,10 +34,6 @@ colorsched_status mesh_write_gmsh(const mesh *m, const char *path, colorsched_er
 
 void mesh_free(mesh *m);
 
-static inline colorsched_sets mesh_sets(const mesh *m) {
-  return colorsched_sets_fixed_i32(m->n_cells, m->corners, m->cells, m->n_nodes);
-}
-
 #ifdef __cplusplus
 }
 #endif

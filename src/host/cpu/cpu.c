@@ -127,12 +127,6 @@ static void run_colors(cpu_run *run) {
   }
 }
 
-static const int32_t *count_from(int64_t first, int32_t n, int32_t *numbers) {
-  for (int32_t i = 0; i < n; i++)
-    numbers[i] = (int32_t)first + i;
-  return numbers;
-}
-
 static void run_atomic(cpu_run *run) {
   int32_t n_elements = run->operands.tables->sets.n_elements;
   int32_t batch = run->team->batch_elements;

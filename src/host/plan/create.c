@@ -17,12 +17,11 @@ typedef struct request {
 /* Larger tiles have fewer seams, but a small job needs many tiles to fill a GPU. Single rows gain
  * the most, since their tiles are runs of the input. */
 int32_t default_tile_entries(const lists *sets) {
-  const int32_t doubles_in_64_kib = 8128;
   int32_t least = sets->n_entries < 1 << 21 ? 2048 : sets->n_entries < 1 << 24 ? 3072 : 4096;
   if (sets->max_arity == 1 && least > 2048)
-    return doubles_in_64_kib;
+    return PORTABLE_TILE_ENTRIES;
   int64_t mean_load = divide_up(512 * sets->n_entries, max32(sets->n_elements, 1));
-  return (int32_t)min64(max64(mean_load, least), doubles_in_64_kib);
+  return (int32_t)min64(max64(mean_load, least), PORTABLE_TILE_ENTRIES);
 }
 
 static colorsched_status check_options(const colorsched_plan_options *options,

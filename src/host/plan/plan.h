@@ -4,6 +4,9 @@
 
 #include "sets/lists.h"
 
+/* A tile of this many doubles fits the 64 KiB of shared memory that every supported GPU has. */
+enum { PORTABLE_TILE_ENTRIES = 8128 };
+
 struct colorsched_plan {
   pool memory;
   lists sets; /* as the caller gave them, whatever the granule */

@@ -2,6 +2,7 @@
 #include "plan/build.h"
 #include "sets/grid.h"
 #include "support/error.h"
+#include "support/numbers.h"
 
 typedef struct request {
   const colorsched_plan *plan;
@@ -24,11 +25,6 @@ static colorsched_status order_elements(const colorsched_plan *plan, int32_t *ol
     memcpy(old_element, sorted, (size_t)n * sizeof *sorted);
   pool_free(&scratch);
   return sorted ? COLORSCHED_OK : FAIL_MEMORY(error, "the order of the elements");
-}
-
-static void count_up(int32_t *numbers, int32_t n) {
-  for (int32_t i = 0; i < n; i++)
-    numbers[i] = i;
 }
 
 static void order_rows(const lists *sets, const int32_t *old_element, int32_t *new_row) {
@@ -121,8 +117,9 @@ colorsched_status colorsched_plan_reorder(const colorsched_plan *plan, int32_t *
   colorsched_detail_grid grid;
   if (plan->info.tiled && find_grid(&plan->sets, &grid)) {
     /* A structured grid runs fastest as it is. */
-    count_up(old_element, plan->sets.n_elements);
-    count_up(new_row, new_row ? plan->sets.n_caller_rows : 0);
+    count_from(0, plan->sets.n_elements, old_element);
+    if (new_row)
+      count_from(0, plan->sets.n_caller_rows, new_row);
   } else {
     TRY(order_elements(plan, old_element, error));
     if (new_row)

@@ -5,9 +5,7 @@
 
 int32_t *identity_order(pool *owner, int64_t n) {
   int32_t *order = pool_array(owner, n, sizeof *order);
-  for (int64_t i = 0; order && i < n; i++)
-    order[i] = (int32_t)i;
-  return order;
+  return order ? count_from(0, n, order) : NULL;
 }
 
 bool sort_by_key(int32_t *items, int32_t n, const int32_t *key, pool *scratch) {

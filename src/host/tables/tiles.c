@@ -6,8 +6,7 @@
 
 #include <omp.h>
 
-/* A seam tile of doubles fits the 64 KiB of shared memory that every supported GPU has. */
-enum { LONG_SEAM = 4, SEAM_TILE_ENTRIES = 8128 };
+enum { LONG_SEAM = 4 };
 
 typedef union work_space {
   row_sorter sorter;
@@ -188,7 +187,7 @@ static source_rows tile_the_seams(const lists *sets, source_rows seams, table_st
     range_of_row[seams.row_of[i]]++;
   int32_t last = 0;
   for (int32_t row = 0, load = 0; row < sets->n_rows; row++) {
-    if (load && range_of_row[row] > SEAM_TILE_ENTRIES - load) {
+    if (load && range_of_row[row] > PORTABLE_TILE_ENTRIES - load) {
       last++;
       load = 0;
     }
@@ -203,8 +202,8 @@ static source_rows tile_the_seams(const lists *sets, source_rows seams, table_st
                    .rows = seams.row_of,
                    .n_rows = sets->n_rows,
                    .caller_row = sets->caller_row};
-  return build_level(&(tiling){&singles, range, last + 1, SEAM_TILE_ENTRIES}, false, store, work,
-                     out);
+  return build_level(&(tiling){&singles, range, last + 1, PORTABLE_TILE_ENTRIES}, false, store,
+                     work, out);
 }
 
 bool build_tiles(const colorsched_plan *plan, bool for_apply, table_store *store,
