@@ -132,6 +132,86 @@ START_TEST(the_pattern_holds_just_what_the_elements_need) {
 }
 END_TEST
 
+static colorsched_matrix *pattern_alone(const colorsched_sets *rows, const colorsched_sets *columns,
+                                        colorsched_matrix_options options,
+                                        colorsched_csr *pattern) {
+  colorsched_matrix *matrix = NULL;
+  options.pattern_only = 1;
+  *pattern = colorsched_csr_defaults();
+  ASSERT_OK(colorsched_matrix_create(rows, columns, &options, &matrix, &error));
+  ASSERT_OK(colorsched_matrix_pattern(matrix, pattern, &error));
+  return matrix;
+}
+
+START_TEST(a_search_of_the_pattern_alone_finds_each_slot) {
+  problem given = random_problem(_i);
+  assembly made = assemble(&given.rows.sets, &given.columns.sets, &given.options);
+  colorsched_csr alone;
+  colorsched_matrix *matrix =
+      pattern_alone(&given.rows.sets, &given.columns.sets, given.options, &alone);
+  ck_assert_mem_eq(alone.offsets, made.pattern.offsets, (alone.n_rows + 1) * sizeof(int32_t));
+  ck_assert_mem_eq(alone.columns, made.pattern.columns, made.slots.n_rows * sizeof(int32_t));
+  int64_t n = 0;
+  const entry *all = list_entries(&given, &n);
+  int64_t wrong = 0;
+  for (int64_t i = 0; i < n; i++)
+    wrong +=
+        colorsched_csr_find(alone.offsets, alone.columns, (int32_t)all[i].row,
+                            (int32_t)all[i].column) != ((const int32_t *)made.slots.indices)[i];
+  ck_assert_int_eq(wrong, 0);
+  ASSERT_FAILS(colorsched_matrix_slots(matrix, &made.slots, &error), COLORSCHED_ERROR_UNSUPPORTED,
+               "pattern_only");
+  colorsched_matrix_destroy(matrix);
+  colorsched_matrix_destroy(made.matrix);
+  problem_free(&given);
+}
+END_TEST
+
+/* Row r holds the columns whose bits are set in r. */
+START_TEST(a_search_tells_every_absent_entry) {
+  enum { COLUMNS = 9, ROWS = 1 << COLUMNS };
+  int32_t row_start[ROWS + 1] = {0};
+  int32_t columns[ROWS * COLUMNS];
+  for (int32_t row = 0, n = 0; row < ROWS; row_start[++row] = n)
+    for (int32_t column = 0; column < COLUMNS; column++)
+      if (row >> column & 1)
+        columns[n++] = column;
+  for (int32_t row = 0, slot = 0; row < ROWS; row++)
+    for (int32_t column = -1; column <= COLUMNS; column++) {
+      int32_t expected = column >= 0 && row >> column & 1 ? slot++ : -1;
+      ck_assert_int_eq(colorsched_csr_find(row_start, columns, row, column), expected);
+    }
+}
+END_TEST
+
+/* Element e lists the nodes e to e + REACH, which makes a band. */
+START_TEST(a_band_of_too_many_entries_for_slots_is_built_on_any_threads) {
+  enum { ELEMENTS = 1500, REACH = 127, NODES = ELEMENTS + REACH, DOWN = 8, ACROSS = 11 };
+  int32_t nodes[NODES];
+  colorsched_sets band =
+      colorsched_sets_fixed_i32(ELEMENTS, REACH + 1, count_from(0, NODES, nodes), NODES);
+  band.element_stride = 1;
+  colorsched_matrix_options options = colorsched_matrix_options_defaults();
+  options.row_block = DOWN;
+  options.column_block = ACROSS;
+  options.threads = _i;
+  colorsched_matrix *matrix = NULL;
+  ASSERT_FAILS(colorsched_matrix_create(&band, NULL, &options, &matrix, &error),
+               COLORSCHED_ERROR_LIMIT, "set `pattern_only`");
+  colorsched_csr pattern;
+  matrix = pattern_alone(&band, NULL, options, &pattern);
+  int64_t wrong = 0;
+  for (int32_t row = 0, slot = 0; row < NODES * DOWN; row++) {
+    int32_t end = min32(row / DOWN + REACH + 1, NODES) * ACROSS;
+    for (int32_t column = max32(row / DOWN - REACH, 0) * ACROSS; column < end; column++)
+      wrong += ((const int32_t *)pattern.columns)[slot++] != column;
+    wrong += ((const int32_t *)pattern.offsets)[row + 1] != slot;
+  }
+  ck_assert_int_eq(wrong, 0);
+  colorsched_matrix_destroy(matrix);
+}
+END_TEST
+
 static void *encoded(pool *owner, const int32_t *numbers, int64_t n, colorsched_type type,
                      int64_t base) {
   void *array = pool_array(owner, n, colorsched_type_size(type));
@@ -306,10 +386,16 @@ START_TEST(bad_sets_and_options_are_refused) {
   colorsched_matrix_options options = colorsched_matrix_options_defaults();
   options.row_block = options.column_block = 30000;
   assert_refused(&bars, NULL, &options, COLORSCHED_ERROR_LIMIT, "elements 0 to 0");
+  options.pattern_only = 1;
+  assert_refused(&bars, NULL, &options, COLORSCHED_ERROR_LIMIT, "slots or more");
   options.column_block = INT64_MAX;
   assert_refused(&bars, NULL, &options, COLORSCHED_ERROR_LIMIT, "column_block");
   options.row_block = 0;
   assert_refused(&bars, NULL, &options, invalid, "`row_block` is 0");
+  options.threads = -1;
+  assert_refused(&bars, NULL, &options, invalid, "`threads` is negative");
+  options.pattern = &(colorsched_csr){0};
+  assert_refused(&bars, NULL, &options, invalid, "`pattern` must be NULL");
   ASSERT_FAILS(colorsched_matrix_create(&bars, NULL, NULL, NULL, &error), invalid, "matrix");
   ASSERT_FAILS(colorsched_matrix_slots(NULL, &bars, &error), invalid, "matrix");
   ASSERT_FAILS(colorsched_matrix_pattern(NULL, NULL, &error), invalid, "matrix");
@@ -320,6 +406,9 @@ Suite *test_suite(void) {
   TCase *tests;
   Suite *suite = suite_with_case("matrix", &tests);
   tcase_add_loop_test(tests, the_pattern_holds_just_what_the_elements_need, 0, 90);
+  tcase_add_loop_test(tests, a_search_of_the_pattern_alone_finds_each_slot, 0, 30);
+  tcase_add_test(tests, a_search_tells_every_absent_entry);
+  tcase_add_loop_test(tests, a_band_of_too_many_entries_for_slots_is_built_on_any_threads, 1, 4);
   tcase_add_loop_test(tests, elements_map_onto_the_callers_unsorted_pattern, 0, 48);
   tcase_add_loop_test(tests, a_scatter_into_the_slots_equals_a_dense_assembly, 0, 8);
   tcase_add_test(tests, a_hub_row_among_two_billion_columns_is_sorted);

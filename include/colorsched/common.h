@@ -25,6 +25,13 @@
 #define COLORSCHED_API __attribute__((visibility("default")))
 #endif
 
+/* Declares an inline function that both host and device code may call. */
+#ifdef __CUDACC__
+#define COLORSCHED_SHARED static __host__ __device__ inline
+#else
+#define COLORSCHED_SHARED static inline
+#endif
+
 /* The most elements, rows or listed entries in one plan. The cells of boxes are not listed. */
 #define COLORSCHED_MAX_COUNT INT32_MAX
 

@@ -27,6 +27,21 @@ static inline colorsched_csr colorsched_csr_defaults(void) {
   return csr;
 }
 
+/* The slot of an entry, or -1 if the pattern lacks it. The pattern must be as those that are built
+ * here: 32-bit, from 0, with ascending columns. A negative row or column gives -1, so a skipped
+ * index needs no test; a row past the last is not caught. Device code may call this too. */
+COLORSCHED_SHARED int32_t colorsched_csr_find(const int32_t *row_start, const int32_t *columns,
+                                              int32_t row, int32_t column) {
+  if (row < 0)
+    return -1;
+  int32_t slot = row_start[row];
+  int32_t n = row_start[row + 1] - slot;
+  /* The steps depend on the row's length alone, so a warp's threads stay together. */
+  for (; n > 1; n -= n / 2)
+    slot += columns[slot + n / 2] <= column ? n / 2 : 0;
+  return n == 1 && columns[slot] == column ? slot : -1;
+}
+
 typedef struct colorsched_matrix_options {
   size_t struct_size;
   /* Dofs per index: the index i, counting from 0, stands for the rows i * row_block to
@@ -40,6 +55,10 @@ typedef struct colorsched_matrix_options {
   /* Non-zero gives a pattern that is built its whole diagonal, also in rows that every element
    * skips, so that a Dirichlet row can hold its 1. */
   int64_t full_diagonal;
+  /* Non-zero builds the pattern and no slots, which take 4 bytes per entry of each element matrix.
+   * Look entries up with colorsched_csr_find instead. `pattern` must be NULL. */
+  int64_t pattern_only;
+  int64_t threads; /* that build a pattern; 0 means OpenMP's default. The pattern is the same. */
 } colorsched_matrix_options;
 
 static inline colorsched_matrix_options colorsched_matrix_options_defaults(void) {
@@ -59,8 +78,9 @@ typedef struct colorsched_matrix colorsched_matrix;
  * defaults. All the arrays may be freed afterwards.
  *
  * If the caller's pattern lacks an entry, COLORSCHED_ERROR_INVALID names an element that needs it,
- * and its row and column as the pattern counts them. Rows, columns, slots and the entries of all
- * element matrices together must each number less than COLORSCHED_MAX_COUNT. */
+ * and its row and column as the pattern counts them. Rows, columns and slots must each number
+ * less than COLORSCHED_MAX_COUNT. Without `pattern_only`, so must the entries of all element
+ * matrices together. */
 COLORSCHED_API colorsched_status colorsched_matrix_create(const colorsched_sets *rows,
                                                           const colorsched_sets *columns,
                                                           const colorsched_matrix_options *options,
@@ -78,7 +98,8 @@ COLORSCHED_API colorsched_status colorsched_matrix_pattern(const colorsched_matr
 
 /* Lends write sets whose rows are the slots, so that `n_rows` is the length of the values. Each
  * element lists its matrix row by row: 32-bit, packed, from 0, with -1 for a dropped entry. They
- * are fixed if all element matrices have one size, and mixed otherwise.
+ * are fixed if all element matrices have one size, and mixed otherwise. Refuses if the matrix was
+ * made with `pattern_only`.
  *
  * Plan them to scatter or accumulate; or plan the rows' sets, and read them in for_each. */
 COLORSCHED_API colorsched_status colorsched_matrix_slots(const colorsched_matrix *matrix,

@@ -25,7 +25,7 @@ function defaults(made) {
 BEGIN {
   emit("#include \"layout.h\"\nint main(void) {", "include 'layout.inc'\nuse layout\nimplicit none")
 }
-$1 == "#define" && $2 ~ /^COLORSCHED_/ && NF > 2 && $2 != "COLORSCHED_API" { constant($2) }
+$1 == "#define" && $2 ~ /^COLORSCHED_/ && NF > 2 && $2 !~ /_(API|SHARED)$/ { constant($2) }
 $1 ~ /^COLORSCHED_/ && $2 == "=" { constant($1) }
 /^typedef struct colorsched_[a-z_]* [{]/ {
   struct = $3

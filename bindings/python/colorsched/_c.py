@@ -144,7 +144,9 @@ class Csr(Struct):
 class MatrixOptions(Struct):
     defaults: ClassVar = {"row_block": 1, "column_block": 1}
     _fields_ = fields(
-        (i64, "row_block column_block"), (c_void_p, "pattern"), (i64, "full_diagonal")
+        (i64, "row_block column_block"),
+        (c_void_p, "pattern"),
+        (i64, "full_diagonal pattern_only threads"),
     )
 
 

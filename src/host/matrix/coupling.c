@@ -40,8 +40,9 @@ static colorsched_status lay_out_matrices(coupling *pairs, pool *owner, colorsch
     one_size &= matrix_size(pairs, e) == matrix_size(pairs, 0);
     if (total >= COLORSCHED_MAX_COUNT)
       return FAIL_AT(error, COLORSCHED_ERROR_LIMIT, e, -1, -1,
-                     "the matrices of elements 0 to %d have %d entries or more", e,
-                     COLORSCHED_MAX_COUNT);
+                     "the matrices of elements 0 to %d have %d entries or more, too many for "
+                     "slots: set `pattern_only`",
+                     e, COLORSCHED_MAX_COUNT);
   }
   pairs->n_entries = (int32_t)total;
   if (one_size)
@@ -94,7 +95,8 @@ colorsched_status coupling_create(const colorsched_sets *rows, const colorsched_
   out->n_rows = out->rows.n_caller_rows * out->row_block;
   out->n_columns = out->columns.n_caller_rows * out->column_block;
   out->n_keys = out->columns.n_rows * out->column_block;
-  TRY(lay_out_matrices(out, owner, error));
+  if (!options->pattern_only)
+    TRY(lay_out_matrices(out, owner, error));
   return find_writers(out, scratch) ? COLORSCHED_OK : FAIL_MEMORY(error, "the rows' elements");
 }
 

@@ -14,7 +14,7 @@ typedef struct coupling {
   int32_t n_rows, n_columns, n_keys; /* in dofs */
   grouping writers;                  /* per index of the caller's, the entries of `rows` with it */
   const int32_t *element_of;         /* per entry of `rows`; NULL if their arity is fixed */
-  int32_t n_entries;                 /* of all element matrices */
+  int32_t n_entries;                 /* of all element matrices; 0 with `pattern_only` */
   int32_t *matrix_start;             /* per element, and one more; NULL if they have one size */
 } coupling;
 
@@ -43,8 +43,9 @@ static inline int64_t matrix_first(const coupling *pairs, int32_t element) {
                              : (int64_t)element * (pairs->n_entries / pairs->rows.n_elements);
 }
 
-colorsched_status build_pattern(const coupling *pairs, bool full_diagonal, pool *owner,
-                                pool *scratch, colorsched_csr *out, colorsched_error *error);
+colorsched_status build_pattern(const coupling *pairs, const colorsched_matrix_options *options,
+                                pool *owner, pool *scratch, colorsched_csr *out,
+                                colorsched_error *error);
 
 /* Validates a caller's pattern, and counts its slots. */
 colorsched_status check_pattern(const colorsched_csr *pattern, const coupling *pairs,

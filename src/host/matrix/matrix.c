@@ -7,8 +7,18 @@
 struct colorsched_matrix {
   pool arrays;
   colorsched_csr pattern; /* without offsets, if the caller brought it */
-  colorsched_sets slots;
+  colorsched_sets slots;  /* without indices, if only the pattern was asked for */
 };
+
+static colorsched_status check_options(const colorsched_matrix_options *options,
+                                       colorsched_error *error) {
+  if (options->pattern_only && options->pattern)
+    return FAIL(error, COLORSCHED_ERROR_INVALID,
+                "`pattern_only` builds a pattern, so `pattern` must be NULL");
+  if (options->threads < 0)
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`threads` is negative");
+  return COLORSCHED_OK;
+}
 
 static colorsched_status fill_matrix(colorsched_matrix *matrix, const coupling *pairs,
                                      const colorsched_matrix_options *options, pool *scratch,
@@ -19,10 +29,12 @@ static colorsched_status fill_matrix(colorsched_matrix *matrix, const coupling *
     TRY(struct_read(&pattern, options->pattern, "pattern", error));
     TRY(check_pattern(&pattern, pairs, &n_slots, error));
   } else {
-    TRY(build_pattern(pairs, options->full_diagonal, &matrix->arrays, scratch, &pattern, error));
+    TRY(build_pattern(pairs, options, &matrix->arrays, scratch, &pattern, error));
     n_slots = ((const int32_t *)pattern.offsets)[pattern.n_rows];
     matrix->pattern = pattern;
   }
+  if (options->pattern_only)
+    return COLORSCHED_OK;
   int32_t *slots = pool_filled(&matrix->arrays, pairs->n_entries, -1);
   if (!slots)
     return FAIL_MEMORY(error, "the slots");
@@ -45,6 +57,7 @@ colorsched_status colorsched_matrix_create(const colorsched_sets *rows,
   colorsched_matrix_options chosen = colorsched_matrix_options_defaults();
   if (options)
     TRY(struct_read(&chosen, options, "options", error));
+  TRY(check_options(&chosen, error));
   colorsched_matrix *made = calloc(1, sizeof *made);
   if (!made)
     return FAIL_MEMORY(error, "the matrix");
@@ -80,5 +93,10 @@ colorsched_status colorsched_matrix_pattern(const colorsched_matrix *matrix,
 
 colorsched_status colorsched_matrix_slots(const colorsched_matrix *matrix, colorsched_sets *slots,
                                           colorsched_error *error) {
-  return matrix ? struct_write(slots, &matrix->slots, "slots", error) : FAIL_NULL(error, "matrix");
+  if (!matrix)
+    return FAIL_NULL(error, "matrix");
+  if (!matrix->slots.indices)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "this matrix was made with `pattern_only`, and has no slots");
+  return struct_write(slots, &matrix->slots, "slots", error);
 }
