@@ -165,8 +165,9 @@ def test_tangents_and_traces_are_refused(plan, torch):
     forward = torch.autograd.forward_ad
     with forward.dual_level(), pytest.raises(ValueError, match="`values` has a tangent"):
         plan.scatter(forward.make_dual(values, values))
-    with pytest.raises(ValueError, match="trace"):
-        torch.jit.trace(lambda v: plan.scatter(v * 1), values)
+    if hasattr(torch.jit, "trace"):  # PyTorch 2.16 has none
+        with pytest.raises(ValueError, match="trace"):
+            torch.jit.trace(lambda v: plan.scatter(v * 1), values)
 
 
 def test_the_documented_gradient_is_right(torch):
