@@ -39,6 +39,43 @@ START_TEST(one_hash_across_threads_and_rounding_modes) {
 }
 END_TEST
 
+/* Some layouts are read a whole row at a time, and the others a component at a time. */
+START_TEST(wide_rows_have_the_same_bits_in_every_layout) {
+  enum { ENTRIES = 400, ROWS = 70 };
+  static const int64_t widths[] = {8, 13, 64, 512, 513, 1100};
+  uint64_t state = (uint64_t)_i;
+  int32_t indices[ENTRIES];
+  int64_t rows[ENTRIES];
+  int64_t start[ENTRIES / 2 + 1];
+  for (int i = 0; i < ENTRIES; i++) /* row 3 is cut into pieces, and some entries are skipped */
+    rows[i] = indices[i] = i % 3 ? (int32_t)random_below(&state, ROWS) - 1 : 3;
+  for (int e = 0; e <= ENTRIES / 2; e++)
+    start[e] = 2 * e;
+  sample sets = {.sets = colorsched_sets_fixed_i32(ENTRIES / 2, 2, indices, ROWS),
+                 .n_entries = ENTRIES,
+                 .start = start,
+                 .row = rows};
+  colorsched_plan *plan = random_plan(&sets, COLORSCHED_GROW);
+  colorsched_runner_options options = random_runner_options(_i);
+  options.width = widths[_i % 6];
+  options.engine = COLORSCHED_ENGINE_GATHER;
+  colorsched_runner *runner = runner_if_supported(plan, &options);
+  for (int exact = 0; exact < 2; exact++) {
+    scatter_case made = scatter_case_make(&sets, options, exact, _i);
+    void *first = scatter_case_run(&made, runner, 0);
+    for (int layout = 1; layout < 12; layout++) {
+      void *out = scatter_case_run(&made, runner, layout);
+      ck_assert_mem_eq(out, exact ? made.serial : first, made.out_bytes);
+      free(out);
+    }
+    free(first);
+    scatter_case_free(&made);
+  }
+  colorsched_runner_destroy(runner);
+  colorsched_plan_destroy(plan);
+}
+END_TEST
+
 START_TEST(zeros_and_nans_combine_in_any_order) {
   const int32_t rows[] = {0, 0, 1, 1, 2, 2, 3, 3, 4, 4};
   const double values[] = {0.0, -0.0, -0.0, 0.0, NAN, 1, 1, NAN, -0.0, -0.0};
@@ -69,6 +106,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, every_engine_matches_the_serial_loop, 0, 240);
   tcase_add_loop_test(tests, one_hash_across_threads_and_rounding_modes, COLORSCHED_ENGINE_AUTO,
                       COLORSCHED_ENGINE_ATOMIC);
+  tcase_add_loop_test(tests, wide_rows_have_the_same_bits_in_every_layout, 0, 36);
   tcase_add_loop_test(tests, zeros_and_nans_combine_in_any_order, 0, 3 * count_families());
   return suite;
 }
