@@ -85,6 +85,11 @@ refused 'standard output' plan a.ws --json -o -
 refused 'unknown extension' run a.ws -o sums.svg
 refused 'needs -o and a .npy' run a.ws --all-rows
 refused 'highest (the default) or all' info a.ws --cells some
+printf '# dofs\n0 1 2\n2 -1 3\n' >flipped.ws
+ok info flipped.ws
+ok verify path.ws --strict
+refused 'flipped.ws:3: element 1 lists -1 or a missing value at corner 1' run flipped.ws --strict
+refused '--strict does not apply' info "$data/centers.csv" --grid 64x48 --radius 3 --strict
 refused 'needs -o' graph a.ws
 refused 'its folder' plan a.ws -o nowhere/plan.csv
 refused 'is a folder' plan a.ws -o .

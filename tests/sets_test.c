@@ -69,6 +69,57 @@ START_TEST(bad_lists_are_refused_by_name) {
 }
 END_TEST
 
+START_TEST(strict_names_the_first_skipped_index) {
+  sample made = any_sample(_i);
+  int64_t entry = made.sets.grid_dims ? made.n_entries : 0;
+  while (entry < made.n_entries && made.row[entry] >= 0)
+    entry++;
+  made.sets.strict = 1;
+  colorsched_sets_info info = colorsched_sets_info_defaults();
+  colorsched_error error;
+  colorsched_status status = colorsched_sets_describe(&made.sets, &info, &error);
+  ck_assert_int_eq(status, entry < made.n_entries ? COLORSCHED_ERROR_INVALID : COLORSCHED_OK);
+  if (status) {
+    ck_assert(made.start[error.element] <= entry && entry < made.start[error.element + 1]);
+    ck_assert_int_lt(error.row, made.sets.base);
+    char words[64];
+    snprintf(words, sizeof words, "lists %lld at corner %d,", (long long)error.row,
+             (int)(entry - made.start[error.element]));
+    ck_assert_ptr_nonnull(strstr(error.message, words));
+  }
+  sample_free(&made);
+}
+END_TEST
+
+#define ASSERT_STRICT(call)                                                                        \
+  ASSERT_FAILS(call, COLORSCHED_ERROR_INVALID, "element 1 lists -3 at corner 0")
+
+START_TEST(strict_holds_wherever_sets_are_taken) {
+  colorsched_sets lax = colorsched_sets_fixed_i32(2, 2, (const int32_t[]){0, 1, -3, 1}, 3);
+  colorsched_sets strict = lax;
+  strict.strict = 1;
+  colorsched_plan *plan = plan_with(&lax, options_for(COLORSCHED_GREEDY));
+  colorsched_coloring coloring = colorsched_coloring_defaults();
+  ASSERT_OK(colorsched_plan_coloring(plan, &coloring, &error));
+  colorsched_plan *none = NULL;
+  colorsched_runner *runner = NULL;
+  colorsched_matrix *matrix = NULL;
+  colorsched_graph *graph = NULL;
+  ASSERT_STRICT(colorsched_plan_create(&strict, NULL, &none, &error));
+  ASSERT_STRICT(colorsched_plan_import(&strict, &coloring, &none, &error));
+  ASSERT_STRICT(colorsched_plan_check(plan, &strict, &error));
+  ASSERT_STRICT(colorsched_coloring_check(&strict, &coloring, &error));
+  ASSERT_STRICT(colorsched_runner_create_from_sets(&strict, NULL, NULL, &runner, &error));
+  ASSERT_STRICT(colorsched_matrix_create(&strict, NULL, NULL, &matrix, &error));
+  ASSERT_STRICT(colorsched_matrix_create(&lax, &strict, NULL, &matrix, &error));
+  ASSERT_STRICT(colorsched_graph_create(&strict, 0, &graph, &error));
+  ASSERT_STRICT(colorsched_verify_plan(plan, &strict, NULL, NULL, &error));
+  strict.struct_size = offsetof(colorsched_sets, strict); /* as release 1.0.0 has it */
+  ASSERT_OK(colorsched_verify_plan(plan, &strict, NULL, NULL, &error));
+  colorsched_plan_destroy(plan);
+}
+END_TEST
+
 START_TEST(bad_boxes_are_refused_by_name) {
   const int32_t centers[] = {0, 0};
   colorsched_sets good = colorsched_sets_patches_i32(1, 2, centers, (const int64_t[]){4, 9}, 2);
@@ -200,6 +251,8 @@ Suite *test_suite(void) {
   Suite *suite = suite_with_case("sets", &tests);
   tcase_add_loop_test(tests, figures_match_a_plain_count, 0, 90);
   tcase_add_test(tests, bad_lists_are_refused_by_name);
+  tcase_add_loop_test(tests, strict_names_the_first_skipped_index, 0, 90);
+  tcase_add_test(tests, strict_holds_wherever_sets_are_taken);
   tcase_add_test(tests, bad_boxes_are_refused_by_name);
   tcase_add_test(tests, far_boxes_wrap_or_vanish);
   tcase_add_loop_test(tests, the_graph_joins_exactly_the_elements_that_share_a_row, 0, 18);

@@ -34,6 +34,7 @@ typedef struct colorsched_input_options {
   const char *columns;
   int64_t skip_lines; /* at the start of the file */
   int64_t cells;      /* a colorsched_cells */
+  int64_t strict;     /* non-zero refuses the padding -1, nan and NA, like any negative row */
 } colorsched_input_options;
 
 static inline colorsched_input_options colorsched_input_options_defaults(void) {
@@ -54,7 +55,9 @@ COLORSCHED_API void colorsched_input_destroy(colorsched_input *input);
 
 /* The elements in file order, in the fixed form where all have one arity and else in the mixed,
  * with 32-bit indices and offsets. Boxes aside, the rows are those that some element writes,
- * numbered from 0 in ascending order of their names, and no entry is skipped. */
+ * numbered from 0 in ascending order of their names, and no entry is skipped.
+ *
+ * Their `struct_size` ends before `strict`, so that a program of any release may copy them. */
 COLORSCHED_API const colorsched_sets *colorsched_input_sets(const colorsched_input *input);
 
 /* One of the names that the options take, or "boxes". */

@@ -15,7 +15,10 @@
  *         Cells off the grid wrap around on a periodic axis and are skipped on the others.
  *
  * An index below `base` is skipped. A row may repeat in an element, and an element may be empty.
- * Skipped and repeated entries still count as listed: each has its place among the values. */
+ * Skipped and repeated entries still count as listed: each has its place among the values.
+ *
+ * Some codes, such as MFEM, write a dof of flipped sign as -1 - dof. Skipping it would lose its
+ * value: list the dof itself, negate the value, and set `strict` to catch any that were missed. */
 typedef struct colorsched_sets {
   size_t struct_size;
   int64_t n_elements;
@@ -34,8 +37,8 @@ typedef struct colorsched_sets {
   int32_t periodic[3];         /* boxes longer than such an axis run as fixed lists do */
   int64_t grid[3];             /* `n_rows` must be the product of the first `grid_dims` */
   int64_t extent[3];
-  int64_t
-      anchor[3]; /* the cell of a box that its coordinates name: 0 for the first, K for a center */
+  int64_t anchor[3]; /* a box's cell that its coordinates name: 0 for the first, K for a center */
+  int64_t strict;    /* non-zero refuses an index below `base`; not read for boxes */
 } colorsched_sets;
 
 static inline colorsched_sets colorsched_sets_defaults(void) {

@@ -27,6 +27,7 @@ const option_spec option_specs[N_OPTIONS] = {
     [OPT_COLUMNS] = {"columns", " LIST", EVERY, "read only these columns of a table, as in 1-2,4"},
     [OPT_SKIP_LINES] = {"skip-lines", " N", EVERY, "pass over the first N lines of FILE"},
     [OPT_CELLS] = {"cells", " WHICH", EVERY, "highest (the default) or all dimensions of a mesh"},
+    [OPT_STRICT] = {"strict", "", EVERY, "refuse -1, nan and NA, which are otherwise padding"},
     [OPT_GRID] = {"grid", " NXxNY", EVERY, "FILE holds patch centers on this 1- to 3-D grid"},
     [OPT_RADIUS] = {"radius", " K", EVERY, "patches are 2K+1 cells a side"},
     [OPT_PERIODIC] = {"periodic", "[=xyz]", EVERY, "patches wrap around all axes, or these"},

@@ -21,6 +21,7 @@ typedef enum option_id {
   OPT_COLUMNS,
   OPT_SKIP_LINES,
   OPT_CELLS,
+  OPT_STRICT,
   OPT_GRID,
   OPT_RADIUS,
   OPT_PERIODIC,

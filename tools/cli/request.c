@@ -120,6 +120,7 @@ static colorsched_status read_values(typed *t, request *r) {
   r->reading.columns = t->text[OPT_COLUMNS];
   r->reading.skip_lines = read_number(t, OPT_SKIP_LINES, 0, INT32_MAX, 0);
   r->reading.cells = read_choice(t, OPT_CELLS, cells_names, COLORSCHED_CELLS_ALL + 1, 0);
+  r->reading.strict = t->text[OPT_STRICT] != NULL;
   r->all_rows = t->text[OPT_ALL_ROWS] != NULL;
   r->plan_path = t->text[OPT_PLAN];
   r->values_path = t->text[OPT_VALUES];
@@ -148,9 +149,11 @@ static colorsched_status refuse_idle_options(const typed *t, const request *r) {
   if (r->planning.tile_entries && method != COLORSCHED_GROW && method != COLORSCHED_METIS)
     return BAD_USAGE(t->error, "--tile-entries needs --method grow or metis: %s makes no tiles",
                      method_names[method]);
-  if ((r->reading.format || t->text[OPT_CELLS]) && r->boxes.grid_dims)
-    return BAD_USAGE(t->error, "--%s does not apply to patch centers",
-                     r->reading.format ? "format" : "cells");
+  static const option_id for_lists[] = {OPT_FORMAT, OPT_CELLS, OPT_STRICT};
+  for (size_t i = 0; r->boxes.grid_dims && i < sizeof for_lists / sizeof *for_lists; i++)
+    if (t->text[for_lists[i]])
+      return BAD_USAGE(t->error, "--%s does not apply to patch centers",
+                       option_specs[for_lists[i]].name);
   if (is_stdin(r->path) + is_stdin(r->plan_path) + is_stdin(r->values_path) > 1)
     return BAD_USAGE(t->error, "only one file can come from standard input");
   return COLORSCHED_OK;

@@ -41,7 +41,7 @@ module colorsched_types
     integer(c_int32_t) :: base = 1, point_dims = 0
     type(c_ptr) :: points = c_null_ptr
     integer(c_int32_t) :: grid_dims = 0, periodic(3) = 0
-    integer(c_int64_t) :: grid(3) = 0, extent(3) = 0, anchor(3) = 0
+    integer(c_int64_t) :: grid(3) = 0, extent(3) = 0, anchor(3) = 0, strict = 0
   end type
 
   type, bind(c) :: colorsched_sets_info

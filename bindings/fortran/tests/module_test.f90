@@ -269,6 +269,13 @@ contains
     call refused(colorsched_plan_create(colorsched_sets_fixed(cells, N_NODES - 1), none, &
       error=error), '700')
     call require(error%row == N_NODES .and. any(cells(:, error%element + 1) == N_NODES), 'culprit')
+    block
+      integer, target :: bars(2, 2) = reshape([1, 2, 2, 0], [2, 2])
+      type(colorsched_sets) :: strict
+      strict = colorsched_sets_fixed(bars, 2)
+      strict%strict = 1
+      call refused(colorsched_plan_create(strict, none, error=error), 'lists 0 at corner 1')
+    end block
   end subroutine
 
   subroutine test_exclusive_updates()

@@ -71,6 +71,7 @@ class Sets(Struct):
         (i32, "grid_dims"),
         (i32 * 3, "periodic"),
         (i64 * 3, "grid extent anchor"),
+        (i64, "strict"),
     )
 
 
@@ -123,7 +124,7 @@ class InputOptions(Struct):
         (c_void_p, "boxes"),
         (i64, "geometry"),
         (c_char_p, "columns"),
-        (i64, "skip_lines cells"),
+        (i64, "skip_lines cells strict"),
     )
 
 

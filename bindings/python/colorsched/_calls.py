@@ -19,7 +19,7 @@ def exception(error: _c.Error) -> Error:
     made = EXCEPTION_OF_STATUS.get(status, Error)(error.message.decode(errors="replace"))
     made.status = status
     made.element, made.other_element, made.row = (
-        None if at < 0 else at for at in (error.element, error.other_element, error.row)
+        None if at == -1 else at for at in (error.element, error.other_element, error.row)
     )
     return made
 

@@ -55,6 +55,7 @@ def read(
     columns: str | None = None,
     skip_lines: int = 0,
     cells: Literal["highest", "all"] = "highest",
+    strict: bool = False,
 ) -> Input:
     """Reads any file that the command does. The options are those of the command, too."""
     options = _c.InputOptions(
@@ -63,6 +64,7 @@ def read(
         columns=None if columns is None else c_string(columns),
         skip_lines=skip_lines,
         cells=choice("cells", cells, _c.CELLS),
+        strict=bool(strict),
     )
     handle = Handle("input_read", c_string(path), options)
     for index in itertools.count():

@@ -38,15 +38,17 @@ def matrix_pattern(
     *,
     offsets: ArrayLike | None = None,
     n_rows: int | None = None,
+    strict: bool = False,
     block: int = 1,
     full_diagonal: bool = False,
 ) -> MatrixPattern:
     """The square pattern in which each element couples all of its `dofs`, given as Plan's `cells`.
 
     Index i stands for the `block` rows from i * block on, and a negative one drops its row and
-    column. `full_diagonal` keeps the diagonal even in rows that no element writes.
+    column, or with `strict` is refused. `full_diagonal` keeps the diagonal even in rows that no
+    element writes.
     """
-    sets = Sets(dofs, offsets, n_rows)
+    sets = Sets(dofs, offsets, n_rows, strict)
     options = _c.MatrixOptions(
         row_block=block, column_block=block, full_diagonal=bool(full_diagonal)
     )

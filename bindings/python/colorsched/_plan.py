@@ -55,9 +55,9 @@ class Plan:
     """A conflict-free schedule for fixed indices. It is immutable, and threads may share it.
 
     `cells` lists each element's rows: an (elements, arity) array, lists of unequal length, or a
-    flat array that `offsets` cuts into elements. It is copied. A negative index is skipped.
-    `n_rows` is by default the highest index plus one. `points`, one per element or one per row,
-    speed up tiling. The other options are those of colorsched_plan_options.
+    flat array that `offsets` cuts into elements. It is copied. A negative index is skipped, or
+    with `strict` refused. `n_rows` is by default the highest index plus one. `points`, one per
+    element or one per row, speed up tiling. The other options are those of colorsched_plan_options.
     """
 
     info: PlanInfo
@@ -68,6 +68,7 @@ class Plan:
         *,
         offsets: ArrayLike | None = None,
         n_rows: int | None = None,
+        strict: bool = False,
         method: Method = "grow",
         effort: int = 0,
         balance: bool = False,
@@ -84,7 +85,7 @@ class Plan:
             granule=granule,
             threads=threads,
         )
-        sets = Sets(cells, offsets, n_rows)
+        sets = Sets(cells, offsets, n_rows, strict)
         view = sets.view()
         if points is not None:
             packed = sets.element_points(points)
@@ -110,9 +111,10 @@ class Plan:
         *,
         offsets: ArrayLike | None = None,
         n_rows: int | None = None,
+        strict: bool = False,
     ) -> Plan:
         """Reads a plan file, which holds no indices, and checks it against `cells`."""
-        sets = Sets(cells, offsets, n_rows)
+        sets = Sets(cells, offsets, n_rows, strict)
         return cls.__new__(cls)._adopt(sets, Handle("plan_load", c_string(path), sets.view()))
 
     @classmethod
@@ -123,9 +125,10 @@ class Plan:
         *,
         offsets: ArrayLike | None = None,
         n_rows: int | None = None,
+        strict: bool = False,
     ) -> Plan:
         """Makes a flat plan of your own color per element. A conflict is a VerificationError."""
-        sets = Sets(cells, offsets, n_rows)
+        sets = Sets(cells, offsets, n_rows, strict)
         labels = integers("colors", colors)
         if labels.shape != (sets.n_elements,):
             raise ValueError(f"`colors` has shape {labels.shape}; it must be ({sets.n_elements},)")

@@ -56,7 +56,10 @@ def checked_offsets(given: ArrayLike, cells: Indices) -> Indices:
 class Sets:
     """Owns the arrays that its C view points to."""
 
-    def __init__(self, cells: ArrayLike, offsets: ArrayLike | None, n_rows: int | None) -> None:
+    def __init__(
+        self, cells: ArrayLike, offsets: ArrayLike | None, n_rows: int | None, strict: bool
+    ) -> None:
+        self.strict = bool(strict)
         if offsets is None and is_ragged(cells):
             cells, offsets = flatten(cells)
         self.cells = integers("cells", cells)
@@ -93,6 +96,7 @@ class Sets:
             indices=self.cells.ctypes.data,
             offsets=None if self.offsets is None else self.offsets.ctypes.data,
             arity=self.cells.shape[1] if self.cells.ndim == 2 else 1,
+            strict=self.strict,
         )
 
 

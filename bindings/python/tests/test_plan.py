@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from samples import banded_cells, serial, whole_numbers
 from scipy.sparse import csr_matrix
 
-from colorsched import InputError, Plan, VerificationError, matrix_pattern
+from colorsched import InputError, Plan, VerificationError, matrix_pattern, read
 
 CELLS = banded_cells()
 
@@ -27,6 +27,26 @@ def test_the_elements_of_one_color_share_no_row(method):
     assert len(set(plan.schedule.tile_color)) == plan.info.colors
     with pytest.raises(ValueError, match="read-only"):
         plan.colors[0] = 0
+
+
+def test_strict_refuses_a_negative_index_wherever_cells_are_taken(tmp_path):
+    cells = [[0, 1, 2], [2, 3, -2]]
+    Plan(cells).save(saved := tmp_path / "plan")
+    for take in (
+        Plan,
+        matrix_pattern,
+        lambda given, **options: Plan.load(saved, given, **options),
+        lambda given, **options: Plan.from_colors(given, [0, 1], **options),
+    ):
+        take(cells)
+        with pytest.raises(InputError, match="element 1 lists -2 at corner 2") as refusal:
+            take(cells, strict=True)
+        assert (refusal.value.element, refusal.value.row) == (1, -2)
+    assert Plan(CELLS.clip(0), strict=True).verify().elements == len(CELLS)
+    (padded := tmp_path / "padded.ws").write_text("2 0\n1 -1\n")
+    assert read(padded).cells.tolist() == [2, 0, 1]
+    with pytest.raises(InputError, match=r"padded\.ws:2: element 1 lists -1"):
+        read(padded, strict=True)
 
 
 def test_options_reach_the_planner():

@@ -10,6 +10,11 @@ void builder_start(builder *mesh) {
 void builder_row_or_padding(builder *mesh, int64_t row_name, int64_t place) {
   if (row_name >= 0)
     builder_entry(mesh, row_name);
+  else if (mesh->refuses_padding)
+    source_fail(mesh->in,
+                "element %" PRId64 " lists %" PRId64 "%s at corner %" PRId64
+                ", but strict reading allows only rows from 0",
+                builder_count(mesh), row_name, row_name == -1 ? " or a missing value" : "", place);
   else if (row_name == -1)
     source_push(mesh->in, &mesh->input->padding,
                 &(int64_t){key_of_pair(builder_count(mesh), place)}, sizeof(int64_t));

@@ -15,6 +15,7 @@ typedef struct builder {
   int64_t skipped_lines;
   bool wants_geometry;
   bool keeps_all_cells;
+  bool refuses_padding;
 
   array entries;       /* of int64_t: the rows' names; a negative one will be dropped */
   array starts;        /* of int32_t: per element, and one more */

@@ -40,7 +40,8 @@ static void read_elements(source *in, const colorsched_input_options *options,
                   .columns = columns,
                   .skipped_lines = options->skip_lines,
                   .wants_geometry = options->geometry,
-                  .keeps_all_cells = options->cells == COLORSCHED_CELLS_ALL};
+                  .keeps_all_cells = options->cells == COLORSCHED_CELLS_ALL,
+                  .refuses_padding = options->strict};
   builder_start(&mesh);
   if (!in->status)
     format->read(&mesh);
@@ -86,6 +87,8 @@ colorsched_status colorsched_input_read(const char *path, const colorsched_input
   if (!status)
     status = read_file(path, &chosen, columns, made, error);
   free(columns.ranges.data);
+  /* A program's copy of the lent sets is only as large as its release's struct. */
+  made->sets.struct_size = offsetof(colorsched_sets, strict);
   if (status)
     colorsched_input_destroy(made);
   else

@@ -89,13 +89,19 @@ static colorsched_status read_rows(const colorsched_sets *sets, const lists *sha
   const int64_t base = sets->base;
   for (int32_t e = 0; e < shape->n_elements; e++) {
     int64_t at = sets->offsets ? lists_first(shape, e) : e * sets->element_stride;
-    for (int32_t left = lists_arity(shape, e); left > 0; left--, at += sets->corner_stride) {
+    for (int32_t corner = 0, arity = lists_arity(shape, e); corner < arity;
+         corner++, at += sets->corner_stride) {
       int64_t index = index_at(sets->indices, sets->index_type, at);
       if (index >= sets->n_rows + base)
         return FAIL_AT(error, COLORSCHED_ERROR_INVALID, e, -1, index,
                        "element %d lists row %" PRId64 ", but there are %" PRId64
                        " rows, counting from %d",
                        e, index, sets->n_rows, sets->base);
+      if (index < base && sets->strict)
+        return FAIL_AT(error, COLORSCHED_ERROR_INVALID, e, -1, index,
+                       "element %d lists %" PRId64
+                       " at corner %d, but `strict` allows no index below %d",
+                       e, index, corner, sets->base);
       *rows++ = index < base ? -1 : (int32_t)(index - base);
     }
   }
