@@ -45,7 +45,8 @@ COLORSCHED_API colorsched_status colorsched_mpi_runner_create(
     const colorsched_runner_options *how, const colorsched_mpi_options *options,
     colorsched_mpi_runner **runner, colorsched_error *error);
 
-/* Collective, before MPI_Finalize. Takes NULL too. */
+/* Collective, before MPI_Finalize. Takes NULL too. It waits for the messages of an exchange that
+ * has begun, and drops them. */
 COLORSCHED_API void colorsched_mpi_runner_destroy(colorsched_mpi_runner *runner);
 
 typedef struct colorsched_mpi_runner_info {
@@ -99,5 +100,41 @@ COLORSCHED_API colorsched_status colorsched_mpi_exchange(colorsched_mpi_runner *
                                                          colorsched_status status,
                                                          const colorsched_array *out, void *stream,
                                                          colorsched_error *error);
+
+/* Local. Writes the numbers of all the elements of `sets` to `order`: first the `n_boundary` that
+ * list a shared row, then the interior ones, which list none. Both parts ascend. The sets have the
+ * runner's rows, but need not be those of its plan. */
+COLORSCHED_API colorsched_status colorsched_mpi_split_elements(const colorsched_mpi_runner *runner,
+                                                               const colorsched_sets *sets,
+                                                               int32_t *order, int64_t *n_boundary,
+                                                               colorsched_error *error);
+
+/* colorsched_mpi_exchange in two halves, with the same bits and no collective call. All ranks make
+ * the same sequence of exchanges, but each waits only for its neighbors, and only at the end.
+ *
+ * This half sends the shared rows as they are now; on a GPU it first waits for the work in
+ * `stream`. Until the end, the caller may use any other row of `out`.
+ *
+ * A failure, brought in `status` and `error` or found here, is sent in place of the rows. So the
+ * exchange has begun whatever this returns, and the end returns that failure again. Only a call
+ * with a NULL runner, or with one whose exchange has not ended, does nothing. */
+COLORSCHED_API colorsched_status colorsched_mpi_exchange_begin(colorsched_mpi_runner *runner,
+                                                               colorsched_status status,
+                                                               const colorsched_array *out,
+                                                               void *stream,
+                                                               colorsched_error *error);
+
+/* Local, between the halves, and optional: lets MPI move the messages, which it need not do outside
+ * its own calls. `done`, unless NULL, becomes non-zero once the end will not wait for them. */
+COLORSCHED_API colorsched_status colorsched_mpi_exchange_test(colorsched_mpi_runner *runner,
+                                                              int *done, colorsched_error *error);
+
+/* Waits for the messages, and writes the shared rows of the `out` that the exchange began with. On
+ * a GPU the writing is left queued in `stream`.
+ *
+ * If this rank or a neighbor began with a failure, it returns that status and writes no row. Other
+ * ranks do not hear of it, and their rows are right. Either way the exchange has ended. */
+COLORSCHED_API colorsched_status colorsched_mpi_exchange_end(colorsched_mpi_runner *runner,
+                                                             void *stream, colorsched_error *error);
 
 #endif

@@ -1,5 +1,6 @@
 /* The lumped mass of a cube of hexahedra, cut into a slab per rank. Each rank makes only its own
- * slab, and computes its cells' contributions as they are needed. */
+ * slab, and computes its cells' contributions as they are needed: once with the exchange after all
+ * the cells, and once with the interior cells running while the messages travel. */
 #include "../../examples/support/example.h"
 
 #include <colorsched_mpi.h>
@@ -41,6 +42,41 @@ static double exact_mass(int64_t id) {
          (id / LAYER % SIDE ? 1 : 0.5);
 }
 
+static void add_then_exchange(colorsched_mpi_runner *runner, colorsched_mpi_runner_info info,
+                              colorsched_array out) {
+  colorsched_error failure;
+  colorsched_status status = colorsched_mpi_prepare(runner, &out, NULL, &failure);
+  if (!status)
+    status = colorsched_accumulate(info.local, fill_masses, NULL, &out, &failure);
+  if (colorsched_mpi_exchange(runner, status, &out, NULL, &failure))
+    stop(__FILE__, __LINE__, failure.message);
+}
+
+/* An ordinary runner for some of the slab's cells, on all of its nodes. */
+static colorsched_runner *runner_for(slab mine, const int32_t *chosen, int64_t n) {
+  int32_t *cells = zeros(8 * n + 1, sizeof *cells);
+  for (int64_t i = 0; i < 8 * n; i++)
+    cells[i] = mine.cells[8 * chosen[i / 8] + i % 8];
+  colorsched_sets sets = colorsched_sets_fixed_i32(n, 8, cells, mine.n_nodes);
+  return runner_with(plan_with(&sets, NULL), NULL);
+}
+
+static void add_while_exchanging(colorsched_mpi_runner *runner, slab mine, colorsched_sets sets,
+                                 colorsched_array out) {
+  int32_t *order = zeros(mine.n_cells + 1, sizeof *order);
+  int64_t n_boundary;
+  CHECK(colorsched_mpi_split_elements(runner, &sets, order, &n_boundary, &error));
+  colorsched_runner *boundary = runner_for(mine, order, n_boundary);
+  colorsched_runner *interior = runner_for(mine, order + n_boundary, mine.n_cells - n_boundary);
+
+  /* A solver would do this much in each step. */
+  CHECK(colorsched_mpi_prepare(runner, &out, NULL, &error));
+  CHECK(colorsched_accumulate(boundary, fill_masses, NULL, &out, &error));
+  CHECK(colorsched_mpi_exchange_begin(runner, COLORSCHED_OK, &out, NULL, &error));
+  CHECK(colorsched_accumulate(interior, fill_masses, NULL, &out, &error));
+  CHECK(colorsched_mpi_exchange_end(runner, NULL, &error));
+}
+
 static void lump_masses(MPI_Comm comm, int rank, slab mine) {
   colorsched_sets sets = colorsched_sets_fixed_i32(mine.n_cells, 8, mine.cells, mine.n_nodes);
   colorsched_plan *plan;
@@ -52,23 +88,19 @@ static void lump_masses(MPI_Comm comm, int rank, slab mine) {
   colorsched_plan_destroy(plan);
 
   double *mass = zeros(mine.n_nodes, sizeof *mass);
-  colorsched_array out = colorsched_array_strided(mass, 0, 0);
-  colorsched_error failure;
-  colorsched_status status = colorsched_mpi_prepare(runner, &out, NULL, &failure);
-  if (!status)
-    status = colorsched_accumulate(info.local, fill_masses, NULL, &out, &failure);
-  if (colorsched_mpi_exchange(runner, status, &out, NULL, &failure))
-    stop(__FILE__, __LINE__, failure.message);
+  double *overlapped = zeros(mine.n_nodes, sizeof *overlapped);
+  add_then_exchange(runner, info, colorsched_array_strided(mass, 0, 0));
+  add_while_exchanging(runner, mine, sets, colorsched_array_strided(overlapped, 0, 0));
 
   double total = 0;
   int n_wrong = 0;
   for (int32_t node = 0; node < mine.n_nodes; node++) {
     total += info.owners[node] == rank ? mass[node] : 0;
-    n_wrong += mass[node] != exact_mass(mine.global_ids[node]);
+    n_wrong += mass[node] != exact_mass(mine.global_ids[node]) || overlapped[node] != mass[node];
   }
   MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_DOUBLE, MPI_SUM, comm);
   expect(!n_wrong && total == SIDE * SIDE * SIDE,
-         "rank %d has its nodes' masses, of %g in all; it sent %lld bytes", rank, total,
+         "rank %d has its nodes' masses both ways, of %g in all; it sent %lld bytes", rank, total,
          (long long)info.sent_bytes);
   colorsched_mpi_runner_destroy(runner);
 }

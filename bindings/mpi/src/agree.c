@@ -28,6 +28,14 @@ colorsched_status check_communicator(MPI_Comm comm, colorsched_error *error) {
   return COLORSCHED_OK;
 }
 
+colorsched_error brought_failure(colorsched_status status, const colorsched_error *error) {
+  colorsched_error cause = {-1, -1, -1, status, "a call failed, and was given no `error` to fill"};
+  if (error)
+    cause = *error;
+  cause.status = status;
+  return cause;
+}
+
 colorsched_status colorsched_mpi_agree(MPI_Comm comm, colorsched_status status,
                                        colorsched_error *error) {
   TRY(check_communicator(comm, error));
@@ -38,10 +46,7 @@ colorsched_status colorsched_mpi_agree(MPI_Comm comm, colorsched_status status,
   if (first == INT_MAX)
     return COLORSCHED_OK;
 
-  colorsched_error cause = {-1, -1, -1, status, "a call failed, and was given no `error` to fill"};
-  if (rank == first && error)
-    cause = *error;
-  cause.status = status;
+  colorsched_error cause = brought_failure(status, rank == first ? error : NULL);
   TRY_MPI(MPI_Bcast(&cause, sizeof cause, MPI_BYTE, first, comm), error);
   return FAIL_AT(error, cause.status, cause.element, cause.other_element, cause.row,
                  "rank %d: %.*s", first, (int)sizeof cause.message, cause.message);

@@ -11,6 +11,9 @@ colorsched_status from_mpi(int code, colorsched_error *error);
 /* Refuses a communicator on which the ranks could not agree. */
 colorsched_status check_communicator(MPI_Comm comm, colorsched_error *error);
 
+/* The failure that a caller reports, who may have no `error` to go with it. */
+colorsched_error brought_failure(colorsched_status status, const colorsched_error *error);
+
 /* Leaves on every rank if one has failed. Testing `own` too is for the analyzer. */
 #define TRY_TOGETHER(comm, call, error)                                                            \
   do {                                                                                             \

@@ -15,7 +15,7 @@ static colorsched_status start(const colorsched_plan *plan, const int64_t *globa
   *runner = (colorsched_mpi_runner){.how = colorsched_runner_defaults(),
                                     .options = colorsched_mpi_options_defaults(),
                                     .info = colorsched_mpi_runner_info_defaults(),
-                                    .graph = MPI_COMM_NULL,
+                                    .comm = MPI_COMM_NULL,
                                     .row_type = MPI_DATATYPE_NULL};
   if (how)
     TRY(struct_read(&runner->how, how, "how", error));
@@ -52,7 +52,8 @@ static colorsched_status build_exchange(colorsched_mpi_runner *runner, holdings 
                                         colorsched_error *error) {
   int32_t *owners = pool_array(&runner->host, runner->n_rows, sizeof *owners);
   int32_t *place = pool_array(work, runner->n_rows, sizeof *place);
-  if (!owners || !place)
+  runner->is_shared = pool_array(&runner->host, runner->n_rows, sizeof(bool));
+  if (!owners || !place || !runner->is_shared)
     return FAIL_MEMORY(error, "the rows' owners");
   for (int32_t row = 0; row < runner->n_rows; row++) {
     owners[row] = runner->rank;
@@ -63,6 +64,7 @@ static colorsched_status build_exchange(colorsched_mpi_runner *runner, holdings 
     holding item = shared.items[i];
     if (item.holder < owners[item.row])
       owners[item.row] = item.holder;
+    runner->is_shared[item.row] = true;
     if (item.holder == runner->rank)
       place[item.row] = n_shared++;
   }
@@ -81,13 +83,8 @@ static colorsched_status connect_ranks(MPI_Comm comm, colorsched_mpi_runner *run
   TRY_TOGETHER(comm, compare_options(comm, runner, error), error);
   TRY(find_holders(comm, global_ids, runner->n_rows, work, &shared, error));
   TRY_TOGETHER(comm, build_exchange(runner, shared, work, error), error);
-  const int n = runner->n_neighbors;
-  const int *weights = runner->received.counts;
-  const int may_reorder = 0;
-  return from_mpi(MPI_Dist_graph_create_adjacent(comm, n, runner->neighbors, weights, n,
-                                                 runner->neighbors, weights, MPI_INFO_NULL,
-                                                 may_reorder, &runner->graph),
-                  error);
+  /* A duplicate could inherit the caller's hints, such as that no receive takes any tag. */
+  return from_mpi(MPI_Comm_split(comm, 0, runner->rank, &runner->comm), error);
 }
 
 colorsched_status colorsched_mpi_runner_create(MPI_Comm comm, const colorsched_plan *plan,
@@ -117,8 +114,10 @@ colorsched_status colorsched_mpi_runner_create(MPI_Comm comm, const colorsched_p
 void colorsched_mpi_runner_destroy(colorsched_mpi_runner *runner) {
   if (!runner)
     return;
-  if (runner->graph != MPI_COMM_NULL)
-    MPI_Comm_free(&runner->graph);
+  if (runner->flight.begun)
+    wait_for_messages(runner, NULL);
+  if (runner->comm != MPI_COMM_NULL)
+    MPI_Comm_free(&runner->comm);
   free_messages(runner);
   free_moves(runner);
   colorsched_runner_destroy(runner->info.local);

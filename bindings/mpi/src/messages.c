@@ -7,11 +7,6 @@ typedef struct stretches {
   int *lengths;
 } stretches;
 
-static messages allocate_messages(pool *host, int n) {
-  return (messages){pool_array(host, n, sizeof(int)), pool_array(host, n, sizeof(MPI_Aint)),
-                    pool_array(host, n, sizeof(MPI_Datatype))};
-}
-
 static colorsched_status add_neighbor(colorsched_mpi_runner *runner, int rank, holdings shared,
                                       int32_t *next, const int32_t *place, stretches parts,
                                       colorsched_error *error) {
@@ -25,17 +20,12 @@ static colorsched_status add_neighbor(colorsched_mpi_runner *runner, int rank, h
     }
     parts.lengths[n_parts - 1]++;
   }
-  const int i = runner->n_neighbors;
-  runner->neighbors[i] = rank;
-  runner->received.counts[i] = *next - first;
-  runner->received.offsets[i] = (MPI_Aint)(first * row_bytes(runner));
-  runner->received.types[i] = runner->row_type;
-  runner->sent.counts[i] = n_parts > 0;
-  TRY_MPI(MPI_Type_indexed(n_parts, parts.lengths, parts.starts, runner->row_type,
-                           &runner->sent.types[i]),
+  neighbor *added = &runner->neighbors[runner->n_neighbors];
+  *added = (neighbor){rank, *next - first, first * row_bytes(runner), MPI_DATATYPE_NULL};
+  TRY_MPI(MPI_Type_indexed(n_parts, parts.lengths, parts.starts, runner->row_type, &added->sent),
           error);
   runner->n_neighbors++;
-  return from_mpi(MPI_Type_commit(&runner->sent.types[i]), error);
+  return from_mpi(MPI_Type_commit(&added->sent), error);
 }
 
 colorsched_status build_messages(colorsched_mpi_runner *runner, holdings shared,
@@ -44,9 +34,9 @@ colorsched_status build_messages(colorsched_mpi_runner *runner, holdings shared,
   for (int32_t i = 1; i < shared.n; i++)
     n += shared.items[i].holder != shared.items[i - 1].holder;
   runner->info.neighbors = n - 1;
-  runner->neighbors = pool_array(&runner->host, n, sizeof(int));
-  runner->sent = allocate_messages(&runner->host, n);
-  runner->received = allocate_messages(&runner->host, n);
+  runner->neighbors = pool_array(&runner->host, n, sizeof(neighbor));
+  runner->requests = pool_array(&runner->host, 2LL * n, sizeof(MPI_Request));
+  runner->statuses = pool_array(&runner->host, 2LL * n, sizeof(MPI_Status));
   stretches parts = {pool_array(work, runner->info.shared_rows, sizeof(int)),
                      pool_array(work, runner->info.shared_rows, sizeof(int))};
   if (runner->host.failed || work->failed)
@@ -62,7 +52,7 @@ colorsched_status build_messages(colorsched_mpi_runner *runner, holdings shared,
 
 void free_messages(colorsched_mpi_runner *runner) {
   for (int i = 0; i < runner->n_neighbors; i++)
-    MPI_Type_free(&runner->sent.types[i]);
+    MPI_Type_free(&runner->neighbors[i].sent);
   if (runner->row_type != MPI_DATATYPE_NULL)
     MPI_Type_free(&runner->row_type);
 }

@@ -13,12 +13,20 @@ typedef struct buffer {
   size_t bytes;
 } buffer;
 
-/* The arguments of MPI_Neighbor_alltoallw, one of each per neighbor. */
-typedef struct messages {
-  int *counts;
-  MPI_Aint *offsets;
-  MPI_Datatype *types;
-} messages;
+typedef struct neighbor {
+  int rank;
+  int n_rows;
+  size_t inbox_offset;
+  MPI_Datatype sent; /* picks its rows from `outbox` */
+} neighbor;
+
+/* An exchange between its two halves. */
+typedef struct flight {
+  bool begun;
+  bool delivered; /* the requests are complete, and the statuses filled */
+  colorsched_array out;
+  colorsched_error failure; /* this rank's own, if its status is not 0 */
+} flight;
 
 struct colorsched_mpi_runner {
   colorsched_runner_options how;
@@ -27,6 +35,7 @@ struct colorsched_mpi_runner {
   bool some_rank_has_gpu;
   int rank;
   int32_t n_rows;
+  bool *is_shared; /* per row */
   pool host;
 
   colorsched_runner *reset; /* `identities` to the rows */
@@ -36,12 +45,13 @@ struct colorsched_mpi_runner {
   buffer outbox;
   buffer inbox;
 
-  MPI_Comm graph;
+  MPI_Comm comm; /* the runner's own, so that no message of the caller's can match */
   MPI_Datatype row_type;
-  int n_neighbors; /* those whose `sent.types` exist */
-  int *neighbors;
-  messages sent;
-  messages received;
+  int n_neighbors; /* those whose `sent` exists */
+  neighbor *neighbors;
+  MPI_Request *requests; /* a receive per neighbor, then a send per neighbor */
+  MPI_Status *statuses;
+  flight flight;
 };
 
 static inline size_t row_bytes(const colorsched_mpi_runner *runner) {
@@ -55,5 +65,16 @@ colorsched_status build_messages(colorsched_mpi_runner *runner, holdings shared,
                                  const int32_t *place, pool *work, colorsched_error *error);
 void free_moves(colorsched_mpi_runner *runner);
 void free_messages(colorsched_mpi_runner *runner);
+
+/* Starts the receives and the sends. With a `failure`, the neighbors get that and no rows. */
+colorsched_status post_messages(colorsched_mpi_runner *runner, colorsched_status failure,
+                                colorsched_error *error);
+
+/* Both set `flight.delivered` once all messages are through. */
+colorsched_status test_messages(colorsched_mpi_runner *runner, colorsched_error *error);
+colorsched_status wait_for_messages(colorsched_mpi_runner *runner, colorsched_error *error);
+
+/* After delivery: fails as the lowest neighbor did that sent a failure. */
+colorsched_status check_neighbors(const colorsched_mpi_runner *runner, colorsched_error *error);
 
 #endif

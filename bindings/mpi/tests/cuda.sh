@@ -2,6 +2,6 @@
 # The ranks share one GPU. Exits with 77 if there is none.
 set -e
 export OMPI_MCA_orte_execute_quiet=1
-for n in 1 2 4; do
+for n in 1 2 3 4; do
   bindings/mpi/tests/launch.sh $n "${BUILD:-build}/bindings/mpi_test" --device cuda
 done

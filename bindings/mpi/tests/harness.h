@@ -9,6 +9,14 @@
 
 #define REQUIRE(...) ((__VA_ARGS__) ? (void)0 : stop(__FILE__, __LINE__, "not so: " #__VA_ARGS__))
 
+/* The call passes `&error`, which these declare. */
+#define FAILS(call, status, words)                                                                 \
+  do {                                                                                             \
+    colorsched_error error;                                                                        \
+    REQUIRE((call) == (status) && strstr(error.message, words));                                   \
+  } while (0)
+#define REFUSED(call, words) FAILS(call, COLORSCHED_ERROR_INVALID, words)
+
 typedef struct world {
   MPI_Comm comm;
   int rank;
@@ -35,8 +43,13 @@ void *upload(world here, const void *host, size_t bytes);
 /* Frees the device's copy too. */
 void download(world here, void *host, void *on_device, size_t bytes);
 
+/* How often this rank has called a collective of those that the library uses. */
+extern long n_collectives;
+
 void test_meshes(world here);
 void test_random_holders(world here);
 void test_failures(world here);
+void test_overlap(world here);
+void test_split(world here);
 
 #endif

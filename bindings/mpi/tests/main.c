@@ -57,6 +57,8 @@ static int run_tests(colorsched_device device) {
     test_meshes(here);
     test_random_holders(here);
     test_failures(here);
+    test_split(here);
+    test_overlap(here);
   }
   MPI_Barrier(here.comm);
   if (here.rank == 0)

@@ -67,7 +67,8 @@ static void check_info(world here, const holding *mine, colorsched_mpi_runner_in
 }
 
 /* The components lie apart: as separate arrays on some ranks, and by a stride on others. */
-static void check_exchange(world here, const holding *mine, colorsched_mpi_runner *runner) {
+static void check_exchange(world here, const holding *mine, colorsched_mpi_runner *runner,
+                           bool in_halves) {
   double rows[MAX_WIDTH][MAX_IDS] = {0};
   double expected[MAX_WIDTH][MAX_IDS] = {0};
   for (int w = 0; w < mine->width; w++)
@@ -82,7 +83,14 @@ static void check_exchange(world here, const holding *mine, colorsched_mpi_runne
                              ? colorsched_array_separate(x, mine->width > 1 ? x + MAX_IDS : NULL,
                                                          mine->width > 2 ? x + 2 * MAX_IDS : NULL)
                              : colorsched_array_strided(x, 1, MAX_IDS);
-  CHECK(colorsched_mpi_exchange(runner, COLORSCHED_OK, &out, NULL, &error));
+  const long before = n_collectives;
+  if (in_halves) {
+    CHECK(colorsched_mpi_exchange_begin(runner, COLORSCHED_OK, &out, NULL, &error));
+    CHECK(colorsched_mpi_exchange_end(runner, NULL, &error));
+  } else {
+    CHECK(colorsched_mpi_exchange(runner, COLORSCHED_OK, &out, NULL, &error));
+  }
+  REQUIRE((n_collectives == before) == in_halves);
   download(here, rows, x, sizeof rows);
   REQUIRE(same_bits(rows, expected, sizeof rows));
 }
@@ -96,8 +104,8 @@ void test_random_holders(world here) {
     colorsched_mpi_runner *runner =
         mpi_runner(here, plan_with(&no_elements, NULL), mine.ids, how, seed / 2);
     check_info(here, &mine, described(runner));
-    for (int again = 0; again < 2; again++)
-      check_exchange(here, &mine, runner);
+    for (int again = 0; again < 4; again++)
+      check_exchange(here, &mine, runner, again % 3);
     colorsched_mpi_runner_destroy(runner);
   }
 }
