@@ -1,4 +1,5 @@
 # make            the libraries and the command, with CUDA if nvcc is found (CUDA=0 leaves it out)
+# make METIS=0    the same without METIS; the method `metis` is then refused
 # make test       the tests; SANITIZE=1 builds them with ASan and UBSan
 # Each file in mk/ adds one job and lists its targets at the top.
 
@@ -6,6 +7,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 CUDA ?= $(if $(NVCC),1,0)
+METIS ?= 1
 OBJCOPY ?= objcopy
 
 version_part = $(shell awk '$$2 == "COLORSCHED_VERSION_$1" { print $$3 }' include/colorsched/common.h)
@@ -20,8 +22,15 @@ C_DIALECT := -std=c11 -D_XOPEN_SOURCE=700 -fopenmp -ffp-contract=off
 ALL_CFLAGS = $(C_DIALECT) $(WARNINGS) -Wpedantic -Wstrict-prototypes $(SANITIZERS) -fPIC \
   $(if $(SANITIZE),-DCHECK_INVARIANTS) -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 ALL_LDFLAGS = $(SANITIZERS) $(LDFLAGS)
-LIB_LIBS := -lmetis -lexpat -lresolv -lz -lm -fopenmp -pthread
-LIB_SOURCES := $(wildcard src/host/*/*.c src/host/engines/*/*.c)
+LIB_LIBS := -lexpat -lresolv -lz -lm -fopenmp -pthread
+sources_for = $(wildcard $(shell awk '$$1 == "$1" { print $$2 }' src/sources.txt))
+LIB_SOURCES := $(call sources_for,all)
+
+ifeq ($(METIS),0)
+  C_DIALECT += -DWITHOUT_METIS
+else
+  LIB_LIBS := -lmetis $(LIB_LIBS)
+endif
 
 ifeq ($(CUDA),1)
   # The toolkit of this nvcc, whatever the environment's CUDA_HOME says. Conda's has no lib64.
@@ -35,10 +44,10 @@ ifeq ($(CUDA),1)
   NVCCFLAGS ?= -O3 -lineinfo
   ALL_NVCCFLAGS = -std=c++17 --extended-lambda $(GENCODE) $(if $(WERROR),-Werror=all-warnings) \
     $(addprefix -Xcompiler=,$(WARNINGS) -fPIC -fvisibility=hidden -fopenmp) $(NVCCFLAGS)
-  LIB_SOURCES += $(wildcard src/device/*.cu)
+  LIB_SOURCES += $(call sources_for,cuda)
   LIB_LIBS += -L$(CUDA_LIBDIR) -lcudart_static -ldl -lrt
 else
-  LIB_SOURCES += $(wildcard src/device/*.c)
+  LIB_SOURCES += $(call sources_for,no-cuda)
 endif
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$1)

@@ -9,6 +9,10 @@ TEST_SUPPORT := $(call objects,$(filter-out %main.c,$(wildcard tests/support/*.c
 suite_programs = $(patsubst %,$(BUILD)/%,$(basename $1))
 CPU_SUITES := $(call suite_programs,$(wildcard tests/*_test.c))
 GPU_SUITES := $(call suite_programs,$(wildcard tests/gpu/*_test.cu))
+ifeq ($(METIS),0)
+  CPU_SUITES := $(filter-out %/metis_test,$(CPU_SUITES))
+  TEST_SKIPPED += $(BUILD)/tests/metis_test
+endif
 TEST_PROGRAMS += $(CPU_SUITES)
 TEST_SCRIPTS += $(wildcard tests/*_test.sh)
 ifeq ($(CUDA),1)
@@ -21,7 +25,7 @@ $(BUILD)/obj/tests/%: INCLUDES += -Itests
 $(CPU_SUITES) $(GPU_SUITES): LDLIBS += $(shell pkg-config --libs check)
 $(GPU_SUITES): LDLIBS += -lstdc++
 $(BUILD)/tests/allocation_test: LDLIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
-$(BUILD)/tests/host_program_test: LDLIBS += -Wl,--wrap=METIS_PartGraphKway,--wrap=METIS_SetDefaultOptions
+$(BUILD)/tests/metis_test: LDLIBS += -Wl,--wrap=METIS_PartGraphKway,--wrap=METIS_SetDefaultOptions
 
 $(CPU_SUITES): $(BUILD)/%: $(call objects,%.c tests/support/main.c) $(TEST_SUPPORT) $(LIB_OBJECTS)
 	$(LINK)
@@ -33,7 +37,7 @@ $(GPU_SUITES): $(BUILD)/%: $(call objects,%.cu tests/gpu/main.c) $(TEST_SUPPORT)
 test-programs: all $(TEST_PROGRAMS)
 
 test: test-programs
-	@BUILD=$(BUILD) CUDA=$(CUDA) SANITIZE=$(SANITIZE) SKIPPED='$(TEST_SKIPPED)' \
+	@BUILD=$(BUILD) CUDA=$(CUDA) METIS=$(METIS) SANITIZE=$(SANITIZE) SKIPPED='$(TEST_SKIPPED)' \
 	  tests/run.sh $(TEST_PROGRAMS) $(TEST_SCRIPTS)
 
 .PHONY: test-gpu

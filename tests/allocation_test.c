@@ -1,5 +1,6 @@
 /* Fails each allocation in turn. The linker routes our calls to the allocator through here. */
 #include "support/hard_shapes.h"
+#include "support/plans.h"
 #include "support/scatter_case.h"
 #include "support/suite.h"
 
@@ -49,8 +50,7 @@ static colorsched_status assemble_pattern(const sample *sets, colorsched_error *
 }
 
 static colorsched_status plan_and_bind(const sample *sets, int seed, colorsched_error *error) {
-  colorsched_plan_options planning = colorsched_plan_options_defaults();
-  planning.method = (colorsched_method)(seed % 4);
+  colorsched_plan_options planning = options_for((colorsched_method)(seed % 4));
   planning.tile_entries = 256;
   planning.granule = 1 + (seed % 7 == 0);
   if (planning.method != COLORSCHED_ORDERED && sets->n_entries < 3000) {

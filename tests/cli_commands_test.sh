@@ -51,7 +51,7 @@ holds stdout element,id,color,tile,step 0,1,0,0,0 1,2,0,1,0 2,3,1,2,0
 # run
 ok run sparse.ws
 holds stdout row,value 5,2 7,2 9000000000000000000,1
-for choice in '--method greedy' '--method metis' '--method ordered' '--engine atomic' \
+for choice in '--method greedy' "--method ${metis:-grow}" '--method ordered' '--engine atomic' \
   '--engine gather --threads 3' '--type f32'; do
   ok run "$data/springs.ws" --values "$data/springs-values.txt" $choice -o forces.csv
   holds forces.csv row,value 0,0.875 1,-2.25 2,0.625 3,3.75 4,-3

@@ -6,7 +6,7 @@ printf '10 20\n20 30\n30 40\n' >path.ws
 printf '10 20\n20 30\n30 10\n' >other.ws
 
 # verify passes, and names what it skipped.
-for method in grow greedy metis ordered; do
+for method in grow greedy $metis ordered; do
   ok plan "$data/holes-small.msh" --method $method -o mesh.plan -o mesh.csv
   ok verify "$data/holes-small.msh" --plan mesh.plan --threads 2
   ok verify "$data/holes-small.msh" --plan mesh.csv --engine colors --threads 2
@@ -16,6 +16,10 @@ ok verify "$data/centers.csv" --grid 64x48 --radius 3 --periodic=x --type f32 --
 exits 0 env CUDA_VISIBLE_DEVICES= colorsched verify path.ws --method greedy --repeats 7 --json
 has stdout '"ok": true' 'in 7 runs' '"check": "tiles", "result": "skipped"' \
   '"device": "cuda", "check": "device", "result": "skipped"'
+
+[ -n "$metis" ] || for command in plan run verify bench; do
+  refused 'built without METIS' $command path.ws --method metis
+done
 
 # A bad coloring
 printf 'element,color\n0,0\n1,1\n2,1\n' >bad.csv

@@ -157,6 +157,23 @@ START_TEST(bad_options_are_named) {
 }
 END_TEST
 
+#ifdef WITHOUT_METIS
+/* Boxes and small sets would never reach METIS. */
+START_TEST(a_build_without_metis_refuses_it_for_any_sets) {
+  sample made = _i % 2 ? sample_lists(_i) : sample_boxes(_i);
+  colorsched_plan_options options = colorsched_plan_options_defaults();
+  options.method = COLORSCHED_METIS;
+  colorsched_plan *plan = NULL;
+  colorsched_runner *runner = NULL;
+  ASSERT_FAILS(colorsched_plan_create(&made.sets, &options, &plan, &error),
+               COLORSCHED_ERROR_UNSUPPORTED, "built without METIS");
+  ASSERT_FAILS(colorsched_runner_create_from_sets(&made.sets, &options, NULL, &runner, &error),
+               COLORSCHED_ERROR_UNSUPPORTED, "built without METIS");
+  sample_free(&made);
+}
+END_TEST
+#endif
+
 Suite *test_suite(void) {
   TCase *tests = NULL;
   Suite *suite = suite_with_case("plan", &tests);
@@ -164,5 +181,8 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, ordered_keeps_the_writers_of_a_row_in_input_order, 0, 20);
   tcase_add_test(tests, only_a_flat_plan_lists_a_color);
   tcase_add_test(tests, bad_options_are_named);
+#ifdef WITHOUT_METIS
+  tcase_add_loop_test(tests, a_build_without_metis_refuses_it_for_any_sets, 0, 8);
+#endif
   return suite;
 }

@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 
 enum { SIDE = 24, CELLS = SIDE * SIDE * SIDE };
@@ -69,23 +68,6 @@ START_TEST(tiles_are_runs_where_growing_gains_nothing) {
     rows[i] = (i + 1) / 2;
   colorsched_sets chain = colorsched_sets_fixed_i32(ENTRIES / 2, 2, rows, ENTRIES);
   ck_assert(tiles_are_runs(&chain, COLORSCHED_GROW));
-}
-END_TEST
-
-/* Pairs of particles on a ring, with 120 neighbors each. */
-START_TEST(metis_leaves_a_dense_graph_to_the_grower) {
-  enum { PARTICLES = 1000, REACH = 60 };
-  static int32_t rows[PARTICLES * REACH][2];
-  for (int32_t e = 0; e < PARTICLES * REACH; e++) {
-    rows[e][0] = e / REACH;
-    rows[e][1] = (e / REACH + 1 + e % REACH) % PARTICLES;
-  }
-  colorsched_sets sets = colorsched_sets_fixed_i32(PARTICLES * REACH, 2, rows[0], PARTICLES);
-  colorsched_plan *grown = plan_with(&sets, options_for(COLORSCHED_GROW));
-  colorsched_plan *cut = plan_with(&sets, options_for(COLORSCHED_METIS));
-  ck_assert(same_labels(cut, grown));
-  colorsched_plan_destroy(grown);
-  colorsched_plan_destroy(cut);
 }
 END_TEST
 
@@ -246,30 +228,6 @@ START_TEST(eight_threads_at_once_get_the_plan_that_one_gets) {
 }
 END_TEST
 
-static void ignore_signal(int number, siginfo_t *info, void *context) {
-  (void)number, (void)info, (void)context;
-}
-
-START_TEST(metis_leaves_rand_and_signals_as_they_were) {
-  sample grid = sample_grid(2, 60, true);
-  struct sigaction ours = {.sa_sigaction = ignore_signal, .sa_flags = SA_SIGINFO};
-  struct sigaction before;
-  ck_assert_int_eq(sigaction(SIGTERM, &ours, &before), 0);
-  srand(7);
-  int expected = rand();
-  srand(7);
-  colorsched_plan *cut = plan_with(&grid.sets, options_for(COLORSCHED_METIS));
-  ck_assert_int_eq(rand(), expected);
-  ck_assert_int_eq(sigaction(SIGTERM, &before, &ours), 0);
-  ck_assert(ours.sa_sigaction == ignore_signal && ours.sa_flags & SA_SIGINFO);
-  colorsched_plan *grown = plan_with(&grid.sets, options_for(COLORSCHED_GROW));
-  ck_assert_msg(!same_labels(cut, grown), "METIS did not run");
-  colorsched_plan_destroy(cut);
-  colorsched_plan_destroy(grown);
-  sample_free(&grid);
-}
-END_TEST
-
 Suite *test_suite(void) {
   TCase *tests = NULL;
   Suite *suite = suite_with_case("tiles", &tests);
@@ -279,7 +237,5 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, two_fronts_leave_one_short_tile_at_most, 0, 2);
   tcase_add_loop_test(tests, reordering_keeps_the_schedule, 0, 60);
   tcase_add_loop_test(tests, eight_threads_at_once_get_the_plan_that_one_gets, 0, 6);
-  tcase_add_test(tests, metis_leaves_a_dense_graph_to_the_grower);
-  tcase_add_test(tests, metis_leaves_rand_and_signals_as_they_were);
   return suite;
 }

@@ -7,6 +7,7 @@ PATH=$build:$build/tests:$PATH
 export OMP_WAIT_POLICY=passive # idle threads would spin for seconds on a busy machine
 work=$(mktemp -d)
 failures=0
+metis=$([ "${METIS:-1}" = 0 ] || echo metis) # the method, if this build has it
 trap 'code=$?; rm -rf "$work"; exit $((code || failures))' EXIT
 cd "$work" || exit 1
 

@@ -22,6 +22,10 @@ static colorsched_sets ring(void) {
 }
 
 static plan_file sound_file(colorsched_method method) {
+#ifdef WITHOUT_METIS
+  if (method == COLORSCHED_METIS)
+    method = COLORSCHED_GROW;
+#endif
   static plan_file files[COLORSCHED_IMPORTED];
   if (files[method].size)
     return files[method];

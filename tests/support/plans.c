@@ -7,6 +7,10 @@
 colorsched_plan_options options_for(colorsched_method method) {
   colorsched_plan_options options = colorsched_plan_options_defaults();
   options.method = method;
+#ifdef WITHOUT_METIS
+  if (method == COLORSCHED_METIS)
+    options.method = COLORSCHED_GROW;
+#endif
   return options;
 }
 

@@ -10,6 +10,8 @@
 extern "C" {
 #endif
 
+/* A build without METIS gets GROW in its place, so that sweeps over the methods keep their cases.
+ */
 colorsched_plan_options options_for(colorsched_method method);
 
 /* These fail the test on an error. */

@@ -1,8 +1,6 @@
-/* A mesh split by METIS, against a serial loop over all of it. Every cell also lists one hub row,
- * and a rank with cells holds some ghost rows that they do not touch. */
+/* A mesh split into wedges, against a serial loop over all of it. Every cell also lists one hub
+ * row, and a rank with cells holds some ghost rows that they do not touch. */
 #include "harness.h"
-
-#include <metis.h>
 
 enum { SIDE = 6, ARITY = 5, WIDTH = 3, GHOST_SPACING = 17, JUNK = 1000 };
 
@@ -19,16 +17,13 @@ static int32_t node_at(tet_mesh mesh, int32_t cell, int corner) {
   return corner < 4 ? mesh.cells[4 * cell + corner] : mesh.n_nodes;
 }
 
-static idx_t *split(tet_mesh mesh, idx_t n_parts) {
-  idx_t *part_of = zeros(mesh.n_cells, sizeof *part_of);
-  idx_t *starts = zeros(mesh.n_cells + 1, sizeof *starts);
-  for (int32_t cell = 0; cell <= mesh.n_cells; cell++)
-    starts[cell] = 4 * cell;
-  idx_t face = 3;
-  idx_t cut;
-  REQUIRE(n_parts < 2 || METIS_PartMeshDual(&mesh.n_cells, &mesh.n_nodes, starts, mesh.cells, NULL,
-                                            NULL, &face, &n_parts, NULL, NULL, &cut, part_of,
-                                            zeros(mesh.n_nodes, sizeof(idx_t))) == METIS_OK);
+/* The wedges meet at the cube's axis, and their faces are as ragged as the cells. */
+static int32_t *split(tet_mesh mesh, int n_parts) {
+  int32_t *part_of = zeros(mesh.n_cells, sizeof *part_of);
+  for (int32_t cell = 0; cell < mesh.n_cells; cell++) {
+    const double *at = mesh.xyz + 3 * node_at(mesh, cell, 0);
+    part_of[cell] = (int32_t)((atan2(at[1] - 0.5, at[0] - 0.5) / (2 * PI) + 1) * n_parts) % n_parts;
+  }
   return part_of;
 }
 
@@ -41,7 +36,7 @@ static int32_t local_row(part *mine, int32_t *row_of, int32_t node) {
   return row_of[node] - 1;
 }
 
-static part take_part(tet_mesh mesh, const idx_t *part_of, int which) {
+static part take_part(tet_mesh mesh, const int32_t *part_of, int which) {
   part mine = {.cell = zeros(mesh.n_cells, sizeof(int32_t)),
                .node = zeros(mesh.n_nodes + 1, sizeof(int32_t)),
                .ids = zeros(mesh.n_nodes + 1, sizeof(int64_t))};

@@ -3,11 +3,34 @@
 #include "support/error.h"
 #include "support/pool.h"
 
+#ifdef WITHOUT_METIS
+
+colorsched_status check_metis_is_built_in(colorsched_error *error) {
+  return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+              "this colorsched was built without METIS, so it lacks the method `metis`; the method "
+              "`grow` also makes tiles");
+}
+
+// NOLINTBEGIN(misc-unused-parameters)
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+colorsched_status partition_graph(const weighted_graph *graph, int32_t n_parts,
+                                  int32_t slack_permille, int32_t *part, colorsched_error *error) {
+  return check_metis_is_built_in(error);
+}
+// NOLINTEND(misc-unused-parameters)
+
+#else
+
 #include <errno.h>
 #include <metis.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+
+colorsched_status check_metis_is_built_in(colorsched_error *error) {
+  (void)error;
+  return COLORSCHED_OK;
+}
 
 /* METIS reseeds rand() and sets signal handlers, both of which belong to the whole process. */
 static pthread_mutex_t metis_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -101,3 +124,5 @@ colorsched_status partition_graph(const weighted_graph *graph, int32_t n_parts,
               "METIS failed or was interrupted (code %d); the method `grow` does without it",
               result);
 }
+
+#endif

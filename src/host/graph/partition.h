@@ -12,6 +12,9 @@ typedef struct weighted_graph {
   int32_t *vertex_weight;
 } weighted_graph;
 
+/* Fails in a build without METIS. */
+colorsched_status check_metis_is_built_in(colorsched_error *error);
+
 /* Asks for `n_parts` parts, 2 or more, at most `slack_permille` heavier than the mean. Parts may
  * come back empty or too heavy. METIS prints warnings unless parts hold several vertices each. */
 colorsched_status partition_graph(const weighted_graph *graph, int32_t n_parts,

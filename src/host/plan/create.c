@@ -1,4 +1,5 @@
 /* From sets and options to a draft, or to a whole plan. */
+#include "graph/partition.h"
 #include "plan/draft.h"
 #include "support/error.h"
 #include "support/numbers.h"
@@ -37,7 +38,7 @@ static colorsched_status check_options(const colorsched_plan_options *options,
   if (options->tile_entries < 0 || options->tile_entries > COLORSCHED_MAX_TILE_ENTRIES)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`tile_entries` is %" PRId64 ", not 0 to %d",
                 options->tile_entries, COLORSCHED_MAX_TILE_ENTRIES);
-  return COLORSCHED_OK;
+  return options->method == COLORSCHED_METIS ? check_metis_is_built_in(error) : COLORSCHED_OK;
 }
 
 colorsched_status draft_from_lists(colorsched_plan_options options, colorsched_plan *plan,
