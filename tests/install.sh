@@ -1,55 +1,19 @@
 #!/bin/sh
 # Installs the last commit from the tarball and from a git clone, and uses each copy from outside
-# the checkout: C and CUDA, pkg-config and CMake, shared and static. CUDA=0 leaves CUDA out, and
-# CUDA_ARCHS=90 saves minutes.
+# the checkout: C and CUDA, pkg-config and CMake, shared and static. The clone is built without
+# METIS. CUDA=0 leaves CUDA out, and CUDA_ARCHS=90 saves minutes.
 # shellcheck disable=SC2086  # compiler flags are meant to be split
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-unset BUILD MAKEFLAGS SANITIZE
-export OMP_WAIT_POLICY=passive
-nvcc=${NVCC:-$(command -v nvcc || command -v /usr/local/cuda/bin/nvcc || true)}
-[ "${CUDA:-1}" != 0 ] || nvcc=
-arch=${CUDA_ARCHS:-80}
-arch=${arch##* }
-
-fail() {
-  echo "FAILED: $*" >&2
-  exit 1
-}
-
-quietly() {
-  "$@" >"$work/log" 2>&1 || { cat "$work/log" >&2; fail "$*"; }
-}
+# shellcheck source=tests/install/common.sh
+. "$root/tests/install/common.sh"
 
 make_in() {
   quietly make -j"$(nproc)" -C "$@"
 }
 
-needs() {
-  readelf -d "$1" | grep NEEDED | grep -q "$2"
-}
-
-# A CUDA program may say, with status 77, that there is no GPU.
-check_programs() {
-  for program in "$1"/cpu_* "$1"/gpu_*; do
-    case $program in
-      */cpu_*) quietly "$program"; ! needs "$program" 'libstdc++' || fail "$program needs C++" ;;
-      *) [ -n "$nvcc" ] || continue; "$program" >"$work/log" || [ $? = 77 ] || fail "$program" ;;
-    esac
-    case $program in
-      *_static) ! needs "$program" libcolorsched || fail "$program needs the shared library" ;;
-      *) needs "$program" 'libcolorsched\.so\.[0-9]*]' || fail "$program lacks the soname" ;;
-    esac
-  done
-}
-
 check_files() {
-  exported=$(nm -A -D --defined-only "$lib/libcolorsched.so" &&
-    nm -A -g --defined-only "$lib/libcolorsched.a")
-  [ "$(echo "$exported" | grep -c ' colorsched_plan_create$')" = 2 ] || fail "the API is hidden"
-  ! echo "$exported" | grep -v ' colorsched_[a-z0-9_]*$' || fail "other names are exported"
+  check_exports "$lib"
   "$prefix/bin/colorsched" --version | grep -qF "$(pkg-config --modversion colorsched)" ||
     fail "the command and colorsched.pc disagree on the version"
   [ -s "$prefix/share/man/man1/colorsched.1" ] || fail "no man page"
@@ -96,6 +60,15 @@ make_in "$work/tarball" install PREFIX="$work/plain"
 use_installed "$work/tarball" "$work/plain" lib -Dcolorsched_DIR= -DCMAKE_PREFIX_PATH="$work/plain"
 echo "ok      the tarball, installed under PREFIX"
 
+"$root/tests/install/embed.sh" "$work"/colorsched-*.tar.gz
+
+mesh=$root/datasets/holes-small.msh
+quietly "$work/plain/bin/colorsched" plan "$mesh" --method metis -o "$work/metis.plan"
+mkdir "$work/no-metis"
+echo '#error METIS=0 must not need this' >"$work/no-metis/metis.h"
+echo 'not a library' >"$work/no-metis/libmetis.so"
+export METIS=0 CPPFLAGS="-I$work/no-metis ${CPPFLAGS:-}" LDFLAGS="-L$work/no-metis ${LDFLAGS:-}"
+
 quietly git clone "$root" "$work/clone"
 odd="$work/Ann's R&D"
 make_in "$work/clone" install PREFIX="$odd"
@@ -111,4 +84,10 @@ mv "$work/stage$work/staged" "$work/staged"
 rm -r "$work/stage"
 use_installed "$work/clone" "$work/staged" lib64
 echo "ok      a git clone, staged in DESTDIR with its own LIBDIR"
+
+! grep -ri metis "$lib/pkgconfig" "$lib/cmake" || fail "these name METIS"
+! "$prefix/bin/colorsched" plan "$mesh" --method metis 2>"$work/log" || fail "METIS=0 took metis"
+grep -q 'built without METIS' "$work/log" || fail "METIS=0 does not say why it refuses metis"
+quietly "$prefix/bin/colorsched" verify "$mesh" --plan "$work/metis.plan"
+echo "ok      METIS=0 refuses the method, and runs its saved plans"
 [ -n "$nvcc" ] || echo "SKIPPED the CUDA programs: no nvcc, or CUDA=0"

@@ -1,0 +1,119 @@
+# For projects that take colorsched by add_subdirectory or FetchContent. It gives the targets of the
+# installed package: colorsched::colorsched, the shared library, and colorsched::static.
+# make builds everything else, and installs.
+cmake_minimum_required(VERSION 3.18...3.25)
+if(CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_CURRENT_BINARY_DIR)
+  message(FATAL_ERROR "CMake would overwrite colorsched's Makefile: give it a build folder with -B")
+endif()
+
+# With a VERSION here, a parent that has none would get it as CMAKE_PROJECT_VERSION.
+project(colorsched LANGUAGES C)
+set(version_header "${PROJECT_SOURCE_DIR}/include/colorsched/common.h")
+set(source_list "${PROJECT_SOURCE_DIR}/src/sources.txt")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${version_header}" "${source_list}")
+file(STRINGS "${version_header}" version_lines REGEX "^#define COLORSCHED_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
+list(JOIN version_parts . version)
+list(GET version_parts 0 major)
+
+set(parent_has_cuda ${CMAKE_CUDA_COMPILER_LOADED})
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  find_program(COLORSCHED_NVCC nvcc PATHS /usr/local/cuda/bin)
+  mark_as_advanced(COLORSCHED_NVCC)
+  set(CMAKE_CUDA_COMPILER "${COLORSCHED_NVCC}")
+endif()
+if((CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX}) AND NOT CMAKE_CUDA_COMPILER_ID MATCHES Clang)
+  set(has_nvcc ON)
+else()
+  set(has_nvcc OFF)
+endif()
+option(COLORSCHED_CUDA "Build colorsched's CUDA back end" ${has_nvcc})
+option(COLORSCHED_METIS "Build colorsched's method `metis`" ON)
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(EXPAT REQUIRED)
+find_package(ZLIB REQUIRED)
+find_path(COLORSCHED_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+set(include_dirs "${COLORSCHED_XXHASH_INCLUDE_DIR}")
+set(libraries EXPAT::EXPAT ZLIB::ZLIB OpenMP::OpenMP_C resolv m pthread)
+
+if(COLORSCHED_METIS)
+  find_path(COLORSCHED_METIS_INCLUDE_DIR metis.h)
+  find_library(COLORSCHED_METIS_LIBRARY metis)
+  if(NOT COLORSCHED_METIS_INCLUDE_DIR OR NOT COLORSCHED_METIS_LIBRARY)
+    message(FATAL_ERROR "colorsched found no METIS: add its prefix to CMAKE_PREFIX_PATH, "
+      "or leave it out with -DCOLORSCHED_METIS=OFF")
+  endif()
+  list(APPEND include_dirs "${COLORSCHED_METIS_INCLUDE_DIR}")
+  list(PREPEND libraries "${COLORSCHED_METIS_LIBRARY}")
+else()
+  set_property(SOURCE src/host/graph/partition.c PROPERTY COMPILE_DEFINITIONS WITHOUT_METIS)
+endif()
+
+if(COLORSCHED_CUDA)
+  if(NOT has_nvcc)
+    message(FATAL_ERROR "COLORSCHED_CUDA needs nvcc: name it in CMAKE_CUDA_COMPILER")
+  endif()
+  include(packaging/enable-cuda.cmake)
+  find_package(CUDAToolkit REQUIRED)
+  list(APPEND libraries CUDA::cudart_static)
+  set(builds "all|cuda")
+else()
+  set(builds "all|no-cuda")
+endif()
+
+file(STRINGS "${source_list}" patterns REGEX "^(${builds}) ")
+list(TRANSFORM patterns REPLACE "^.* " "")
+file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+
+add_library(colorsched_objects OBJECT ${sources})
+target_include_directories(colorsched_objects BEFORE PRIVATE include src/host)
+target_include_directories(colorsched_objects SYSTEM PRIVATE ${include_dirs})
+target_link_libraries(colorsched_objects PRIVATE ${libraries})
+# The last three undo what a parent may have switched on for all targets.
+set_target_properties(colorsched_objects PROPERTIES
+  C_STANDARD 11 C_EXTENSIONS OFF C_VISIBILITY_PRESET hidden
+  CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON
+  UNITY_BUILD OFF INTERPROCEDURAL_OPTIMIZATION OFF CUDA_SEPARABLE_COMPILATION OFF)
+# Fused multiply-adds, or the parent's fast math, would change the bits. Its -flto would leave no
+# machine code to join below.
+set(c_flags -D_XOPEN_SOURCE=700 -fno-fast-math -ffp-contract=off -fno-lto)
+# With no exceptions or guarded statics, C programs link without libstdc++.
+set(nvcc_flags --extended-lambda --ftz=false
+  -Xcompiler=-fno-exceptions,-fno-threadsafe-statics,-fno-lto)
+target_compile_options(colorsched_objects PRIVATE
+  "$<$<COMPILE_LANGUAGE:C>:${c_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_flags}>")
+
+# One object with its internal names made local, so that they cannot clash with the parent's. It
+# also keeps CUDA out of the parent's link, where that language may not be enabled.
+# CMake 3.20 is the first that can keep one for each configuration.
+set(joined "${PROJECT_BINARY_DIR}/$<CONFIG>colorsched.o")
+if(CMAKE_VERSION VERSION_LESS 3.20)
+  set(joined "${PROJECT_BINARY_DIR}/colorsched.o")
+endif()
+add_custom_command(OUTPUT "${joined}"
+  COMMAND "${CMAKE_C_COMPILER}" -r -nostdlib -Wl,--force-group-allocation -o "${joined}"
+    "$<TARGET_OBJECTS:colorsched_objects>"
+  COMMAND "${CMAKE_OBJCOPY}" --wildcard "--keep-global-symbol=colorsched_*" "${joined}"
+  DEPENDS colorsched_objects "$<TARGET_OBJECTS:colorsched_objects>"
+  COMMAND_EXPAND_LISTS VERBATIM)
+
+add_library(colorsched_static STATIC "${joined}")
+add_library(colorsched_shared SHARED "${joined}")
+# Otherwise both would join the objects at once.
+add_dependencies(colorsched_shared colorsched_static)
+set_target_properties(colorsched_shared PROPERTIES VERSION ${version} SOVERSION ${major})
+target_link_options(colorsched_shared PRIVATE
+  "LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/exports.map")
+
+foreach(target colorsched_shared colorsched_static)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME colorsched LINKER_LANGUAGE C)
+  target_link_libraries(${target} PRIVATE ${libraries})
+  target_include_directories(${target} SYSTEM INTERFACE include)
+  target_compile_options(${target} INTERFACE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
+  if(parent_has_cuda)
+    target_compile_features(${target} INTERFACE cuda_std_17)
+  endif()
+endforeach()
+add_library(colorsched::colorsched ALIAS colorsched_shared)
+add_library(colorsched::static ALIAS colorsched_static)
