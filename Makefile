@@ -5,6 +5,7 @@
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O2 -g
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 CUDA ?= $(if $(NVCC),1,0)
 METIS ?= 1
@@ -19,6 +20,7 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sani
 INCLUDES := -Iinclude -Isrc/host
 # A fused multiply-add would make the bits depend on the compiler.
 C_DIALECT := -std=c11 -D_XOPEN_SOURCE=700 -fopenmp -ffp-contract=off
+CXX_DIALECT := -std=c++17 -fopenmp
 ALL_CFLAGS = $(C_DIALECT) $(WARNINGS) -Wpedantic -Wstrict-prototypes $(SANITIZERS) -fPIC \
   $(if $(SANITIZE),-DCHECK_INVARIANTS) -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 ALL_LDFLAGS = $(SANITIZERS) $(LDFLAGS)
@@ -69,6 +71,10 @@ $(BUILD)/settings: FORCE
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(CC) $(INCLUDES) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.cpp.o: %.cpp $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(CXX) $(INCLUDES) $(CXX_DIALECT) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/settings
 	@mkdir -p $(@D)

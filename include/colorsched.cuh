@@ -1,9 +1,9 @@
 // colorsched for CUDA C++17: your element code, fused into the scheduled kernels.
 //
-// Element code is a __device__ lambda (nvcc --extended-lambda) or a struct with one const
-// __device__ operator(). Every call takes a CUDA runner, goes to `stream`, neither allocates nor
-// synchronizes, and can be captured in a CUDA graph. Rows are given as a plain pointer, or as a
-// colorsched_array for other layouts.
+// Element code is a __device__ or __host__ __device__ lambda (nvcc --extended-lambda), or a struct
+// with one such const operator(). colorsched/views.hpp has what it is handed. Every call takes a
+// CUDA runner, goes to `stream`, neither allocates nor synchronizes, and can be captured in a CUDA
+// graph. Rows are given as a plain pointer, or as a colorsched_array for other layouts.
 //
 // The kernels are compiled into your program. If the library's tables have changed since, a call
 // returns COLORSCHED_ERROR_RECOMPILE. All in namespace `detail` may change at any time.
@@ -16,36 +16,9 @@
 
 #include "colorsched.h"
 #include "colorsched/detail/engines.cuh"
+#include "colorsched/views.hpp"
 
 namespace colorsched {
-
-// Takes one element's contributions. T, Width and Op must be the runner's, and no element may list
-// more than Arity rows; Width is at most 128. A corner never added to holds the identity, and a
-// second call accumulates. What goes to a skipped corner, or to one that the element lacks, is
-// dropped.
-template <class T, int Arity, int Width = 1, colorsched_op Op = COLORSCHED_ADD> class adder {
-public:
-  using scalar = T;
-  static constexpr int arity = Arity;
-  static constexpr int width = Width;
-  static constexpr colorsched_op op = Op;
-
-  __device__ adder() {}
-  adder(const adder &) = delete; // a copy would swallow the contributions
-
-  __device__ void operator()(int corner, int component, T value) {
-    cells_.add(corner, component, value);
-  }
-
-  __device__ void operator()(int corner, T value) {
-    static_assert(Width == 1, "name the component too");
-    (*this)(corner, 0, value);
-  }
-
-private:
-  friend detail::access;
-  detail::contributions<detail::operation_on<T, Op>, Arity, Width> cells_;
-};
 
 // Calls `code(int element, adder<...> &add)` once per element, and combines what it adds into
 // `out`, which the code must not read. The runner's engine decides how: with
@@ -53,13 +26,20 @@ private:
 template <class Code>
 colorsched_status accumulate(colorsched_runner *runner, detail::rows_argument out, const Code &code,
                              cudaStream_t stream = nullptr, colorsched_error *error = nullptr) {
-  const colorsched_detail_call *call = nullptr;
-  colorsched_array resolved;
-  colorsched_status status =
-      out.fetch(runner, COLORSCHED_DETAIL_ACCUMULATE, &resolved, &call, error);
-  if (!status)
-    status = detail::check_signature<Code>(*call, true, error);
-  return status ? status : detail::run_accumulate(*call, code, 0, resolved, stream, error);
+  constexpr bool well_formed =
+      detail::is_placeholder<Code> || detail::takes<Code, detail::view_kind::adder>;
+  COLORSCHED_DETAIL_ASSERT_ACCUMULATE(well_formed);
+  if constexpr (!well_formed) {
+    return COLORSCHED_ERROR_INVALID;
+  } else {
+    const colorsched_detail_call *call = nullptr;
+    colorsched_array resolved;
+    colorsched_status status =
+        out.fetch(runner, COLORSCHED_DETAIL_ACCUMULATE, &resolved, &call, error);
+    if (!status)
+      status = detail::check_signature<Code>(*call, true, error);
+    return status ? status : detail::run_accumulate(*call, code, 0, resolved, stream, error);
+  }
 }
 
 // accumulate, for element code that reads data on the same rows that it writes, such as a
@@ -73,92 +53,47 @@ template <class Load, class Code>
 colorsched_status apply(colorsched_runner *runner, detail::rows_argument out, const Load &load,
                         const Code &code, cudaStream_t stream = nullptr,
                         colorsched_error *error = nullptr) {
-  const colorsched_detail_call *call = nullptr;
-  colorsched_array resolved;
-  int node_words = 0;
-  colorsched_status status = out.fetch(runner, COLORSCHED_DETAIL_APPLY, &resolved, &call, error);
-  if (!status)
-    status = detail::check_signature<Code>(*call, true, error);
-  if (!status)
-    status = detail::check_cuda(detail::read_fact<Load, detail::fact::result_words>(node_words),
-                                "to load the row code", error);
-  if (status)
-    return status;
-  detail::with_nodes<Load, Code> both{load, code, call->sets};
-  return detail::run_accumulate(*call, both, 4 * node_words, resolved, stream, error);
-}
-
-// One element's rows, to read and rewrite. Corners that name one row are the same memory. Skipped
-// corners, and those that the element lacks, share a spare row that starts as zero.
-template <class T, int Arity, int Width = 1> class rows {
-public:
-  using scalar = T;
-  static constexpr int arity = Arity;
-  static constexpr int width = Width;
-
-  __device__ T &operator()(int corner, int component) const { return *cells_[corner][component]; }
-
-  __device__ T &operator()(int corner) const {
-    static_assert(Width == 1, "name the component too");
-    return *cells_[corner][0];
+  constexpr bool well_formed = detail::is_placeholder<Load> || detail::is_placeholder<Code> ||
+                               detail::takes_nodes<Load, Code>;
+  COLORSCHED_DETAIL_ASSERT_APPLY(well_formed);
+  if constexpr (!well_formed) {
+    return COLORSCHED_ERROR_INVALID;
+  } else {
+    const colorsched_detail_call *call = nullptr;
+    colorsched_array resolved;
+    int node_words = 0;
+    colorsched_status status = out.fetch(runner, COLORSCHED_DETAIL_APPLY, &resolved, &call, error);
+    if (!status)
+      status = detail::check_signature<Code>(*call, true, error);
+    if (!status)
+      status = detail::check_cuda(detail::read_fact<Load, detail::fact::result_words>(node_words),
+                                  "to load the row code", error);
+    if (status)
+      return status;
+    detail::with_nodes<Load, Code> both{load, code, call->sets};
+    return detail::run_accumulate(*call, both, 4 * node_words, resolved, stream, error);
   }
-
-  __device__ bool skipped(int corner) const { return skipped_[corner]; }
-
-private:
-  friend detail::access;
-  T *cells_[Arity][Width];
-  bool skipped_[Arity];
-};
+}
 
 // Calls `code(int element, rows<...> &mine)` once per element, in the plan's order. Under a tiled
 // plan the rows may be copies in shared memory, so reach `x` through `mine` only.
 template <class Code>
 colorsched_status update(colorsched_runner *runner, detail::rows_argument x, const Code &code,
                          cudaStream_t stream = nullptr, colorsched_error *error = nullptr) {
-  const colorsched_detail_call *call = nullptr;
-  colorsched_array resolved;
-  colorsched_status status = x.fetch(runner, COLORSCHED_DETAIL_UPDATE, &resolved, &call, error);
-  if (!status)
-    status = detail::check_signature<Code>(*call, false, error);
-  return status ? status : detail::run_update(*call, code, resolved, stream, error);
+  constexpr bool well_formed =
+      detail::is_placeholder<Code> || detail::takes<Code, detail::view_kind::rows>;
+  COLORSCHED_DETAIL_ASSERT_UPDATE(well_formed);
+  if constexpr (!well_formed) {
+    return COLORSCHED_ERROR_INVALID;
+  } else {
+    const colorsched_detail_call *call = nullptr;
+    colorsched_array resolved;
+    colorsched_status status = x.fetch(runner, COLORSCHED_DETAIL_UPDATE, &resolved, &call, error);
+    if (!status)
+      status = detail::check_signature<Code>(*call, false, error);
+    return status ? status : detail::run_update(*call, code, resolved, stream, error);
+  }
 }
-
-// The threads that share an element in for_each: 1, a warp, or a block that is whole warps. All of
-// a team must reach each sync() and broadcast().
-template <int Size> struct team {
-  static_assert(Size == 1 || (Size > 0 && Size % 32 == 0 && Size <= 1024),
-                "a team is one thread, or up to 32 whole warps");
-
-  __host__ __device__ static constexpr int size() { return Size; }
-  __device__ static int rank() { return static_cast<int>(threadIdx.x) % Size; }
-
-  // Waits for the team, whose earlier writes are then visible to all of it.
-  __device__ static void sync() {
-    if constexpr (Size == 32)
-      __syncwarp();
-    else if constexpr (Size > 32)
-      __syncthreads();
-  }
-
-  // Waits as sync() does, and returns the value of the leader, whose rank is 0.
-  template <class T> __device__ static T broadcast(T value) {
-    static_assert(std::is_trivially_copyable_v<T>, "a broadcast copies bytes");
-    if constexpr (Size > 1) {
-      __shared__ unsigned char mail[Size == 32 ? detail::block_threads / 32 : 1][sizeof(T)];
-      if (rank() == 0)
-        memcpy(mail[threadIdx.x / Size], &value, sizeof value);
-      sync();
-      memcpy(&value, mail[threadIdx.x / Size], sizeof value);
-      sync();
-    }
-    return value;
-  }
-};
-
-using thread_team = team<1>;
-using warp_team = team<32>;
-template <int Size> using block_team = team<Size>;
 
 // Calls `code(int element, Team team)` on each thread of a team, once per element, in the plan's
 // order. The team has to itself all memory that hangs on the element's rows. Do not mark that
@@ -172,6 +107,38 @@ colorsched_status for_each(colorsched_runner *runner, const Code &code,
       colorsched_detail_fetch(COLORSCHED_DETAIL_VERSION, runner, COLORSCHED_DETAIL_FOR_EACH,
                               nullptr, nullptr, &call, error);
   return status ? status : detail::run_for_each<Team>(*call, code, stream, error);
+}
+
+// Calls `code(int element, assembler<Arity, Team> &mine)` on each thread of a team, once per
+// element. The code computes side by side with all other elements, and then adds to its nodes'
+// memory within mine.each_corner(), in an order that is the same on every run. The runner's rows
+// are the nodes, and its type, width and engine do not matter. It needs COLORSCHED_USE_ASSEMBLE, or
+// for a team of several threads COLORSCHED_USE_TEAM_ASSEMBLE.
+template <class Code>
+colorsched_status assemble(colorsched_runner *runner, const Code &code,
+                           cudaStream_t stream = nullptr, colorsched_error *error = nullptr) {
+  constexpr bool well_formed =
+      detail::is_placeholder<Code> || detail::takes<Code, detail::view_kind::assembler>;
+  COLORSCHED_DETAIL_ASSERT_ASSEMBLE(well_formed);
+  if constexpr (!well_formed) {
+    return COLORSCHED_ERROR_INVALID;
+  } else {
+    const colorsched_detail_call *call = nullptr;
+    int arity = 0;
+    int warps = 0;
+    cudaError_t read = detail::read_fact<Code, detail::fact::arity>(arity);
+    if (read == cudaSuccess)
+      read = detail::read_fact<Code, detail::fact::team_warps>(warps);
+    int team_size = warps ? warps * detail::warp_threads : 1;
+    colorsched_status status = detail::check_cuda(read, "to load the element code", error);
+    if (!status)
+      status =
+          colorsched_detail_fetch(COLORSCHED_DETAIL_VERSION, runner, detail::assembly_by(team_size),
+                                  nullptr, nullptr, &call, error);
+    if (!status)
+      status = detail::check_arity(*call, arity, error);
+    return status ? status : detail::run_assemble(*call, code, team_size, stream, error);
+  }
 }
 
 // For sets of boxes: combines `code(const Item &item, box_cell cell)` into `out`, for each cell on

@@ -5,12 +5,7 @@
 BENCH := $(BUILD)/colorsched-bench
 BENCH_SOURCES := $(wildcard tools/bench/*.cpp tools/bench/*.cu) tools/meshes/meshes.c
 COLPACK ?= $(wildcard /usr/include/ColPack)
-BENCH_DIALECT := -std=c++17 -fopenmp $(if $(COLPACK),-DWITH_COLPACK)
-CXXFLAGS ?= -O2 -g
-
-$(BUILD)/obj/%.cpp.o: %.cpp $(BUILD)/settings
-	@mkdir -p $(@D)
-	$(CXX) $(INCLUDES) $(BENCH_DIALECT) $(WARNINGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
+CXX_DIALECT += $(if $(COLPACK),-DWITH_COLPACK)
 
 $(BENCH): LDLIBS += -ljansson -lcusparse $(if $(COLPACK),-lColPack) -lstdc++ -Wl,-rpath,$(CUDA_LIBDIR)
 $(BENCH): $(call objects,$(BENCH_SOURCES)) $(STATIC_LIB)

@@ -1,10 +1,20 @@
 # make examples   examples/NAME/cpu.c becomes $(BUILD)/examples/NAME_cpu, and so on; all are tests
+#
+# The Kokkos example needs Debian's libtrilinos-kokkos-dev, or KOKKOS_INCLUDE and KOKKOS_LIBS.
+
+KOKKOS_INCLUDE ?= /usr/include/trilinos
+KOKKOS_LIBS ?= -ltrilinos_kokkoscore
 
 example_program = $(BUILD)/examples/$(subst /,_,$(basename $(1:examples/%=%)))
 EXAMPLE_SUPPORT := $(wildcard examples/support/*.c)
-C_EXAMPLES := $(filter-out $(EXAMPLE_SUPPORT),$(wildcard examples/*/*.c))
+CPU_EXAMPLES := $(filter-out $(EXAMPLE_SUPPORT),$(wildcard examples/*/*.c examples/*/*.cpp))
+ifeq ($(wildcard $(KOKKOS_INCLUDE)/Kokkos_Core.hpp),)
+  CPU_EXAMPLES := $(filter-out examples/kokkos/%,$(CPU_EXAMPLES))
+  TEST_SKIPPED += $(BUILD)/examples/kokkos_main
+  tidy/examples/kokkos/%: CLANG_TIDY = $(call skip_tidy,Kokkos)
+endif
 CUDA_EXAMPLES := $(wildcard examples/*/*.cu)
-EXAMPLES := $(foreach source,$(C_EXAMPLES),$(call example_program,$(source)))
+EXAMPLES := $(foreach source,$(CPU_EXAMPLES),$(call example_program,$(source)))
 CUDA_EXAMPLE_PROGRAMS := $(foreach source,$(CUDA_EXAMPLES),$(call example_program,$(source)))
 ifeq ($(CUDA),1)
   EXAMPLES += $(CUDA_EXAMPLE_PROGRAMS)
@@ -16,7 +26,7 @@ TEST_PROGRAMS += $(EXAMPLES)
 .PHONY: examples
 examples: $(EXAMPLES)
 
-$(foreach source,$(C_EXAMPLES) $(CUDA_EXAMPLES),\
+$(foreach source,$(CPU_EXAMPLES) $(CUDA_EXAMPLES),\
   $(eval $(call example_program,$(source)): $(call objects,$(source))))
 
 $(EXAMPLES): $(call objects,$(EXAMPLE_SUPPORT)) $(STATIC_LIB)
@@ -24,5 +34,8 @@ $(EXAMPLES): $(call objects,$(EXAMPLE_SUPPORT)) $(STATIC_LIB)
 
 # Some examples compare the GPU's bits with those of a loop on the host.
 $(BUILD)/obj/examples/%.cu.o: private ALL_NVCCFLAGS += --fmad=false -Xcompiler=-ffp-contract=off
-$(CUDA_EXAMPLE_PROGRAMS): LDLIBS += -lstdc++
+$(foreach source,$(filter %.cpp %.cu,$(CPU_EXAMPLES) $(CUDA_EXAMPLES)),\
+  $(call example_program,$(source))): LDLIBS += -lstdc++
+$(BUILD)/obj/examples/kokkos/% tidy/examples/kokkos/%: private CXX_DIALECT += -isystem $(KOKKOS_INCLUDE)
+$(BUILD)/examples/kokkos_main: LDLIBS += $(KOKKOS_LIBS)
 $(BUILD)/examples/poisson_gpu: LDLIBS += -lcusparse -Wl,-rpath,$(CUDA_LIBDIR)

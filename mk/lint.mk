@@ -2,7 +2,7 @@
 # make format   rewrites the same files
 
 FILES ?= $(shell find include src tools tests examples bindings -name '*.[ch]' -o -name '*.cu' \
-  -o -name '*.cuh' -o -name '*.cpp' 2>/dev/null)
+  -o -name '*.cuh' -o -name '*.[ch]pp' 2>/dev/null)
 CLANG_FORMAT ?= clang-format-19
 CLANG_TIDY ?= clang-tidy-19
 TIDY_FLAGS += -Iinclude -Isrc/host -Itests
@@ -24,7 +24,7 @@ $(TIDY_C): tidy/%:
 	@$(CLANG_TIDY) --quiet $* -- $(C_DIALECT) $(TIDY_FLAGS) -fno-caret-diagnostics
 
 $(TIDY_CPP): tidy/%:
-	@$(CLANG_TIDY) --quiet $* -- $(BENCH_DIALECT) $(TIDY_FLAGS) -fno-caret-diagnostics
+	@$(CLANG_TIDY) --quiet $* -- $(CXX_DIALECT) $(TIDY_FLAGS) -fno-caret-diagnostics
 
 # Clang's CUDA prelude includes a header that CUDA 13 no longer has, and needs nothing from it.
 $(BUILD)/tidy/texture_fetch_functions.h:

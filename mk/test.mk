@@ -2,18 +2,19 @@
 # make test-programs   only builds them
 # make test-gpu        on a GPU: its tests and examples, also under compute-sanitizer
 #
-# Each tests/NAME_test.c is a Check suite in a program of its own, with access to the library's
+# Each tests/NAME_test.c or .cpp is a Check suite in a program of its own, with access to the library's
 # internals. Suites in tests/gpu/ need a GPU, and say that they were skipped without one.
 
 TEST_SUPPORT := $(call objects,$(filter-out %main.c,$(wildcard tests/support/*.c)))
 suite_programs = $(patsubst %,$(BUILD)/%,$(basename $1))
 CPU_SUITES := $(call suite_programs,$(wildcard tests/*_test.c))
+CPP_SUITES := $(call suite_programs,$(wildcard tests/*_test.cpp))
 GPU_SUITES := $(call suite_programs,$(wildcard tests/gpu/*_test.cu))
 ifeq ($(METIS),0)
   CPU_SUITES := $(filter-out %/metis_test,$(CPU_SUITES))
   TEST_SKIPPED += $(BUILD)/tests/metis_test
 endif
-TEST_PROGRAMS += $(CPU_SUITES)
+TEST_PROGRAMS += $(CPU_SUITES) $(CPP_SUITES)
 TEST_SCRIPTS += $(wildcard tests/*_test.sh)
 ifeq ($(CUDA),1)
   TEST_PROGRAMS += $(GPU_SUITES)
@@ -22,12 +23,15 @@ else
 endif
 
 $(BUILD)/obj/tests/%: INCLUDES += -Itests
-$(CPU_SUITES) $(GPU_SUITES): LDLIBS += $(shell pkg-config --libs check)
-$(GPU_SUITES): LDLIBS += -lstdc++
+$(CPU_SUITES) $(CPP_SUITES) $(GPU_SUITES): LDLIBS += $(shell pkg-config --libs check)
+$(CPP_SUITES) $(GPU_SUITES): LDLIBS += -lstdc++
 $(BUILD)/tests/allocation_test: LDLIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
 $(BUILD)/tests/metis_test: LDLIBS += -Wl,--wrap=METIS_PartGraphKway,--wrap=METIS_SetDefaultOptions
 
 $(CPU_SUITES): $(BUILD)/%: $(call objects,%.c tests/support/main.c) $(TEST_SUPPORT) $(LIB_OBJECTS)
+	$(LINK)
+
+$(CPP_SUITES): $(BUILD)/%: $(call objects,%.cpp tests/support/main.c) $(TEST_SUPPORT) $(LIB_OBJECTS)
 	$(LINK)
 
 $(GPU_SUITES): $(BUILD)/%: $(call objects,%.cu tests/gpu/main.c) $(TEST_SUPPORT) $(LIB_OBJECTS)
@@ -37,7 +41,7 @@ $(GPU_SUITES): $(BUILD)/%: $(call objects,%.cu tests/gpu/main.c) $(TEST_SUPPORT)
 test-programs: all $(TEST_PROGRAMS)
 
 test: test-programs
-	@BUILD=$(BUILD) CUDA=$(CUDA) METIS=$(METIS) SANITIZE=$(SANITIZE) SKIPPED='$(TEST_SKIPPED)' \
+	@BUILD=$(BUILD) CUDA=$(CUDA) NVCC=$(NVCC) METIS=$(METIS) SANITIZE=$(SANITIZE) SKIPPED='$(TEST_SKIPPED)' \
 	  tests/run.sh $(TEST_PROGRAMS) $(TEST_SCRIPTS)
 
 .PHONY: test-gpu

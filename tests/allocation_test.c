@@ -63,6 +63,7 @@ static colorsched_status plan_and_bind(const sample *sets, int seed, colorsched_
   for (int engine = 0; !status && engine < count_families(); engine++) {
     colorsched_runner *runner = NULL;
     options.engine = (colorsched_engine)engine;
+    options.uses |= engine == COLORSCHED_ENGINE_STRANDS ? COLORSCHED_USE_ASSEMBLE : 0;
     status = colorsched_runner_create(plan, &options, &runner, error);
     colorsched_runner *sharing = NULL;
     colorsched_runner_options other = random_runner_options(seed + 1);
@@ -130,6 +131,6 @@ Suite *test_suite(void) {
                       4 * SHAPE_NO_LOCALITY, 4 * SHAPE_NO_LOCALITY + 1);
   tcase_add_loop_test(tests, a_failed_allocation_is_an_error_and_leaks_nothing, N_HARD_SEEDS,
                       N_HARD_SEEDS + 24);
-  tcase_add_loop_test(tests, a_run_allocates_nothing, 0, count_families());
+  tcase_add_loop_test(tests, a_run_allocates_nothing, 0, N_SCATTER_FAMILIES);
   return suite;
 }

@@ -11,7 +11,7 @@
 START_TEST(accumulate_gives_the_bits_of_stored_values) {
   sample sets = sample_any(_i);
   colorsched_plan *plan = random_plan(&sets, _i);
-  for (int family = 0; family < count_families(); family++) {
+  for (int family = 0; family < N_SCATTER_FAMILIES; family++) {
     colorsched_runner_options options = random_runner_options(_i);
     options.engine = (colorsched_engine)family;
     colorsched_runner *runner = runner_if_supported(plan, &options);

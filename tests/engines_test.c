@@ -1,6 +1,7 @@
 /* Every engine in the list: that some input reaches it, that its tables are sound, and that fused
  * calls fit each GPU. All of it runs without one. */
 #include "colorsched/detail/engines/bricks.h"
+#include "colorsched/detail/engines/images.h"
 #include "colorsched/detail/engines/seam_tiles.h"
 #include "colorsched/detail/engines/staged.h"
 #include "colorsched/detail/engines/tile_colors.h"
@@ -39,9 +40,9 @@ static void check_seating(const colorsched_detail_seating *seating, const sample
       int32_t local_row = owner[seat] - 1;
       int32_t target = colorsched_detail_target(seating, tile, local_row);
       sound &= target < 0 || target == row;
-      if (seating->rows)
-        sound &= seating->local_rows[i] == local_row &&
-                 seating->rows[tile->first_row + local_row] == row;
+      if (seating->nodes)
+        sound &= seating->nodes[i] < tile->n_rows &&
+                 seating->node_rows[tile->first_row + seating->nodes[i]] == row;
       owner[seat] = 0;
     }
     for (int32_t seat = 0; seat < tile->n_entries; seat++)
@@ -93,6 +94,8 @@ static int64_t check_tables(const colorsched_detail_call *call, int kind,
   switch (call->engine) {
   case COLORSCHED_DETAIL_ENGINE_bricks: /* bricks_test.c checks its tables */
     return colorsched_detail_brick_bytes(row_bytes);
+  case COLORSCHED_DETAIL_ENGINE_images: /* and strands_test.c these */
+    return colorsched_detail_image_bytes(call->tables, call->sets.max_arity, row_bytes);
   case COLORSCHED_DETAIL_ENGINE_staged:
     check_stage(call->tables, plan, sets);
     return colorsched_detail_staged_bytes(call->tables, row_bytes);
@@ -107,10 +110,11 @@ static int64_t check_tables(const colorsched_detail_call *call, int kind,
             scalar_bytes),
         call->shared_bytes);
     break;
-  case COLORSCHED_DETAIL_ENGINE_small_tiles:
+  case COLORSCHED_DETAIL_ENGINE_relay_tiles:
   case COLORSCHED_DETAIL_ENGINE_tile_colors:
     seating = &((const colorsched_detail_tile_colors *)call->tables)->seating;
     break;
+  case COLORSCHED_DETAIL_ENGINE_strands:
   case COLORSCHED_DETAIL_ENGINE_panels:
   case COLORSCHED_DETAIL_ENGINE_gather:
   case COLORSCHED_DETAIL_ENGINE_levels:
@@ -118,7 +122,7 @@ static int64_t check_tables(const colorsched_detail_call *call, int kind,
   case COLORSCHED_DETAIL_ENGINE_atomic:
     return 0;
   }
-  ck_assert(seating && (kind != COLORSCHED_DETAIL_APPLY || seating->rows));
+  ck_assert(seating && (kind != COLORSCHED_DETAIL_APPLY || seating->nodes));
   check_seating(seating, sets);
   return colorsched_detail_tile_bytes(seating->max_entries,
                                       kind == COLORSCHED_DETAIL_SCATTER ? scalar_bytes : row_bytes);
@@ -159,6 +163,7 @@ START_TEST(every_engine_is_reached_and_sound) {
       options.width = 3;
     if (wide)
       options.width = 128 / (int64_t)colorsched_type_size(options.type);
+    options.uses |= seed % 8 ? 0 : COLORSCHED_USE_ASSEMBLE;
     scatter_case made = scatter_case_make(&sets, options, true, seed);
     for (int family = 0; family < count_families(); family++) {
       options.engine = (colorsched_engine)family;
@@ -167,8 +172,8 @@ START_TEST(every_engine_is_reached_and_sound) {
         continue;
       colorsched_runner *runner =
           runner_for_card(plan, &options, card_shared_bytes[seed / 4 % N_CARDS]);
-      ck_assert_str_eq(runner_info_of(runner).scatter_engine_name,
-                       runner_info_of(on_cpu).scatter_engine_name);
+      ck_assert_pstr_eq(runner_info_of(runner).scatter_engine_name,
+                        runner_info_of(on_cpu).scatter_engine_name);
       check_calls(runner, plan, &made, reached);
       colorsched_runner_destroy(runner);
       colorsched_runner_destroy(on_cpu);
@@ -207,7 +212,7 @@ START_TEST(default_options_fit_every_card) {
     for (int card = 0; card < N_CARDS; card++) {
       int reached[N_ENGINES] = {0};
       colorsched_runner *runner = runner_for_card(plan, &options, card_shared_bytes[card]);
-      for (int kind = 0; kind < N_CALL_KINDS; kind++)
+      for (int kind = 0; kind <= COLORSCHED_DETAIL_UPDATE; kind++)
         ck_assert_ptr_nonnull(call_of(runner, kind));
       check_calls(runner, plan, &made, reached);
       colorsched_runner_destroy(runner);

@@ -20,6 +20,7 @@ static sample boxes(void) { return sample_boxes(5); }
 #define COLORS COLORSCHED_ENGINE_COLORS
 #define TILES COLORSCHED_ENGINE_TILES
 #define GATHER COLORSCHED_ENGINE_GATHER
+#define STRANDS COLORSCHED_ENGINE_STRANDS
 
 static const struct pin {
   sample (*sets)(void);
@@ -35,21 +36,21 @@ static const struct pin {
      COLORSCHED_F64,
      1,
      TILES,
-     TILES,
+     STRANDS,
      {0x5da42d52, 0xefbd80e5, 0xe183b7e6}},
     {large_mesh,
      COLORSCHED_GROW,
      COLORSCHED_F32,
      15,
      TILES,
-     TILES,
+     STRANDS,
      {0x8df97a3e, 0xb21d802a, 0x2519b1c2}},
     {large_mesh,
      COLORSCHED_GROW,
      COLORSCHED_F64,
      8,
      GATHER,
-     TILES,
+     STRANDS,
      {0x3ca9e053, 0xf99b5ee1, 0x9d0970d}},
     {large_mesh, COLORSCHED_GREEDY, COLORSCHED_F64, 1, GATHER, COLORS, {0x8f2cec47, 0, 0xe183b7e6}},
     {small_mesh,

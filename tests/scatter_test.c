@@ -107,6 +107,6 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, one_hash_across_threads_and_rounding_modes, COLORSCHED_ENGINE_AUTO,
                       COLORSCHED_ENGINE_ATOMIC);
   tcase_add_loop_test(tests, wide_rows_have_the_same_bits_in_every_layout, 0, 36);
-  tcase_add_loop_test(tests, zeros_and_nans_combine_in_any_order, 0, 3 * count_families());
+  tcase_add_loop_test(tests, zeros_and_nans_combine_in_any_order, 0, 3 * N_SCATTER_FAMILIES);
   return suite;
 }

@@ -39,7 +39,8 @@ def missing_packages() -> dict[str, str]:
     return {
         header: package
         for header, package in DEBIAN_PACKAGE_OF_HEADER.items()
-        if subprocess.run([*preprocess, header], capture_output=True).returncode
+        if (header != "metis.h" or os.environ.get("METIS") != "0")
+        and subprocess.run([*preprocess, header], capture_output=True).returncode
     }
 
 

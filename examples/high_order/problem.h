@@ -1,7 +1,8 @@
 /* Linear elasticity (both Lame constants 1) under gravity, on mixed elements whose matrices are
- * 30x30 and 81x81. An element that has its nodes to itself also has their matrix rows and loads, so
- * one plan, made on the nodes, covers both. */
+ * 30x30 and 81x81. A team that has a node to itself also has its three matrix rows and its load. */
 #include "elements.h"
+
+#include <colorsched/views.hpp>
 
 enum {
   N_NODES = LATTICE * LATTICE * LATTICE,
@@ -9,47 +10,60 @@ enum {
   N_ELEMENTS = SIDE * SIDE * (1 + 6 * (SIDE - 1)) /* the bottom layer is hexahedra */
 };
 
-typedef struct assembly {
+/* One entry of the element matrix, from the table of `n` shapes at each of `n_points`. */
+HOST_DEVICE inline double stiffness(const shape *table, int n, int n_points, int row, int column) {
+  double sum = 0;
+  for (const shape *at = table; at < table + n * n_points; at += n) {
+    const double *a = at[row / 3].gradient;
+    const double *b = at[column / 3].gradient;
+    double shear = row % 3 == column % 3 ? a[0] * b[0] + a[1] * b[1] + a[2] * b[2] : 0;
+    sum += at->weight * (a[row % 3] * b[column % 3] + a[column % 3] * b[row % 3] + shear);
+  }
+  return sum;
+}
+
+#ifdef __CUDA_ARCH__
+#define TEAM_MEMORY __shared__
+#else
+#define TEAM_MEMORY
+#endif
+
+struct assemble_element {
+  using assembler = colorsched::assembler<MOST_NODES, colorsched::block_team<128>>;
   const int32_t *kind;
   const int32_t *first_node, *nodes;
-  const int32_t *first_slot, *slots;
+  const int32_t *row_start, *columns;
   double *values, *load;
-} assembly;
 
-/* These two give thread `rank` of `size` its share of an element's work. */
-HOST_DEVICE static inline void tabulate(int kind, shape *table, int rank, int size) {
-  const int n = nodes_of(kind);
-  for (int i = rank; i < n * points_of(kind); i += size)
-    table[i] =
-        kind == HEXAHEDRON ? hexahedron_shape(i % n, i / n) : tetrahedron_shape(kind, i % n, i / n);
-}
-
-HOST_DEVICE static inline void add_element(const assembly *job, int element, const shape *table,
-                                           int rank, int size) {
-  const int n = nodes_of(job->kind[element]);
-  const shape *end = table + n * points_of(job->kind[element]);
-  for (int entry = rank; entry < 9 * n * n; entry += size) {
-    const int row = entry / (3 * n);
-    const int column = entry % (3 * n);
-    double sum = 0;
-    for (const shape *at = table; at < end; at += n) {
-      const double *a = at[row / 3].gradient;
-      const double *b = at[column / 3].gradient;
-      double shear = row % 3 == column % 3 ? a[0] * b[0] + a[1] * b[1] + a[2] * b[2] : 0;
-      sum += at->weight * (a[row % 3] * b[column % 3] + a[column % 3] * b[row % 3] + shear);
-    }
-    job->values[job->slots[job->first_slot[element] + entry]] += sum;
+  HOST_DEVICE void operator()(int element, assembler &mine) const {
+    TEAM_MEMORY shape table[MOST_POINTS * MOST_NODES];
+    const int32_t *node = nodes + first_node[element];
+    const int n = nodes_of(kind[element]);
+    const int n_points = points_of(kind[element]);
+    mine.share(n * n_points, [&](int i) {
+      table[i] = kind[element] == HEXAHEDRON ? hexahedron_shape(i % n, i / n)
+                                             : tetrahedron_shape(kind[element], i % n, i / n);
+    });
+    mine.sync();
+    mine.each_corner([&](int corner) {
+      mine.share(9 * n, [&](int i) {
+        const int axis = i / (3 * n);
+        const int column = i % (3 * n);
+        int slot = colorsched_csr_find(row_start, columns, 3 * node[corner] + axis,
+                                       3 * node[column / 3] + column % 3);
+        mine.add(values[slot], stiffness(table, n, n_points, 3 * corner + axis, column));
+      });
+      for (int point = 0; mine.rank() == 0 && point < n_points; point++)
+        load[3 * node[corner] + 2] -= table[point * n].weight * table[point * n + corner].value;
+    });
   }
-  for (int node = rank; node < n; node += size)
-    for (const shape *at = table; at < end; at += n)
-      job->load[3 * job->nodes[job->first_node[element] + node] + 2] -= at->weight * at[node].value;
-}
+};
 
-typedef struct model {
-  colorsched_sets nodes, slots;
+struct model {
+  colorsched_sets nodes;
   colorsched_matrix *matrix;
-  assembly job;
-} model;
+  assemble_element code;
+};
 
 static inline model mixed_model(void) {
   int32_t *kinds = (int32_t *)zeros(N_ELEMENTS, sizeof(int32_t));
@@ -68,17 +82,24 @@ static inline model mixed_model(void) {
   colorsched_sets nodes = colorsched_sets_mixed_i32(N_ELEMENTS, first, listed, N_NODES);
   colorsched_matrix_options options = colorsched_matrix_options_defaults();
   options.row_block = options.column_block = 3;
+  options.pattern_only = 1;
   colorsched_matrix *matrix;
-  colorsched_sets slots = colorsched_sets_defaults();
-  CHECK(colorsched_matrix_create(&nodes, NULL, &options, &matrix, &error));
-  CHECK(colorsched_matrix_slots(matrix, &slots, &error));
-  model made = {nodes,
-                slots,
-                matrix,
-                {kinds, first, listed, (const int32_t *)slots.offsets,
-                 (const int32_t *)slots.indices, (double *)zeros(slots.n_rows, sizeof(double)),
-                 (double *)zeros(N_DOFS, sizeof(double))}};
-  return made;
+  colorsched_csr pattern = colorsched_csr_defaults();
+  CHECK(colorsched_matrix_create(&nodes, nullptr, &options, &matrix, &error));
+  CHECK(colorsched_matrix_pattern(matrix, &pattern, &error));
+  const int32_t *row_start = (const int32_t *)pattern.offsets;
+  return {nodes,
+          matrix,
+          {kinds, first, listed, row_start, (const int32_t *)pattern.columns,
+           (double *)zeros(row_start[N_DOFS], sizeof(double)),
+           (double *)zeros(N_DOFS, sizeof(double))}};
+}
+
+static inline colorsched_runner *team_runner(const model &made, colorsched_device device) {
+  colorsched_runner_options how = colorsched_runner_defaults();
+  how.device = device;
+  how.uses = COLORSCHED_USE_TEAM_ASSEMBLE;
+  return runner_with(plan_with(&made.nodes, nullptr), &how);
 }
 
 /* u = (x^2, xy, yz), which both kinds of element hold exactly. */
@@ -88,11 +109,9 @@ static inline double trial_displacement(int dof) {
 }
 
 /* By hand, u . K u is the integral of (3x + y)^2 + 10x^2 + 3y^2 + z^2, and u . f that of -yz. */
-static inline void check_assembly(const model *made, const double *values, const double *load) {
-  colorsched_csr pattern = colorsched_csr_defaults();
-  CHECK(colorsched_matrix_pattern(made->matrix, &pattern, &error));
-  const int32_t *offsets = (const int32_t *)pattern.offsets;
-  const int32_t *columns = (const int32_t *)pattern.columns;
+static inline void check_assembly(const model &made, const double *values, const double *load) {
+  const int32_t *offsets = made.code.row_start;
+  const int32_t *columns = made.code.columns;
   double energy = 0;
   double work = 0;
   for (int row = 0; row < N_DOFS; row++) {

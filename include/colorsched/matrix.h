@@ -101,7 +101,7 @@ COLORSCHED_API colorsched_status colorsched_matrix_pattern(const colorsched_matr
  * are fixed if all element matrices have one size, and mixed otherwise. Refuses if the matrix was
  * made with `pattern_only`.
  *
- * Plan them to scatter or accumulate; or plan the rows' sets, and read them in for_each. */
+ * Plan them to scatter or accumulate; or plan the rows' sets, and read them in assemble. */
 COLORSCHED_API colorsched_status colorsched_matrix_slots(const colorsched_matrix *matrix,
                                                          colorsched_sets *slots,
                                                          colorsched_error *error);

@@ -21,7 +21,8 @@ typedef enum colorsched_method {
   COLORSCHED_GREEDY = 1,
   /* The tightest tiles, slowly. METIS uses libc's rand() and takes SIGTERM and SIGABRT while it
    * runs. Calls are serialized and both are restored, but another thread that calls rand()
-   * meanwhile changes the tiles, and one that receives SIGTERM crashes: see docs/planning.md. */
+   * meanwhile changes the tiles, and one that receives SIGTERM crashes: see docs/planning.md.
+   * A build without METIS returns COLORSCHED_ERROR_UNSUPPORTED. */
   COLORSCHED_METIS = 2,
   /* Flat; elements that share a row keep their input order, so results equal the serial loop's. */
   COLORSCHED_ORDERED = 3,

@@ -20,7 +20,8 @@ typedef enum colorsched_engine {
   COLORSCHED_ENGINE_COLORS = 1, /* one pass per color; any plan */
   COLORSCHED_ENGINE_TILES = 2,  /* tiles combine on chip, then their seams meet; tiled plans */
   COLORSCHED_ENGINE_GATHER = 3, /* each row collects its values; not for ordered plans of lists */
-  COLORSCHED_ENGINE_ATOMIC = 4  /* the baseline, for verification */
+  COLORSCHED_ENGINE_ATOMIC = 4, /* the baseline, for verification */
+  COLORSCHED_ENGINE_STRANDS = 5 /* a warp or CPU thread takes elements in order; no scatter */
 } colorsched_engine;
 
 /* Integer sums wrap. For MIN and MAX, -0 is below +0 and a NaN wins. */
@@ -41,7 +42,9 @@ enum {
   COLORSCHED_USE_ACCUMULATE = 2, /* colorsched_accumulate, colorsched::accumulate */
   COLORSCHED_USE_EXCLUSIVE = 4,  /* colorsched_for_each, colorsched::for_each and ::update */
   COLORSCHED_USE_APPLY = 8,      /* colorsched::apply */
-  COLORSCHED_USE_ALL = 15
+  COLORSCHED_USE_ALL = 15,       /* the four above, which are the default */
+  COLORSCHED_USE_ASSEMBLE = 16,  /* colorsched_assemble, colorsched::assemble by single threads */
+  COLORSCHED_USE_TEAM_ASSEMBLE = 32 /* colorsched::assemble by larger teams */
 };
 
 #define COLORSCHED_MAX_THREADS 1024
@@ -72,7 +75,7 @@ typedef struct colorsched_runner_options {
   void *allocator_context;
 } colorsched_runner_options;
 
-/* The CPU, f64, width 1, the automatic engine, adding to `out`, for every use. */
+/* The CPU, f64, width 1, the automatic engine, adding to `out`, for COLORSCHED_USE_ALL. */
 static inline colorsched_runner_options colorsched_runner_defaults(void) {
   colorsched_runner_options options;
   memset(&options, 0, sizeof options);
@@ -102,7 +105,9 @@ COLORSCHED_API colorsched_status colorsched_runner_create_from_sets(
  * destroyed first. NULL options mean those of `other`.
  *
  * Tables that `other` lacks are built from `plan`, the very one that `other` was made from. If it
- * is NULL, they are COLORSCHED_ERROR_UNSUPPORTED; with the options of `other` none are lacking. */
+ * is NULL, they are COLORSCHED_ERROR_UNSUPPORTED; with the options of `other` none are lacking.
+ * But if `auto` lacks only those of the strands engine, it keeps to the tiles, whose bits differ.
+ */
 COLORSCHED_API colorsched_status colorsched_runner_create_sharing(
     const colorsched_runner *other, const colorsched_plan *plan,
     const colorsched_runner_options *options, colorsched_runner **runner, colorsched_error *error);
@@ -120,7 +125,7 @@ COLORSCHED_API colorsched_status colorsched_runner_set_scratch(colorsched_runner
 typedef struct colorsched_runner_info {
   size_t struct_size;
   colorsched_engine scatter_engine;    /* the family; AUTO if the runner does not serve that call */
-  colorsched_engine accumulate_engine; /* likewise; also that of apply */
+  colorsched_engine accumulate_engine; /* likewise; that of apply if it serves only that */
   int32_t repeats;                     /* non-zero if every run gives the same bits */
   int32_t threads;                     /* callbacks see thread numbers below this */
   int64_t table_bytes;                 /* shared ones included */
@@ -128,9 +133,12 @@ typedef struct colorsched_runner_info {
   /* The engine that really runs each call, such as "bricks" of the tiles family, or NULL if the
    * runner does not serve it. The strings are static, and later releases may add others. */
   const char *scatter_engine_name;
-  const char *accumulate_engine_name; /* also that of apply */
+  const char *accumulate_engine_name;
   const char *for_each_engine_name;
   const char *update_engine_name;
+  /* Under `auto` on a GPU: the engine that runs accumulate and apply instead if their code takes
+   * many registers. It is of COLORSCHED_ENGINE_STRANDS. NULL if there is none. */
+  const char *heavy_engine_name;
 } colorsched_runner_info;
 
 static inline colorsched_runner_info colorsched_runner_info_defaults(void) {
@@ -218,6 +226,14 @@ typedef int colorsched_batch_fn(void *context, const int32_t *elements, int32_t 
 /* On the CPU: exclusive updates. Each element may read and rewrite all that hangs on its rows. */
 COLORSCHED_API colorsched_status colorsched_for_each(colorsched_runner *runner,
                                                      colorsched_batch_fn *update, void *context,
+                                                     colorsched_error *error);
+
+/* On the CPU: `add` gets elements that may share rows with each other, but not with any other batch
+ * now running. It takes them one after another, and adds to any memory that hangs on their rows.
+ * Batches keep the input order where that is local, so this runs as fast as a plain loop. The order
+ * on each row is fixed, but is not the plan's. Needs COLORSCHED_USE_ASSEMBLE. */
+COLORSCHED_API colorsched_status colorsched_assemble(colorsched_runner *runner,
+                                                     colorsched_batch_fn *add, void *context,
                                                      colorsched_error *error);
 
 /* Lends the schedule for the caller's own kernels. `color_start` is in host memory, for the launch

@@ -1,29 +1,15 @@
 // Element code fused into each engine.
 #include "gpu/support.cuh"
+#include "support/element_code.hpp"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 using colorsched::adder;
 
-// Adds the values that lie in memory, in two halves, and nothing for an empty element.
-template <class T, int Arity, int Width, colorsched_op Op> struct add_stored {
-  const int64_t *start;
-  const T *values;
-
-  __device__ void operator()(int element, adder<T, Arity, Width, Op> &add) const {
-    const T *next = values + start[element] * Width;
-    for (int corner = 0; corner < start[element + 1] - start[element]; corner++)
-      for (int w = 0; w < Width; w++, next++) {
-        add(corner, w, Op == COLORSCHED_ADD ? *next * 2 : *next);
-        add(corner, w, Op == COLORSCHED_ADD ? -*next : *next);
-      }
-  }
-};
-
 template <class T, int Arity, int Width, colorsched_op Op>
 static void check_engines(const planned &job, int seed) {
-  for (int engine = COLORSCHED_ENGINE_AUTO + 1; engine < count_families(); engine++) {
+  for (int engine = COLORSCHED_ENGINE_AUTO + 1; engine < N_SCATTER_FAMILIES; engine++) {
     colorsched_runner_options options =
         gpu_options(colorsched::detail::type_of<T>(), Width, engine);
     options.op = Op;
@@ -124,7 +110,8 @@ template <int Arity, int Words> static void check_apply(const planned &job, int 
     for (int corner = 0; corner < Arity; corner++)
       add(corner, 1, mix(element, at[corner], at[(corner + 1) % Arity]));
   };
-  for (int engine : {COLORSCHED_ENGINE_AUTO, COLORSCHED_ENGINE_COLORS, COLORSCHED_ENGINE_ATOMIC}) {
+  for (int engine : {COLORSCHED_ENGINE_AUTO, COLORSCHED_ENGINE_COLORS, COLORSCHED_ENGINE_ATOMIC,
+                     COLORSCHED_ENGINE_STRANDS}) {
     colorsched_runner_options options = gpu_options(COLORSCHED_I64, 2, engine);
     options.uses = COLORSCHED_USE_APPLY;
     owned_runner runner = bind(job, options);
@@ -229,7 +216,7 @@ template <int Arity, int Width> static void check_fit(const planned &job, int sh
 START_TEST(wide_rows_fit_every_card) {
   check_fit<8, 3>(planned(sample_grid(3, 12, true)), card_shared_bytes[_i]);
   check_fit<16, 9>(planned(sample_slots(sample_grid(2, 36, true))), card_shared_bytes[_i]);
-  if (card_shared_bytes[_i] == SM_75_SHARED) // enough tiles for the small-tiles engine
+  if (card_shared_bytes[_i] == SM_75_SHARED) // enough tiles for the relay-tiles engine
     check_fit<16, 9>(planned(sample_slots(sample_grid(2, 110, true))), SM_75_SHARED);
   check_fit<2, 24>(planned(sample_hard(SHAPE_CHAIN)), card_shared_bytes[_i]);
 }

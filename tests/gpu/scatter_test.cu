@@ -159,7 +159,7 @@ Suite *test_suite(void) {
   // Apart, so that a sanitizer run can leave out a long test and a deliberate CUDA error.
   TCase *limits = tcase_create("limits");
   tcase_set_tags(limits, "slow");
-  tcase_add_loop_test(limits, a_row_wider_than_one_launch, 1, count_families());
+  tcase_add_loop_test(limits, a_row_wider_than_one_launch, 1, N_SCATTER_FAMILIES);
   tcase_add_test(limits, scratch_beyond_the_gpu_is_an_error_that_passes);
   suite_add_tcase(suite, limits);
   return suite;

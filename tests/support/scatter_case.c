@@ -237,6 +237,7 @@ colorsched_runner *runner_if_supported(const colorsched_plan *plan,
   colorsched_plan_info info = info_of(plan);
   bool may_refuse =
       (options->engine == COLORSCHED_ENGINE_TILES && !info.tiled) ||
+      (options->engine == COLORSCHED_ENGINE_STRANDS && plan->sets.boxes.dims) ||
       (options->engine == COLORSCHED_ENGINE_GATHER && info.method == COLORSCHED_ORDERED);
   colorsched_runner *runner = NULL;
   colorsched_error error;
@@ -263,7 +264,7 @@ void assert_engines_agree(const sample *sets, const colorsched_plan *plan, color
   colorsched_plan_info info = info_of(plan);
   scatter_case exact = scatter_case_make(sets, options, true, seed);
   scatter_case real = scatter_case_make(sets, options, false, seed);
-  for (int family = 0; family < count_families(); family++) {
+  for (int family = 0; family < N_SCATTER_FAMILIES; family++) {
     options.engine = (colorsched_engine)family;
     exact.options = real.options = options;
     exact.options.device = device;

@@ -35,6 +35,9 @@ void *scatter_case_run(const scatter_case *made, colorsched_runner *runner, uint
 /* Runs the case through colorsched_accumulate, and returns a packed `out` to free. */
 void *scatter_case_accumulate(const scatter_case *made, colorsched_runner *runner);
 
+/* The families below this one take values in memory. */
+enum { N_SCATTER_FAMILIES = COLORSCHED_ENGINE_STRANDS };
+
 /* One more than the highest colorsched_engine, by the list of engines. */
 int count_families(void);
 

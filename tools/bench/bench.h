@@ -51,6 +51,8 @@ const cells &tet1m_shuffled();
 const cells &tet40k();
 cells tet2m();
 cells hex_grid(int side);
+cells without_middle_cell(cells from);
+cells unstructured_hexahedra(int n_tets);
 cells single_rows(bool zipf);
 cells random_rows();
 cells matrix_slots(const cells &from);
@@ -80,6 +82,11 @@ using runner_ptr = std::unique_ptr<colorsched_runner, decltype(&colorsched_runne
 plan_ptr make_plan(colorsched_sets sets, colorsched_method method = COLORSCHED_GROW,
                    int threads = 0, int64_t tile_entries = bench.tile_entries);
 runner_ptr make_runner(const plan_ptr &plan, colorsched_runner_options options);
+runner_ptr make_runner(colorsched_sets sets, colorsched_runner_options options);
+
+// With `block` dofs to a node, and no slots.
+using matrix_ptr = std::unique_ptr<colorsched_matrix, decltype(&colorsched_matrix_destroy)>;
+matrix_ptr make_pattern(const cells &from, int block);
 
 struct plan_order {
   plan_ptr plan{nullptr, colorsched_plan_destroy};
@@ -127,12 +134,19 @@ template <class T> void bench_laplace(const std::string &name, const cells &mesh
 template <class T> void bench_elasticity(const std::string &name, const cells &mesh);
 void bench_csr(const std::string &name, const cells &mesh);
 void bench_bsr(const std::string &name, const cells &mesh);
-void bench_hex_laplace(const std::string &name, const cells &mesh);
+void bench_hex_laplace(const std::string &name, const cells &mesh, bool all_defaults);
 template <class T, int Width> void bench_values(const std::string &name, const cells &sets);
 template <int Radius> void bench_patches(const std::string &name, int n_patches);
+void bench_hex_forces(const std::string &name, const cells &mesh);
+void bench_edge_flux(const std::string &name, int across, int down);
+void bench_hex_matrix(const std::string &name, const cells &grid);
+void bench_hex_csr(const std::string &name, const cells &mesh);
+void bench_hex_elasticity(const std::string &name, const cells &mesh);
 void bench_exclusive(const std::string &name, const cells &mesh);
 void bench_against_greedy(const std::string &name, const cells &sets);
 
+constexpr int host_threads = 2;
+void bench_cpu_forces(const std::string &name, const cells &mesh);
 void bench_greedy(const std::string &name, const cells &mesh);
 void bench_grow(const std::string &name, const cells &mesh);
 void bench_cpu_scatter(const std::string &name, const cells &mesh);

@@ -208,6 +208,10 @@ void bench_fused(const std::string &name, const cells &mesh, const cells &writes
     colorsched_runner_options accumulating = serving(COLORSCHED_USE_ACCUMULATE);
     problem.fused("tile-colors", make_runner(chosen_plan, serving(use, COLORSCHED_ENGINE_COLORS)),
                   elements);
+    problem.accumulate(
+        "colorsched-accumulate-tiles",
+        make_runner(chosen_plan, serving(COLORSCHED_USE_ACCUMULATE, COLORSCHED_ENGINE_TILES)),
+        elements);
     problem.rival(chosen_plan, elements);
     if (!all_defaults)
       problem.accumulate("colorsched-accumulate-given-order", make_runner(plan, accumulating),
@@ -239,8 +243,8 @@ template <class T> void bench_elasticity(const std::string &name, const cells &m
   bench_fused<tet_elasticity<T>>(name, mesh, mesh);
 }
 
-void bench_hex_laplace(const std::string &name, const cells &mesh) {
-  bench_fused<cube_laplace>(name, mesh, mesh);
+void bench_hex_laplace(const std::string &name, const cells &mesh, bool all_defaults) {
+  bench_fused<cube_laplace>(name, mesh, mesh, all_defaults);
 }
 
 void bench_csr(const std::string &name, const cells &mesh) {

@@ -10,7 +10,6 @@
 
 namespace {
 
-constexpr int host_threads = 2;
 const char *const host = "CPU";
 
 double median_microseconds(int times, const std::function<void()> &run) {

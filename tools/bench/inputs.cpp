@@ -3,7 +3,9 @@
 #include "bench.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <tuple>
 
@@ -97,6 +99,39 @@ cells hex_grid(int side) {
   return adopt(grid);
 }
 
+cells without_middle_cell(cells from) {
+  auto middle = from.rows.begin() + static_cast<ptrdiff_t>(from.size() / 2) * from.arity;
+  from.rows.erase(middle, middle + from.arity);
+  return from;
+}
+
+// Four hexahedra from each tetrahedron, one at each corner, in the mesher's order. Their other
+// nodes are the middles of edges, faces and cells, and are numbered as they first appear.
+cells unstructured_hexahedra(int n_tets) {
+  const cells tets = slab_of(tet1m(), n_tets);
+  cells made{8, 0, {}, {}};
+  std::map<std::array<int, 4>, int> node_amid;
+  for (size_t entry = 0; entry < tets.rows.size(); entry++)
+    for (int others : {0, 1, 3, 2, 4, 5, 7, 6}) { // a bit for each of the other three corners
+      std::array<int, 4> ends{tets.rows[entry], -1, -1, -1};
+      for (size_t i = 1; i < 4; i++)
+        if (others >> (i - 1) & 1)
+          ends[i] = tets.rows[entry ^ i];
+      std::sort(ends.rbegin(), ends.rend());
+      auto [found, is_new] = node_amid.emplace(ends, made.n_rows);
+      made.rows.push_back(found->second);
+      made.n_rows += is_new;
+      int n_ends = 1 + __builtin_popcount(others);
+      for (size_t axis = 0; is_new && axis < 3; axis++) {
+        double sum = 0;
+        for (int i = 0; i < n_ends; i++)
+          sum += tets.xyz[3 * static_cast<size_t>(ends[i]) + axis];
+        made.xyz.push_back(sum / n_ends);
+      }
+    }
+  return made;
+}
+
 // Zipf's k-th row has a weight of 1 / k, and lies anywhere.
 cells single_rows(bool zipf) {
   constexpr int row_bits = 21;
@@ -149,6 +184,22 @@ runner_ptr make_runner(const plan_ptr &plan, colorsched_runner_options options) 
   colorsched_runner *runner = nullptr;
   MUST(colorsched_runner_create(plan.get(), &options, &runner, &error));
   return {runner, colorsched_runner_destroy};
+}
+
+runner_ptr make_runner(colorsched_sets sets, colorsched_runner_options options) {
+  colorsched_runner *runner = nullptr;
+  MUST(colorsched_runner_create_from_sets(&sets, nullptr, &options, &runner, &error));
+  return {runner, colorsched_runner_destroy};
+}
+
+matrix_ptr make_pattern(const cells &from, int block) {
+  colorsched_sets nodes = from.sets();
+  colorsched_matrix_options options = colorsched_matrix_options_defaults();
+  options.row_block = options.column_block = block;
+  options.pattern_only = 1;
+  colorsched_matrix *matrix = nullptr;
+  MUST(colorsched_matrix_create(&nodes, nullptr, &options, &matrix, &error));
+  return {matrix, colorsched_matrix_destroy};
 }
 
 plan_order reorder(const plan_ptr &plan, bool rows_too) {

@@ -59,10 +59,7 @@ template <int Radius> void bench_patches(const std::string &name, int n_patches)
   colorsched_sets sets = colorsched_sets_patches_i32(n_patches, 2, patches[0].center, grid, Radius);
   sets.element_stride = sizeof(patch) / sizeof(int);
   stopwatch planning;
-  colorsched_runner_options options = on_gpu<double>(1, COLORSCHED_USE_SCATTER);
-  colorsched_runner *made = nullptr;
-  MUST(colorsched_runner_create_from_sets(&sets, nullptr, &options, &made, &error));
-  runner_ptr runner(made, colorsched_runner_destroy);
+  runner_ptr runner = make_runner(sets, on_gpu<double>(1, COLORSCHED_USE_SCATTER));
   double plan_seconds = planning.seconds();
 
   report results(name, bench.gpu);

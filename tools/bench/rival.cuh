@@ -10,7 +10,8 @@ namespace detail = colorsched::detail;
 
 struct join_by_atomics {
   static constexpr bool reads_early = false;
-  bool only_seams; // other rows are then read and written plainly
+  bool only_seams;    // other rows are then read and written plainly
+  const int *numbers; // per local row
 
   template <class Op, int Width>
   __device__ void finish(const colorsched_detail_seating &seating, detail::stripe my,
@@ -25,11 +26,11 @@ struct join_by_atomics {
     };
     auto load = [&](int row) {
       return pending{rows.load(row),
-                     row < rows.tile.n_rows ? seating.rows[rows.tile.first_row + row] : 0};
+                     row < rows.tile.n_rows ? numbers[rows.tile.first_row + row] : 0};
     };
     int row = rows.first();
     pending next = load(row);
-    detail::prefetch_as_block(seating.rows + rows.tile.first_row, rows.tile.n_rows);
+    detail::prefetch_as_block(numbers + rows.tile.first_row, rows.tile.n_rows);
     rows.await_seats();
     for (; next.listed.degree; row += my.items()) {
       pending now = next;
@@ -43,6 +44,16 @@ struct join_by_atomics {
     }
   }
 };
+
+// One entry of each local row has the seat of the same number, and its node knows the row.
+static __global__ void number_local_rows(colorsched_detail_seating seating, int *numbers) {
+  colorsched_detail_tile tile = seating.tiles[blockIdx.x];
+  for (unsigned i = tile.first_entry + threadIdx.x;
+       i < static_cast<unsigned>(tile.first_entry + tile.n_entries); i += blockDim.x)
+    if (seating.seats[i] < tile.n_rows)
+      numbers[tile.first_row + seating.seats[i]] =
+          seating.node_rows[tile.first_row + seating.nodes[i]];
+}
 
 // Measures `run(launcher, seating, output, join)` both ways, on the tiles that the runner has for
 // apply, which alone list the rows of their seams. Bricks have no such tiles.
@@ -59,18 +70,24 @@ void measure_rival(judge<T> &judged, const runner_ptr &runner, Run run) {
   if (call->engine == COLORSCHED_DETAIL_ENGINE_seam_tiles)
     seating = &static_cast<const colorsched_detail_seam_tiles *>(call->tables)->first;
   bool knows_seams = seating != nullptr;
-  if (call->engine == COLORSCHED_DETAIL_ENGINE_small_tiles)
+  if (call->engine == COLORSCHED_DETAIL_ENGINE_relay_tiles)
     seating = &static_cast<const colorsched_detail_tile_colors *>(call->tables)->seating;
+  if (!seating)
+    return;
+  device_array<int> numbers(vector<int>(static_cast<size_t>(seating->n_tiles) * seating->max_rows));
+  number_local_rows<<<seating->n_tiles, threads>>>(*seating, numbers.get());
+  must(cudaDeviceSynchronize());
   for (bool only_seams : {false, true})
-    if (only_seams ? knows_seams : seating != nullptr)
-      judged.measure(
-          only_seams ? "tiles-atomic-seams" : "tiles-atomic-rows", [&](cudaStream_t stream) {
-            colorsched_error error;
-            detail::launcher launch(*call, stream, &error);
-            run(launch, *seating, detail::output(*call, rows), join_by_atomics{only_seams});
-            if (launch.status())
-              give_up(error.status, error.message);
-          });
+    if (knows_seams || !only_seams)
+      judged.measure(only_seams ? "tiles-atomic-seams" : "tiles-atomic-rows",
+                     [&](cudaStream_t stream) {
+                       colorsched_error error;
+                       detail::launcher launch(*call, stream, &error);
+                       run(launch, *seating, detail::output(*call, rows),
+                           join_by_atomics{only_seams, numbers.get()});
+                       if (launch.status())
+                         give_up(error.status, error.message);
+                     });
 }
 
 #endif

@@ -159,5 +159,13 @@ module colorsched_c
       type(c_funptr), value :: update
       type(colorsched_error), intent(inout), optional :: error
     end function
+
+    integer(c_int) function c_assemble(runner, add, context, error) &
+        bind(c, name='colorsched_assemble')
+      import
+      type(c_ptr), value :: runner, context
+      type(c_funptr), value :: add
+      type(colorsched_error), intent(inout), optional :: error
+    end function
   end interface
 end module

@@ -4,7 +4,8 @@ module colorsched_callbacks
   use colorsched_runners
   implicit none
   private
-  public :: colorsched_filler, colorsched_updater, colorsched_accumulate, colorsched_for_each
+  public :: colorsched_filler, colorsched_updater, colorsched_accumulate, colorsched_for_each, &
+    colorsched_assemble
 
   type, abstract :: colorsched_filler
   contains
@@ -79,5 +80,14 @@ contains
     type(callback), target :: code
     code%updater => updater
     status = c_for_each(runner%handle, c_funloc(call_update), c_loc(code), error)
+  end function
+
+  integer function colorsched_assemble(runner, updater, error) result(status)
+    type(colorsched_runner), intent(in) :: runner
+    class(colorsched_updater), intent(inout), target :: updater
+    type(colorsched_error), intent(inout), optional :: error
+    type(callback), target :: code
+    code%updater => updater
+    status = c_assemble(runner%handle, c_funloc(call_update), c_loc(code), error)
   end function
 end module

@@ -20,10 +20,11 @@ module colorsched_types
     enumerator :: COLORSCHED_GROW = 0, COLORSCHED_GREEDY, COLORSCHED_METIS, COLORSCHED_ORDERED, &
       COLORSCHED_IMPORTED
     enumerator :: COLORSCHED_ENGINE_AUTO = 0, COLORSCHED_ENGINE_COLORS, COLORSCHED_ENGINE_TILES, &
-      COLORSCHED_ENGINE_GATHER, COLORSCHED_ENGINE_ATOMIC
+      COLORSCHED_ENGINE_GATHER, COLORSCHED_ENGINE_ATOMIC, COLORSCHED_ENGINE_STRANDS
     enumerator :: COLORSCHED_ADD = 0, COLORSCHED_MIN, COLORSCHED_MAX
     enumerator :: COLORSCHED_USE_SCATTER = 1, COLORSCHED_USE_ACCUMULATE = 2, &
-      COLORSCHED_USE_EXCLUSIVE = 4, COLORSCHED_USE_APPLY = 8, COLORSCHED_USE_ALL = 15
+      COLORSCHED_USE_EXCLUSIVE = 4, COLORSCHED_USE_APPLY = 8, COLORSCHED_USE_ALL = 15, &
+      COLORSCHED_USE_ASSEMBLE = 16, COLORSCHED_USE_TEAM_ASSEMBLE = 32
   end enum
 
   type, bind(c) :: colorsched_error
@@ -97,7 +98,8 @@ module colorsched_types
     integer(c_int32_t) :: repeats = 0, threads = 0
     integer(c_int64_t) :: table_bytes = 0, scratch_bytes = 0
     type(c_ptr) :: scatter_engine_name = c_null_ptr, accumulate_engine_name = c_null_ptr, &
-      for_each_engine_name = c_null_ptr, update_engine_name = c_null_ptr
+      for_each_engine_name = c_null_ptr, update_engine_name = c_null_ptr, &
+      heavy_engine_name = c_null_ptr
   end type
 
   type, bind(c) :: colorsched_array

@@ -65,6 +65,7 @@ program module_test
   call test_sharing()
   call test_refusals()
   call test_exclusive_updates()
+  call test_assembly()
   call test_reorder()
   call test_import()
   call test_plan_file()
@@ -276,6 +277,23 @@ contains
       strict%strict = 1
       call refused(colorsched_plan_create(strict, none, error=error), 'lists 0 at corner 1')
     end block
+  end subroutine
+
+  subroutine test_assembly()
+    type(colorsched_runner) :: runner
+    type(colorsched_runner_options) :: how
+    type(history) :: runs(2)
+    integer :: run
+    how = colorsched_runner_defaults()
+    how%uses = COLORSCHED_USE_ASSEMBLE
+    do run = 1, 2
+      how%threads = 2 * run - 1
+      runs(run) = history(cells=cells, threads=how%threads)
+      call check(colorsched_runner_create(plan, runner, how, error))
+      call check(colorsched_assemble(runner, runs(run), error))
+      call colorsched_runner_destroy(runner)
+    end do
+    call require(any(runs(1)%rows /= 0) .and. all(runs(1)%rows == runs(2)%rows), 'assembly')
   end subroutine
 
   subroutine test_exclusive_updates()

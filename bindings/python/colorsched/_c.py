@@ -16,7 +16,7 @@ STATUSES = (
 TYPES = ("float64", "float32", "int32", "int64")
 DEVICES = ("cpu", "cuda")
 METHODS = ("grow", "greedy", "metis", "ordered", "imported")
-ENGINES = ("auto", "colors", "tiles", "gather", "atomic")
+ENGINES = ("auto", "colors", "tiles", "gather", "atomic", "strands")
 CELLS = ("highest", "all")
 OPS = ("add", "min", "max")
 

@@ -84,5 +84,5 @@ def test_functions_take_the_arguments_that_c_declares():
 
 def test_annotations_offer_every_choice():
     assert (*get_args(_plan.Method), "imported") == _c.METHODS
-    assert get_args(_plan.Engine) == _c.ENGINES
+    assert (*get_args(_plan.Engine), "strands") == _c.ENGINES  # it takes no values in memory
     assert get_args(_plan.Op) == _c.OPS

@@ -2,17 +2,11 @@
 #ifndef COLORSCHED_DETAIL_ARRAYS_CUH
 #define COLORSCHED_DETAIL_ARRAYS_CUH
 
-#include "call.h"
+#include "contributions.hpp"
 #include "hardware.cuh"
 #include "scalars.cuh"
-#include "seating.h"
 
 namespace colorsched::detail {
-
-template <class T> __device__ T *component(const colorsched_array &array, int w) {
-  return array.data ? static_cast<T *>(array.data) + w * array.component_stride
-                    : static_cast<T *>(array.separate[w]);
-}
 
 // The partials, as the values of a later kernel.
 inline colorsched_array partials_of(const colorsched_detail_call &call) {
@@ -51,17 +45,6 @@ private:
   const output &out_;
   T *rows_;
   int w_;
-};
-
-// An element's K seats or local rows, of 16 bits each. They stay packed until they are used, since
-// unpacking them at once would stall the thread until the load is complete.
-template <int K> struct alignas(K % 8 == 0 ? 16 : K % 4 == 0 ? 8 : K % 2 == 0 ? 4 : 2) corners {
-  static constexpr int per_word = K % 2 ? 1 : 2;
-  std::conditional_t<K % 2 == 1, uint16_t, uint32_t> words[K / per_word];
-
-  __device__ int operator[](int corner) const {
-    return static_cast<int>(words[corner / per_word] >> 16 * (corner % per_word) & 0xffff);
-  }
 };
 
 // Corners that the element lacks read as SKIP. `entry_start` is NULL at a fixed arity.

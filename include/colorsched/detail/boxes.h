@@ -2,13 +2,7 @@
 #ifndef COLORSCHED_DETAIL_BOXES_H
 #define COLORSCHED_DETAIL_BOXES_H
 
-#include <stdint.h>
-
-#ifdef __CUDACC__
-#define COLORSCHED_SHARED static __host__ __device__ inline
-#else
-#define COLORSCHED_SHARED static inline
-#endif
+#include "../common.h"
 
 /* Unused axes have a grid and an extent of 1. */
 typedef struct colorsched_detail_boxes {

@@ -28,7 +28,9 @@ typedef enum colorsched_detail_call_kind {
   COLORSCHED_DETAIL_ACCUMULATE,
   COLORSCHED_DETAIL_SCATTER,
   COLORSCHED_DETAIL_FOR_EACH,
-  COLORSCHED_DETAIL_UPDATE
+  COLORSCHED_DETAIL_UPDATE,
+  COLORSCHED_DETAIL_ASSEMBLE,
+  COLORSCHED_DETAIL_TEAM_ASSEMBLE
 } colorsched_detail_call_kind;
 
 /* The scratch holds partials: results that a later kernel combines further, `width` scalars each.
@@ -46,6 +48,8 @@ typedef struct colorsched_detail_call {
   const int32_t *touched; /* the rows to reset, if a piecemeal engine is to replace them */
   void *scratch;
   colorsched_detail_sets sets;
+  /* The same call for element code of many registers, if another engine suits that; on the host. */
+  const struct colorsched_detail_call *heavy;
 } colorsched_detail_call;
 
 /* Checks that a CUDA runner serves a call of this kind, and lends what it needs. `rows`, unless
@@ -54,6 +58,18 @@ typedef struct colorsched_detail_call {
 COLORSCHED_API colorsched_status colorsched_detail_fetch(
     int version, colorsched_runner *runner, uint64_t kind, const colorsched_array *rows,
     colorsched_array *resolved, const colorsched_detail_call **call, colorsched_error *error);
+
+/* The same for a CPU runner. */
+COLORSCHED_API colorsched_status colorsched_detail_fetch_cpu(
+    int version, colorsched_runner *runner, uint64_t kind, const colorsched_array *rows,
+    colorsched_array *resolved, const colorsched_detail_call **call, colorsched_error *error);
+
+/* Runs a call that colorsched_detail_fetch_cpu has checked. With `fill` it is a sum into
+ * `resolved`, and an engine may have `in_place` combine its elements there instead. */
+COLORSCHED_API void colorsched_detail_run_on_cpu(colorsched_runner *runner, uint64_t kind,
+                                                 colorsched_fill_fn *fill,
+                                                 colorsched_batch_fn *in_place, void *context,
+                                                 const colorsched_array *resolved);
 
 COLORSCHED_SHARED int64_t colorsched_detail_first(const colorsched_detail_sets *sets,
                                                   int32_t element) {

@@ -13,6 +13,7 @@ namespace colorsched::detail {
 //   boxes<Op>       const Source &source, const output &out; values.cuh describes a Source
 //   accumulate      const Code &code, int node_bytes, const output &out
 //   update          const Code &code, const colorsched_array &x
+//   assemble        const Code &code, int team_size
 //   for_each<Team>  const Code &code
 struct engine {
   template <class Op, class... Rest> static void scatter(launcher &launch, const Rest &...) {
@@ -25,6 +26,9 @@ struct engine {
     lacks(launch, __func__);
   }
   template <class... Rest> static void update(launcher &launch, const Rest &...) {
+    lacks(launch, __func__);
+  }
+  template <class... Rest> static void assemble(launcher &launch, const Rest &...) {
     lacks(launch, __func__);
   }
   template <class Team, class... Rest> static void for_each(launcher &launch, const Rest &...) {

@@ -6,11 +6,13 @@
 #include "engines/bricks.cuh"
 #include "engines/colors.cuh"
 #include "engines/gather.cuh"
+#include "engines/images.cuh"
 #include "engines/levels.cuh"
 #include "engines/panels.cuh"
+#include "engines/relay_tiles.cuh"
 #include "engines/seam_tiles.cuh"
-#include "engines/small_tiles.cuh"
 #include "engines/staged.cuh"
+#include "engines/strands.cuh"
 #include "engines/tile_colors.cuh"
 #include "engines/tiles.cuh"
 
@@ -52,8 +54,18 @@ template <class Code>
 colorsched_status run_accumulate(const colorsched_detail_call &call, const Code &code,
                                  int node_bytes, const colorsched_array &out, cudaStream_t stream,
                                  colorsched_error *error) {
+  const colorsched_detail_call &suited =
+      call.heavy && images_engine::is_heavy<Code>() ? *call.heavy : call;
+  return on_engine(suited, stream, error, [&](auto on, launcher &launch, const auto &tables) {
+    on.accumulate(launch, tables, code, node_bytes, output(suited, out));
+  });
+}
+
+template <class Code>
+colorsched_status run_assemble(const colorsched_detail_call &call, const Code &code, int team_size,
+                               cudaStream_t stream, colorsched_error *error) {
   return on_engine(call, stream, error, [&](auto on, launcher &launch, const auto &tables) {
-    on.accumulate(launch, tables, code, node_bytes, output(call, out));
+    on.assemble(launch, tables, code, team_size);
   });
 }
 

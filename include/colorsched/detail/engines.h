@@ -8,7 +8,7 @@
 
 #define COLORSCHED_DETAIL_ENGINES(X)                                                               \
   X(bricks)                                                                                        \
-  X(small_tiles)                                                                                   \
+  X(relay_tiles)                                                                                   \
   X(seam_tiles)                                                                                    \
   X(tiles)                                                                                         \
   X(panels)                                                                                        \
@@ -17,6 +17,8 @@
   X(tile_colors)                                                                                   \
   X(staged)                                                                                        \
   X(colors)                                                                                        \
+  X(images)                                                                                        \
+  X(strands)                                                                                       \
   X(atomic)
 
 #define COLORSCHED_DETAIL_ENGINE_NUMBER(name) COLORSCHED_DETAIL_ENGINE_##name,

@@ -8,6 +8,8 @@
 namespace colorsched::detail {
 
 constexpr int warp_threads = 32;
+constexpr unsigned whole_warp = 0xffffffff;
+constexpr int block_threads = 256;
 constexpr int multiprocessor_registers = 1 << 16;
 
 // From sm_90 on, a run's later kernels start while the kernel before them is still running. Each
@@ -25,6 +27,17 @@ __device__ inline void await_previous_kernel() {
 }
 
 inline bool can_await(const cudaFuncAttributes &kernel) { return kernel.ptxVersion >= 90; }
+
+// What was written before a flag was raised, by that thread or those that it had synchronized with,
+// is visible to a thread that has awaited the flag.
+__device__ inline void raise_flag(int *flag) {
+  asm volatile("st.release.gpu.global.s32 [%0], 1;" ::"l"(flag) : "memory");
+}
+
+__device__ inline void await_flag(const int *flag) {
+  for (int raised = 0; !raised;)
+    asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(raised) : "l"(flag) : "memory");
+}
 
 __device__ inline void prefetch(const void *address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));

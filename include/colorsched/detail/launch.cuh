@@ -6,18 +6,6 @@
 
 namespace colorsched::detail {
 
-constexpr int block_threads = 256;
-
-template <class... Arguments>
-colorsched_status fail(colorsched_error *error, colorsched_status status, const char *format,
-                       Arguments... arguments) {
-  if (error) {
-    *error = {-1, -1, -1, status, ""};
-    snprintf(error->message, sizeof error->message, format, arguments...);
-  }
-  return status;
-}
-
 inline colorsched_status check_cuda(cudaError_t result, const char *doing,
                                     colorsched_error *error) {
   if (result == cudaSuccess)

@@ -2,7 +2,7 @@
 #ifndef COLORSCHED_DETAIL_PIECEMEAL_CUH
 #define COLORSCHED_DETAIL_PIECEMEAL_CUH
 
-#include "contributions.cuh"
+#include "signature.cuh"
 
 namespace colorsched::detail {
 

@@ -1,43 +1,12 @@
-// Internal: the scalar types and operations of scalars.h, as kernels take them.
+// Internal: how kernels combine a value into global memory.
 #ifndef COLORSCHED_DETAIL_SCALARS_CUH
 #define COLORSCHED_DETAIL_SCALARS_CUH
 
-#include "scalars.h"
+#include "scalars.hpp"
 
 #include <cuda_runtime.h>
-#include <type_traits>
 
 namespace colorsched::detail {
-
-// long and long long are both i64, so types are matched by what they hold.
-template <class T>
-constexpr int kind_of_scalar =
-    4 * sizeof(T) + 2 * std::is_floating_point_v<T> + std::is_signed_v<T>;
-
-#define COLORSCHED_DETAIL_IF_SAME(TYPE, type, ...)                                                 \
-  kind_of_scalar<T> == kind_of_scalar<colorsched_detail_##type> ? TYPE:
-template <class T> __host__ __device__ constexpr colorsched_type type_of() {
-  constexpr int found = COLORSCHED_DETAIL_TYPES(COLORSCHED_DETAIL_IF_SAME, ) - 1;
-  static_assert(found >= 0, "the scalar type must be one that colorsched_type names");
-  return static_cast<colorsched_type>(found);
-}
-
-template <colorsched_type Type, colorsched_op Op> struct operation;
-
-#define COLORSCHED_DETAIL_OPERATION(OP, op, start, on_reals, on_integers, TYPE, type)              \
-  template <> struct operation<TYPE, OP> {                                                         \
-    using scalar = colorsched_detail_##type;                                                       \
-    static constexpr colorsched_op kind = OP;                                                      \
-    __device__ static scalar identity() { return colorsched_detail_identity_##op##_##type(); }     \
-    __device__ static scalar combine(scalar a, scalar b) {                                         \
-      return colorsched_detail_##op##_##type(a, b);                                                \
-    }                                                                                              \
-  };
-#define COLORSCHED_DETAIL_OPERATIONS(TYPE, type, ...)                                              \
-  COLORSCHED_DETAIL_OPS(COLORSCHED_DETAIL_OPERATION, TYPE, type)
-COLORSCHED_DETAIL_TYPES(COLORSCHED_DETAIL_OPERATIONS, )
-
-template <class T, colorsched_op Op> using operation_on = operation<type_of<T>(), Op>;
 
 template <class Op, class T> __device__ void combine_atomically(T *cell, T value) {
   using bits = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
@@ -66,11 +35,23 @@ template <class Op, class T> __device__ void combine_atomically(T *cell, T value
   }
 }
 
-// For f64 sums by a thread that has the cell to itself, atomicAdd is a store that needs no load,
-// and its bits are those of a plain addition. That of f32 flushes subnormals.
-template <class Op>
-constexpr bool combines_without_load =
-    Op::kind == COLORSCHED_ADD && std::is_same_v<typename Op::scalar, double>;
+// For a thread that has the cell to itself. An atomic is then a store that needs no load, with the
+// bits of the plain operation. But that for f32 flushes subnormals, which can change a sum with a
+// value below 2^-100.
+template <class Op, class T> __device__ void combine_alone(T *cell, T value) {
+  if constexpr (std::is_same_v<T, float> && Op::kind == COLORSCHED_ADD) {
+    if (fabsf(value) >= 0x1p-100F)
+      atomicAdd(cell, value);
+    else if (value != 0)
+      *cell += value;
+    else if (!signbit(value)) // +0 changes only -0
+      atomicCAS(reinterpret_cast<unsigned *>(cell), __float_as_uint(-0.0F), 0U);
+  } else if constexpr (std::is_integral_v<T> || Op::kind == COLORSCHED_ADD) {
+    combine_atomically<Op>(cell, value);
+  } else {
+    *cell = Op::combine(*cell, value);
+  }
+}
 
 } // namespace colorsched::detail
 

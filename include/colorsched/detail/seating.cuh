@@ -42,26 +42,6 @@ inline void refuse_if_too_large(launcher &launch, const colorsched_detail_seatin
                   needed, limit, static_cast<long long>(limit / 2 / seat_bytes));
 }
 
-// Kernel k runs the tiles from start[k] to before start[k + 1]; NULL means one kernel for all.
-struct tile_kernels {
-  int count = 1;
-  const int32_t *start = nullptr;
-
-  unsigned blocks(const colorsched_detail_seating &all, int k) const {
-    return start ? start[k + 1] - start[k] : all.n_tiles;
-  }
-
-  // The tables, shifted so that block 0 takes kernel k's first tile. Later tiles stay, for
-  // prefetching.
-  colorsched_detail_seating tiles_from(colorsched_detail_seating all, int k) const {
-    int first = start ? start[k] : 0;
-    all.n_tiles -= first;
-    all.tiles += first;
-    all.diagonals += static_cast<int64_t>(first) * COLORSCHED_DETAIL_MAX_DEGREE;
-    return all;
-  }
-};
-
 // Copies the diagonals to shared memory, and prefetches the tables that the rows will need.
 __device__ inline colorsched_detail_tile begin_tile(const colorsched_detail_seating &seating,
                                                     int components) {
@@ -188,8 +168,7 @@ __global__ void __launch_bounds__(max_tile_threads, 2)
 // A row too wide for shared memory goes through it a few components at a time.
 template <class Op, class Join>
 void scatter_tiles(launcher &launch, const colorsched_detail_seating &seating,
-                   const colorsched_array &values, const output &out, Join join,
-                   tile_kernels kernels = {}) {
+                   const colorsched_array &values, const output &out, Join join) {
   const colorsched_detail_call &call = launch.call();
   auto scalar_bytes = static_cast<int64_t>(colorsched_type_size(call.type));
   refuse_if_too_large(launch, seating, scalar_bytes);
@@ -200,13 +179,11 @@ void scatter_tiles(launcher &launch, const colorsched_detail_seating &seating,
     most_components--;
   bool evenly = !values.element_stride && values.stride == static_cast<int>(values.stride);
   auto kernel = evenly ? scatter_tile<Op, true, Join> : scatter_tile<Op, false, Join>;
-  for (int k = 0; k < kernels.count; k++)
-    for_components(out.width, most_components, [&](stripe my, unsigned blocks_y) {
-      shape size = tile_shape(seating, my.count * scalar_bytes);
-      size.blocks = {kernels.blocks(seating, k), blocks_y};
-      launch(kernel, size, kernels.tiles_from(seating, k), values, call.sets.max_arity, out, my,
-             join);
-    });
+  for_components(out.width, most_components, [&](stripe my, unsigned blocks_y) {
+    shape size = tile_shape(seating, my.count * scalar_bytes);
+    size.blocks = {static_cast<unsigned>(seating.n_tiles), blocks_y};
+    launch(kernel, size, seating, values, call.sets.max_arity, out, my, join);
+  });
 }
 
 } // namespace colorsched::detail

@@ -54,9 +54,9 @@ typedef struct colorsched_detail_seating {
   /* NULL unless tiles have no partials and some row has several pieces. Per local row, it gives the
    * next piece or SKIP. The first piece collects the others, whose targets are then negative. */
   const uint16_t *next_piece;
-  /* Only `apply` needs these. */
-  const int32_t *rows;        /* per local row: the row that it stands for */
-  const uint16_t *local_rows; /* per entry in tile order */
+  /* Only `apply` needs these. A tile has a node for each local row, in an order of their own. */
+  const int32_t *node_rows; /* per node: the row that it copies */
+  const uint16_t *nodes;    /* per entry in tile order */
 } colorsched_detail_seating;
 
 COLORSCHED_SHARED int32_t colorsched_detail_target(const colorsched_detail_seating *seating,

@@ -2,9 +2,9 @@
 #ifndef COLORSCHED_DETAIL_SEATING_FUSED_CUH
 #define COLORSCHED_DETAIL_SEATING_FUSED_CUH
 
-#include "contributions.cuh"
-#include "nodes.cuh"
+#include "nodes.hpp"
 #include "seating.cuh"
+#include "signature.cuh"
 
 #include <algorithm>
 
@@ -29,7 +29,7 @@ public:
         capacity_(room.capacity), seating_(seating), load_(load) {}
 
   __device__ void stage(const colorsched_detail_tile &tile) const {
-    const int32_t *rows = seating_.rows + tile.first_row;
+    const int32_t *rows = seating_.node_rows + tile.first_row;
     int threads = static_cast<int>(blockDim.x);
     int end = min(int{tile.n_rows}, capacity_);
     for (int first = static_cast<int>(threadIdx.x); first < end; first += 2 * threads) {
@@ -56,7 +56,7 @@ public:
         nodes[corner] = get(local[corner]);
       return;
     }
-    const int32_t *rows = seating_.rows + tile_again(seating_).first_row;
+    const int32_t *rows = seating_.node_rows + tile_again(seating_).first_row;
 #pragma unroll
     for (int corner = 0; corner < K; corner++)
       nodes[corner] = local[corner] == COLORSCHED_DETAIL_SKIP ? Node{} : load_(rows[local[corner]]);
@@ -124,8 +124,8 @@ __device__ void fill_seats(const colorsched_detail_seating &seating,
   auto corners_of = [&](const uint16_t *table) {
     return load_corners<K>(table, seating.entry_start, arity, static_cast<int>(position));
   };
-  corners<K> local = position < end ? corners_of(seating.local_rows) : corners<K>{};
-  prefetch_as_block(seating.local_rows + tile.first_entry, tile.n_entries);
+  corners<K> local = position < end ? corners_of(seating.nodes) : corners<K>{};
+  prefetch_as_block(seating.nodes + tile.first_entry, tile.n_entries);
   prefetch_as_block(seating.seats + tile.first_entry, tile.n_entries);
   tile_nodes<Load> staged(seating, room, both.load);
   staged.stage(tile);
@@ -137,7 +137,7 @@ __device__ void fill_seats(const colorsched_detail_seating &seating,
     corners<K> mine = corners_of(seating.seats);
     position += blockDim.x;
     if (position < end)
-      local = corners_of(seating.local_rows);
+      local = corners_of(seating.nodes);
     run_adder<Adder>(tile_seats<typename operation_in<Code>::scalar>(), &mine,
                      [&](Adder &add) { both.code(element, nodes, add); });
   }
@@ -194,17 +194,14 @@ inline node_room make_node_room(int shared_limit, int max_rows, int node_bytes, 
 
 template <class Code, class Join>
 void accumulate_tiles(launcher &launch, const colorsched_detail_seating &seating, const Code &code,
-                      int node_bytes, const output &out, Join join, tile_kernels kernels = {}) {
+                      int node_bytes, const output &out, Join join) {
   const colorsched_detail_call &call = launch.call();
   refuse_if_too_large(launch, seating, row_bytes(call));
   shape size = tile_shape(seating, row_bytes(call));
   auto kernel = choose_tile_kernel<Code, Join>(call.shared_bytes, size);
   node_room room = make_node_room(call.shared_bytes, seating.max_rows, node_bytes, size);
-  for (int k = 0; k < kernels.count; k++) {
-    size.blocks = kernels.blocks(seating, k);
-    launch(kernel, size, kernels.tiles_from(seating, k), call.sets.max_arity, room, out, code,
-           join);
-  }
+  size.blocks = seating.n_tiles;
+  launch(kernel, size, seating, call.sets.max_arity, room, out, code, join);
 }
 
 } // namespace colorsched::detail

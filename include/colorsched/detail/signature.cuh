@@ -1,57 +1,42 @@
-// Internal: reads the scalar type, arity and width off the caller's element code, and checks them
-// against the runner.
+// Internal: how host code learns the signature of device code.
 #ifndef COLORSCHED_DETAIL_SIGNATURE_CUH
 #define COLORSCHED_DETAIL_SIGNATURE_CUH
 
 #include "launch.cuh"
 
 #include <atomic>
-#include <tuple>
 
 namespace colorsched::detail {
 
-template <class Method> struct signature;
-template <class Result, class Code, class... Parameters>
-struct signature<Result (Code::*)(Parameters...) const> {
-  using result = std::decay_t<Result>;
-  using last =
-      std::decay_t<std::tuple_element_t<sizeof...(Parameters) - 1, std::tuple<Parameters...>>>;
-};
-template <class Result, class Code, class... Parameters>
-struct signature<Result (Code::*)(Parameters...) const noexcept>
-    : signature<Result (Code::*)(Parameters...) const> {};
-
-template <class Code> struct signature_of : signature<decltype(&Code::operator())> {};
-
-// The adder or rows that element code takes, and what a row's code returns. Valid in device code
-// only.
-template <class Code> using view_of = typename signature_of<Code>::last;
-template <class Load> using result_of = typename signature_of<Load>::result;
-
-// The operation of the code's adder. Host code cannot see a __device__ lambda's parameters, so it
-// may name this class but not look inside. An alias would be resolved at once.
+// The host compiler gets a placeholder for a __device__ lambda, which takes any arguments or none.
+// nvcc's own passes see the lambda, and check it.
+#ifdef __CUDACC_EXTENDED_LAMBDA__
+template <class Code, class = void> constexpr bool is_placeholder = false;
 template <class Code>
-struct operation_in : operation_on<typename view_of<Code>::scalar, view_of<Code>::op> {};
-
-// The kernels' way into the public views, which show the caller nothing else.
-struct access {
-  template <class View> __device__ static auto &cells(View &view) { return view.cells_; }
-  template <class View> __device__ static auto &skipped(View &view) { return view.skipped_; }
-};
+constexpr bool is_placeholder<Code, decltype(void(std::declval<Code &>()(nullptr, nullptr, nullptr,
+                                                                         nullptr, nullptr)))> =
+    __nv_is_extended_device_lambda_closure_type(Code);
+#else
+template <class Code> constexpr bool is_placeholder = false;
+#endif
 
 template <class View, class = void> constexpr int op_of = 0;
 template <class View> constexpr int op_of<View, decltype(void(View::op))> = View::op;
 
-enum class fact { arity, width, operation, result_words };
+enum class fact { arity, width, operation, result_words, team_warps };
 
 template <class Code, fact Which> __device__ constexpr int number_of() {
   if constexpr (Which == fact::result_words)
     return sizeof(result_of<Code>) / 4;
+  else if constexpr (Which == fact::team_warps)
+    return view_of<Code>::team::size() / warp_threads;
+  else if constexpr (Which == fact::arity)
+    return view_of<Code>::arity;
   else if constexpr (Which == fact::operation)
     return COLORSCHED_DETAIL_N_TYPES * op_of<view_of<Code>> +
            type_of<typename view_of<Code>::scalar>();
   else
-    return Which == fact::arity ? view_of<Code>::arity : view_of<Code>::width;
+    return view_of<Code>::width;
 }
 
 // Host code may not inspect a __device__ lambda's parameters, but it may ask for a kernel's launch
@@ -85,70 +70,22 @@ template <class Code, fact Which> cudaError_t read_fact(int &number) {
   return cudaSuccess;
 }
 
-inline colorsched_status check_type(const colorsched_detail_call &call, int type,
-                                    colorsched_error *error) {
-  if (type != call.type)
-    return fail(error, COLORSCHED_ERROR_INVALID,
-                "the call works in %s, but the runner's type is %s",
-                colorsched_detail_type_name(static_cast<colorsched_type>(type)),
-                colorsched_detail_type_name(call.type));
-  return COLORSCHED_OK;
-}
-
-inline colorsched_status check_op(const colorsched_detail_call &call, int op,
-                                  colorsched_error *error) {
-  if (op != call.op)
-    return fail(error, COLORSCHED_ERROR_INVALID,
-                "the call combines by %s, but the runner's op is %s",
-                colorsched_detail_op_name(static_cast<colorsched_op>(op)),
-                colorsched_detail_op_name(call.op));
-  return COLORSCHED_OK;
-}
-
 template <class Code>
 colorsched_status check_signature(const colorsched_detail_call &call, bool combines,
                                   colorsched_error *error) {
-  int arity = 0;
-  int width = 0;
+  view_facts view{};
   int code = 0;
-  cudaError_t result = read_fact<Code, fact::arity>(arity);
+  cudaError_t result = read_fact<Code, fact::arity>(view.arity);
   if (result == cudaSuccess)
-    result = read_fact<Code, fact::width>(width);
+    result = read_fact<Code, fact::width>(view.width);
   if (result == cudaSuccess)
     result = read_fact<Code, fact::operation>(code);
   if (colorsched_status status = check_cuda(result, "to load the element code", error))
     return status;
-  if (arity < call.sets.max_arity)
-    return fail(error, COLORSCHED_ERROR_INVALID,
-                "the element code has %d corners, but an element lists %d", arity,
-                call.sets.max_arity);
-  if (width != call.width)
-    return fail(error, COLORSCHED_ERROR_INVALID,
-                "the element code has width %d, but the runner has width %d", width, call.width);
-  if (colorsched_status status = check_type(call, code % COLORSCHED_DETAIL_N_TYPES, error))
-    return status;
-  return combines ? check_op(call, code / COLORSCHED_DETAIL_N_TYPES, error) : COLORSCHED_OK;
+  view.type = code % COLORSCHED_DETAIL_N_TYPES;
+  view.op = combines ? code / COLORSCHED_DETAIL_N_TYPES : -1;
+  return check_view(call, view, error);
 }
-
-// A plain pointer is a packed array, whose type can be checked too.
-struct rows_argument {
-  colorsched_array array;
-  int type = -1;
-
-  rows_argument(const colorsched_array &given) : array(given) {}
-  template <class T>
-  rows_argument(T *data) : array(colorsched_array_strided(data, 0, 0)), type(type_of<T>()) {
-    static_assert(!std::is_const_v<T>, "the rows are written");
-  }
-
-  colorsched_status fetch(colorsched_runner *runner, colorsched_detail_call_kind kind,
-                          colorsched_array *resolved, const colorsched_detail_call **call,
-                          colorsched_error *error) const {
-    colorsched_status status = colorsched_detail_fetch(COLORSCHED_DETAIL_VERSION, runner, kind,
-                                                       &array, resolved, call, error);
-    return status || type < 0 ? status : check_type(**call, type, error);
-  }
-};
 
 } // namespace colorsched::detail
 

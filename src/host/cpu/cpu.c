@@ -32,7 +32,7 @@ static int run_on_workers(const prepared_call *prepared, cpu_run *run) {
   const colorsched_detail_call *call = &prepared->call;
   run->how = (arithmetic){call->type, call->op};
   run->operands.call = call;
-  run->operands.replace = call->replace && !run->update;
+  run->operands.replace = call->replace && (run->fill || !run->update);
   run->workers = &prepared->workers;
   /* A callback's elements may be heavy, however few. */
   bool parallel = run->fill || run->update || call->sets.n_entries >= PARALLEL_VALUES / call->width;
@@ -53,10 +53,11 @@ void cpu_scatter(const prepared_call *prepared, const colorsched_array *values,
   run_on_workers(prepared, &(cpu_run){.operands = {.values = *values, .out = *out}});
 }
 
-int cpu_accumulate(const prepared_call *prepared, colorsched_fill_fn *fill, void *context,
-                   const colorsched_array *out) {
-  return run_on_workers(prepared,
-                        &(cpu_run){.operands.out = *out, .fill = fill, .context = context});
+int cpu_accumulate(const prepared_call *prepared, colorsched_fill_fn *fill,
+                   colorsched_batch_fn *in_place, void *context, const colorsched_array *out) {
+  return run_on_workers(
+      prepared,
+      &(cpu_run){.operands.out = *out, .fill = fill, .update = in_place, .context = context});
 }
 
 int cpu_for_each(const prepared_call *prepared, colorsched_batch_fn *update, void *context) {

@@ -12,9 +12,10 @@ int64_t prepare_workers(prepared_call *prepared, int threads, int64_t partial_by
 void cpu_scatter(const prepared_call *prepared, const colorsched_array *values,
                  const colorsched_array *out);
 
-/* These return what a failed callback returned, or 0. */
-int cpu_accumulate(const prepared_call *prepared, colorsched_fill_fn *fill, void *context,
-                   const colorsched_array *out);
+/* These return what a failed callback returned, or 0. `in_place`, unless NULL, combines its
+ * elements into `out` itself, for the engines that would do just that with the values of `fill`. */
+int cpu_accumulate(const prepared_call *prepared, colorsched_fill_fn *fill,
+                   colorsched_batch_fn *in_place, void *context, const colorsched_array *out);
 int cpu_for_each(const prepared_call *prepared, colorsched_batch_fn *update, void *context);
 
 #endif

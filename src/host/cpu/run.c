@@ -77,7 +77,7 @@ GENERIC void combine_elements(arithmetic how, const cpu_operands *with, const in
 }
 
 void run_batch(cpu_run *run, const int32_t *elements, int32_t n, bool atomically) {
-  if (run->update) {
+  if (run->update && !atomically) {
     if (going_on(run))
       succeeded(run, run->update(run->context, elements, n, omp_get_thread_num()));
     return;

@@ -23,9 +23,10 @@ typedef struct cpu_run {
   cpu_operands operands;
   const cpu_workers *workers;
   colorsched_fill_fn *fill;    /* set if a callback computes the values */
-  colorsched_batch_fn *update; /* set for exclusive updates */
+  colorsched_batch_fn *update; /* set if one can write in place; preferred to `fill` */
   void *context;
-  atomic_int failure; /* what a callback returned */
+  atomic_llong next_tile; /* of a relay */
+  atomic_int failure;     /* what a callback returned */
 } cpu_run;
 
 static inline bool going_on(cpu_run *run) {

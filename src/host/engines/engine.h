@@ -13,6 +13,7 @@ typedef struct plan_outline {
   bool boxes;
   bool mixed;
   int64_t n_entries;
+  int32_t n_rows;
   int32_t max_arity;
   int32_t tile_entries;
 } plan_outline;
@@ -22,6 +23,8 @@ typedef struct engine_request {
   const plan_outline *plan;
   int64_t row_bytes;
   int32_t shared_bytes; /* 0 unless the device is a GPU */
+  bool only_if_quick;   /* `auto` has another family to fall back on */
+  bool is_heavy;        /* the request is only for GPU code of many registers */
 } engine_request;
 
 static inline bool is_fused(const engine_request *request) {
@@ -31,6 +34,19 @@ static inline bool is_fused(const engine_request *request) {
 static inline bool is_exclusive(const engine_request *request) {
   return request->kind == COLORSCHED_DETAIL_FOR_EACH || request->kind == COLORSCHED_DETAIL_UPDATE;
 }
+
+static inline bool is_assembly(colorsched_detail_call_kind kind) {
+  return kind == COLORSCHED_DETAIL_ASSEMBLE || kind == COLORSCHED_DETAIL_TEAM_ASSEMBLE;
+}
+
+/* Tuning, on an H100. In a smaller job the partials stay in the cache, and cost less than the waits
+ * of a relay do. The width takes no part in this, so that runners of any width share tables. */
+static inline bool repays_a_relay(const plan_outline *plan) {
+  return plan->n_entries >= 1 << 23 && plan->n_rows >= 1 << 20 && plan->max_arity > 1;
+}
+
+/* A warp takes this many elements at a time. */
+enum { ROUND_ELEMENTS = 32 };
 
 /* Of wider rows, too few fit on chip for tiles to be chosen unasked. */
 enum { WIDEST_TILED_ROW_BYTES = 256 };

@@ -15,6 +15,10 @@ use_flag use_of(colorsched_detail_call_kind kind) {
     return (use_flag){COLORSCHED_USE_ACCUMULATE, "ACCUMULATE"};
   case COLORSCHED_DETAIL_SCATTER:
     return (use_flag){COLORSCHED_USE_SCATTER, "SCATTER"};
+  case COLORSCHED_DETAIL_ASSEMBLE:
+    return (use_flag){COLORSCHED_USE_ASSEMBLE, "ASSEMBLE"};
+  case COLORSCHED_DETAIL_TEAM_ASSEMBLE:
+    return (use_flag){COLORSCHED_USE_TEAM_ASSEMBLE, "TEAM_ASSEMBLE"};
   case COLORSCHED_DETAIL_FOR_EACH:
   case COLORSCHED_DETAIL_UPDATE:
     break;
@@ -24,9 +28,12 @@ use_flag use_of(colorsched_detail_call_kind kind) {
 
 static engine_request request_for(const colorsched_runner *runner,
                                   colorsched_detail_call_kind kind) {
-  return (engine_request){kind, &runner->plan,
+  return (engine_request){kind,
+                          &runner->plan,
                           runner->options.width * scalar_size(runner->options.type),
-                          runner->device.shared_bytes};
+                          runner->device.shared_bytes,
+                          false,
+                          false};
 }
 
 /* The reason of the family's last and most general engine, or NULL if that can take the call. */
@@ -53,34 +60,71 @@ static colorsched_engine automatic_family(const engine_request *request) {
 }
 
 colorsched_status check_family(const colorsched_runner *runner, colorsched_error *error) {
-  engine_request request = request_for(runner, COLORSCHED_DETAIL_SCATTER);
-  const char *reason =
-      runner->options.engine ? why_not_family(runner->options.engine, &request) : NULL;
+  colorsched_engine family = runner->options.engine;
+  engine_request request =
+      request_for(runner, family == COLORSCHED_ENGINE_STRANDS ? COLORSCHED_DETAIL_ASSEMBLE
+                                                              : COLORSCHED_DETAIL_SCATTER);
+  const char *reason = family ? why_not_family(family, &request) : NULL;
   return reason ? FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "%s", reason) : COLORSCHED_OK;
 }
 
-colorsched_status choose_engine(colorsched_runner *runner, colorsched_detail_call_kind kind,
-                                plan_source *source, shelved_tables *tables,
-                                colorsched_error *error) {
-  engine_request request = request_for(runner, kind);
-  colorsched_engine family =
-      is_exclusive(&request) ? COLORSCHED_ENGINE_COLORS : runner->options.engine;
-  if (family == COLORSCHED_ENGINE_AUTO)
-    family = automatic_family(&request);
-  served_call *served = &runner->calls[kind];
-  for (int e = 0; e < N_ENGINES; e++) {
+/* Leaves `served` as it is if no engine of the family takes the call. */
+static colorsched_status try_family(const colorsched_runner *runner, colorsched_engine family,
+                                    const engine_request *request, plan_source *source,
+                                    served_call *served, shelved_tables *tables,
+                                    colorsched_error *error) {
+  for (int e = 0; e < N_ENGINES && !served->engine; e++) {
     const engine *next = engines[e];
-    if (next->family != family || (next->why_not && next->why_not(&request)))
+    if (next->family != family || (next->why_not && next->why_not(request)))
       continue;
-    table_variant variant = next->variant ? next->variant(&request) : (table_variant){0};
+    table_variant variant = next->variant ? next->variant(request) : (table_variant){0};
+    variant.hints = (table_hints){request->row_bytes, request->shared_bytes};
+    if (request->only_if_quick && !source && !shelf_has(runner->tables, &next->tables, variant))
+      continue;
     TRY(shelf_provide(runner->tables, &next->tables, variant, source, tables, error));
-    if (!next->accepts || next->accepts(tables->tables, &request)) {
+    if (!next->accepts || next->accepts(tables->tables, request)) {
       served->engine = next;
       served->prepared.call.engine = (colorsched_detail_engine)e;
-      return COLORSCHED_OK;
     }
   }
-  served->refusal = why_not_family(family, &request);
-  INVARIANT(served->refusal); /* the last of a family accepts whatever it can take */
   return COLORSCHED_OK;
+}
+
+/* `auto` first offers large fused calls to the strands family, which takes them where it is quick.
+ */
+static colorsched_status offer_to_strands(const colorsched_runner *runner, engine_request offer,
+                                          plan_source *source, served_call *served,
+                                          shelved_tables *tables, colorsched_error *error) {
+  if (runner->options.engine || !is_fused(&offer) || !offer.plan->tiled ||
+      offer.plan->n_entries <= SMALL_JOB_ENTRIES)
+    return COLORSCHED_OK;
+  offer.only_if_quick = true;
+  return try_family(runner, COLORSCHED_ENGINE_STRANDS, &offer, source, served, tables, error);
+}
+
+colorsched_status choose_engine(const colorsched_runner *runner, colorsched_detail_call_kind kind,
+                                plan_source *source, served_call *served, shelved_tables *tables,
+                                colorsched_error *error) {
+  engine_request request = request_for(runner, kind);
+  colorsched_engine family = is_exclusive(&request) ? COLORSCHED_ENGINE_COLORS
+                             : is_assembly(kind)    ? COLORSCHED_ENGINE_STRANDS
+                                                    : runner->options.engine;
+  TRY(offer_to_strands(runner, request, source, served, tables, error));
+  if (family == COLORSCHED_ENGINE_AUTO)
+    family = automatic_family(&request);
+  TRY(try_family(runner, family, &request, source, served, tables, error));
+  served->refusal = served->engine ? NULL : why_not_family(family, &request);
+  INVARIANT(served->engine ||
+            served->refusal); /* the last of a family accepts all that it can take */
+  return COLORSCHED_OK;
+}
+
+colorsched_status choose_heavy_engine(const colorsched_runner *runner,
+                                      colorsched_detail_call_kind kind, plan_source *source,
+                                      served_call *served, shelved_tables *tables,
+                                      colorsched_error *error) {
+  engine_request offer = request_for(runner, kind);
+  offer.is_heavy = true;
+  return offer.shared_bytes ? offer_to_strands(runner, offer, source, served, tables, error)
+                            : COLORSCHED_OK;
 }

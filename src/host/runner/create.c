@@ -26,7 +26,7 @@ static colorsched_status check_options(const colorsched_runner_options *options,
   if (options->threads < 0 || options->threads > COLORSCHED_MAX_THREADS)
     return FAIL(error, invalid, "`threads` is %d; it must be from 0 to %d", options->threads,
                 COLORSCHED_MAX_THREADS);
-  if (!options->uses || options->uses > COLORSCHED_USE_ALL)
+  if (!options->uses || options->uses >= 2 * COLORSCHED_USE_TEAM_ASSEMBLE)
     return FAIL(error, invalid, "`uses` must hold COLORSCHED_USE_* flags, and at least one");
   if (options->release && !options->allocate)
     return FAIL(error, invalid, "`release` is set, but `allocate` is NULL");
@@ -40,6 +40,7 @@ static plan_outline outline_of(const colorsched_plan *plan) {
                         .boxes = plan->sets.boxes.dims,
                         .mixed = plan->sets.start,
                         .n_entries = plan->sets.n_entries,
+                        .n_rows = plan->sets.n_rows,
                         .max_arity = plan->sets.max_arity,
                         .tile_entries = (int32_t)plan->info.tile_entries};
 }
@@ -56,18 +57,20 @@ static colorsched_status provide(colorsched_runner *runner, const table_kind *ki
 /* Adds the tables that the call's engine shares with others. */
 static colorsched_status add_common_tables(colorsched_runner *runner,
                                            colorsched_detail_call_kind kind, plan_source *source,
-                                           colorsched_error *error) {
-  const engine *chosen = runner->calls[kind].engine;
-  colorsched_detail_call *call = &runner->calls[kind].prepared.call;
+                                           served_call *served, colorsched_error *error) {
+  const engine *chosen = served->engine;
+  colorsched_detail_call *call = &served->prepared.call;
   const void *tables;
   TRY(provide(runner, &shape_tables, source, &tables, error));
   call->sets = *(const colorsched_detail_sets *)tables;
-  if (kind == COLORSCHED_DETAIL_FOR_EACH) { /* the caller's code finds its own rows */
+  if (is_assembly(kind)) /* here and in for_each, the caller's code finds its own rows */
+    return COLORSCHED_OK;
+  if (kind == COLORSCHED_DETAIL_FOR_EACH) {
     TRY(provide(runner, &schedule_tables, source, &tables, error));
     runner->schedule = tables;
     return COLORSCHED_OK;
   }
-  if (chosen->reads_rows) {
+  if (chosen->reads_rows || (kind == COLORSCHED_DETAIL_APPLY && !call->shared_bytes)) {
     TRY(provide(runner, &rows_tables, source, &tables, error));
     *(runner->plan.boxes ? &call->sets.boxes.origins : &call->sets.rows) =
         ((const row_list *)tables)->rows;
@@ -81,24 +84,27 @@ static colorsched_status add_common_tables(colorsched_runner *runner,
 }
 
 static colorsched_status prepare_call(colorsched_runner *runner, colorsched_detail_call_kind kind,
-                                      plan_source *source, colorsched_error *error) {
+                                      bool heavy, plan_source *source, colorsched_error *error) {
   const colorsched_runner_options *options = &runner->options;
-  prepared_call *prepared = &runner->calls[kind].prepared;
+  served_call *served = heavy ? &runner->heavy_calls[kind] : &runner->calls[kind];
+  prepared_call *prepared = &served->prepared;
   prepared->call = (colorsched_detail_call){.type = options->type,
                                             .op = options->op,
                                             .replace = options->replace != 0,
                                             .width = (int32_t)options->width,
                                             .shared_bytes = runner->device.shared_bytes};
   shelved_tables own = {0};
-  TRY(choose_engine(runner, kind, source, &own, error));
-  if (!runner->calls[kind].engine)
+  TRY((heavy ? choose_heavy_engine : choose_engine)(runner, kind, source, served, &own, error));
+  if (!served->engine)
     return COLORSCHED_OK;
+  if (heavy)
+    runner->calls[kind].prepared.call.heavy = &prepared->call;
   prepared->call.tables = own.tables;
-  TRY(add_common_tables(runner, kind, source, error));
+  TRY(add_common_tables(runner, kind, source, served, error));
   int64_t bytes = own.n_partials * options->width * scalar_size(options->type);
   if (runner->memory.device->is_host)
     bytes = prepare_workers(prepared, runner->info.threads, bytes, own.most_seats,
-                            kind == COLORSCHED_DETAIL_ACCUMULATE);
+                            (int)kind < N_FUSED_KINDS);
   runner->info.scratch_bytes = max64(runner->info.scratch_bytes, bytes);
   return COLORSCHED_OK;
 }
@@ -116,11 +122,16 @@ static void name_engines(colorsched_runner *runner) {
   info->accumulate_engine_name = fused ? fused->name : NULL;
   info->for_each_engine_name = for_each ? for_each->name : NULL;
   info->update_engine_name = update ? update->name : NULL;
+  for (int kind = 0; kind < N_FUSED_KINDS; kind++)
+    if (runner->heavy_calls[kind].engine)
+      info->heavy_engine_name = runner->heavy_calls[kind].engine->name;
 }
 
 static void point_to_scratch(colorsched_runner *runner, void *scratch) {
   for (int kind = 0; kind < N_CALL_KINDS; kind++)
     runner->calls[kind].prepared.call.scratch = scratch;
+  for (int kind = 0; kind < N_FUSED_KINDS; kind++)
+    runner->heavy_calls[kind].prepared.call.scratch = scratch;
 }
 
 static colorsched_status check_sharing(const colorsched_runner *runner,
@@ -152,11 +163,12 @@ static colorsched_status set_up(colorsched_runner *runner, plan_source *source,
       options->threads ? options->threads : min32(omp_get_max_threads(), COLORSCHED_MAX_THREADS);
   runner->tables = shelf_create(other ? other->tables : NULL, runner->memory, runner->info.threads);
   TRY(BUILT(runner->tables, error));
-  for (int kind = 0; kind < N_CALL_KINDS; kind++) {
-    bool exists =
-        kind != COLORSCHED_DETAIL_UPDATE || runner->device.shared_bytes; /* only on a GPU */
-    if (exists && options->uses & use_of((colorsched_detail_call_kind)kind).flag)
-      TRY(prepare_call(runner, (colorsched_detail_call_kind)kind, source, error));
+  for (colorsched_detail_call_kind kind = 0; (int)kind < N_CALL_KINDS; kind++) {
+    if (!(options->uses & use_of(kind).flag))
+      continue;
+    TRY(prepare_call(runner, kind, false, source, error));
+    if ((int)kind < N_FUSED_KINDS)
+      TRY(prepare_call(runner, kind, true, source, error));
   }
   name_engines(runner);
   runner->info.table_bytes = shelf_bytes(runner->tables);

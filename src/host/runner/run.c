@@ -31,7 +31,8 @@ static colorsched_status find_call(const colorsched_runner *runner,
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 device == COLORSCHED_CPU
                     ? "callbacks need a CPU runner; colorsched.cuh has their CUDA counterparts"
-                    : "colorsched.cuh needs a runner whose device is COLORSCHED_CUDA");
+                    : "colorsched.cuh needs a runner whose device is COLORSCHED_CUDA; "
+                      "colorsched.hpp has the calls for the CPU");
   *prepared = &runner->calls[kind].prepared;
   if (runner->info.scratch_bytes && !(*prepared)->call.scratch)
     return FAIL(error, COLORSCHED_ERROR_INVALID,
@@ -125,7 +126,7 @@ colorsched_status colorsched_accumulate(colorsched_runner *runner, colorsched_fi
     return FAIL_NULL(error, "fill");
   colorsched_array to;
   TRY(resolve_rows(&prepared->call, out, &to, error));
-  return callback_status(cpu_accumulate(prepared, fill, context, &to), error);
+  return callback_status(cpu_accumulate(prepared, fill, NULL, context, &to), error);
 }
 
 colorsched_status colorsched_for_each(colorsched_runner *runner, colorsched_batch_fn *update,
@@ -137,6 +138,15 @@ colorsched_status colorsched_for_each(colorsched_runner *runner, colorsched_batc
   return callback_status(cpu_for_each(prepared, update, context), error);
 }
 
+colorsched_status colorsched_assemble(colorsched_runner *runner, colorsched_batch_fn *add,
+                                      void *context, colorsched_error *error) {
+  const prepared_call *prepared;
+  TRY(find_call(runner, COLORSCHED_DETAIL_ASSEMBLE, COLORSCHED_CPU, &prepared, error));
+  if (!add)
+    return FAIL_NULL(error, "add");
+  return callback_status(cpu_for_each(prepared, add, context), error);
+}
+
 colorsched_status colorsched_runner_schedule(const colorsched_runner *runner,
                                              colorsched_schedule *schedule,
                                              colorsched_error *error) {
@@ -144,17 +154,42 @@ colorsched_status colorsched_runner_schedule(const colorsched_runner *runner,
   return struct_write(schedule, runner->schedule, "schedule", error);
 }
 
+static colorsched_status fetch(colorsched_device device, int version, colorsched_runner *runner,
+                               uint64_t kind, const colorsched_array *rows,
+                               colorsched_array *resolved, const colorsched_detail_call **call,
+                               colorsched_error *error) {
+  if (version != COLORSCHED_DETAIL_VERSION)
+    return FAIL(error, COLORSCHED_ERROR_RECOMPILE,
+                "this program was built with the colorsched.%s of another release: recompile it "
+                "against colorsched %s",
+                device == COLORSCHED_CPU ? "hpp" : "cuh", colorsched_version());
+  const prepared_call *prepared;
+  TRY(find_call(runner, (colorsched_detail_call_kind)kind, device, &prepared, error));
+  *call = &prepared->call;
+  return rows ? resolve_rows(*call, rows, resolved, error) : COLORSCHED_OK;
+}
+
 colorsched_status colorsched_detail_fetch(int version, colorsched_runner *runner, uint64_t kind,
                                           const colorsched_array *rows, colorsched_array *resolved,
                                           const colorsched_detail_call **call,
                                           colorsched_error *error) {
-  if (version != COLORSCHED_DETAIL_VERSION)
-    return FAIL(error, COLORSCHED_ERROR_RECOMPILE,
-                "this program was built with the colorsched.cuh of another release: recompile it "
-                "against colorsched %s",
-                colorsched_version());
-  const prepared_call *prepared;
-  TRY(find_call(runner, (colorsched_detail_call_kind)kind, COLORSCHED_CUDA, &prepared, error));
-  *call = &prepared->call;
-  return rows ? resolve_rows(*call, rows, resolved, error) : COLORSCHED_OK;
+  return fetch(COLORSCHED_CUDA, version, runner, kind, rows, resolved, call, error);
+}
+
+colorsched_status colorsched_detail_fetch_cpu(int version, colorsched_runner *runner, uint64_t kind,
+                                              const colorsched_array *rows,
+                                              colorsched_array *resolved,
+                                              const colorsched_detail_call **call,
+                                              colorsched_error *error) {
+  return fetch(COLORSCHED_CPU, version, runner, kind, rows, resolved, call, error);
+}
+
+void colorsched_detail_run_on_cpu(colorsched_runner *runner, uint64_t kind,
+                                  colorsched_fill_fn *fill, colorsched_batch_fn *in_place,
+                                  void *context, const colorsched_array *resolved) {
+  const prepared_call *prepared = &runner->calls[kind].prepared;
+  if (fill)
+    cpu_accumulate(prepared, fill, in_place, context, resolved);
+  else
+    cpu_for_each(prepared, in_place, context);
 }

@@ -5,7 +5,10 @@
 #include "engines/engine.h"
 #include "tables/shelf.h"
 
-enum { N_CALL_KINDS = COLORSCHED_DETAIL_UPDATE + 1 };
+enum {
+  N_CALL_KINDS = COLORSCHED_DETAIL_TEAM_ASSEMBLE + 1,
+  N_FUSED_KINDS = COLORSCHED_DETAIL_ACCUMULATE + 1
+};
 
 typedef struct served_call {
   const engine *engine; /* NULL if the runner does not serve the call */
@@ -22,6 +25,7 @@ struct colorsched_runner {
   shelf *tables;
   void *own_scratch;
   served_call calls[N_CALL_KINDS];
+  served_call heavy_calls[N_FUSED_KINDS];
   const colorsched_schedule *schedule;
 };
 
@@ -39,9 +43,15 @@ colorsched_status check_current_device(const colorsched_runner *runner, colorsch
 colorsched_status check_family(const colorsched_runner *runner, colorsched_error *error);
 
 /* Sets the engine of a call or its refusal, and finds or builds the engine's own tables. */
-colorsched_status choose_engine(colorsched_runner *runner, colorsched_detail_call_kind kind,
-                                plan_source *source, shelved_tables *tables,
+colorsched_status choose_engine(const colorsched_runner *runner, colorsched_detail_call_kind kind,
+                                plan_source *source, served_call *served, shelved_tables *tables,
                                 colorsched_error *error);
+
+/* The same for GPU code of many registers, once the call itself is served. Often there is none. */
+colorsched_status choose_heavy_engine(const colorsched_runner *runner,
+                                      colorsched_detail_call_kind kind, plan_source *source,
+                                      served_call *served, shelved_tables *tables,
+                                      colorsched_error *error);
 
 /* colorsched_runner_create, with `device` in place of the options' own if it is not NULL. Tests use
  * that to simulate a GPU. `source` is NULL if `other` must have all the tables, and `other` may be

@@ -99,11 +99,14 @@ static bool call_back(cpu_run *run, const cpu_operands *with,
   return true;
 }
 
-void run_seating(cpu_run *run, const colorsched_detail_seating *seating, cpu_operands with,
-                 int32_t first, int32_t end) {
-  void *buffer = own_seats(run);
+void run_seated_tile(cpu_run *run, const colorsched_detail_seating *seating,
+                     const cpu_operands *with, int32_t tile) {
+  if (!with->batched || call_back(run, with, seating, tile))
+    SPECIALIZE(run->how, run_tile, with, seating, tile, own_seats(run))
+}
+
+void run_seating(cpu_run *run, const colorsched_detail_seating *seating, cpu_operands with) {
 #pragma omp for schedule(guided)
-  for (int32_t t = first; t < end; t++)
-    if (!with.batched || call_back(run, &with, seating, t))
-      SPECIALIZE(run->how, run_tile, &with, seating, t, buffer)
+  for (int32_t tile = 0; tile < seating->n_tiles; tile++)
+    run_seated_tile(run, seating, &with, tile);
 }

@@ -1,4 +1,5 @@
 /* Each tile's local rows: their order, their degrees and where their results go. */
+#include "seating/nodes.h"
 #include "seating/seats.h"
 #include "support/invariant.h"
 #include "support/numbers.h"
@@ -11,6 +12,7 @@ typedef union work_space {
   row_sorter sorter;
   struct {
     seat_picker picker;
+    node_numberer numberer;
     uint16_t local_row[COLORSCHED_MAX_TILE_ENTRIES]; /* per listed row of the tile */
   };
 } work_space;
@@ -33,8 +35,8 @@ typedef struct builder {
   uint8_t *degrees;
   int32_t *targets;
   bool with_nodes;
-  int32_t *rows;
-  uint16_t *local_rows;
+  int32_t *node_rows;
+  uint16_t *nodes;
 } builder;
 
 static void list_rows(const builder *build, colorsched_detail_tile *tile, row_sorter *sorter) {
@@ -100,6 +102,16 @@ static colorsched_detail_tile lay_out(builder *build) {
   return end;
 }
 
+/* While the seats still hold local rows. */
+static void list_nodes(const builder *build, const colorsched_detail_tile *tile,
+                       work_space *space) {
+  number_nodes(&space->numberer, tile, build->degrees + tile->first_row, build->out->unit_size,
+               build->seats + tile->first_entry, build->nodes + tile->first_entry);
+  for (int32_t i = 0; i < tile->n_rows; i++)
+    build->node_rows[tile->first_row + space->numberer.node[space->local_row[i]]] =
+        lists_caller_row(build->sets, build->listed_rows[tile->first_entry + i]);
+}
+
 static void sort_rows(const builder *build, int32_t t, work_space *space) {
   colorsched_detail_tile tile = build->tiles[t];
   int32_t next[2 * MAX_DEGREE + 1];
@@ -130,14 +142,12 @@ static void sort_rows(const builder *build, int32_t t, work_space *space) {
       build->targets[tile.first_target + local_row] = target;
     INVARIANT(row >= 0 && colorsched_detail_target(build->out, &tile, local_row) == target);
     build->degrees[tile.first_row + local_row] = build->listed_degrees[listing];
-    if (build->with_nodes)
-      build->rows[tile.first_row + local_row] = row;
   }
   uint16_t *seats = build->seats + tile.first_entry;
   for (int32_t i = 0; i < tile.n_entries; i++)
     seats[i] = seats[i] == SKIP ? SKIP : space->local_row[seats[i]];
   if (build->with_nodes)
-    memcpy(build->local_rows + tile.first_entry, seats, tile.n_entries * sizeof *seats);
+    list_nodes(build, &tile, space);
   pick_seats(&space->picker, &tile, build->degrees + tile.first_row, build->out->unit_size,
              build->diagonals + (int64_t)t * MAX_DEGREE, seats);
 }
@@ -166,8 +176,8 @@ static bool fill_tiles(builder *build, table_store *store, pool *work,
   if (build->has_pieces && !build->with_partials)
     build->next_piece = STORE_TABLE(store, out->next_piece, end.first_row);
   if (build->with_nodes) {
-    build->rows = STORE_TABLE(store, out->rows, end.first_row);
-    build->local_rows = STORE_TABLE(store, out->local_rows, n_entries);
+    build->node_rows = STORE_TABLE(store, out->node_rows, end.first_row);
+    build->nodes = STORE_TABLE(store, out->nodes, n_entries);
   }
   if (work->failed || store->memory.failed)
     return false;

@@ -49,8 +49,10 @@ typedef struct seating_task {
 bool seat_entries(seating_task task, table_store *store, pool *work, colorsched_detail_seating *out,
                   source_rows *seams);
 
-/* Runs the tiles from `first` to before `end` on the CPU. All threads must call it. */
-void run_seating(cpu_run *run, const colorsched_detail_seating *seating, cpu_operands with,
-                 int32_t first, int32_t end);
+void run_seated_tile(cpu_run *run, const colorsched_detail_seating *seating,
+                     const cpu_operands *with, int32_t tile);
+
+/* Runs all the tiles side by side on the CPU. All threads must call it. */
+void run_seating(cpu_run *run, const colorsched_detail_seating *seating, cpu_operands with);
 
 #endif

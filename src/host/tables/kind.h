@@ -8,17 +8,29 @@
 /* Each includes those before it. A runner that is made from sets plans no further than it must. */
 typedef enum table_need { NEEDS_SETS, NEEDS_TILES, NEEDS_COLORS, NEEDS_SCHEDULE } table_need;
 
+/* What tables may be tuned for. Other runners share them regardless, so it must not change bits. */
+typedef struct table_hints {
+  int64_t row_bytes;
+  int32_t shared_bytes;
+} table_hints;
+
 /* All that tables depend on, apart from their kind and the plan. */
 typedef struct table_variant {
   int32_t tile_entries; /* if not 0, the sets are planned anew with tiles this small */
   bool with_nodes;      /* with the tables for `apply` */
+  int flavor;           /* whatever else the engine tells apart */
+  table_hints hints;
 } table_variant;
 
 typedef struct table_input {
   const colorsched_plan *plan;         /* complete only as far as the kind needs */
   sum_tiles tiles;                     /* for NEEDS_TILES alone */
   const colorsched_schedule *schedule; /* for NEEDS_SCHEDULE: the plan's, on the device */
+  plan_draft *draft;                   /* for a builder that finds out that it needs more */
   bool with_nodes;
+  int flavor;
+  table_hints hints;
+  int threads;
 } table_input;
 
 typedef struct table_kind {

@@ -58,9 +58,13 @@ static const item *find(const shelf *own, const table_kind *kind, table_variant 
   for (; own; own = own->below)
     for (const item *one = own->newest; one; one = one->older)
       if (one->kind == kind && one->variant.tile_entries == variant.tile_entries &&
-          one->variant.with_nodes >= variant.with_nodes)
+          one->variant.with_nodes >= variant.with_nodes && one->variant.flavor == variant.flavor)
         return one;
   return NULL;
+}
+
+bool shelf_has(const shelf *own, const table_kind *kind, table_variant variant) {
+  return find(own, kind, variant);
 }
 
 /* An empty table gets an address too, since NULL means that a table is absent. */
@@ -112,7 +116,12 @@ static colorsched_status collect_input(shelf *own, table_need needs, table_varia
                                        colorsched_error *error) {
   plan_draft *draft;
   TRY(source_draft(source, variant.tile_entries, own->threads, &draft, error));
-  *input = (table_input){.plan = draft->plan, .with_nodes = variant.with_nodes};
+  *input = (table_input){.plan = draft->plan,
+                         .draft = draft,
+                         .with_nodes = variant.with_nodes,
+                         .flavor = variant.flavor,
+                         .hints = variant.hints,
+                         .threads = own->threads};
   if (needs == NEEDS_TILES)
     return draft_sum_tiles(draft, own->threads, &input->tiles, error);
   if (needs >= NEEDS_COLORS)

@@ -26,7 +26,8 @@ colorsched_status shelf_provide(shelf *own, const table_kind *kind, table_varian
                                 plan_source *source, shelved_tables *found,
                                 colorsched_error *error);
 
-/* Of this shelf and of those below it. */
+/* Both count the shelves below too. */
+bool shelf_has(const shelf *own, const table_kind *kind, table_variant variant);
 int64_t shelf_bytes(const shelf *own);
 
 #endif

@@ -23,6 +23,11 @@ bool store_copy(table_store *store, void *pointer_address, const void *from, int
   return table;
 }
 
+void store_discard(table_store *store) {
+  pool_free(&store->memory);
+  store->n_tables = 0;
+}
+
 int32_t take_partials(table_store *store, int64_t n) {
   store->n_partials += n;
   return store->n_partials > COLORSCHED_MAX_COUNT ? 0 : (int32_t)(store->n_partials - n);

@@ -40,6 +40,9 @@ bool store_copy(table_store *store, void *pointer_address, const void *from, int
 #define STORE_ALIAS(store, pointer, table) store_pointer(store, &(pointer), table, 0)
 void store_pointer(table_store *store, void *pointer_address, const void *table, size_t bytes);
 
+/* For a builder that finds its tables useless. Its pointers to them dangle. */
+void store_discard(table_store *store);
+
 /* Returns the first of `n` new partials. Past the limit the numbers start again from 0, which is
  * harmless, since such tables are refused. */
 int32_t take_partials(table_store *store, int64_t n);

@@ -3,8 +3,8 @@
 #ifndef COLORSCHED_DETAIL_ENGINES_BRICKS_CUH
 #define COLORSCHED_DETAIL_ENGINES_BRICKS_CUH
 
-#include "../contributions.cuh"
-#include "../nodes.cuh"
+#include "../nodes.hpp"
+#include "../signature.cuh"
 #include "bricks.h"
 #include "gather.cuh"
 

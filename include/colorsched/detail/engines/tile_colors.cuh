@@ -1,10 +1,11 @@
-// Internal: the tile-colors engine, a kernel per color. A tile fills its seats and combines them
-// while the color before it still runs, and only its writes wait.
+// Internal: the tile-colors engine. A tile fills its seats and combines them whenever it starts,
+// and only its writes wait for its predecessors.
 #ifndef COLORSCHED_DETAIL_ENGINES_TILE_COLORS_CUH
 #define COLORSCHED_DETAIL_ENGINES_TILE_COLORS_CUH
 
 #include "../engine.cuh"
 #include "../piecemeal.cuh"
+#include "../relay.cuh"
 #include "../seating_fused.cuh"
 #include "tile_colors.h"
 
@@ -21,23 +22,61 @@ __host__ __device__ constexpr int components_per_thread(int width) {
 
 struct join_by_colors {
   static constexpr bool reads_early = true;
+  colorsched_detail_relay relay;
+  bool seldom_waits;
 
   template <class Op, int Width>
   __device__ void finish(const colorsched_detail_seating &seating, stripe my,
                          const output &out) const {
-    constexpr int batch = Width > 4 ? 8 : 4; // rows that a thread writes at a time
     local_rows<Op> rows(seating, my);
-    total_in_first_seats<components_per_thread(Width)>(rows, out);
-    int targets[batch];
-    load_targets(rows, rows.first(), targets);
+    // Stripes never meet, so each has flags of its own.
+    int64_t first_flag = static_cast<int64_t>(my.component() - my.offset()) * relay.n_tiles;
+    baton mine{relay, static_cast<int *>(out.scratch) + first_flag, static_cast<int>(blockIdx.x)};
+    int predecessor = mine.predecessor(mine.predecessors(), static_cast<int>(threadIdx.x));
+    auto await = [&] {
+      mine.await(predecessor, static_cast<int>(threadIdx.x), static_cast<int>(blockDim.x));
+    };
+    if (Width > 0 && Width <= 4 && seldom_waits && !seating.next_piece)
+      wait_then_total(rows, out, await);
+    else
+      total_then_wait<Width>(rows, out, await);
     __syncthreads();
-    if (seating.next_piece)
-      collect_pieces(rows);
-    await_previous_kernel();
-    write_rows(rows, targets, out);
+    if (threadIdx.x == 0)
+      mine.hand_on();
   }
 
 private:
+  // Saves a barrier and a pass over the seats, but keeps the successors waiting for longer.
+  template <class Op, class Await>
+  __device__ static void wait_then_total(const local_rows<Op> &rows, const output &out,
+                                         const Await &await) {
+    int row = rows.first();
+    auto next = rows.load(row);
+    await();
+    rows.await_seats();
+    auto *column =
+        component<typename Op::scalar>(out.rows, rows.my.active() ? rows.my.component() : 0);
+    for (; next.degree; row += rows.my.items()) {
+      auto now = next;
+      next = rows.load(row + rows.my.items());
+      combine_alone<Op>(column + now.target * out.rows.stride, rows.total(row, now.degree));
+    }
+  }
+
+  template <int Width, class Op, class Await>
+  __device__ static void total_then_wait(const local_rows<Op> &rows, const output &out,
+                                         const Await &await) {
+    constexpr int batch = Width > 4 ? 8 : 4; // rows that a thread writes at a time
+    total_in_first_seats<components_per_thread(Width)>(rows, out);
+    int targets[batch];
+    load_targets(rows, rows.first(), targets);
+    await();
+    __syncthreads();
+    if (rows.seating.next_piece)
+      collect_pieces(rows);
+    write_rows(rows, targets, out);
+  }
+
   template <class Op, int N>
   __device__ static void load_targets(const local_rows<Op> &rows, int first, int (&targets)[N]) {
 #pragma unroll
@@ -104,24 +143,15 @@ private:
     T *column = component<T>(out.rows, rows.my.active() ? rows.my.component() : 0);
     for (int first = rows.first(); first < rows.tile.n_rows; first += N * items) {
       int targets[N];
-      T old[N];
 #pragma unroll
-      for (int i = 0; i < N; i++) {
+      for (int i = 0; i < N; i++)
         targets[i] = next[i];
-        old[i] = targets[i] < 0 || combines_without_load<Op> ? T{}
-                                                             : column[targets[i] * out.rows.stride];
-      }
       load_targets(rows, first + N * items, next);
 #pragma unroll
       for (int i = 0; i < N; i++)
-        if (targets[i] >= 0) {
-          T *cell = column + targets[i] * out.rows.stride;
-          T total = rows.first_seat(first + i * items);
-          if constexpr (combines_without_load<Op>)
-            atomicAdd(cell, total);
-          else
-            *cell = Op::combine(old[i], total);
-        }
+        if (targets[i] >= 0)
+          combine_alone<Op>(column + targets[i] * out.rows.stride,
+                            rows.first_seat(first + i * items));
     }
   }
 };
@@ -133,16 +163,18 @@ struct tile_colors_engine : engine {
   static void scatter(launcher &launch, const tables &colors, const colorsched_array &values,
                       const output &out) {
     reset_if_replacing<Op>(launch, out);
-    scatter_tiles<Op>(launch, colors.seating, values, out, join_by_colors{},
-                      {colors.n_colors, colors.color_start});
+    lower_flags(launch, static_cast<int64_t>(colors.relay.n_tiles) * out.width);
+    scatter_tiles<Op>(launch, colors.seating, values, out,
+                      join_by_colors{colors.relay, colors.seldom_waits != 0});
   }
 
   template <class Code>
   static void accumulate(launcher &launch, const tables &colors, const Code &code, int node_bytes,
                          const output &out) {
     reset_if_replacing<operation_in<Code>>(launch, out);
-    accumulate_tiles(launch, colors.seating, code, node_bytes, out, join_by_colors{},
-                     {colors.n_colors, colors.color_start});
+    lower_flags(launch, colors.relay.n_tiles);
+    accumulate_tiles(launch, colors.seating, code, node_bytes, out,
+                     join_by_colors{colors.relay, colors.seldom_waits != 0});
   }
 };
 

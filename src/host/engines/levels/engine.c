@@ -8,7 +8,7 @@
 
 /* Tuning, on an H100. Time is counted in rounds, in each of which a warp updates up to 32 elements
  * of a staged tile. */
-enum { ROUND_ELEMENTS = 32, ROUNDS_PER_LAUNCH = 12 };
+enum { ROUNDS_PER_LAUNCH = 12 };
 
 static int64_t rounds_of_tile(const colorsched_schedule *schedule, int32_t tile) {
   int64_t rounds = 0;

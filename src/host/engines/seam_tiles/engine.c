@@ -70,7 +70,7 @@ static bool accepts(const void *tables, const engine_request *request) {
 
 static void run_on_cpu(cpu_run *run, const void *tables) {
   const colorsched_detail_seam_tiles *both = tables;
-  run_seating(run, &both->first, own_operands(run), 0, both->first.n_tiles);
+  run_seating(run, &both->first, own_operands(run));
   if (going_on(run))
     run_tiles(run, &both->second, reading_partials(run));
 }

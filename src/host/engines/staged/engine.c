@@ -80,9 +80,9 @@ static colorsched_status build(const table_input *from, table_store *store, void
 }
 
 static const char *why_not(const engine_request *request) {
-  return request->kind == COLORSCHED_DETAIL_UPDATE && request->plan->tiled
+  return request->kind == COLORSCHED_DETAIL_UPDATE && request->plan->tiled && request->shared_bytes
              ? NULL
-             : "it serves update on tiled plans";
+             : "it serves update on a GPU, for tiled plans";
 }
 
 static bool accepts(const void *tables, const engine_request *request) {

@@ -15,7 +15,7 @@ bool build_tiles(const tiling *from, bool with_nodes, table_store *store,
 }
 
 void run_tiles(cpu_run *run, const colorsched_detail_tiles *tiles, cpu_operands with) {
-  run_seating(run, &tiles->seating, with, 0, tiles->seating.n_tiles);
+  run_seating(run, &tiles->seating, with);
   if (going_on(run)) /* after the tiles' barrier, so all threads agree */
     run_gather(run, &tiles->seams, reading_partials(run));
 }

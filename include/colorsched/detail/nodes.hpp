@@ -1,8 +1,8 @@
 // Internal: element code that takes its rows' data from us, as `apply` offers.
-#ifndef COLORSCHED_DETAIL_NODES_CUH
-#define COLORSCHED_DETAIL_NODES_CUH
+#ifndef COLORSCHED_DETAIL_NODES_HPP
+#define COLORSCHED_DETAIL_NODES_HPP
 
-#include "signature.cuh"
+#include "signature.hpp"
 
 namespace colorsched::detail {
 
@@ -13,10 +13,11 @@ template <class Load, class Code> struct with_nodes {
   Code code;
   colorsched_detail_sets sets;
 
-  template <class Adder> __device__ void operator()(int element, Adder &add) const {
+  COLORSCHED_DETAIL_CALLS_EITHER
+  template <class Adder> COLORSCHED_DETAIL_BOTH void operator()(int element, Adder &add) const {
     result_of<Load> nodes[Adder::arity] = {};
     int arity = colorsched_detail_arity(&sets, element);
-#pragma unroll
+    COLORSCHED_DETAIL_UNROLL
     for (int corner = 0; corner < Adder::arity; corner++) {
       int row = corner < arity ? colorsched_detail_row(&sets, element, corner) : -1;
       if (row >= 0)
@@ -27,7 +28,7 @@ template <class Load, class Code> struct with_nodes {
 };
 
 template <class Load, class Code>
-struct signature_of<with_nodes<Load, Code>> : signature_of<Code> {};
+struct signature_of<with_nodes<Load, Code>, void> : signature_of<Code> {};
 
 } // namespace colorsched::detail
 

@@ -1,0 +1,14 @@
+// Assembly on the GPU, with a thread per cell.
+#include "problem.h"
+
+int main() {
+  skip_without_gpu();
+  auto [host, n_values, runner] = set_up(COLORSCHED_CUDA);
+  const int n = host.mesh.n_nodes;
+  assemble_cell code{to_gpu(host.mesh), to_gpu(host.row_start, n + 1),
+                     to_gpu(host.columns, n_values), gpu_zeros<double>(n_values),
+                     gpu_zeros<double>(n)};
+  CHECK(colorsched::assemble(runner, code, nullptr, &error));
+  check_assembly(host, to_host(code.values, n_values), to_host(code.load, n));
+  return finish();
+}

@@ -1,0 +1,83 @@
+// colorsched for plain C++17: your element code, inlined into the loops of a CPU runner.
+//
+// Each call here takes the same element code as its namesake in colorsched.cuh, which says what it
+// does, and needs no nvcc. The code runs on several threads at once, each in the default
+// floating-point environment. If it throws, the run ends partly done, and the call throws the first
+// exception again on the caller's thread.
+//
+// If the library's tables have changed since your program was compiled, a call returns
+// COLORSCHED_ERROR_RECOMPILE. All in namespace `detail` may change at any time.
+#ifndef COLORSCHED_HPP
+#define COLORSCHED_HPP
+
+#include "colorsched.h"
+#include "colorsched/detail/batches.hpp"
+#include "colorsched/detail/nodes.hpp"
+#include "colorsched/views.hpp"
+
+namespace colorsched::cpu {
+
+template <class Code>
+colorsched_status accumulate(colorsched_runner *runner, detail::rows_argument out, const Code &code,
+                             colorsched_error *error = nullptr) {
+  constexpr bool well_formed = detail::takes<Code, detail::view_kind::adder>;
+  COLORSCHED_DETAIL_ASSERT_ACCUMULATE(well_formed);
+  detail::cpu_call call{runner, COLORSCHED_DETAIL_ACCUMULATE};
+  colorsched_status status = call.fetch(out, error);
+  if constexpr (well_formed)
+    status = status ? status : detail::accumulate_on_cpu(call, code, error);
+  return status;
+}
+
+template <class Load, class Code>
+colorsched_status apply(colorsched_runner *runner, detail::rows_argument out, const Load &load,
+                        const Code &code, colorsched_error *error = nullptr) {
+  constexpr bool well_formed = detail::takes_nodes<Load, Code>;
+  COLORSCHED_DETAIL_ASSERT_APPLY(well_formed);
+  detail::cpu_call call{runner, COLORSCHED_DETAIL_APPLY};
+  colorsched_status status = call.fetch(out, error);
+  if constexpr (well_formed)
+    status = status ? status
+                    : detail::accumulate_on_cpu(
+                          call, detail::with_nodes<Load, Code>{load, code, call.lent->sets}, error);
+  return status;
+}
+
+template <class Code>
+colorsched_status update(colorsched_runner *runner, detail::rows_argument x, const Code &code,
+                         colorsched_error *error = nullptr) {
+  constexpr bool well_formed = detail::takes<Code, detail::view_kind::rows>;
+  COLORSCHED_DETAIL_ASSERT_UPDATE(well_formed);
+  detail::cpu_call call{runner, COLORSCHED_DETAIL_UPDATE};
+  colorsched_status status = call.fetch(x, error);
+  if constexpr (well_formed)
+    status = status ? status : detail::update_on_cpu(call, code, error);
+  return status;
+}
+
+// One thread stands for the whole team: see team::share.
+template <class Team = thread_team, class Code>
+colorsched_status for_each(colorsched_runner *runner, const Code &code,
+                           colorsched_error *error = nullptr) {
+  detail::cpu_call call{runner, COLORSCHED_DETAIL_FOR_EACH};
+  colorsched_status status = call.fetch(error);
+  if (!status)
+    call.visit([&](int element) { code(element, Team{}); });
+  return status;
+}
+
+// Likewise.
+template <class Code>
+colorsched_status assemble(colorsched_runner *runner, const Code &code,
+                           colorsched_error *error = nullptr) {
+  constexpr bool well_formed = detail::takes<Code, detail::view_kind::assembler>;
+  COLORSCHED_DETAIL_ASSERT_ASSEMBLE(well_formed);
+  if constexpr (well_formed)
+    return detail::assemble_on_cpu(runner, code, error);
+  else
+    return COLORSCHED_ERROR_INVALID;
+}
+
+} // namespace colorsched::cpu
+
+#endif

@@ -1,0 +1,61 @@
+// Internal: how a tile of a relay waits for its predecessors, and lets its successors go on.
+//
+// A tile's number follows its block's. Blocks start in the order of their numbers, as CUB's scans
+// also rely on, so each predecessor is running or done.
+#ifndef COLORSCHED_DETAIL_RELAY_CUH
+#define COLORSCHED_DETAIL_RELAY_CUH
+
+#include "launch.cuh"
+#include "relay.h"
+
+namespace colorsched::detail {
+
+template <class Flag> __global__ void lower_all(Flag *flags, int64_t count) {
+  let_next_kernel_start();
+  await_previous_kernel();
+  int64_t i = static_cast<int64_t>(blockIdx.x) * block_threads + threadIdx.x;
+  if (i < count)
+    flags[i] = 0;
+}
+
+// The relay's kernel comes next, and starts beside this one.
+template <class Flag = int> void lower_flags(launcher &launch, int64_t count) {
+  launch(lower_all<Flag>, {blocks_for(count, block_threads)},
+         static_cast<Flag *>(launch.call().scratch), count);
+}
+
+// One tile's part in the relay. Its threads must synchronize after await() and before hand_on().
+struct baton {
+  const colorsched_detail_relay &relay;
+  int *flags;
+  int tile;
+
+  struct range {
+    int first;
+    int end;
+  };
+
+  __device__ range predecessors() const { return {relay.start[tile], relay.start[tile + 1]}; }
+
+  // -1 past the last. A thread can load its first one long before it waits.
+  __device__ int predecessor(range all, int number) const {
+    return number < all.end - all.first ? relay.predecessors[all.first + number] : -1;
+  }
+
+  // The threads share out the predecessors; `first` is the one numbered `rank`.
+  __device__ void await(int first, int rank, int threads) const {
+    await_previous_kernel();
+    if (first < 0)
+      return;
+    range all = predecessors();
+    await_flag(flags + first);
+    for (int i = all.first + rank + threads; i < all.end; i += threads)
+      await_flag(flags + relay.predecessors[i]);
+  }
+
+  __device__ void hand_on() const { raise_flag(flags + tile); }
+};
+
+} // namespace colorsched::detail
+
+#endif
