@@ -172,7 +172,7 @@ END_TEST
 START_TEST(both_kinds_of_lambda_run_and_keep_subnormals) {
   constexpr float tiny = 0x1p-140F;
   planned job(sample_hard(SHAPE_CHAIN));
-  std::vector<float> expected(job.sets.sets.n_rows, 6 * tiny);
+  std::vector<float> expected(job.sets.sets.n_elements + 1, 6 * tiny);
   expected.front() = expected.back() = 3 * tiny;
   on_gpu<float> out(nullptr, expected.size());
   float *rows = out.get();
