@@ -5,7 +5,7 @@
 
 #include "sets.h"
 
-/* A view of a pattern in compressed rows, in host memory. Row r, counting from 0, has the slots
+/* A view of a pattern in compressed rows. Row r, counting from 0, has the slots
  * offsets[r] - base to offsets[r + 1] - base - 1, and slot s lies in column columns[s] - base. */
 typedef struct colorsched_csr {
   size_t struct_size;
@@ -16,6 +16,7 @@ typedef struct colorsched_csr {
   colorsched_type offset_type; /* COLORSCHED_I32 or COLORSCHED_I64 */
   colorsched_type column_type; /* likewise */
   int64_t base;                /* 0 or 1 */
+  int64_t device; /* the colorsched_device on which the arrays lie; the CPU, for a caller's own */
 } colorsched_csr;
 
 static inline colorsched_csr colorsched_csr_defaults(void) {
@@ -80,7 +81,11 @@ typedef struct colorsched_matrix colorsched_matrix;
  * If the caller's pattern lacks an entry, COLORSCHED_ERROR_INVALID names an element that needs it,
  * and its row and column as the pattern counts them. Rows, columns and slots must each number
  * less than COLORSCHED_MAX_COUNT. Without `pattern_only`, so must the entries of all element
- * matrices together. */
+ * matrices together.
+ *
+ * For sets on a GPU, the pattern and the slots are built and stay there, and the call waits for
+ * them. It then takes no `pattern`, that last limit always holds, and meanwhile it needs 28 bytes
+ * for each of those entries. */
 COLORSCHED_API colorsched_status colorsched_matrix_create(const colorsched_sets *rows,
                                                           const colorsched_sets *columns,
                                                           const colorsched_matrix_options *options,
@@ -98,8 +103,8 @@ COLORSCHED_API colorsched_status colorsched_matrix_pattern(const colorsched_matr
 
 /* Lends write sets whose rows are the slots, so that `n_rows` is the length of the values. Each
  * element lists its matrix row by row: 32-bit, packed, from 0, with -1 for a dropped entry. They
- * are fixed if all element matrices have one size, and mixed otherwise. Refuses if the matrix was
- * made with `pattern_only`.
+ * are fixed if all element matrices have one size (on a GPU: if the sets are fixed), and else
+ * mixed. Refuses if the matrix was made with `pattern_only`.
  *
  * Plan them to scatter or accumulate; or plan the rows' sets, and read them in assemble. */
 COLORSCHED_API colorsched_status colorsched_matrix_slots(const colorsched_matrix *matrix,

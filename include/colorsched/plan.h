@@ -1,4 +1,4 @@
-/* Plans: conflict-free schedules, made once on the host.
+/* Plans: conflict-free schedules, held on the host.
  *
  * Every element has a color, a tile and a step, and all of a tile has one color. Colors run one
  * after another, the tiles of a color side by side, and a tile's steps one after another. The rule:
@@ -27,19 +27,27 @@ typedef enum colorsched_method {
   /* Flat; elements that share a row keep their input order, so results equal the serial loop's. */
   COLORSCHED_ORDERED = 3,
   /* Reported for a plan from colorsched_plan_import; not an option. */
-  COLORSCHED_IMPORTED = 4
+  COLORSCHED_IMPORTED = 4,
+  /* Tiles, from the sets' points if they have any. The two quick methods run on the device where
+   * the sets lie, take about a millisecond on a GPU, and give the same plan on every device. */
+  COLORSCHED_QUICK = 5,
+  /* Flat, with some more colors than GREEDY. */
+  COLORSCHED_QUICK_FLAT = 6
 } colorsched_method;
 
 #define COLORSCHED_MAX_TILE_ENTRIES 16384
+#define COLORSCHED_MAX_QUICK_TILE_ENTRIES 4096
 
 typedef struct colorsched_plan_options {
   size_t struct_size;
-  colorsched_method method; /* boxes are never tiled: GROW and METIS plan them as GREEDY does */
-  int32_t effort;           /* 0 to 3: how hard to search for fewer colors; not for ORDERED */
-  int32_t balance;          /* non-zero evens out the colors' sizes; not for ORDERED */
-  int32_t threads;          /* for planning; 0 means OpenMP's default. The plan is the same. */
+  colorsched_method method; /* boxes are planned as GREEDY does, unless by ORDERED */
+  int32_t effort;           /* 0 to 3: how hard to search for fewer colors */
+  int32_t balance; /* non-zero evens out the colors' sizes. ORDERED and the quick methods take
+                      neither. */
+  int32_t threads; /* for planning; 0 means OpenMP's default. The plan is the same. */
   /* The most listed entries in a tile; an empty element counts as one, and a larger element gets a
-   * tile to itself. 0 picks from 2,048 to 8,128, by the arity and the size of the job. */
+   * tile to itself. 0 picks from 2,048 to 8,128, by the arity and the size of the job. QUICK
+   * lowers it to COLORSCHED_MAX_QUICK_TILE_ENTRIES. */
   int64_t tile_entries;
   /* Rows conflict when row / granule is equal, counting from the first row: for bit-fields in one
    * word, or rows in one cache line. */

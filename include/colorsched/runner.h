@@ -73,6 +73,12 @@ typedef struct colorsched_runner_options {
   colorsched_allocate_fn *allocate;
   colorsched_release_fn *release;
   void *allocator_context;
+  /* The capacity for colorsched_runner_replan, if `max_elements` is not 0. For the others 0 means
+   * what the first sets have, and for the listed entries `max_elements` times the arity. */
+  int64_t max_elements;
+  int64_t max_entries;
+  int64_t max_arity;
+  int64_t max_rows;
 } colorsched_runner_options;
 
 /* The CPU, f64, width 1, the automatic engine, adding to `out`, for COLORSCHED_USE_ALL. */
@@ -95,10 +101,35 @@ COLORSCHED_API colorsched_status colorsched_runner_create(const colorsched_plan 
 /* The same runner as colorsched_plan_create and colorsched_runner_create would make, but it plans
  * only what its engines read, and checks only the points that it uses. Sums on the tiles, gather
  * and atomic engines need no colors, so name the `uses`. NULL for `planning` or `options` means the
- * defaults. */
+ * defaults.
+ *
+ * With a quick method, and sets on a GPU or a capacity, the runner is resident: it plans on its own
+ * device, where the sets must lie, and nothing of them visits the host. It cannot be shared, and
+ * has neither `assemble` nor the gather and strands engines, nor for sums on tiles the colors one.
+ */
 COLORSCHED_API colorsched_status colorsched_runner_create_from_sets(
     const colorsched_sets *sets, const colorsched_plan_options *planning,
     const colorsched_runner_options *options, colorsched_runner **runner, colorsched_error *error);
+
+/* Makes a runner with a capacity into one for other sets, which lie on its device. It works in
+ * `stream`, after the runs there, and allocates nothing. The sets' arrays must last until that work
+ * is done; `sets->stream` is not read.
+ *
+ * If the runner needs no colors, as for sums, it does not wait for a GPU, and a CUDA graph can
+ * capture it together with the runs that follow. A replay reads the arrays anew, with the captured
+ * counts. A run outside the graph goes by the counts of the last call.
+ *
+ * A bad index is skipped, and after bad offsets all elements are empty. The call reports that if it
+ * has waited, and otherwise colorsched_runner_replan_status does. Sets whose counts are past the
+ * capacity are COLORSCHED_ERROR_LIMIT, and change nothing. */
+COLORSCHED_API colorsched_status colorsched_runner_replan(colorsched_runner *runner,
+                                                          const colorsched_sets *sets, void *stream,
+                                                          colorsched_error *error);
+
+/* Waits for `stream`, and reports the first fault that a replan has found since the last report. */
+COLORSCHED_API colorsched_status colorsched_runner_replan_status(colorsched_runner *runner,
+                                                                 void *stream,
+                                                                 colorsched_error *error);
 
 /* The same runner as colorsched_runner_create would make, but on the tables of `other`, such as for
  * a second stream or width. It has its own scratch, so the two can run at once, and either may be
@@ -128,7 +159,7 @@ typedef struct colorsched_runner_info {
   colorsched_engine accumulate_engine; /* likewise; that of apply if it serves only that */
   int32_t repeats;                     /* non-zero if every run gives the same bits */
   int32_t threads;                     /* callbacks see thread numbers below this */
-  int64_t table_bytes;                 /* shared ones included */
+  int64_t table_bytes;                 /* shared ones included, and the workspace for replans */
   int64_t scratch_bytes;
   /* The engine that really runs each call, such as "bricks" of the tiles family, or NULL if the
    * runner does not serve it. The strings are static, and later releases may add others. */

@@ -2,9 +2,9 @@
 #ifndef COLORSCHED_SETS_H
 #define COLORSCHED_SETS_H
 
-#include "common.h"
+#include "device.h"
 
-/* A view of the caller's host arrays; nothing is copied or owned. It takes one of three forms.
+/* A view of the caller's arrays; nothing is copied or owned. It takes one of three forms.
  *
  * Fixed:  corner c of element e is indices[e * element_stride + c * corner_stride].
  * Mixed:  element e lists offsets[e + 1] - offsets[e] indices, from
@@ -39,6 +39,10 @@ typedef struct colorsched_sets {
   int64_t extent[3];
   int64_t anchor[3]; /* a box's cell that its coordinates name: 0 for the first, K for a center */
   int64_t strict;    /* non-zero refuses an index below `base`; not read for boxes */
+  /* The colorsched_device on which `indices`, `offsets` and `points` lie. A resident runner and a
+   * matrix work on them there; all other calls copy them to the host. */
+  int64_t device;
+  void *stream; /* on a GPU: the cudaStream_t to read them in, for a call that names none */
 } colorsched_sets;
 
 static inline colorsched_sets colorsched_sets_defaults(void) {

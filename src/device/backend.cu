@@ -53,5 +53,12 @@ static colorsched_status copy(void *to, const void *from, size_t bytes, void *st
   return synchronize(stream, error);
 }
 
-const backend cuda_backend = {false,   query, current,     allocate,
-                              release, copy,  synchronize, cuda_scatter};
+// A stream that cannot be asked fails again, with a message, in the call that follows.
+static bool is_capturing(void *stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  cudaStreamIsCapturing(static_cast<cudaStream_t>(stream), &status);
+  return status != cudaStreamCaptureStatusNone;
+}
+
+const backend cuda_backend = {false, query,       current,      allocate,     release,
+                              copy,  synchronize, cuda_scatter, is_capturing, &cuda_steps};

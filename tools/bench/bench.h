@@ -55,6 +55,7 @@ cells without_middle_cell(cells from);
 cells unstructured_hexahedra(int n_tets);
 cells single_rows(bool zipf);
 cells random_rows();
+cells random_pairs(int n_pairs);
 cells matrix_slots(const cells &from);
 
 // The i-th number of a fixed sequence in [0, 1).
@@ -104,6 +105,9 @@ public:
   // `repeats` is negative where it does not apply.
   void add(const std::string &variant, double microseconds, int repeats = -1);
 
+  // For the last variant, if it made a coloring.
+  void set_colors(int64_t colors) { lines_.back().colors = colors; }
+
   // Adds the variant "baseline": the fastest so far.
   void add_baseline();
 
@@ -117,6 +121,7 @@ private:
     std::string variant;
     double microseconds;
     int repeats;
+    int64_t colors = 0;
   };
   double time_of(const std::string &variant) const;
   void print_json(const line &measured) const;
@@ -142,6 +147,7 @@ void bench_edge_flux(const std::string &name, int across, int down);
 void bench_hex_matrix(const std::string &name, const cells &grid);
 void bench_hex_csr(const std::string &name, const cells &mesh);
 void bench_hex_elasticity(const std::string &name, const cells &mesh);
+void bench_coloring(const std::string &name, const cells &sets);
 void bench_exclusive(const std::string &name, const cells &mesh);
 void bench_against_greedy(const std::string &name, const cells &sets);
 

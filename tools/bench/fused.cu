@@ -1,5 +1,6 @@
 // Element code fused with its scatter: colorsched against atomics, plain and tuned.
 #include "atomics.cuh"
+#include "quick.cuh"
 #include "rival.cuh"
 
 #include <numeric>
@@ -203,6 +204,17 @@ void bench_fused(const std::string &name, const cells &mesh, const cells &writes
                        make_runner(chosen_plan, serving(COLORSCHED_USE_ACCUMULATE)), elements);
   else if constexpr (nodal<E>)
     problem.apply("colorsched-apply", make_runner(chosen_plan, serving(COLORSCHED_USE_APPLY)));
+  for (bool with_points : {false, true}) {
+    std::string variant = with_points ? "quick-points" : "quick";
+    if (with_points && mesh.xyz.empty())
+      continue;
+    problem.fused(variant,
+                  nodal<E>
+                      ? measure_quick_tiles(results, variant, mesh, with_points ? &mesh : nullptr,
+                                            serving(use))
+                      : measure_quick_matrix(results, variant, mesh, with_points, serving(use)),
+                  as_given);
+  }
   results.add("compute-only", problem.compute_only(in_plan_order));
   if (!bench.quick) {
     colorsched_runner_options accumulating = serving(COLORSCHED_USE_ACCUMULATE);

@@ -154,6 +154,16 @@ cells random_rows() {
   return made;
 }
 
+cells random_pairs(int n_pairs) {
+  cells made{2, n_pairs / 2, {}, {}};
+  for (uint64_t pair = 0; pair < static_cast<uint64_t>(n_pairs); pair++) {
+    int first = static_cast<int>(noise(2 * pair) * made.n_rows);
+    int ahead = 1 + static_cast<int>(noise(2 * pair + 1) * (made.n_rows - 1));
+    made.rows.insert(made.rows.end(), {first, (first + ahead) % made.n_rows});
+  }
+  return made;
+}
+
 cells matrix_slots(const cells &from) {
   colorsched_sets nodes = from.sets();
   colorsched_sets slots = colorsched_sets_defaults();

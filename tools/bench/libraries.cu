@@ -2,7 +2,6 @@
 
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
-#include <cusparse.h>
 #include <numeric>
 
 namespace {
@@ -15,11 +14,6 @@ __global__ void add_sums(const int *count, const int *rows, const double *sums, 
 struct plus {
   __host__ __device__ double operator()(double a, double b) const { return a + b; }
 };
-
-void must_sparse(cusparseStatus_t status) {
-  if (status != CUSPARSE_STATUS_SUCCESS)
-    give_up(COLORSCHED_ERROR_DEVICE, cusparseGetErrorString(status));
-}
 
 } // namespace
 

@@ -4,6 +4,13 @@
 
 #include "judge.cuh"
 
+#include <cusparse.h>
+
+inline void must_sparse(cusparseStatus_t status) {
+  if (status != CUSPARSE_STATUS_SUCCESS)
+    give_up(COLORSCHED_ERROR_DEVICE, cusparseGetErrorString(status));
+}
+
 void measure_cub(judge<double> &judged, const cells &sets, const int *rows, const double *values);
 void measure_cusparse(judge<double> &judged, const cells &sets, double *values);
 

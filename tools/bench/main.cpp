@@ -53,6 +53,8 @@ constexpr bench_case cases[] = {
     {"patches15", [](label name) { bench_patches<7>(name, 1 << 20); }},
     {"tet8m-exclusive", [](label name) { bench_exclusive(name, tet8m()); }},
     {"random-exclusive", [](label name) { bench_against_greedy(name, random_rows()); }},
+    {"contacts", [](label name) { bench_coloring(name, random_pairs(200000)); }},
+    {"hex100-colors", [](label name) { bench_coloring(name, hex_grid(100)); }},
     {"tet8m-laplace-f32", [](label name) { bench_laplace<float>(name, tet8m()); }},
     {"tet8m-elasticity-f32", [](label name) { bench_elasticity<float>(name, tet8m()); }},
     {"tet8m-values1-f32", [](label name) { bench_values<float, 1>(name, tet8m()); }},

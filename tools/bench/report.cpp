@@ -34,6 +34,8 @@ void report::print_json(const line &measured) const {
                 "microseconds", measured.microseconds, "device", device_.c_str());
   if (measured.repeats >= 0)
     json_object_set_new(object, "repeats", json_boolean(measured.repeats));
+  if (measured.colors)
+    json_object_set_new(object, "colors", json_integer(measured.colors));
   if (measured.variant == "colorsched" && bytes_ > 0) {
     json_object_set_new(object, "plan_seconds", json_real(plan_seconds_));
     json_object_set_new(object, "bytes", json_integer(static_cast<json_int_t>(bytes_)));
@@ -56,6 +58,8 @@ void report::print() const {
     printf("  %-34s %12.1f us", measured.variant.c_str(), measured.microseconds);
     if (baseline > 0)
       printf(" %7.2fx", baseline / measured.microseconds);
+    if (measured.colors)
+      printf("  %lld colors", static_cast<long long>(measured.colors));
     puts(measured.repeats < 0 ? "" : measured.repeats ? "  repeats" : "  varies");
   }
   if (!bench.json && bytes_ > 0) {

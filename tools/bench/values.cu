@@ -1,5 +1,6 @@
 // Values in memory, with the indices in the given order.
 #include "libraries.cuh"
+#include "quick.cuh"
 #include "rival.cuh"
 
 namespace {
@@ -46,6 +47,13 @@ template <class T, int Width> void bench_values(const std::string &name, const c
   scatter("colorsched", automatic);
   results.set_costs(plan_seconds,
                     static_cast<double>(values.bytes() + 2 * before.size() * sizeof(T)));
+  scatter("quick", measure_quick_tiles(results, "quick", sets, nullptr, on_engine({})));
+  if (!sets.xyz.empty())
+    scatter("quick-points",
+            measure_quick_tiles(results, "quick-points", sets, &sets, on_engine({})));
+  constexpr int most_graph_elements = 2 << 20;
+  if (Width == 1 && sets.arity > 1)
+    measure_quick_colors(results, sets, !bench.quick && sets.size() < most_graph_elements);
   if (!bench.quick) {
     scatter("engine-tiles", make_runner(plan, on_engine(COLORSCHED_ENGINE_TILES)));
     scatter("engine-gather", make_runner(plan, on_engine(COLORSCHED_ENGINE_GATHER)));

@@ -15,7 +15,7 @@ enum { COLORSCHED_DETAIL_VERSION = 2 };
 
 /* The write sets, with rows as the caller's `out` has them. */
 typedef struct colorsched_detail_sets {
-  int64_t n_entries;
+  int64_t n_entries; /* for mixed sets, this and max_arity may be only bounds */
   int32_t n_elements;
   int32_t max_arity;
   const int32_t *start; /* NULL if every element lists max_arity entries */
@@ -45,7 +45,7 @@ typedef struct colorsched_detail_call {
   int32_t width;
   int32_t shared_bytes; /* the most that a block may have */
   int32_t n_touched;
-  const int32_t *touched; /* the rows to reset, if a piecemeal engine is to replace them */
+  const int32_t *touched; /* the rows to reset, or -1, if a piecemeal engine is to replace them */
   void *scratch;
   colorsched_detail_sets sets;
   /* The same call for element code of many registers, if another engine suits that; on the host. */

@@ -9,6 +9,7 @@
 #include "engines/images.cuh"
 #include "engines/levels.cuh"
 #include "engines/panels.cuh"
+#include "engines/quick_tiles.cuh"
 #include "engines/relay_tiles.cuh"
 #include "engines/seam_tiles.cuh"
 #include "engines/staged.cuh"

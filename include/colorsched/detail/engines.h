@@ -7,6 +7,7 @@
 #define COLORSCHED_DETAIL_ENGINES_H
 
 #define COLORSCHED_DETAIL_ENGINES(X)                                                               \
+  X(quick_tiles)                                                                                   \
   X(bricks)                                                                                        \
   X(relay_tiles)                                                                                   \
   X(seam_tiles)                                                                                    \

@@ -11,7 +11,7 @@ __global__ void reset_rows(const int32_t *rows, int n_rows, const __grid_constan
                            stripe my) {
   await_previous_kernel();
   unsigned i = blockIdx.x * my.items() + my.item();
-  if (my.active() && i < static_cast<unsigned>(n_rows))
+  if (my.active() && i < static_cast<unsigned>(n_rows) && rows[i] >= 0)
     sink<Op>(out, my.component()).write(rows[i], Op::identity());
 }
 

@@ -31,6 +31,8 @@ typedef struct prepared_call {
   cpu_workers workers;
 } prepared_call;
 
+typedef struct step_runner step_runner; /* quick/queue.h */
+
 typedef struct backend {
   bool is_host; /* it runs on CPU threads, and reads host memory */
   colorsched_status (*query)(device_facts *facts, colorsched_error *error);
@@ -43,7 +45,12 @@ typedef struct backend {
   colorsched_status (*synchronize)(void *stream, colorsched_error *error);
   colorsched_status (*scatter)(const prepared_call *prepared, const colorsched_array *values,
                                const colorsched_array *out, void *stream, colorsched_error *error);
+  bool (*is_capturing)(void *stream);
+  const step_runner *steps;
 } backend;
+
+extern const step_runner cpu_steps;
+extern const step_runner cuda_steps;
 
 extern const backend cpu_backend;
 extern const backend cuda_backend;

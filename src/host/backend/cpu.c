@@ -42,6 +42,9 @@ static colorsched_status scatter(const prepared_call *prepared, const colorsched
   cpu_scatter(prepared, values, out);
   return COLORSCHED_OK;
 }
+
+static bool is_capturing(void *stream) { return false; }
 // NOLINTEND(misc-unused-parameters)
 
-const backend cpu_backend = {true, query, current, allocate, release, copy, synchronize, scatter};
+const backend cpu_backend = {true, query,       current, allocate,     release,
+                             copy, synchronize, scatter, is_capturing, &cpu_steps};

@@ -89,7 +89,7 @@ void run_batch(cpu_run *run, const int32_t *elements, int32_t n, bool atomically
 }
 
 GENERIC void reset_row(arithmetic how, const cpu_operands *with, int32_t row) {
-  for (int32_t w = 0; w < with->call->width; w++)
+  for (int32_t w = 0; row >= 0 && w < with->call->width; w++)
     set_identity(how, scalar_at(how, component(how, &with->out, w), row * with->out.stride));
 }
 

@@ -10,6 +10,7 @@ typedef struct plan_outline {
   uint64_t serial;
   bool tiled;
   bool ordered;
+  bool quick; /* its sums run on quick-tiles, even if it is flat */
   bool boxes;
   bool mixed;
   int64_t n_entries;

@@ -6,20 +6,20 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static colorsched_status read_side(const colorsched_sets *sets, pool *scratch, lists *out,
-                                   colorsched_error *error) {
-  TRY(lists_from_sets(sets, scratch, out, error));
-  if (out->boxes.dims)
-    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "a matrix needs listed dofs, not boxes");
+colorsched_status check_same_elements(int64_t of_rows, int64_t of_columns,
+                                      colorsched_error *error) {
+  if (of_rows != of_columns)
+    return FAIL(error, COLORSCHED_ERROR_INVALID,
+                "`rows` has %" PRId64 " elements, but `columns` has %" PRId64, of_rows, of_columns);
   return COLORSCHED_OK;
 }
 
-static colorsched_status check_block(const lists *side, int64_t block, const char *name,
-                                     colorsched_error *error) {
+colorsched_status check_block(int64_t n_indices, int32_t max_arity, int64_t block, const char *name,
+                              colorsched_error *error) {
   if (block < 1)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`%s_block` is %" PRId64 ", not 1 or more", name,
                 block);
-  if (block > (COLORSCHED_MAX_COUNT - 1) / max32(1, max32(side->n_caller_rows, side->max_arity)))
+  if (block > (COLORSCHED_MAX_COUNT - 1) / max64(1, max64(n_indices, max_arity)))
     return FAIL(error, COLORSCHED_ERROR_LIMIT,
                 "with `%s_block` %" PRId64 ", the matrix or an element has %d %ss or more", name,
                 block, COLORSCHED_MAX_COUNT, name);
@@ -81,15 +81,14 @@ colorsched_status coupling_create(const colorsched_sets *rows, const colorsched_
                                   const colorsched_matrix_options *options, pool *owner,
                                   pool *scratch, coupling *out, colorsched_error *error) {
   *out = (coupling){0};
-  TRY(read_side(rows, scratch, &out->rows, error));
+  TRY(lists_from_sets(rows, scratch, &out->rows, error));
   out->columns = out->rows;
   if (columns)
-    TRY(read_side(columns, scratch, &out->columns, error));
-  if (out->rows.n_elements != out->columns.n_elements)
-    return FAIL(error, COLORSCHED_ERROR_INVALID, "`rows` has %d elements, but `columns` has %d",
-                out->rows.n_elements, out->columns.n_elements);
-  TRY(check_block(&out->rows, options->row_block, "row", error));
-  TRY(check_block(&out->columns, options->column_block, "column", error));
+    TRY(lists_from_sets(columns, scratch, &out->columns, error));
+  TRY(check_same_elements(out->rows.n_elements, out->columns.n_elements, error));
+  TRY(check_block(out->rows.n_caller_rows, out->rows.max_arity, options->row_block, "row", error));
+  TRY(check_block(out->columns.n_caller_rows, out->columns.max_arity, options->column_block,
+                  "column", error));
   out->row_block = (int32_t)options->row_block;
   out->column_block = (int32_t)options->column_block;
   out->n_rows = out->rows.n_caller_rows * out->row_block;

@@ -18,6 +18,12 @@ typedef struct coupling {
   int32_t *matrix_start;             /* per element, and one more; NULL if they have one size */
 } coupling;
 
+colorsched_status check_same_elements(int64_t of_rows, int64_t of_columns, colorsched_error *error);
+
+/* `name` is "row" or "column". */
+colorsched_status check_block(int64_t n_indices, int32_t max_arity, int64_t block, const char *name,
+                              colorsched_error *error);
+
 /* `matrix_start` goes to `owner`, and all else to `scratch`. */
 colorsched_status coupling_create(const colorsched_sets *rows, const colorsched_sets *columns,
                                   const colorsched_matrix_options *options, pool *owner,

@@ -1,11 +1,13 @@
 #include "matrix/coupling.h"
 
+#include "matrix/device.h"
 #include "support/error.h"
 
 #include <stdlib.h>
 
 struct colorsched_matrix {
   pool arrays;
+  device_matrix device_arrays;
   colorsched_csr pattern; /* without offsets, if the caller brought it */
   colorsched_sets slots;  /* without indices, if only the pattern was asked for */
 };
@@ -27,6 +29,8 @@ static colorsched_status fill_matrix(colorsched_matrix *matrix, const coupling *
   int64_t n_slots = 0;
   if (options->pattern) {
     TRY(struct_read(&pattern, options->pattern, "pattern", error));
+    if (pattern.device)
+      return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "a caller's `pattern` must lie on the host");
     TRY(check_pattern(&pattern, pairs, &n_slots, error));
   } else {
     TRY(build_pattern(pairs, options, &matrix->arrays, scratch, &pattern, error));
@@ -45,6 +49,41 @@ static colorsched_status fill_matrix(colorsched_matrix *matrix, const coupling *
   return find_slots(pairs, &pattern, slots, scratch, error);
 }
 
+static colorsched_status fill_on_host(colorsched_matrix *matrix, const colorsched_sets *rows,
+                                      const colorsched_sets *columns,
+                                      const colorsched_matrix_options *options,
+                                      colorsched_error *error) {
+  pool scratch = {0};
+  coupling pairs;
+  colorsched_status status =
+      coupling_create(rows, columns, options, &matrix->arrays, &scratch, &pairs, error);
+  if (!status)
+    status = fill_matrix(matrix, &pairs, options, &scratch, error);
+  pool_free(&scratch);
+  return status;
+}
+
+static colorsched_status fill_where_sets_lie(colorsched_matrix *matrix, const colorsched_sets *rows,
+                                             const colorsched_sets *columns,
+                                             const colorsched_matrix_options *options,
+                                             colorsched_error *error) {
+  colorsched_sets sides[2];
+  TRY(read_sets_fields(rows, &sides[0], error));
+  TRY(read_sets_fields(columns ? columns : rows, &sides[1], error));
+  if (sides[0].device != sides[1].device)
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`rows` and `columns` lie on different devices");
+  if (sides[0].grid_dims || sides[1].grid_dims)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "a matrix needs listed dofs, not boxes");
+  if (sides[0].device == COLORSCHED_CPU)
+    return fill_on_host(matrix, rows, columns, options, error);
+  if (options->pattern)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "a caller's `pattern` needs the sets on the host; device code can search one with "
+                "colorsched_csr_find");
+  return build_device_matrix(sides, sides + !!columns, options, &matrix->device_arrays,
+                             &matrix->pattern, &matrix->slots, error);
+}
+
 colorsched_status colorsched_matrix_create(const colorsched_sets *rows,
                                            const colorsched_sets *columns,
                                            const colorsched_matrix_options *options,
@@ -61,13 +100,7 @@ colorsched_status colorsched_matrix_create(const colorsched_sets *rows,
   colorsched_matrix *made = calloc(1, sizeof *made);
   if (!made)
     return FAIL_MEMORY(error, "the matrix");
-  pool scratch = {0};
-  coupling pairs;
-  colorsched_status status =
-      coupling_create(rows, columns, &chosen, &made->arrays, &scratch, &pairs, error);
-  if (!status)
-    status = fill_matrix(made, &pairs, &chosen, &scratch, error);
-  pool_free(&scratch);
+  colorsched_status status = fill_where_sets_lie(made, rows, columns, &chosen, error);
   if (status)
     colorsched_matrix_destroy(made);
   else
@@ -76,8 +109,10 @@ colorsched_status colorsched_matrix_create(const colorsched_sets *rows,
 }
 
 void colorsched_matrix_destroy(colorsched_matrix *matrix) {
-  if (matrix)
-    pool_free(&matrix->arrays);
+  if (!matrix)
+    return;
+  pool_free(&matrix->arrays);
+  free_device_matrix(&matrix->device_arrays);
   free(matrix);
 }
 

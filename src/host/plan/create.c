@@ -1,6 +1,7 @@
 /* From sets and options to a draft, or to a whole plan. */
 #include "graph/partition.h"
 #include "plan/draft.h"
+#include "quick/planner.h"
 #include "support/error.h"
 #include "support/numbers.h"
 
@@ -23,9 +24,10 @@ int32_t default_tile_entries(const lists *sets) {
 
 static colorsched_status check_options(const colorsched_plan_options *options,
                                        colorsched_error *error) {
-  if ((unsigned)options->method > COLORSCHED_ORDERED)
+  if ((unsigned)options->method > COLORSCHED_QUICK_FLAT || options->method == COLORSCHED_IMPORTED)
     return FAIL(error, COLORSCHED_ERROR_INVALID,
-                "`method` is %d, not COLORSCHED_GROW, _GREEDY, _METIS or _ORDERED",
+                "`method` is %d, not COLORSCHED_GROW, _GREEDY, _METIS, _ORDERED, _QUICK or "
+                "_QUICK_FLAT",
                 (int)options->method);
   if (options->effort < 0 || options->effort > 3)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`effort` is %d, not 0 to 3", options->effort);
@@ -33,6 +35,10 @@ static colorsched_status check_options(const colorsched_plan_options *options,
     return FAIL(error, COLORSCHED_ERROR_INVALID,
                 "the method `ordered` takes neither effort nor balance: the input order decides "
                 "its colors");
+  if (is_quick(options->method) && (options->effort || options->balance))
+    return FAIL(
+        error, COLORSCHED_ERROR_INVALID,
+        "the quick methods take neither effort nor balance: for those use `grow` or `greedy`");
   if (options->threads < 0)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`threads` is negative (%d)", options->threads);
   if (options->tile_entries < 0 || options->tile_entries > COLORSCHED_MAX_TILE_ENTRIES)
@@ -41,9 +47,17 @@ static colorsched_status check_options(const colorsched_plan_options *options,
   return options->method == COLORSCHED_METIS ? check_metis_is_built_in(error) : COLORSCHED_OK;
 }
 
-colorsched_status draft_from_lists(colorsched_plan_options options, colorsched_plan *plan,
-                                   pool *scratch, plan_draft *draft, colorsched_error *error) {
-  TRY(check_granule(options.granule, error));
+colorsched_status read_plan_options(const colorsched_plan_options *given, const char *name,
+                                    colorsched_plan_options *options, colorsched_error *error) {
+  *options = colorsched_plan_options_defaults();
+  if (given)
+    TRY(struct_read(options, given, name, error));
+  TRY(check_options(options, error));
+  return check_granule(options->granule, error);
+}
+
+void draft_from_lists(colorsched_plan_options options, colorsched_plan *plan, pool *scratch,
+                      plan_draft *draft) {
   *draft = (plan_draft){.plan = plan,
                         .unfinished = plan,
                         .scratch = scratch,
@@ -51,28 +65,29 @@ colorsched_status draft_from_lists(colorsched_plan_options options, colorsched_p
                         .has_locality = true};
   plan->info.method = options.method;
   plan->info.granule = options.granule;
-  plan->info.tiled = !plan->sets.boxes.dims &&
-                     (options.method == COLORSCHED_GROW || options.method == COLORSCHED_METIS);
-  if (plan->info.tiled)
+  if (plan->sets.boxes.dims)
+    return;
+  if (options.method == COLORSCHED_QUICK)
+    plan->info.tile_entries = quick_cap(options.tile_entries, plan->sets.n_elements);
+  else if (options.method == COLORSCHED_GROW || options.method == COLORSCHED_METIS)
     plan->info.tile_entries =
         options.tile_entries ? options.tile_entries : default_tile_entries(&plan->sets);
-  return COLORSCHED_OK;
+  plan->info.tiled = plan->info.tile_entries > 0;
 }
 
 colorsched_status draft_from_sets(const colorsched_sets *sets,
                                   const colorsched_plan_options *options, const char *options_name,
                                   colorsched_plan *plan, pool *scratch, plan_draft *draft,
                                   colorsched_error *error) {
-  colorsched_sets known_sets = colorsched_sets_defaults();
-  colorsched_plan_options known = colorsched_plan_options_defaults();
-  TRY(struct_read(&known_sets, sets, "sets", error));
-  if (options)
-    TRY(struct_read(&known, options, options_name, error));
-  TRY(check_options(&known, error));
+  colorsched_sets known_sets;
+  colorsched_plan_options known;
+  TRY(read_sets_fields(sets, &known_sets, error));
+  TRY(read_plan_options(options, options_name, &known, error));
+  if (!is_quick(known.method))
+    TRY(download_sets(&known_sets, scratch, error));
   TRY(lists_from_sets(&known_sets, &plan->memory, &plan->sets, error));
-  TRY(draft_from_lists(known, plan, scratch, draft, error));
-  draft->points = known_sets.points;
-  draft->point_dims = known_sets.point_dims;
+  draft_from_lists(known, plan, scratch, draft);
+  draft->given = known_sets;
   return COLORSCHED_OK;
 }
 

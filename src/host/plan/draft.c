@@ -2,6 +2,7 @@
 #include "plan/draft.h"
 
 #include "color/color.h"
+#include "quick/labels.h"
 #include "support/error.h"
 #include "support/threads.h"
 #include "tile/tile.h"
@@ -65,7 +66,23 @@ static colorsched_status label_tiles(colorsched_plan *plan, const lists *view,
   return COLORSCHED_OK;
 }
 
+static colorsched_status label_quickly(plan_draft *draft, bool with_colors,
+                                       colorsched_error *error) {
+  quick_request request = {draft->given,           draft->options.granule,
+                           draft->options.threads, (int32_t)draft->plan->info.tile_entries,
+                           draft->tiles.n,         with_colors};
+  if (draft->given.device == COLORSCHED_CPU) {
+    request.sets = lists_as_sets(&draft->view);
+    request.sets.points = draft->given.points;
+    request.sets.point_dims = draft->given.point_dims;
+    request.granule = 1;
+  }
+  return quick_label(&request, draft->labels, error);
+}
+
 static colorsched_status label_by_tile(plan_draft *draft, colorsched_error *error) {
+  if (is_quick(draft->options.method))
+    return label_quickly(draft, false, error);
   const lists *view = &draft->view;
   int32_t cap = (int32_t)draft->plan->info.tile_entries;
   int32_t *tile = draft->labels.tile;
@@ -75,8 +92,9 @@ static colorsched_status label_by_tile(plan_draft *draft, colorsched_error *erro
     return COLORSCHED_OK;
   }
   bool by_metis = draft->options.method == COLORSCHED_METIS;
-  if (draft->points && !by_metis)
-    return tile_by_points(view, draft->points, draft->point_dims, cap, threads, tile, error);
+  if (draft->given.points && !by_metis)
+    return tile_by_points(view, draft->given.points, draft->given.point_dims, cap, threads, tile,
+                          error);
   /* Without locality METIS takes minutes and gains nothing, which the grower finds out quickly. */
   TRY(tile_by_growth(view, cap, threads, tile, &draft->has_locality, error));
   bool was_cut = false;
@@ -163,6 +181,14 @@ colorsched_status draft_complete(plan_draft *draft, colorsched_error *error) {
     return COLORSCHED_OK;
   TRY(begin_labels(draft, error));
   draft->unfinished = NULL;
+  if (has_quick_tiles(plan)) {
+    const grouping *tiles = plan->info.tiled ? &draft->tiles : NULL;
+    census rows;
+    TRY(label_quickly(draft, true, error));
+    TRY(take_census(&draft->view, tiles, &rows, error));
+    plan_note_census(plan, &rows);
+    return plan_finish(plan, tiles, draft->options.threads, draft->scratch, error);
+  }
   if (plan->info.tiled) {
     TRY(color_tiled(draft, plan, error));
     return plan_finish(plan, &draft->tiles, draft->options.threads, draft->scratch, error);
@@ -195,6 +221,13 @@ static colorsched_status regrow(plan_draft *draft, int threads, colorsched_error
 colorsched_status draft_sum_tiles(plan_draft *draft, int threads, sum_tiles *out,
                                   colorsched_error *error) {
   const colorsched_plan *plan = draft->plan;
+  if (has_quick_tiles(plan)) {
+    if (draft->unfinished && plan->info.tiled)
+      TRY(begin_labels(draft, error));
+    int32_t n_tiles = draft->unfinished ? draft->tiles.n : (int32_t)plan->info.tiles;
+    *out = plan->info.tiled ? (sum_tiles){plan->labels.tile, n_tiles, 0} : (sum_tiles){0};
+    return COLORSCHED_OK;
+  }
   if (draft->unfinished && !draft->labels.color) {
     TRY(begin_labels(draft, error));
     TRY(take_census(&draft->view, &draft->tiles, &draft->tile_census, error));

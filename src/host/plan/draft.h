@@ -9,8 +9,7 @@ typedef struct plan_draft {
   colorsched_plan *unfinished; /* the same plan, or NULL once it is complete */
   pool *scratch;
   colorsched_plan_options options;
-  const double *points;
-  int point_dims;
+  colorsched_sets given; /* for its points, and for a quick method on a GPU; or zeros */
   lists view;
   draft_labels labels;
   grouping tiles; /* no members until the tiles are chosen */
@@ -20,6 +19,10 @@ typedef struct plan_draft {
   sum_tiles regrown;  /* no labels until a sum needs them */
 } plan_draft;
 
+/* `given` may be NULL. */
+colorsched_status read_plan_options(const colorsched_plan_options *given, const char *name,
+                                    colorsched_plan_options *options, colorsched_error *error);
+
 /* Checks the arguments, and fills an empty plan with the sets and with what follows from the
  * options alone. The sets' points must outlive the draft. */
 colorsched_status draft_from_sets(const colorsched_sets *sets,
@@ -28,11 +31,11 @@ colorsched_status draft_from_sets(const colorsched_sets *sets,
                                   colorsched_error *error);
 
 /* The same for plan->sets, which is filled already. */
-colorsched_status draft_from_lists(colorsched_plan_options options, colorsched_plan *plan,
-                                   pool *scratch, plan_draft *draft, colorsched_error *error);
+void draft_from_lists(colorsched_plan_options options, colorsched_plan *plan, pool *scratch,
+                      plan_draft *draft);
 
-/* For a tiled plan. The tiles are the same before and after draft_complete, but that may overwrite
- * the array in out->tile, so do not keep it. */
+/* For a tiled plan; a flat, quick one has none. The tiles are the same before and after
+ * draft_complete, but that may overwrite the array in out->tile, so do not keep it. */
 colorsched_status draft_sum_tiles(plan_draft *draft, int threads, sum_tiles *out,
                                   colorsched_error *error);
 

@@ -103,8 +103,9 @@ static colorsched_status read_header(FILE *file, uint64_t fields[FIELDS], colors
     fields[i] = load_little(header + PREFIX_BYTES + 8 * i, 8);
   if (fields[HEADER_HASH] != digest_bytes(header, HEADER_BYTES - 8, 0))
     return fail_altered("its header fails the checksum", error);
-  if (fields[METHOD] > COLORSCHED_IMPORTED || fields[TILED] != (fields[TILE_ENTRIES] > 0) ||
-      (fields[METHOD] == COLORSCHED_ORDERED && fields[TILED]) ||
+  if (fields[METHOD] > COLORSCHED_QUICK_FLAT || fields[TILED] != (fields[TILE_ENTRIES] > 0) ||
+      ((fields[METHOD] == COLORSCHED_ORDERED || fields[METHOD] == COLORSCHED_QUICK_FLAT) &&
+       fields[TILED]) ||
       fields[ELEMENTS] > COLORSCHED_MAX_COUNT ||
       fields[TILE_ENTRIES] > COLORSCHED_MAX_TILE_ENTRIES || fields[GRANULE] - 1 >= INT64_MAX)
     return fail_altered("its header holds impossible values", error);

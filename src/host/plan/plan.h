@@ -31,6 +31,16 @@ struct colorsched_plan {
   sum_tiles grown;
 };
 
+static inline bool is_quick(colorsched_method method) {
+  return method == COLORSCHED_QUICK || method == COLORSCHED_QUICK_FLAT;
+}
+
+/* A plan file could name a quick method for tiles that none makes. */
+static inline bool has_quick_tiles(const colorsched_plan *plan) {
+  return is_quick(plan->info.method) && !plan->sets.boxes.dims &&
+         plan->info.tile_entries <= COLORSCHED_MAX_QUICK_TILE_ENTRIES;
+}
+
 /* Whether a kernel per color of tiles has enough to do, and something to combine on chip. */
 static inline bool tiles_fill_a_gpu(const colorsched_plan *plan) {
   return plan->info.max_steps > 1 && plan->info.tiles >= ENOUGH_TILES_PER_COLOR * plan->info.colors;

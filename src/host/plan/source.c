@@ -15,19 +15,18 @@ colorsched_status source_from_sets(plan_source *source, const colorsched_sets *s
                          &source->main, error);
 }
 
-colorsched_status source_draft(plan_source *source, int32_t tile_entries, int threads,
-                               plan_draft **draft, colorsched_error *error) {
-  *draft = tile_entries ? &source->smaller : &source->main;
+plan_draft *source_draft(plan_source *source, int32_t tile_entries, int threads) {
   if (tile_entries && !source->smaller.plan) {
     colorsched_plan_options options = colorsched_plan_options_defaults();
+    options.method = has_quick_tiles(source->main.plan) ? COLORSCHED_QUICK : COLORSCHED_GROW;
     options.tile_entries = tile_entries;
     options.threads = threads;
     source->plans[1] = empty_plan();
     source->plans[1].sets = source->main.plan->sets;
-    TRY(draft_from_lists(options, &source->plans[1], &source->scratch, *draft, error));
+    draft_from_lists(options, &source->plans[1], &source->scratch, &source->smaller);
   }
   INVARIANT(!tile_entries || tile_entries == source->smaller.options.tile_entries);
-  return COLORSCHED_OK;
+  return tile_entries ? &source->smaller : &source->main;
 }
 
 void source_free(plan_source *source) {

@@ -18,8 +18,7 @@ colorsched_status source_from_sets(plan_source *source, const colorsched_sets *s
                                    const colorsched_plan_options *options, colorsched_error *error);
 
 /* The main draft if `tile_entries` is 0. One source takes only one other value. */
-colorsched_status source_draft(plan_source *source, int32_t tile_entries, int threads,
-                               plan_draft **draft, colorsched_error *error);
+plan_draft *source_draft(plan_source *source, int32_t tile_entries, int threads);
 
 void source_free(plan_source *source);
 

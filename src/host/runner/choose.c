@@ -26,8 +26,7 @@ use_flag use_of(colorsched_detail_call_kind kind) {
   return (use_flag){COLORSCHED_USE_EXCLUSIVE, "EXCLUSIVE"};
 }
 
-static engine_request request_for(const colorsched_runner *runner,
-                                  colorsched_detail_call_kind kind) {
+engine_request request_for(const colorsched_runner *runner, colorsched_detail_call_kind kind) {
   return (engine_request){kind,
                           &runner->plan,
                           runner->options.width * scalar_size(runner->options.type),
@@ -52,6 +51,8 @@ static colorsched_engine automatic_family(const engine_request *request) {
                    !why_not_family(COLORSCHED_ENGINE_TILES, request)
                ? COLORSCHED_ENGINE_TILES
                : COLORSCHED_ENGINE_COLORS;
+  if (plan->quick)
+    return COLORSCHED_ENGINE_TILES;
   if (plan->ordered && !plan->boxes)
     return COLORSCHED_ENGINE_COLORS;
   if (!plan->tiled || plan->n_entries <= SMALL_JOB_ENTRIES || request->row_bytes >= WIDE_ROW_BYTES)
@@ -95,23 +96,28 @@ static colorsched_status try_family(const colorsched_runner *runner, colorsched_
 static colorsched_status offer_to_strands(const colorsched_runner *runner, engine_request offer,
                                           plan_source *source, served_call *served,
                                           shelved_tables *tables, colorsched_error *error) {
-  if (runner->options.engine || !is_fused(&offer) || !offer.plan->tiled ||
+  if (runner->options.engine || !is_fused(&offer) || !offer.plan->tiled || offer.plan->quick ||
       offer.plan->n_entries <= SMALL_JOB_ENTRIES)
     return COLORSCHED_OK;
   offer.only_if_quick = true;
   return try_family(runner, COLORSCHED_ENGINE_STRANDS, &offer, source, served, tables, error);
 }
 
+static colorsched_engine family_for(const colorsched_runner *runner,
+                                    const engine_request *request) {
+  if (is_exclusive(request))
+    return COLORSCHED_ENGINE_COLORS;
+  if (is_assembly(request->kind))
+    return COLORSCHED_ENGINE_STRANDS;
+  return runner->options.engine ? runner->options.engine : automatic_family(request);
+}
+
 colorsched_status choose_engine(const colorsched_runner *runner, colorsched_detail_call_kind kind,
                                 plan_source *source, served_call *served, shelved_tables *tables,
                                 colorsched_error *error) {
   engine_request request = request_for(runner, kind);
-  colorsched_engine family = is_exclusive(&request) ? COLORSCHED_ENGINE_COLORS
-                             : is_assembly(kind)    ? COLORSCHED_ENGINE_STRANDS
-                                                    : runner->options.engine;
+  colorsched_engine family = family_for(runner, &request);
   TRY(offer_to_strands(runner, request, source, served, tables, error));
-  if (family == COLORSCHED_ENGINE_AUTO)
-    family = automatic_family(&request);
   TRY(try_family(runner, family, &request, source, served, tables, error));
   served->refusal = served->engine ? NULL : why_not_family(family, &request);
   INVARIANT(served->engine ||
@@ -127,4 +133,28 @@ colorsched_status choose_heavy_engine(const colorsched_runner *runner,
   offer.is_heavy = true;
   return offer.shared_bytes ? offer_to_strands(runner, offer, source, served, tables, error)
                             : COLORSCHED_OK;
+}
+
+colorsched_status choose_resident_engines(colorsched_runner *runner, colorsched_error *error) {
+  for (colorsched_detail_call_kind kind = 0; (int)kind < N_CALL_KINDS; kind++) {
+    if (!(runner->options.uses & use_of(kind).flag))
+      continue;
+    engine_request request = request_for(runner, kind);
+    colorsched_engine family = family_for(runner, &request);
+    bool by_tile_colors = family == COLORSCHED_ENGINE_COLORS && runner->options.engine &&
+                          runner->plan.tiled && !is_exclusive(&request);
+    if (family == COLORSCHED_ENGINE_GATHER || family == COLORSCHED_ENGINE_STRANDS || by_tile_colors)
+      return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                  "a resident runner lacks %s: make the runner from a plan",
+                  is_assembly(kind) ? "`assemble`" : "this engine");
+    colorsched_detail_engine number =
+        family == COLORSCHED_ENGINE_TILES    ? COLORSCHED_DETAIL_ENGINE_quick_tiles
+        : family == COLORSCHED_ENGINE_COLORS ? COLORSCHED_DETAIL_ENGINE_colors
+                                             : COLORSCHED_DETAIL_ENGINE_atomic;
+    served_call *served = &runner->calls[kind];
+    served->refusal = why_not_family(family, &request);
+    served->engine = served->refusal ? NULL : engines[number];
+    served->prepared.call.engine = number;
+  }
+  return COLORSCHED_OK;
 }

@@ -1,5 +1,6 @@
 /* Making a runner: for each call that it is to serve, an engine and its tables, and then scratch
  * for the call that needs the most. */
+#include "quick/planner.h"
 #include "runner/runner.h"
 #include "support/numbers.h"
 
@@ -30,19 +31,34 @@ static colorsched_status check_options(const colorsched_runner_options *options,
     return FAIL(error, invalid, "`uses` must hold COLORSCHED_USE_* flags, and at least one");
   if (options->release && !options->allocate)
     return FAIL(error, invalid, "`release` is set, but `allocate` is NULL");
+  const int64_t most[] = {options->max_elements, options->max_entries, options->max_arity,
+                          options->max_rows};
+  const char *names[] = {"elements", "entries", "arity", "rows"};
+  for (int i = 0; i < 4; i++) {
+    if (most[i] < 0 || most[i] > COLORSCHED_MAX_COUNT)
+      return FAIL(error, most[i] < 0 ? invalid : COLORSCHED_ERROR_LIMIT,
+                  "`max_%s` is %lld; it must be from 0 to %d", names[i], (long long)most[i],
+                  COLORSCHED_MAX_COUNT);
+    if (most[i] && !options->max_elements)
+      return FAIL(error, invalid, "`max_%s` is set, but `max_elements` is 0", names[i]);
+  }
   return COLORSCHED_OK;
 }
 
 static plan_outline outline_of(const colorsched_plan *plan) {
+  bool quick = has_quick_tiles(plan);
   return (plan_outline){.serial = plan->serial,
                         .tiled = plan->info.tiled,
                         .ordered = plan->info.method == COLORSCHED_ORDERED,
+                        .quick = quick,
                         .boxes = plan->sets.boxes.dims,
                         .mixed = plan->sets.start,
                         .n_entries = plan->sets.n_entries,
                         .n_rows = plan->sets.n_rows,
                         .max_arity = plan->sets.max_arity,
-                        .tile_entries = (int32_t)plan->info.tile_entries};
+                        .tile_entries =
+                            quick ? quick_cap(plan->info.tile_entries, plan->sets.n_elements)
+                                  : (int32_t)plan->info.tile_entries};
 }
 
 static colorsched_status provide(colorsched_runner *runner, const table_kind *kind,
@@ -83,16 +99,19 @@ static colorsched_status add_common_tables(colorsched_runner *runner,
   return COLORSCHED_OK;
 }
 
+void reserve_scratch(colorsched_runner *runner, colorsched_detail_call_kind kind,
+                     prepared_call *prepared, int64_t n_partials, int32_t most_seats) {
+  int64_t bytes = n_partials * runner->options.width * scalar_size(runner->options.type);
+  if (runner->memory.device->is_host)
+    bytes = prepare_workers(prepared, runner->info.threads, bytes, most_seats,
+                            (int)kind < N_FUSED_KINDS);
+  runner->info.scratch_bytes = max64(runner->info.scratch_bytes, bytes);
+}
+
 static colorsched_status prepare_call(colorsched_runner *runner, colorsched_detail_call_kind kind,
                                       bool heavy, plan_source *source, colorsched_error *error) {
-  const colorsched_runner_options *options = &runner->options;
   served_call *served = heavy ? &runner->heavy_calls[kind] : &runner->calls[kind];
   prepared_call *prepared = &served->prepared;
-  prepared->call = (colorsched_detail_call){.type = options->type,
-                                            .op = options->op,
-                                            .replace = options->replace != 0,
-                                            .width = (int32_t)options->width,
-                                            .shared_bytes = runner->device.shared_bytes};
   shelved_tables own = {0};
   TRY((heavy ? choose_heavy_engine : choose_engine)(runner, kind, source, served, &own, error));
   if (!served->engine)
@@ -101,11 +120,7 @@ static colorsched_status prepare_call(colorsched_runner *runner, colorsched_deta
     runner->calls[kind].prepared.call.heavy = &prepared->call;
   prepared->call.tables = own.tables;
   TRY(add_common_tables(runner, kind, source, served, error));
-  int64_t bytes = own.n_partials * options->width * scalar_size(options->type);
-  if (runner->memory.device->is_host)
-    bytes = prepare_workers(prepared, runner->info.threads, bytes, own.most_seats,
-                            (int)kind < N_FUSED_KINDS);
-  runner->info.scratch_bytes = max64(runner->info.scratch_bytes, bytes);
+  reserve_scratch(runner, kind, prepared, own.n_partials, own.most_seats);
   return COLORSCHED_OK;
 }
 
@@ -144,65 +159,114 @@ static colorsched_status check_sharing(const colorsched_runner *runner,
   return COLORSCHED_OK;
 }
 
-static colorsched_status set_up(colorsched_runner *runner, plan_source *source,
-                                const colorsched_runner *other, colorsched_error *error) {
+/* All that follows from the options and the device alone. */
+static colorsched_status begin(colorsched_runner *runner, const colorsched_runner *other,
+                               colorsched_error *error) {
   const colorsched_runner_options *options = &runner->options;
-  runner->plan = source ? outline_of(source->main.plan) : other->plan;
-  if (other) {
-    TRY(check_sharing(runner, other, error));
-    TRY(check_current_device(other, error));
-  }
-  TRY(check_family(runner, error));
   if (other)
-    runner->device = other->device; /* a query takes a millisecond */
+    runner->device = other->device;
   else
     TRY(runner->memory.device->query(&runner->device, error));
   runner->info = colorsched_runner_info_defaults();
   runner->info.repeats = options->engine != COLORSCHED_ENGINE_ATOMIC;
   runner->info.threads =
       options->threads ? options->threads : min32(omp_get_max_threads(), COLORSCHED_MAX_THREADS);
+  const colorsched_detail_call call = {.type = options->type,
+                                       .op = options->op,
+                                       .replace = options->replace != 0,
+                                       .width = (int32_t)options->width,
+                                       .shared_bytes = runner->device.shared_bytes};
+  for (int kind = 0; kind < N_CALL_KINDS; kind++)
+    runner->calls[kind].prepared.call = call;
+  for (int kind = 0; kind < N_FUSED_KINDS; kind++)
+    runner->heavy_calls[kind].prepared.call = call;
+  return COLORSCHED_OK;
+}
+
+static colorsched_status set_up(colorsched_runner *runner, plan_source *source,
+                                const colorsched_runner *other, colorsched_error *error) {
+  if (runner->options.max_elements)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "`max_elements` is for colorsched_runner_create_from_sets with a quick method");
+  runner->plan = source ? outline_of(source->main.plan) : other->plan;
+  if (other) {
+    TRY(check_sharing(runner, other, error));
+    TRY(check_current_device(other, error));
+  }
+  TRY(check_family(runner, error));
+  TRY(begin(runner, other, error));
   runner->tables = shelf_create(other ? other->tables : NULL, runner->memory, runner->info.threads);
   TRY(BUILT(runner->tables, error));
   for (colorsched_detail_call_kind kind = 0; (int)kind < N_CALL_KINDS; kind++) {
-    if (!(options->uses & use_of(kind).flag))
+    if (!(runner->options.uses & use_of(kind).flag))
       continue;
     TRY(prepare_call(runner, kind, false, source, error));
     if ((int)kind < N_FUSED_KINDS)
       TRY(prepare_call(runner, kind, true, source, error));
   }
-  name_engines(runner);
   runner->info.table_bytes = shelf_bytes(runner->tables);
-  if (!options->caller_scratch)
-    TRY(allocator_take(&runner->memory, runner->info.scratch_bytes, &runner->own_scratch, error));
-  point_to_scratch(runner, runner->own_scratch);
   return COLORSCHED_OK;
 }
 
-static colorsched_status read_options(const colorsched_runner_options *given,
-                                      colorsched_runner_options *options, colorsched_error *error) {
+/* `given` may be NULL, for the options that `known` has. */
+static colorsched_status allocate_runner(colorsched_runner_options known,
+                                         const colorsched_runner_options *given,
+                                         const backend *device, colorsched_runner **made,
+                                         colorsched_error *error) {
   if (given)
-    TRY(struct_read(options, given, "options", error));
-  return check_options(options, error);
+    TRY(struct_read(&known, given, "options", error));
+  TRY(check_options(&known, error));
+  if (!device)
+    TRY(find_backend(known.device, &device, error));
+  *made = calloc(1, sizeof **made);
+  if (!*made)
+    return FAIL_MEMORY(error, "the runner");
+  (*made)->options = known;
+  (*made)->memory = (allocator){device, known.allocate, known.release, known.allocator_context};
+  return COLORSCHED_OK;
+}
+
+/* Gives a runner that is set up its scratch, or destroys one that is not. */
+static colorsched_status finish(colorsched_runner *made, colorsched_status status,
+                                colorsched_runner **runner, colorsched_error *error) {
+  if (!status && !made->options.caller_scratch)
+    status = allocator_take(&made->memory, made->info.scratch_bytes, &made->own_scratch, error);
+  if (status) {
+    colorsched_runner_destroy(made);
+    return status;
+  }
+  name_engines(made);
+  point_to_scratch(made, made->own_scratch);
+  *runner = made;
+  return COLORSCHED_OK;
 }
 
 colorsched_status runner_create(plan_source *source, const colorsched_runner *other,
                                 const colorsched_runner_options *options, const backend *device,
                                 colorsched_runner **runner, colorsched_error *error) {
-  colorsched_runner_options known =
-      !options && other ? other->options : colorsched_runner_defaults();
-  TRY(read_options(options, &known, error));
-  if (!device)
-    TRY(find_backend(known.device, &device, error));
-  colorsched_runner *made = calloc(1, sizeof *made);
-  if (!made)
-    return FAIL_MEMORY(error, "the runner");
-  made->options = known;
-  made->memory = (allocator){device, known.allocate, known.release, known.allocator_context};
-  colorsched_status status = set_up(made, source, other, error);
-  if (status)
-    colorsched_runner_destroy(made);
-  else
-    *runner = made;
+  colorsched_runner *made;
+  TRY(allocate_runner(!options && other ? other->options : colorsched_runner_defaults(), options,
+                      device, &made, error));
+  return finish(made, set_up(made, source, other, error), runner, error);
+}
+
+static colorsched_status set_up_from_sets(colorsched_runner *runner, const colorsched_sets *sets,
+                                          const colorsched_plan_options *planning,
+                                          colorsched_error *error) {
+  colorsched_sets known_sets;
+  colorsched_plan_options known;
+  TRY(read_sets_fields(sets, &known_sets, error));
+  TRY(read_plan_options(planning, "planning", &known, error));
+  bool stay_there = known_sets.device && runner->options.device && !known_sets.grid_dims;
+  if (is_quick(known.method) && (stay_there || runner->options.max_elements)) {
+    TRY(begin(runner, NULL, error));
+    return resident_set_up(runner, &known_sets, &known, error);
+  }
+  plan_source source = {0};
+  colorsched_status status = source_from_sets(&source, &known_sets, &known, error);
+  if (!status)
+    status = set_up(runner, &source, NULL, error);
+  source_free(&source);
   return status;
 }
 
@@ -240,6 +304,9 @@ colorsched_status colorsched_runner_create_sharing(const colorsched_runner *othe
                                                    colorsched_runner **runner,
                                                    colorsched_error *error) {
   TRY(check_arguments(other, "other", runner, error));
+  if (other->resident)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "a resident runner does not share its tables: make another from the same sets");
   return create_from_plan(plan, other, options, runner, error);
 }
 
@@ -249,12 +316,9 @@ colorsched_status colorsched_runner_create_from_sets(const colorsched_sets *sets
                                                      colorsched_runner **runner,
                                                      colorsched_error *error) {
   TRY(check_arguments(sets, "sets", runner, error));
-  plan_source source = {0};
-  colorsched_status status = source_from_sets(&source, sets, planning, error);
-  if (!status)
-    status = runner_create(&source, NULL, options, NULL, runner, error);
-  source_free(&source);
-  return status;
+  colorsched_runner *made;
+  TRY(allocate_runner(colorsched_runner_defaults(), options, NULL, &made, error));
+  return finish(made, set_up_from_sets(made, sets, planning, error), runner, error);
 }
 
 void colorsched_runner_destroy(colorsched_runner *runner) {
@@ -262,6 +326,7 @@ void colorsched_runner_destroy(colorsched_runner *runner) {
     return;
   allocator_give_back(&runner->memory, runner->own_scratch, runner->info.scratch_bytes);
   shelf_release(runner->tables);
+  resident_destroy(runner->resident);
   free(runner);
 }
 

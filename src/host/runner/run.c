@@ -18,6 +18,8 @@ static colorsched_status check_use(const colorsched_runner *runner,
   if (!(runner->options.uses & use_of(kind).flag))
     return FAIL(error, COLORSCHED_ERROR_INVALID, "this runner was made without COLORSCHED_USE_%s",
                 use_of(kind).name);
+  if (runner->has_failed)
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "this runner's last replan failed halfway");
   const char *refusal = runner->calls[kind].refusal;
   return refusal ? FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "%s", refusal) : COLORSCHED_OK;
 }

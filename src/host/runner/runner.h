@@ -16,6 +16,8 @@ typedef struct served_call {
   prepared_call prepared;
 } served_call;
 
+typedef struct resident resident;
+
 struct colorsched_runner {
   colorsched_runner_options options;
   colorsched_runner_info info;
@@ -23,6 +25,8 @@ struct colorsched_runner {
   device_facts device;
   plan_outline plan;
   shelf *tables;
+  resident *resident; /* in place of the shelf */
+  bool has_failed;    /* a replan stopped halfway */
   void *own_scratch;
   served_call calls[N_CALL_KINDS];
   served_call heavy_calls[N_FUSED_KINDS];
@@ -39,6 +43,12 @@ use_flag use_of(colorsched_detail_call_kind kind);
 
 colorsched_status check_current_device(const colorsched_runner *runner, colorsched_error *error);
 
+engine_request request_for(const colorsched_runner *runner, colorsched_detail_call_kind kind);
+
+/* Raises the runner's scratch to what one call needs. */
+void reserve_scratch(colorsched_runner *runner, colorsched_detail_call_kind kind,
+                     prepared_call *prepared, int64_t n_partials, int32_t most_seats);
+
 /* Refuses a family of engines that cannot run the runner's plan at all. */
 colorsched_status check_family(const colorsched_runner *runner, colorsched_error *error);
 
@@ -52,6 +62,13 @@ colorsched_status choose_heavy_engine(const colorsched_runner *runner,
                                       colorsched_detail_call_kind kind, plan_source *source,
                                       served_call *served, shelved_tables *tables,
                                       colorsched_error *error);
+
+/* Sets the engine or the refusal of each call. A resident runner has only some engines. */
+colorsched_status choose_resident_engines(colorsched_runner *runner, colorsched_error *error);
+
+colorsched_status resident_set_up(colorsched_runner *runner, const colorsched_sets *given,
+                                  const colorsched_plan_options *planning, colorsched_error *error);
+void resident_destroy(resident *own);
 
 /* colorsched_runner_create, with `device` in place of the options' own if it is not NULL. Tests use
  * that to simulate a GPU. `source` is NULL if `other` must have all the tables, and `other` may be

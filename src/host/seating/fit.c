@@ -16,11 +16,21 @@ int32_t tile_capacity(int64_t tile_entries) {
 }
 
 static bool tiles_hold_whole_elements(const plan_outline *plan) {
-  return plan->max_arity <= tile_capacity(plan->tile_entries);
+  return plan->max_arity <=
+         (plan->quick ? COLORSCHED_MAX_QUICK_TILE_ENTRIES : tile_capacity(plan->tile_entries));
 }
 
 static bool fits(const engine_request *request, int64_t n_entries) {
   return colorsched_detail_tile_bytes(n_entries, request->row_bytes) <= request->shared_bytes;
+}
+
+static int64_t entries_that_fit(const engine_request *request, int tiles_at_once) {
+  int64_t bytes = colorsched_detail_shared_each(request->shared_bytes, tiles_at_once);
+  return (bytes - COLORSCHED_DETAIL_DIAGONAL_BYTES) / request->row_bytes;
+}
+
+int32_t least_smaller_tile_entries(const engine_request *request) {
+  return (int32_t)max64(entries_that_fit(request, TILES_PER_MULTIPROCESSOR), FEWEST_ELEMENTS);
 }
 
 /* Values in memory can pass through shared memory a few components at a time. Element code runs
@@ -32,9 +42,7 @@ int32_t smaller_tile_entries(const engine_request *request, int tiles_at_once) {
   if (!request->shared_bytes || !is_fused(request) || request->row_bytes > WIDEST_ADDER_BYTES ||
       fits(request, min64(max32(fullest, arity), plan->n_entries)))
     return 0;
-  int64_t bytes = colorsched_detail_shared_each(request->shared_bytes, tiles_at_once);
-  return (int32_t)max64((bytes - COLORSCHED_DETAIL_DIAGONAL_BYTES) / request->row_bytes,
-                        (int64_t)FEWEST_ELEMENTS * arity);
+  return (int32_t)max64(entries_that_fit(request, tiles_at_once), (int64_t)FEWEST_ELEMENTS * arity);
 }
 
 table_variant seating_variant(const engine_request *request) {
@@ -48,7 +56,7 @@ const char *why_not_seating(const engine_request *request) {
   const char *too_large = "an element is too large for a tile: accumulate on the auto engine";
   if (plan->boxes)
     return "the tiles engine needs listed rows; boxes run on gather";
-  if (!plan->tiled)
+  if (!plan->tiled && !plan->quick)
     return "the tiles engine needs a tiled plan, such as the grow method makes";
   if (is_fused(request) && !tiles_hold_whole_elements(plan))
     return too_large;

@@ -28,6 +28,9 @@ static inline tiling tiling_for_sums(const table_input *from) {
  * fit. */
 int32_t smaller_tile_entries(const engine_request *request, int tiles_at_once);
 
+/* The least that seating_variant gives for rows of this size, whatever the plan. */
+int32_t least_smaller_tile_entries(const engine_request *request);
+
 /* For the records of the engines that seat entries. */
 const char *why_not_seating(const engine_request *request);
 table_variant seating_variant(const engine_request *request);

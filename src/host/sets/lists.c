@@ -1,5 +1,6 @@
 #include "sets/lists.h"
 
+#include "sets/faults.h"
 #include "sets/input.h"
 #include "sets/sort.h"
 #include "support/error.h"
@@ -36,6 +37,9 @@ static colorsched_status check_stride(int64_t stride, int64_t count, const char 
 static colorsched_status check_fields(colorsched_sets *sets, colorsched_error *error) {
   TRY(check_count(sets->n_elements, "n_elements", error));
   TRY(check_type(sets->index_type, "index_type", error));
+  if (sets->device != COLORSCHED_CPU && sets->device != COLORSCHED_CUDA)
+    return FAIL(error, COLORSCHED_ERROR_INVALID,
+                "the sets' `device` is %" PRId64 ", which is unknown", sets->device);
   if (sets->base != 0 && sets->base != 1)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`base` is %d, not 0 or 1", sets->base);
   if (sets->points && (sets->point_dims < 1 || sets->point_dims > 3))
@@ -59,15 +63,14 @@ static colorsched_status read_offsets(const colorsched_sets *sets, pool *owner, 
                                       colorsched_error *error) {
   int64_t first = index_at(sets->offsets, sets->offset_type, 0);
   if (first != 0 && first != 1)
-    return FAIL(error, COLORSCHED_ERROR_INVALID, "offsets[0] is %" PRId64 ", not 0 or 1", first);
+    return fail_first_offset(first, error);
   int64_t end = first;
   int64_t longest = 0;
   for (int32_t e = 0; e < out->n_elements; e++) {
     int64_t begin = end;
     end = index_at(sets->offsets, sets->offset_type, e + 1);
     if (end < begin)
-      return FAIL_AT(error, COLORSCHED_ERROR_INVALID, e, -1, -1,
-                     "the offsets of element %d fall from %" PRId64 " to %" PRId64, e, begin, end);
+      return fail_offsets_fall(e, begin, end, error);
     longest = max64(longest, end - begin);
   }
   out->n_entries = end - first;
@@ -92,16 +95,8 @@ static colorsched_status read_rows(const colorsched_sets *sets, const lists *sha
     for (int32_t corner = 0, arity = lists_arity(shape, e); corner < arity;
          corner++, at += sets->corner_stride) {
       int64_t index = index_at(sets->indices, sets->index_type, at);
-      if (index >= sets->n_rows + base)
-        return FAIL_AT(error, COLORSCHED_ERROR_INVALID, e, -1, index,
-                       "element %d lists row %" PRId64 ", but there are %" PRId64
-                       " rows, counting from %d",
-                       e, index, sets->n_rows, sets->base);
-      if (index < base && sets->strict)
-        return FAIL_AT(error, COLORSCHED_ERROR_INVALID, e, -1, index,
-                       "element %d lists %" PRId64
-                       " at corner %d, but `strict` allows no index below %d",
-                       e, index, corner, sets->base);
+      if (index >= sets->n_rows + base || (index < base && sets->strict))
+        return fail_index(e, corner, index, sets->n_rows, sets->base, error);
       *rows++ = index < base ? -1 : (int32_t)(index - base);
     }
   }
@@ -141,28 +136,68 @@ colorsched_status lists_adopt_rows(lists *sets, int32_t *rows, pool *owner,
   return sets->caller_row ? COLORSCHED_OK : FAIL_MEMORY(error, "numbering the touched rows");
 }
 
-colorsched_status lists_from_sets(const colorsched_sets *sets, pool *owner, lists *out,
-                                  colorsched_error *error) {
-  colorsched_sets given = colorsched_sets_defaults();
-  TRY(struct_read(&given, sets, "sets", error));
-  TRY(check_fields(&given, error));
-  *out = (lists){.n_elements = (int32_t)given.n_elements, .base = given.base};
-  if (given.grid_dims)
-    return lists_from_boxes(&given, owner, out, error);
-  TRY(check_count(given.n_rows, "n_rows", error));
-  out->n_caller_rows = (int32_t)given.n_rows;
-  if (given.offsets) {
-    TRY(read_offsets(&given, owner, out, error));
+colorsched_status read_sets_fields(const colorsched_sets *given, colorsched_sets *sets,
+                                   colorsched_error *error) {
+  *sets = colorsched_sets_defaults();
+  TRY(struct_read(sets, given, "sets", error));
+  TRY(check_fields(sets, error));
+  if (sets->grid_dims)
+    return COLORSCHED_OK;
+  TRY(check_count(sets->n_rows, "n_rows", error));
+  if (sets->offsets)
+    return COLORSCHED_OK;
+  TRY(check_count(sets->n_elements * sets->arity, "n_elements * arity", error));
+  return sets->n_elements && sets->arity && !sets->indices ? FAIL_NULL(error, "indices")
+                                                           : COLORSCHED_OK;
+}
+
+static colorsched_status copy_sets(const colorsched_sets *sets, pool *owner, lists *out,
+                                   colorsched_error *error) {
+  *out = (lists){.n_elements = (int32_t)sets->n_elements, .base = sets->base};
+  if (sets->grid_dims)
+    return lists_from_boxes(sets, owner, out, error);
+  out->n_caller_rows = (int32_t)sets->n_rows;
+  if (sets->offsets) {
+    TRY(read_offsets(sets, owner, out, error));
   } else {
-    out->max_arity = (int32_t)given.arity;
-    out->n_entries = given.n_elements * given.arity;
-    TRY(check_count(out->n_entries, "n_elements * arity", error));
+    out->max_arity = (int32_t)sets->arity;
+    out->n_entries = sets->n_elements * sets->arity;
   }
-  if (out->n_entries && !given.indices)
+  if (out->n_entries && !sets->indices)
     return FAIL_NULL(error, "indices");
   int32_t *rows = pool_array(owner, out->n_entries, sizeof *rows);
   if (!rows)
     return FAIL_MEMORY(error, "a copy of the indices");
-  TRY(read_rows(&given, out, rows, error));
+  TRY(read_rows(sets, out, rows, error));
   return lists_adopt_rows(out, rows, owner, error);
+}
+
+colorsched_status lists_from_sets(const colorsched_sets *given, pool *owner, lists *out,
+                                  colorsched_error *error) {
+  colorsched_sets sets;
+  TRY(read_sets_fields(given, &sets, error));
+  pool copies = {0};
+  colorsched_status status = download_sets(&sets, &copies, error);
+  if (!status)
+    status = copy_sets(&sets, owner, out, error);
+  pool_free(&copies);
+  return status;
+}
+
+colorsched_sets lists_as_sets(const lists *sets) {
+  colorsched_sets view =
+      colorsched_sets_fixed_i32(sets->n_elements, sets->max_arity, sets->rows, sets->n_rows);
+  view.offsets = sets->start;
+  view.element_stride = view.arity;
+  view.corner_stride = 1;
+  return view;
+}
+
+const int32_t *lists_caller_rows(const lists *sets, pool *owner) {
+  if (!sets->caller_row)
+    return sets->rows;
+  int32_t *rows = pool_array(owner, sets->n_entries, sizeof *rows);
+  for (int64_t i = 0; rows && i < sets->n_entries; i++)
+    rows[i] = lists_caller_row(sets, sets->rows[i]);
+  return rows;
 }

@@ -22,9 +22,22 @@ typedef struct lists {
   int32_t cell_granule; /* above 1 only in a conflict view of boxes: divides each cell's row */
 } lists;
 
+/* Checks all of the caller's sets but their arrays, and replaces strides of 0 by what they mean. */
+colorsched_status read_sets_fields(const colorsched_sets *given, colorsched_sets *sets,
+                                   colorsched_error *error);
+
+/* If such sets lie on a GPU, points them to copies on the host. */
+colorsched_status download_sets(colorsched_sets *sets, pool *owner, colorsched_error *error);
+
 /* Validates and copies the caller's sets, into arrays that `owner` holds. */
-colorsched_status lists_from_sets(const colorsched_sets *sets, pool *owner, lists *out,
+colorsched_status lists_from_sets(const colorsched_sets *given, pool *owner, lists *out,
                                   colorsched_error *error);
+
+/* A view with the lists' own numbers for the rows, as read_sets_fields would leave it. */
+colorsched_sets lists_as_sets(const lists *sets);
+
+/* Per entry, its row as the caller numbers them. NULL if memory ran out. */
+const int32_t *lists_caller_rows(const lists *sets, pool *owner);
 
 /* Makes `rows` the rows of `sets`, numbering them anew if n_caller_rows is far too many. */
 colorsched_status lists_adopt_rows(lists *sets, int32_t *rows, pool *owner,

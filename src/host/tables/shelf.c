@@ -114,8 +114,7 @@ static colorsched_status build(shelf *own, item *to, const table_input *from,
 static colorsched_status collect_input(shelf *own, table_need needs, table_variant variant,
                                        plan_source *source, table_input *input,
                                        colorsched_error *error) {
-  plan_draft *draft;
-  TRY(source_draft(source, variant.tile_entries, own->threads, &draft, error));
+  plan_draft *draft = source_draft(source, variant.tile_entries, own->threads);
   *input = (table_input){.plan = draft->plan,
                          .draft = draft,
                          .with_nodes = variant.with_nodes,

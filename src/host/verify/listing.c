@@ -55,6 +55,9 @@ colorsched_status listing_read(const colorsched_sets *given, pool *memory, listi
   colorsched_sets sets = colorsched_sets_defaults();
   colorsched_sets_info only_to_validate = colorsched_sets_info_defaults();
   TRY(struct_read(&sets, given, "sets", error));
+  if (sets.device)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "the serial loop needs the sets on the host; the plan may come from any device");
   TRY(colorsched_sets_describe(&sets, &only_to_validate, error));
 
   *list = (listing){.n_elements = sets.n_elements,

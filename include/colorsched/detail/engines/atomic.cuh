@@ -17,7 +17,7 @@ __global__ void __launch_bounds__(block_threads)
   using T = typename Op::scalar;
   await_previous_kernel();
   unsigned entry = blockIdx.x * my.items() + my.item();
-  if (!my.active() || entry >= sets.n_entries)
+  if (!my.active() || entry >= colorsched_detail_first(&sets, sets.n_elements))
     return;
   int row = sets.rows[entry];
   T value = component<T>(values,

@@ -5,6 +5,11 @@
 #include "colorsched/detail/engines/colors.h"
 #include "engines/engine.h"
 
+/* `color_start` counts tiles if `tiled`, and otherwise elements. Only counts if `passes` is NULL.
+ */
+int32_t list_passes(const int32_t *color_start, int32_t n_colors, bool tiled,
+                    colorsched_detail_pass *passes);
+
 /* These return false if memory ran out. */
 
 /* Walks a tiled plan, whose schedule is on the device already. */

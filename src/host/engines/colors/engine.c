@@ -6,10 +6,8 @@
  * Below it every color keeps the whole device, since its few elements may be heavy ones. */
 enum { MANY_COLORS = 256, TINY_COLOR_ELEMENTS = 256 };
 
-/* `color_start` counts tiles if `tiled`, and otherwise elements. Only counts if `passes` is NULL.
- */
-static int32_t list_passes(const int32_t *color_start, int32_t n_colors, bool tiled,
-                           colorsched_detail_pass *passes) {
+int32_t list_passes(const int32_t *color_start, int32_t n_colors, bool tiled,
+                    colorsched_detail_pass *passes) {
   int32_t n_passes = 0;
   bool in_stretch = false;
   for (int32_t color = 0; color < n_colors; color++) {

@@ -84,8 +84,8 @@ static engine_request on_smallest_gpu(const engine_request *request) {
 
 static const char *why_not(const engine_request *request) {
   engine_request portable = on_smallest_gpu(request);
-  if (is_exclusive(request) || request->row_bytes > WIDEST_TILED_ROW_BYTES)
-    return "it combines narrow rows";
+  if (is_exclusive(request) || request->row_bytes > WIDEST_TILED_ROW_BYTES || !request->plan->tiled)
+    return "it combines narrow rows in colored tiles";
   return why_not_seating(&portable);
 }
 

@@ -1,0 +1,129 @@
+/* Colors for elements or for tiles, and the schedule that follows from them. */
+#include "quick/planner.h"
+#include "support/error.h"
+#include "support/numbers.h"
+
+enum { MOST_EPOCHS = 96 };
+
+/* Returns how many bits the colors have. They have gaps. */
+static int color_lists(quick_planner *planner, quick_sets lists, const int32_t *length,
+                       uint32_t *color) {
+  queue *to = &planner->queue;
+  epoch_task task = planner->work.coloring;
+  task.lists = lists;
+  task.length = length;
+  task.color = color;
+  task.gang_size = lists.most_entries / lists.n_elements >= SHORT_LIST ? 32 : 1;
+  for (;; task.epoch++) {
+    epoch_facts facts = {0};
+    enqueue_clear(to, task.facts, sizeof facts);
+    enqueue_color_epoch(to, &task, (int64_t)lists.n_elements * task.gang_size);
+    queue_copy(to, &facts, task.facts, sizeof facts);
+    task.first_color += (facts.last_band + 1) * BAND_COLORS;
+    if (!facts.n_left)
+      return bit_length(task.first_color - 1);
+    if (task.epoch == MOST_EPOCHS || task.first_color > 3U << 30)
+      to->status =
+          FAIL(to->error, COLORSCHED_ERROR_LIMIT,
+               "these sets need too many colors for a quick plan: use the method `greedy`");
+  }
+}
+
+static uint32_t group_items(quick_planner *planner, group_task task) {
+  queue *to = &planner->queue;
+  task.sorted_keys = planner->work.sorted_keys;
+  task.heads = planner->work.sums;
+  task.n_groups = planner->work.n_groups;
+  enqueue_mark_groups(to, &task, task.n + 1LL);
+  enqueue_sum(to, task.heads, task.heads, task.n + 1LL);
+  enqueue_list_groups(to, &task, task.n + 1LL);
+  return queue_read(to, task.n_groups);
+}
+
+/* Colors the lists, sorts them by color into `items`, and closes the colors' gaps. */
+static uint32_t color_and_group(quick_planner *planner, quick_sets lists, const int32_t *length,
+                                uint32_t *color, uint32_t *items, uint32_t *place_of) {
+  int bits = color_lists(planner, lists, length, color);
+  enqueue_sort(&planner->queue, (keyed_items){color, planner->work.numbers},
+               (keyed_items){planner->work.sorted_keys, items}, lists.n_elements, bits);
+  return group_items(planner, (group_task){.n = (uint32_t)lists.n_elements,
+                                           .items = items,
+                                           .group_start = planner->kept.color_start,
+                                           .group_of = color,
+                                           .place_of = place_of});
+}
+
+static quick_sets without_repeats(quick_planner *planner) {
+  distinct_task task = {planner->conflicts, planner->work.distinct, planner->work.coloring.bands,
+                        planner->work.coloring.cells};
+  enqueue_drop_repeats(&planner->queue, &task,
+                       max32(task.sets.n_elements, task.sets.most_entries / SHORT_LIST));
+  task.sets.ids = task.ids;
+  return task.sets;
+}
+
+static void schedule_tiles(quick_planner *planner, const quick_tiling *tiling,
+                           colorsched_schedule *out) {
+  queue *to = &planner->queue;
+  uint32_t n = (uint32_t)out->n_elements;
+  uint32_t *items = planner->work.items;
+  uint32_t *elements = (uint32_t *)planner->kept.elements;
+  step_task steps = planner->work.stepping;
+  steps.sets = planner->conflicts;
+  steps.tiling = *tiling;
+  steps.step = planner->work.step;
+  if (steps.sets.max_arity > ROOM_ENTRIES)
+    steps.distinct = without_repeats(planner).ids;
+  enqueue_step_tile(to, &steps, tiling->n_tiles);
+
+  quick_sets tiles = steps.sets;
+  tiles.n_elements = tiling->n_tiles;
+  tiles.start = steps.start;
+  tiles.ids = steps.ids;
+  out->n_tiles = tiling->n_tiles;
+  out->n_colors = color_and_group(planner, tiles, steps.length, planner->work.tile_color, items,
+                                  planner->work.tile_place);
+  look_up_task colors = {n, planner->work.numbers, planner->work.tile, planner->work.tile_color,
+                         planner->work.color};
+  enqueue_look_up(to, &colors, n);
+
+  enqueue_sort(to, (keyed_items){steps.step, planner->work.numbers},
+               (keyed_items){planner->work.sorted_keys, items}, n, STEP_BITS);
+  look_up_task places = {n, items, planner->work.tile, planner->work.tile_place,
+                         planner->work.keys};
+  enqueue_look_up(to, &places, n);
+  enqueue_sort(to, (keyed_items){places.out, items},
+               (keyed_items){planner->work.sorted_keys, elements}, n,
+               bit_length(tiling->n_tiles - 1));
+  out->n_steps = group_items(planner, (group_task){.n = n,
+                                                   .items = elements,
+                                                   .second_keys = steps.step,
+                                                   .group_start = planner->kept.step_start,
+                                                   .first_group = planner->kept.tile_start});
+}
+
+colorsched_schedule quick_color(quick_planner *planner, const quick_tiling *tiling) {
+  int32_t n = planner->listed.n_elements;
+  colorsched_schedule out = {sizeof out,
+                             0,
+                             n,
+                             n,
+                             n,
+                             planner->kept.color_start,
+                             planner->kept.tile_start,
+                             planner->kept.step_start,
+                             planner->kept.elements};
+  if (n && tiling) {
+    schedule_tiles(planner, tiling, &out);
+    return out;
+  }
+  number_task identity = {n + 1U, (uint32_t *)planner->kept.tile_start};
+  enqueue_count_up(&planner->queue, &identity, identity.count);
+  out.step_start = out.tile_start;
+  if (n)
+    out.n_colors = color_and_group(planner, without_repeats(planner), NULL, planner->work.color,
+                                   (uint32_t *)planner->kept.elements, NULL);
+  else
+    out.color_start = out.tile_start;
+  return out;
+}

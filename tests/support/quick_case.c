@@ -1,0 +1,329 @@
+#include "support/quick_case.h"
+
+#include "matrix/device.h"
+#include "sets/lists.h"
+#include "support/plans.h"
+#include "support/suite.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void *placed_copy(const void *from, size_t bytes, colorsched_device device) {
+  void *copy = NULL;
+  if (!from)
+    return NULL;
+  ASSERT_OK(colorsched_device_allocate(device, bytes ? bytes : 1, &copy, &error));
+  ASSERT_OK(colorsched_device_copy(device, copy, from, bytes, NULL, &error));
+  return copy;
+}
+
+static int64_t integer_at(const void *array, colorsched_type type, int64_t at) {
+  return type == COLORSCHED_I32 ? ((const int32_t *)array)[at] : ((const int64_t *)array)[at];
+}
+
+colorsched_sets place_sets(const colorsched_sets *sets, colorsched_device device) {
+  colorsched_sets placed;
+  ASSERT_OK(read_sets_fields(sets, &placed, &error));
+  int64_t n = sets->n_elements;
+  int64_t count = n && sets->arity ? (n - 1) * placed.element_stride +
+                                         (sets->arity - 1) * placed.corner_stride + 1
+                                   : 0;
+  if (sets->offsets)
+    count = integer_at(sets->offsets, sets->offset_type, n) -
+            integer_at(sets->offsets, sets->offset_type, 0);
+  placed.indices =
+      placed_copy(sets->indices, count * colorsched_type_size(sets->index_type), device);
+  placed.offsets =
+      placed_copy(sets->offsets, (n + 1) * colorsched_type_size(sets->offset_type), device);
+  placed.points = placed_copy(sets->points, n * sets->point_dims * sizeof(double), device);
+  placed.device = device;
+  return placed;
+}
+
+void free_placed_sets(colorsched_sets *placed) {
+  colorsched_device device = (colorsched_device)placed->device;
+  colorsched_device_free(device, (void *)placed->indices);
+  colorsched_device_free(device, (void *)placed->offsets);
+  colorsched_device_free(device, (void *)placed->points);
+}
+
+static void assert_holds(colorsched_device device, const void *there, const void *expected,
+                         int64_t n_words) {
+  void *held = malloc(4 * n_words + 1);
+  ck_assert(held);
+  ASSERT_OK(colorsched_device_copy(device, held, there, 4 * n_words, NULL, &error));
+  ck_assert(!n_words || !memcmp(held, expected, 4 * n_words));
+  free(held);
+}
+
+colorsched_plan_options random_quick_options(uint64_t seed) {
+  colorsched_plan_options options =
+      options_for(seed % 3 == 1 ? COLORSCHED_QUICK_FLAT : COLORSCHED_QUICK);
+  options.tile_entries =
+      random_below(&seed, 4) ? 1 + random_below(&seed, 8 << random_below(&seed, 12)) : 0;
+  options.granule = random_below(&seed, 4) ? 1 : 2 + random_below(&seed, 7);
+  options.threads = 3;
+  return options;
+}
+
+/* None, spread evenly, all equal, or of all magnitudes with some that are not finite. */
+static double *add_points(colorsched_sets *sets, uint64_t seed) {
+  int64_t kind = random_below(&seed, 6) - 3;
+  sets->point_dims = 1 + (int32_t)random_below(&seed, 3);
+  int64_t n = sets->n_elements * sets->point_dims;
+  double *points = kind < 0 ? NULL : calloc(n + 1, sizeof *points);
+  const double odd[] = {NAN, INFINITY, -INFINITY, 1e308, -1e308, 5e-324};
+  for (int64_t i = 0; kind >= 0 && kind != 1 && i < n; i++) {
+    points[i] = ldexp((double)random_below(&seed, 1000) - 500,
+                      kind ? (int)random_below(&seed, 80) - 40 : 0);
+    if (kind && !random_below(&seed, 20))
+      points[i] = odd[random_below(&seed, sizeof odd / sizeof *odd)];
+  }
+  return (double *)(sets->points = points);
+}
+
+static void assert_same_schedule(const colorsched_runner *runner, colorsched_device device,
+                                 const colorsched_plan *plan) {
+  colorsched_schedule ours = colorsched_schedule_defaults();
+  colorsched_schedule plans = colorsched_schedule_defaults();
+  ASSERT_OK(colorsched_runner_schedule(runner, &ours, &error));
+  ASSERT_OK(colorsched_plan_schedule(plan, &plans, &error));
+  ck_assert_int_eq(ours.n_colors, plans.n_colors);
+  ck_assert_int_eq(ours.n_tiles, plans.n_tiles);
+  ck_assert_int_eq(ours.n_steps, plans.n_steps);
+  assert_holds(COLORSCHED_CPU, ours.color_start, plans.color_start, plans.n_colors + 1);
+  assert_holds(device, ours.tile_start, plans.tile_start, plans.n_tiles + 1);
+  assert_holds(device, ours.step_start, plans.step_start, plans.n_steps + 1);
+  assert_holds(device, ours.elements, plans.elements, plans.n_elements);
+}
+
+static void assert_gives(const scatter_case *made, void *result, const void *expected) {
+  ck_assert(!memcmp(result, expected, made->out_bytes));
+  free(result);
+}
+
+static void assert_runs_as_plan(const sample *sets, const colorsched_plan *plan,
+                                colorsched_runner *runner, colorsched_runner_options options,
+                                uint64_t seed) {
+  if (options.uses & COLORSCHED_USE_EXCLUSIVE)
+    assert_same_schedule(runner, options.device, plan);
+  scatter_case exact = scatter_case_make(sets, options, true, seed);
+  assert_gives(&exact, scatter_case_run(&exact, runner, seed), exact.serial);
+  if (options.device == COLORSCHED_CPU && options.uses & COLORSCHED_USE_ACCUMULATE)
+    assert_gives(&exact, scatter_case_accumulate(&exact, runner), exact.serial);
+  scatter_case_free(&exact);
+  if (options.engine == COLORSCHED_ENGINE_ATOMIC)
+    return;
+  scatter_case real = scatter_case_make(sets, options, false, seed);
+  void *result = scatter_case_run(&real, runner, ~seed);
+  real.options.device = COLORSCHED_CPU;
+  real.options.threads = 1;
+  real.options.uses = COLORSCHED_USE_SCATTER;
+  real.options.max_elements = real.options.max_entries = real.options.max_arity =
+      real.options.max_rows = 0;
+  colorsched_runner *on_host = runner_if_supported(plan, &real.options);
+  assert_gives(&real, scatter_case_run(&real, on_host, 0), result);
+  colorsched_runner_destroy(on_host);
+  free(result);
+  scatter_case_free(&real);
+}
+
+static colorsched_runner_options resident_options(colorsched_device device, uint64_t seed) {
+  colorsched_runner_options options = random_runner_options(seed);
+  options.device = device;
+  options.engine = random_below(&seed, 6) ? COLORSCHED_ENGINE_AUTO : COLORSCHED_ENGINE_ATOMIC;
+  options.uses = random_below(&seed, 3) ? COLORSCHED_USE_ALL : COLORSCHED_USE_SCATTER;
+  return options;
+}
+
+void assert_quick_agrees(const sample *sets, colorsched_plan_options planning,
+                         colorsched_device device, uint64_t seed) {
+  colorsched_sets given = sets->sets;
+  double *points = add_points(&given, seed);
+  colorsched_sets placed = place_sets(&given, device);
+  colorsched_plan *there = plan_with(&placed, planning);
+  colorsched_plan_options alone = planning;
+  alone.threads = 1;
+  colorsched_plan *plan = plan_with(&given, alone);
+  ASSERT_OK(colorsched_plan_check(plan, &placed, &error));
+  ck_assert(same_labels(plan, there));
+
+  colorsched_runner_options options = resident_options(device, seed);
+  if (options.width * (sets->n_entries + given.n_rows) > 500000)
+    options.width = 1;
+  if (device == COLORSCHED_CPU || seed % 2)
+    options.max_elements = given.n_elements + 1;
+  colorsched_runner *runner;
+  ASSERT_OK(colorsched_runner_create_from_sets(&placed, &planning, &options, &runner, &error));
+  free_placed_sets(&placed);
+  assert_runs_as_plan(sets, plan, runner, options, seed);
+  colorsched_runner_destroy(runner);
+  colorsched_plan_destroy(plan);
+  colorsched_plan_destroy(there);
+  free(points);
+}
+
+static int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
+
+void assert_replans_agree(colorsched_device device, uint64_t seed) {
+  enum { N_SAMPLES = 4 };
+  sample samples[N_SAMPLES];
+  colorsched_plan_options planning = random_quick_options(seed);
+  colorsched_runner_options options = resident_options(device, seed);
+  options.max_elements = 1;
+  for (int i = 0; i < N_SAMPLES; i++) {
+    samples[i] = sample_lists(seed * N_SAMPLES + i);
+    colorsched_sets_info info = colorsched_sets_info_defaults();
+    ASSERT_OK(colorsched_sets_describe(&samples[i].sets, &info, &error));
+    options.max_elements = larger(options.max_elements, info.elements);
+    options.max_entries = larger(options.max_entries, info.listed_entries);
+    options.max_arity = larger(options.max_arity, larger(info.max_arity, samples[i].sets.arity));
+    options.max_rows = larger(options.max_rows, samples[i].sets.n_rows);
+  }
+  if (options.width * (options.max_entries + options.max_rows) > 500000)
+    options.width = 1;
+  colorsched_runner *runner = NULL;
+  for (int i = 0; i < N_SAMPLES; i++) {
+    colorsched_sets given = samples[i].sets;
+    double *points = add_points(&given, seed + i);
+    colorsched_sets placed = place_sets(&given, device);
+    if (runner)
+      ASSERT_OK(colorsched_runner_replan(runner, &placed, NULL, &error));
+    else
+      ASSERT_OK(colorsched_runner_create_from_sets(&placed, &planning, &options, &runner, &error));
+    ASSERT_OK(colorsched_runner_replan_status(runner, NULL, &error));
+    free_placed_sets(&placed);
+    colorsched_plan *plan = plan_with(&given, planning);
+    assert_runs_as_plan(&samples[i], plan, runner, options, seed + i);
+    colorsched_plan_destroy(plan);
+    sample_free(&samples[i]);
+    free(points);
+  }
+  colorsched_runner_destroy(runner);
+}
+
+/* Returns what the replan, or else its status, reports. Each entry then adds 1 to its row. */
+static colorsched_error replan_and_count(colorsched_runner *runner, colorsched_device device,
+                                         colorsched_sets sets, const int32_t *expected) {
+  const int32_t ones[] = {1, 1, 1, 1, 1, 1, 1, 1};
+  const int32_t zeros[3] = {0};
+  colorsched_sets placed = place_sets(&sets, device);
+  colorsched_error found = {.status = COLORSCHED_OK};
+  if (!colorsched_runner_replan(runner, &placed, NULL, &found))
+    colorsched_runner_replan_status(runner, NULL, &found);
+  ASSERT_OK(colorsched_runner_replan_status(runner, NULL, &error));
+  void *values = placed_copy(ones, sizeof ones, device);
+  void *out = placed_copy(zeros, sizeof zeros, device);
+  ASSERT_OK(colorsched_scatter(runner, values, out, NULL, &error));
+  assert_holds(device, out, expected, 3);
+  colorsched_device_free(device, values);
+  colorsched_device_free(device, out);
+  free_placed_sets(&placed);
+  return found;
+}
+
+#define ASSERT_FAULT(sets, expected, kind, at, words)                                              \
+  do {                                                                                             \
+    colorsched_error found = replan_and_count(runner, device, sets, expected);                     \
+    ck_assert_int_eq(found.status, COLORSCHED_ERROR_##kind);                                       \
+    ck_assert_int_eq(found.element, at);                                                           \
+    ck_assert_msg(strstr(found.message, words), "%s", found.message);                              \
+  } while (0)
+
+void assert_faults_are_reported(colorsched_device device, uint64_t uses) {
+  const int64_t good[] = {0, 1, 1, 2, 2, 0, 0, 0, 0};
+  const int64_t bad[] = {0, -7, 1, 2, INT64_C(1) << 32, 0, 3, INT64_MAX};
+  const int64_t offsets[][5] = {
+      {0, 1, 3, 5, 8}, {2, 3, 4, 5, 6}, {0, 3, 2, 4, 6}, {0, 1, 5, 6, 8}, {0, 3, 6, 9, 9}};
+  const int32_t of_bad[] = {2, 1, 1};
+  const int32_t none[] = {0, 0, 0};
+  colorsched_plan_options planning = options_for(COLORSCHED_QUICK);
+  colorsched_runner_options options = colorsched_runner_defaults();
+  options.device = device;
+  options.type = COLORSCHED_I32;
+  options.uses = uses;
+  options.max_elements = 4;
+  options.max_entries = 8;
+  options.max_arity = 3;
+  colorsched_sets sets = colorsched_sets_fixed_i64(4, 2, bad, 3);
+  colorsched_sets placed = place_sets(&sets, device);
+  colorsched_runner *runner;
+  ASSERT_FAILS(colorsched_runner_create_from_sets(&placed, &planning, &options, &runner, &error),
+               COLORSCHED_ERROR_INVALID, "element 2 lists row 4294967296");
+  placed.n_elements = 0;
+  ASSERT_OK(colorsched_runner_create_from_sets(&placed, &planning, &options, &runner, &error));
+  free_placed_sets(&placed);
+
+  ASSERT_FAULT(sets, of_bad, INVALID, 2, "but there are 3 rows");
+  sets.strict = 1;
+  ASSERT_FAULT(sets, of_bad, INVALID, 0, "lists -7 at corner 1");
+  ASSERT_FAULT(colorsched_sets_mixed_i64(4, offsets[0], bad, 3), of_bad, INVALID, 2, "4294967296");
+  ASSERT_FAULT(colorsched_sets_fixed_i64(3, 3, good, 3), of_bad, LIMIT, -1, "`max_entries` is 8");
+  ASSERT_FAULT(colorsched_sets_fixed_i64(5, 1, good, 3), of_bad, LIMIT, -1, "`max_elements` is 4");
+  ASSERT_FAULT(colorsched_sets_fixed_i64(1, 4, good, 3), of_bad, LIMIT, -1, "`max_arity` is 3");
+  ASSERT_FAULT(colorsched_sets_fixed_i64(1, 1, good, 4), of_bad, LIMIT, -1, "`max_rows` is 3");
+  ASSERT_FAULT(colorsched_sets_mixed_i64(4, offsets[1], good, 3), none, INVALID, -1,
+               "offsets[0] is 2");
+  ASSERT_FAULT(colorsched_sets_mixed_i64(4, offsets[2], good, 3), none, INVALID, 1,
+               "fall from 3 to 2");
+  ASSERT_FAULT(colorsched_sets_mixed_i64(4, offsets[3], good, 3), none, LIMIT, 1, "`max_arity`");
+  ASSERT_FAULT(colorsched_sets_mixed_i64(4, offsets[4], good, 3), none, LIMIT, 2, "`max_entries`");
+  sets = colorsched_sets_fixed_i64(4, 2, good, 3);
+  ck_assert_int_eq(replan_and_count(runner, device, sets, (int32_t[]){4, 2, 2}).status,
+                   COLORSCHED_OK);
+  colorsched_runner_destroy(runner);
+}
+
+static int64_t count_listed(const colorsched_sets *sets) {
+  return sets->offsets ? ((const int32_t *)sets->offsets)[sets->n_elements]
+                       : sets->n_elements * sets->arity;
+}
+
+static void assert_same_matrix(const colorsched_matrix *expected, colorsched_device device,
+                               const colorsched_csr *pattern, const colorsched_sets *slots) {
+  colorsched_csr hosts = colorsched_csr_defaults();
+  colorsched_sets listed = colorsched_sets_defaults();
+  ASSERT_OK(colorsched_matrix_pattern(expected, &hosts, &error));
+  ASSERT_OK(colorsched_matrix_slots(expected, &listed, &error));
+  ck_assert(pattern->n_rows == hosts.n_rows && pattern->n_columns == hosts.n_columns);
+  ck_assert(pattern->device == device && slots->device == device && slots->n_rows == listed.n_rows);
+  assert_holds(device, pattern->offsets, hosts.offsets, hosts.n_rows + 1);
+  assert_holds(device, pattern->columns, hosts.columns, listed.n_rows);
+  assert_holds(device, slots->indices, listed.indices, count_listed(&listed));
+  if (listed.offsets)
+    assert_holds(device, slots->offsets, listed.offsets, listed.n_elements + 1);
+}
+
+void assert_matrices_agree(colorsched_device device, uint64_t seed) {
+  sample made[2] = {sample_lists(2 * seed), sample_lists(2 * seed + 1)};
+  colorsched_sets sides[2] = {made[0].sets, made[seed % 2].sets};
+  sides[0].n_elements = sides[1].n_elements = -larger(-sides[0].n_elements, -sides[1].n_elements);
+  colorsched_matrix_options options = colorsched_matrix_options_defaults();
+  options.row_block = 1 + (int64_t)(seed / 2 % 3);
+  options.column_block = 1 + (int64_t)(seed / 6 % 2);
+  options.full_diagonal = seed % 5 == 0;
+  colorsched_matrix *expected;
+  ASSERT_OK(colorsched_matrix_create(sides, sides + 1, &options, &expected, &error));
+  colorsched_sets placed[2] = {place_sets(sides, device), place_sets(sides + 1, device)};
+  colorsched_csr pattern = colorsched_csr_defaults();
+  colorsched_sets slots = colorsched_sets_defaults();
+  colorsched_matrix *there = NULL;
+  device_matrix arrays = {0};
+  if (device == COLORSCHED_CPU) { /* the public call would take the host's own way */
+    ASSERT_OK(build_device_matrix(placed, placed + seed % 2, &options, &arrays, &pattern, &slots,
+                                  &error));
+  } else {
+    ASSERT_OK(
+        colorsched_matrix_create(placed, seed % 2 ? placed + 1 : NULL, &options, &there, &error));
+    ASSERT_OK(colorsched_matrix_pattern(there, &pattern, &error));
+    ASSERT_OK(colorsched_matrix_slots(there, &slots, &error));
+  }
+  assert_same_matrix(expected, device, &pattern, &slots);
+  free_device_matrix(&arrays);
+  colorsched_matrix_destroy(there);
+  colorsched_matrix_destroy(expected);
+  for (int i = 0; i < 2; i++) {
+    free_placed_sets(placed + i);
+    sample_free(made + i);
+  }
+}
