@@ -82,6 +82,8 @@ $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/settings
 
 # So that C programs link without libstdc++.
 $(BUILD)/obj/src/device/%: ALL_NVCCFLAGS += -Xcompiler=-fno-exceptions,-fno-threadsafe-statics
+# So that CUB's names can be made local below.
+$(BUILD)/obj/src/device/steps.cu.o: ALL_NVCCFLAGS += -Xcompiler=-fno-gnu-unique
 $(BUILD)/obj/tools/% $(BUILD)/obj/examples/%: INCLUDES := -Iinclude
 
 # One object with its internal names made local, so that they cannot clash with the caller's.

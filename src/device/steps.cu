@@ -7,16 +7,19 @@
 #define _GLIBCXX_IOSTREAM // NOLINT(bugprone-reserved-identifier)
 #define CCCL_DISABLE_NVTX
 #define NVTX_DISABLE
+#define THRUST_CUB_WRAPPED_NAMESPACE colorsched_own // apart from the caller's copy
 #include <ostream>
 
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 
 #include <algorithm>
+#include <pthread.h>
 
 namespace {
 
 using colorsched::detail::blocks_for;
+namespace cub = colorsched_own::cub;
 
 // Tuning, on an H100. A crew has few blocks, since all must meet, and a team has a tile's rows.
 constexpr int step_threads = 512;
@@ -113,9 +116,14 @@ void sum_up(queue *to, const uint32_t *terms, uint32_t *sums, int64_t count) {
   sum_in(to, to->spare, terms, sums, count);
 }
 
+// This is the first call to CUB, whose static caches have no guards without the C++ runtime.
 size_t spare_bytes(queue *to, int64_t most_sorted, int64_t most_summed) {
-  return std::max(sort_in(to, nullptr, {}, {}, most_sorted, 32),
-                  sum_in(to, nullptr, nullptr, nullptr, most_summed));
+  static pthread_mutex_t first_call = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&first_call);
+  size_t bytes = std::max(sort_in(to, nullptr, {}, {}, most_sorted, 32),
+                          sum_in(to, nullptr, nullptr, nullptr, most_summed));
+  pthread_mutex_unlock(&first_call);
+  return bytes;
 }
 
 } // namespace
