@@ -5,52 +5,56 @@
 
 enum { MOST_EPOCHS = 96 };
 
-/* Returns how many bits the colors have. They have gaps. */
-static int color_lists(quick_planner *planner, quick_sets lists, const int32_t *length,
-                       uint32_t *color) {
+static void group_items(quick_planner *planner, group_task task) {
+  queue *to = &planner->queue;
+  task.sorted_keys = planner->work.sorted_keys;
+  task.heads = planner->work.sums;
+  task.n_groups = &planner->work.coloring.facts->n_groups;
+  enqueue_mark_groups(to, &task, task.n + 1LL);
+  enqueue_sum(to, task.heads, task.heads, task.n + 1LL);
+  enqueue_list_groups(to, &task, task.n + 1LL);
+}
+
+static epoch_facts read_facts_of_epoch(quick_planner *planner) {
+  epoch_facts facts = {0};
+  queue_copy(&planner->queue, &facts, planner->work.coloring.facts, sizeof facts);
+  return facts;
+}
+
+/* Colors the lists without gaps, and sorts them by color into `items`. Returns how many colors. */
+static int32_t color_and_group(quick_planner *planner, quick_sets lists, const int32_t *length,
+                               uint32_t *color, uint32_t *items, uint32_t *place_of) {
   queue *to = &planner->queue;
   epoch_task task = planner->work.coloring;
   task.lists = lists;
   task.length = length;
-  task.color = color;
+  task.color = planner->work.keys;
   task.gang_size = lists.most_entries / lists.n_elements >= SHORT_LIST ? 32 : 1;
+  group_task by_color = {.n = (uint32_t)lists.n_elements,
+                         .items = items,
+                         .group_start = planner->kept.color_start,
+                         .group_of = color,
+                         .place_of = place_of};
   for (;; task.epoch++) {
-    epoch_facts facts = {0};
-    enqueue_clear(to, task.facts, sizeof facts);
+    enqueue_clear(to, task.facts, sizeof *task.facts);
     enqueue_color_epoch(to, &task, (int64_t)lists.n_elements * task.gang_size);
-    queue_copy(to, &facts, task.facts, sizeof facts);
+    /* One epoch mostly does, so the grouping follows the first without a wait to find out. */
+    epoch_facts facts = task.epoch ? read_facts_of_epoch(planner) : (epoch_facts){0};
     task.first_color += (facts.last_band + 1) * BAND_COLORS;
+    if (!facts.n_left) {
+      enqueue_sort(to, (keyed_items){task.color, planner->work.numbers},
+                   (keyed_items){planner->work.sorted_keys, items}, lists.n_elements,
+                   bit_length(task.first_color - 1));
+      group_items(planner, by_color);
+      facts = read_facts_of_epoch(planner);
+    }
     if (!facts.n_left)
-      return bit_length(task.first_color - 1);
+      return facts.n_groups;
     if (task.epoch == MOST_EPOCHS || task.first_color > 3U << 30)
       to->status =
           FAIL(to->error, COLORSCHED_ERROR_LIMIT,
                "these sets need too many colors for a quick plan: use the method `greedy`");
   }
-}
-
-static uint32_t group_items(quick_planner *planner, group_task task) {
-  queue *to = &planner->queue;
-  task.sorted_keys = planner->work.sorted_keys;
-  task.heads = planner->work.sums;
-  task.n_groups = planner->work.n_groups;
-  enqueue_mark_groups(to, &task, task.n + 1LL);
-  enqueue_sum(to, task.heads, task.heads, task.n + 1LL);
-  enqueue_list_groups(to, &task, task.n + 1LL);
-  return queue_read(to, task.n_groups);
-}
-
-/* Colors the lists, sorts them by color into `items`, and closes the colors' gaps. */
-static uint32_t color_and_group(quick_planner *planner, quick_sets lists, const int32_t *length,
-                                uint32_t *color, uint32_t *items, uint32_t *place_of) {
-  int bits = color_lists(planner, lists, length, color);
-  enqueue_sort(&planner->queue, (keyed_items){color, planner->work.numbers},
-               (keyed_items){planner->work.sorted_keys, items}, lists.n_elements, bits);
-  return group_items(planner, (group_task){.n = (uint32_t)lists.n_elements,
-                                           .items = items,
-                                           .group_start = planner->kept.color_start,
-                                           .group_of = color,
-                                           .place_of = place_of});
 }
 
 static quick_sets without_repeats(quick_planner *planner) {
@@ -95,11 +99,12 @@ static void schedule_tiles(quick_planner *planner, const quick_tiling *tiling,
   enqueue_sort(to, (keyed_items){places.out, items},
                (keyed_items){planner->work.sorted_keys, elements}, n,
                bit_length(tiling->n_tiles - 1));
-  out->n_steps = group_items(planner, (group_task){.n = n,
-                                                   .items = elements,
-                                                   .second_keys = steps.step,
-                                                   .group_start = planner->kept.step_start,
-                                                   .first_group = planner->kept.tile_start});
+  group_items(planner, (group_task){.n = n,
+                                    .items = elements,
+                                    .second_keys = steps.step,
+                                    .group_start = planner->kept.step_start,
+                                    .first_group = planner->kept.tile_start});
+  out->n_steps = read_facts_of_epoch(planner).n_groups;
 }
 
 colorsched_schedule quick_color(quick_planner *planner, const quick_tiling *tiling) {

@@ -70,7 +70,7 @@ typedef struct quick_planner {
     seat_task seating;
     epoch_task coloring;
     step_task stepping;
-    int32_t *distinct, *n_groups;
+    int32_t *distinct;
     uint32_t *tile_color, *tile_place;
   } work;
 } quick_planner;

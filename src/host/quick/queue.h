@@ -29,7 +29,7 @@ struct step_runner {
   /* `count` is the number of teams, or about how many threads a crew could keep busy. */
   void (*run)(queue *to, quick_step step, const void *task, int64_t count);
   void (*clear)(queue *to, void *memory, size_t bytes);
-  /* Stable, for keys below 2^bits. It leaves `from` as it is. */
+  /* Stable, by the lowest `bits` of the keys. It leaves `from` as it is. */
   void (*sort)(queue *to, keyed_items from, keyed_items sorted, int64_t count, int bits);
   /* sums[i] is the sum of the terms before i. The two may be one array. */
   void (*sum_up)(queue *to, const uint32_t *terms, uint32_t *sums, int64_t count);

@@ -87,7 +87,6 @@ static void lay_out_coloring(quick_planner *planner, arena *from, counts n) {
   TAKE(from, task->band_ids, n.entries);
   TAKE(from, task->cells, leader_cells((uint32_t)n.entries));
   TAKE(from, planner->work.distinct, n.entries);
-  TAKE(from, planner->work.n_groups, 1);
   if (!planner->needs.n_tilings)
     return;
   TAKE(from, planner->work.stepping.ids, n.entries);
@@ -114,6 +113,7 @@ static void lay_out_stages(quick_planner *planner, arena *from, counts n) {
   if (needs->sums) {
     TAKE(from, planner->work.seating.listed_ids, n.entries);
     TAKE(from, planner->work.seating.listed_degrees, n.entries);
+    TAKE(from, planner->work.seating.listed_nodes, needs->nodes ? n.entries : 0);
     TAKE(from, planner->work.seating.first_row, n.tiles + 1);
     TAKE(from, planner->work.seating.n_listings, n.ids + 1);
   }

@@ -32,6 +32,7 @@ typedef struct __attribute__((aligned(32))) id_masks {
 typedef struct epoch_facts {
   uint32_t n_left; /* for the next epoch */
   uint32_t last_band;
+  int32_t n_groups; /* of the step that follows, so that the host can read both at once */
   uint32_t most_degree;
   uint32_t n_waiting[MOST_ROUNDS + 1];
 } epoch_facts;
@@ -226,9 +227,15 @@ PORTABLE void propose(const epoch_task *task, const int32_t *ids, gang mine, uin
   }
 }
 
-/* Returns whether the list still waits. Those that contested an id wait, and so clear it later. */
+/* What this round proposed, and what the last contested, is no longer read. */
+PORTABLE void clear_masks(id_masks *masks, uint32_t round) {
+  crew_clear(&masks->proposed);
+  crew_clear(&masks->contested[(round + 1) % 2]);
+}
+
+/* Returns whether the list still waits. Those that contested an id wait, and so can clear it. */
 PORTABLE bool settle(const epoch_task *task, const int32_t *ids, gang mine, uint32_t list,
-                     uint32_t round) {
+                     uint32_t round, bool clears) {
   uint32_t claim = task->claim[list];
   uint32_t pick = claim & ((1U << CLAIM_BITS) - 1);
   id_list own = list_at(task, list);
@@ -239,10 +246,8 @@ PORTABLE bool settle(const epoch_task *task, const int32_t *ids, gang mine, uint
     for (int c = 0; c < 4; c++)
       contested |= id[c] < 0 ? 0 : task->masks[id[c]].contested[round % 2];
     for (int c = 0; c < 4; c++)
-      if (id[c] >= 0) {
-        crew_clear(&task->masks[id[c]].proposed);
-        crew_clear(&task->masks[id[c]].contested[(round + 1) % 2]);
-      }
+      if (clears && id[c] >= 0)
+        clear_masks(task->masks + id[c], round);
   }
   contested = gang_or(mine, contested);
   if (pick >= BAND_COLORS || contested >> pick & 1)
@@ -265,17 +270,22 @@ PORTABLE void color_epoch(const epoch_task *task) {
   const int32_t *ids = task->epoch ? task->band_ids : task->lists.ids;
   uint32_t n_left = 0;
   uint64_t work = 0;
+  int64_t mean_length = task->lists.most_entries / task->lists.n_elements;
   uint32_t palette = lesser(facts->most_degree, BAND_COLORS);
   for (uint32_t round = 0;; round++) {
     EACH_OF(i, waiting)
       propose(task, ids, mine, task->waiting[i], round, palette);
     crew_sync();
+    /* While many lists wait, one sweep over the ids clears them sooner than the lists would. */
+    bool sweeps = !task->epoch && mean_length * facts->n_waiting[round] > task->lists.n_ids / 2;
+    CREW_EACH(id, sweeps ? task->lists.n_ids : 0)
+      clear_masks(task->masks + id, round);
     uint32_t end = waiting.first;
     uint32_t count = 0;
     EACH_OF(i, waiting) {
       uint32_t list = task->waiting[i];
       n_left += (task->claim[list] & ((1U << CLAIM_BITS) - 1)) == GIVES_UP;
-      if (settle(task, ids, mine, list, round)) {
+      if (settle(task, ids, mine, list, round, !sweeps)) {
         task->waiting[end] = list;
         end += waiting.step;
         count++;

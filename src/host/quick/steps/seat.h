@@ -28,6 +28,7 @@ typedef struct seat_task {
   /* Each tile's local rows, from its first entry on. */
   int32_t *listed_ids;
   uint8_t *listed_degrees;
+  uint16_t *listed_nodes;
   uint32_t *first_row;  /* per tile, and one more; at first how many it has */
   uint32_t *n_listings; /* per id, and one more; starts as zeros */
   uint32_t n_long_teams;
@@ -61,18 +62,36 @@ PORTABLE void count_pieces(const colorsched_detail_tile *tile, tile_room *room) 
   team_sync();
 }
 
-/* Gives `count` pieces of one id and degree consecutive local rows, and returns the first. */
-PORTABLE uint32_t list_pieces(const seat_task *task, int32_t first_entry, int32_t id,
+/* Gives `count` pieces of one degree consecutive local rows and nodes, and returns the first row.
+ */
+PORTABLE uint32_t list_pieces(const seat_task *task, int32_t first_entry, int32_t id, uint32_t node,
                               uint32_t degree, uint32_t count, tile_room *room) {
   if (!count || !degree)
     return 0;
   uint32_t first = room->n_longer[degree - 1] - team_add(room->n_pieces + degree, 0 - count);
-  for (uint32_t row = first; row < first + count; row++) {
-    task->listed_ids[first_entry + row] = id;
-    task->listed_degrees[first_entry + row] = (uint8_t)degree;
+  for (uint32_t i = 0; i < count; i++) {
+    task->listed_ids[first_entry + first + i] = id;
+    task->listed_degrees[first_entry + first + i] = (uint8_t)degree;
+    if (task->out.nodes)
+      task->listed_nodes[first_entry + first + i] = (uint16_t)(node + i);
   }
-  crew_add(task->n_listings + id, count);
   return first;
+}
+
+/* In place of its id, the leader then keeps the local rows of its first full piece and of the rest.
+ * Nodes are numbered as they appear, so that neighboring elements read different banks. */
+PORTABLE void list_row(const seat_task *task, int32_t first_entry, int32_t leader,
+                       tile_room *room) {
+  uint32_t degree = room->stage.seats.then.rows.degree[leader];
+  int32_t id = room->stage.seats.ids[leader];
+  uint32_t n_full = degree / PIECE_VALUES;
+  uint32_t n_pieces = (degree + PIECE_VALUES - 1) / PIECE_VALUES;
+  uint32_t node = task->out.nodes ? team_add(room->n_pieces, n_pieces) : 0;
+  uint32_t full = list_pieces(task, first_entry, id, node, PIECE_VALUES, n_full, room);
+  uint32_t rest = list_pieces(task, first_entry, id, node + n_full, degree % PIECE_VALUES, 1, room);
+  crew_add(task->n_listings + id, n_pieces);
+  room->stage.seats.then.rows.node[leader] = (uint16_t)node;
+  room->stage.seats.ids[leader] = (int32_t)(full | rest << 16);
 }
 
 PORTABLE void seat_tile(const seat_task *task, uint32_t number, tile_room *room) {
@@ -80,30 +99,27 @@ PORTABLE void seat_tile(const seat_task *task, uint32_t number, tile_room *room)
   enter_tile(&task->sets, &task->tiling, &tile, task->out.entries, room);
   count_pieces(&tile, room);
   const uint16_t *degree = room->stage.seats.then.rows.degree;
-  int32_t *ids = room->stage.seats.ids;
-  /* In place of its id, a leader keeps the local rows of its first full piece and of the rest. */
+  const int32_t *ids = room->stage.seats.ids;
   TEAM_EACH(i, tile.n_entries)
     if (degree[i])
-      ids[i] =
-          (int32_t)(list_pieces(task, tile.first_entry, ids[i], PIECE_VALUES,
-                                degree[i] / PIECE_VALUES, room) |
-                    list_pieces(task, tile.first_entry, ids[i], degree[i] % PIECE_VALUES, 1, room)
-                        << 16);
+      list_row(task, tile.first_entry, i, room);
   team_sync();
   TEAM_EACH(i, tile.n_entries) {
     uint32_t leader = room->leader[i];
-    uint32_t row = NO_LEADER;
+    uint32_t node = NO_LEADER;
     uint32_t seat = NO_LEADER;
     if (leader != NO_LEADER) {
       uint32_t rank = room->stage.seats.then.rows.rank[i];
       uint32_t piece = rank / PIECE_VALUES;
       uint32_t rows = (uint32_t)ids[leader];
-      row = piece < degree[leader] / (uint32_t)PIECE_VALUES ? (rows & 0xffff) + piece : rows >> 16;
+      node = room->stage.seats.then.rows.node[leader];
+      uint32_t row =
+          piece < degree[leader] / (uint32_t)PIECE_VALUES ? (rows & 0xffff) + piece : rows >> 16;
       seat = room->diagonal[rank % PIECE_VALUES] + row;
     }
     task->out.seats[tile.first_entry + i] = (uint16_t)seat;
     if (task->out.nodes)
-      task->out.nodes[tile.first_entry + i] = (uint16_t)row;
+      task->out.nodes[tile.first_entry + i] = (uint16_t)node;
   }
   TEAM_EACH(rank, PIECE_VALUES)
     task->out.diagonals[(int64_t)number * PIECE_VALUES + rank] = (uint16_t)room->diagonal[rank];
@@ -132,7 +148,7 @@ PORTABLE void link_tile(const seat_task *task, uint32_t number) {
     out->degrees[partial] = task->listed_degrees[tile.first_entry + i];
     out->targets[partial] = is_seam ? ~partial : row;
     if (out->node_rows)
-      out->node_rows[partial] = row;
+      out->node_rows[tile.first_row + task->listed_nodes[tile.first_entry + i]] = row;
     if (is_seam)
       out->partials[end - crew_add(task->n_listings + id, ~0U)] = partial;
   }

@@ -20,6 +20,7 @@ typedef struct tile_room {
         uint32_t cells[ROOM_ENTRIES + ROOM_ENTRIES / 2 + 1];
         struct {
           uint16_t degree[ROOM_ENTRIES]; /* per leader */
+          uint16_t node[ROOM_ENTRIES];   /* likewise */
           uint16_t rank[ROOM_ENTRIES];
         } rows;
       } then;
@@ -30,7 +31,7 @@ typedef struct tile_room {
     } steps;
   } stage;
   uint16_t leader[ROOM_ENTRIES];
-  uint32_t n_pieces[PIECE_VALUES + 1]; /* by degree */
+  uint32_t n_pieces[PIECE_VALUES + 1]; /* by degree; at 0, a counter for anything else */
   uint32_t n_longer[PIECE_VALUES + 1];
   uint32_t diagonal[PIECE_VALUES];
 } tile_room;
