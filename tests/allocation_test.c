@@ -1,7 +1,7 @@
 /* Fails each allocation in turn. The linker routes our calls to the allocator through here. */
 #include "support/hard_shapes.h"
 #include "support/plans.h"
-#include "support/scatter_case.h"
+#include "support/quick_case.h"
 #include "support/suite.h"
 
 #include <stdatomic.h>
@@ -49,11 +49,14 @@ static colorsched_status assemble_pattern(const sample *sets, colorsched_error *
   return status;
 }
 
+enum { QUICK_SEEDS = N_HARD_SEEDS + 24 }; /* the first of them */
+
 static colorsched_status plan_and_bind(const sample *sets, int seed, colorsched_error *error) {
-  colorsched_plan_options planning = options_for((colorsched_method)(seed % 4));
+  colorsched_plan_options planning =
+      seed >= QUICK_SEEDS ? random_quick_options(seed) : options_for((colorsched_method)(seed % 4));
   planning.tile_entries = 256;
   planning.granule = 1 + (seed % 7 == 0);
-  if (planning.method != COLORSCHED_ORDERED && sets->n_entries < 3000) {
+  if (planning.method < COLORSCHED_ORDERED && sets->n_entries < 3000) {
     planning.effort = seed % 3;
     planning.balance = seed % 5 < 2;
   }
@@ -77,6 +80,10 @@ static colorsched_status plan_and_bind(const sample *sets, int seed, colorsched_
   colorsched_plan_destroy(plan);
   colorsched_runner *direct = NULL;
   options.engine = COLORSCHED_ENGINE_AUTO;
+  if (seed >= QUICK_SEEDS && seed % 2 && !sets->sets.grid_dims) {
+    options.uses = COLORSCHED_USE_ALL;
+    options.max_elements = sets->sets.n_elements + 1;
+  }
   if (!status)
     status = colorsched_runner_create_from_sets(&sets->sets, &planning, &options, &direct, error);
   colorsched_runner_destroy(direct);
@@ -123,6 +130,25 @@ START_TEST(a_run_allocates_nothing) {
 }
 END_TEST
 
+START_TEST(a_replan_allocates_nothing) {
+  sample sets = sample_hard(SHAPE_HUB);
+  colorsched_plan_options planning = options_for(_i ? COLORSCHED_QUICK : COLORSCHED_QUICK_FLAT);
+  colorsched_runner_options options = colorsched_runner_defaults();
+  options.max_elements = sets.sets.n_elements;
+  colorsched_sets first = sets.sets;
+  first.n_elements = 1;
+  colorsched_runner *runner;
+  ASSERT_OK(colorsched_runner_create_from_sets(&first, &planning, &options, &runner, &error));
+  long before = allocations;
+  colorsched_status status = colorsched_runner_replan(runner, &sets.sets, NULL, NULL);
+  long during = allocations - before;
+  ck_assert_int_eq(status, COLORSCHED_OK);
+  ck_assert_int_eq(during, 0);
+  colorsched_runner_destroy(runner);
+  sample_free(&sets);
+}
+END_TEST
+
 Suite *test_suite(void) {
   TCase *tests;
   Suite *suite = suite_with_case("allocation", &tests);
@@ -130,7 +156,8 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_failed_allocation_is_an_error_and_leaks_nothing,
                       4 * SHAPE_NO_LOCALITY, 4 * SHAPE_NO_LOCALITY + 1);
   tcase_add_loop_test(tests, a_failed_allocation_is_an_error_and_leaks_nothing, N_HARD_SEEDS,
-                      N_HARD_SEEDS + 24);
+                      QUICK_SEEDS + 8);
   tcase_add_loop_test(tests, a_run_allocates_nothing, 0, N_SCATTER_FAMILIES);
+  tcase_add_loop_test(tests, a_replan_allocates_nothing, 0, 2);
   return suite;
 }

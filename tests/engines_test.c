@@ -2,6 +2,7 @@
  * calls fit each GPU. All of it runs without one. */
 #include "colorsched/detail/engines/bricks.h"
 #include "colorsched/detail/engines/images.h"
+#include "colorsched/detail/engines/quick_tiles.h"
 #include "colorsched/detail/engines/seam_tiles.h"
 #include "colorsched/detail/engines/staged.h"
 #include "colorsched/detail/engines/tile_colors.h"
@@ -9,6 +10,7 @@
 #include "support/cards.h"
 #include "support/hard_shapes.h"
 #include "support/plans.h"
+#include "support/quick_case.h"
 #include "support/replay.h"
 #include "support/scatter_case.h"
 #include "support/suite.h"
@@ -102,6 +104,11 @@ static int64_t check_tables(const colorsched_detail_call *call, int kind,
   case COLORSCHED_DETAIL_ENGINE_tiles:
     seating = &((const colorsched_detail_tiles *)call->tables)->seating;
     break;
+  case COLORSCHED_DETAIL_ENGINE_quick_tiles:
+    if (!sets->sets.n_elements)
+      return 0;
+    seating = &((const colorsched_detail_quick_tiles *)call->tables)->seating;
+    break;
   case COLORSCHED_DETAIL_ENGINE_seam_tiles:
     seating = &((const colorsched_detail_seam_tiles *)call->tables)->first;
     ck_assert_int_le(
@@ -153,11 +160,14 @@ static sample many_blocks(void) { return sample_slots(sample_grid(2, 150, true))
 
 START_TEST(every_engine_is_reached_and_sound) {
   int reached[N_ENGINES] = {0};
-  for (int seed = 0; seed <= 90; seed++) {
+  for (int seed = 0; seed <= 110; seed++) {
     bool wide = seed == 90;
-    sample sets = wide ? many_blocks() : seed < 80 ? sample_any(seed) : sample_structured(seed);
-    colorsched_plan *plan =
-        wide ? plan_with(&sets.sets, options_for(COLORSCHED_GROW)) : random_plan(&sets, seed);
+    sample sets = wide                     ? many_blocks()
+                  : seed < 80 || seed > 90 ? sample_any(seed)
+                                           : sample_structured(seed);
+    colorsched_plan *plan = wide        ? plan_with(&sets.sets, options_for(COLORSCHED_GROW))
+                            : seed > 90 ? plan_with(&sets.sets, random_quick_options(seed))
+                                        : random_plan(&sets, seed);
     colorsched_runner_options options = random_runner_options(seed);
     if (options.width * sets.n_entries > 500000)
       options.width = 3;

@@ -35,7 +35,7 @@ __device__ inline void raise_flag(int *flag) {
 }
 
 __device__ inline void await_flag(const int *flag) {
-  for (int raised = 0; !raised;)
+  for (int raised = 0; !raised;) // NOLINT(bugprone-infinite-loop): the load sets it
     asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(raised) : "l"(flag) : "memory");
 }
 
