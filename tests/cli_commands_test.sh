@@ -37,6 +37,19 @@ ok plan chain.ws --method ordered --json
 same "$(key colors)" 100
 ok plan chain.ws --method grow --tile-entries 2 --json
 same "$(key tiles)" 100
+ok plan chain.ws --device auto
+for method in quick quick-flat; do
+  ok plan chain.ws --method $method --device auto --json -o quick.plan -o quick.csv
+  same "$(key method)" "\"$method\""
+  # Each link of the chain differs from the next in color, or in step within one tile.
+  same "$(awk -F , 'NR > 2 && ($3 != c || ($4 == t && $5 != s)) { n++ } { c = $3; t = $4; s = $5 }
+    END { print n }' quick.csv)" 99
+  ok bench chain.ws --plan quick.plan --engine auto --device cpu --threads 1 --json
+  has stdout "\"method\": \"$method\"" '"engine_name": "quick-tiles"'
+  ok verify "$data/centers.csv" --grid 64x48 --radius 3 --method $method --device cpu
+done
+ok plan chain.ws --method quick --tile-entries 16384 --json
+same "$(key tile_entries)" 4096
 
 # A granule goes by the file's row numbers: 32 and 33 share one, 5 and 32 do not.
 printf '5\n32\n33\n' >words.ws
@@ -52,7 +65,7 @@ holds stdout element,id,color,tile,step 0,1,0,0,0 1,2,0,1,0 2,3,1,2,0
 ok run sparse.ws
 holds stdout row,value 5,2 7,2 9000000000000000000,1
 for choice in '--method greedy' "--method ${metis:-grow}" '--method ordered' '--engine atomic' \
-  '--engine gather --threads 3' '--type f32'; do
+  '--engine gather --threads 3' '--type f32' '--method quick' '--method quick-flat'; do
   ok run "$data/springs.ws" --values "$data/springs-values.txt" $choice -o forces.csv
   holds forces.csv row,value 0,0.875 1,-2.25 2,0.625 3,3.75 4,-3
 done

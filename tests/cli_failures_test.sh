@@ -6,7 +6,7 @@ printf '10 20\n20 30\n30 40\n' >path.ws
 printf '10 20\n20 30\n30 10\n' >other.ws
 
 # verify passes, and names what it skipped.
-for method in grow greedy $metis ordered; do
+for method in grow greedy $metis ordered quick quick-flat; do
   ok plan "$data/holes-small.msh" --method $method -o mesh.plan -o mesh.csv
   ok verify "$data/holes-small.msh" --plan mesh.plan --threads 2
   ok verify "$data/holes-small.msh" --plan mesh.csv --engine colors --threads 2
@@ -79,7 +79,11 @@ refused 'does not take --method' info a.ws --method grow
 refused 'does not take --output' verify a.ws -o a.csv
 refused 'a finished one' run a.ws --plan path.plan --effort 1
 refused 'no choice' plan a.ws --method ordered --balance
+refused 'quick leaves no choice' run a.ws --method quick --effort 1
 refused 'makes no tiles' plan a.ws --tile-entries 64
+refused 'quick-flat makes no tiles' plan a.ws --method quick-flat --tile-entries 64
+refused 'greedy plans on the CPU' plan a.ws --device cuda
+refused 'which the CPU plans' plan a.ws --method quick --device cuda --grid 4x4 --radius 1
 refused 'both --grid and --radius' info a.ws --grid 4x4
 refused '1 to 3 sizes' info a.ws --grid 4x0 --radius 1
 refused 'more than 2^31' info a.ws --grid 1000000x1000000 --radius 1
@@ -130,7 +134,7 @@ holds deck/cells.csv 1,1,2,3
 [ ! -e fresh.csv ] || fail "a refusal wrote an output"
 
 # The machine
-for command in run verify bench; do
+for command in 'plan --method quick' run verify bench; do
   exits 3 env CUDA_VISIBLE_DEVICES= colorsched $command path.ws --device cuda
 done
 exits 3 colorsched plan path.ws -o /dev/full

@@ -9,14 +9,14 @@ enum {
 };
 
 const option_spec option_specs[N_OPTIONS] = {
-    [OPT_METHOD] = {"method", " M", PLANNERS, "greedy, grow, metis or ordered"},
+    [OPT_METHOD] = {"method", " M", PLANNERS, "greedy, grow, metis, ordered, quick or quick-flat"},
     [OPT_EFFORT] = {"effort", " N", PLANNERS, "how hard to search for fewer colors: 0 to 3"},
     [OPT_BALANCE] = {"balance", "", PLANNERS, "even out the sizes of the colors"},
     [OPT_TILE_ENTRIES] = {"tile-entries", " N", PLANNERS, "the most entries in a tile"},
     [OPT_GRANULE] = {"granule", " N", PLANNERS, "each N rows share a word, and so conflict"},
     [OPT_PLAN] = {"plan", " P", RUNNERS, "use a saved .plan, or a .csv of element,color"},
     [OPT_VALUES] = {"values", " V", 1 << RUN, "a line per element, or .npy; by default all 1"},
-    [OPT_DEVICE] = {"device", " D", RUNNERS, "auto, cpu or cuda"},
+    [OPT_DEVICE] = {"device", " D", PLANNERS, "auto, cpu or cuda"},
     [OPT_ENGINE] = {"engine", " E", RUNNERS, "auto, colors, tiles, gather or atomic"},
     [OPT_TYPE] = {"type", " T", RUNNERS, "f64 (the default), f32, i32 or i64"},
     [OPT_WIDTH] = {"width", " N", RUNNERS, "scalars per row and per entry (1)"},
@@ -47,7 +47,8 @@ static const struct {
               "  colorsched info mesh.msh\n"
               "  printf '0 1\\n1 2\\n' | colorsched info - --json\n"},
     [PLAN] = {"make a conflict-free schedule",
-              "The default method is greedy. OUT is a .csv, .plan, .vtk or .svg file.",
+              "The default method is greedy. OUT is a .csv, .plan, .vtk or .svg file.\n"
+              "The default device is cpu; the quick methods make the same plan on cuda.",
               "  colorsched plan mesh.msh --effort 2 --balance -o colors.csv\n"
               "  colorsched plan mesh.msh --method grow -o mesh.plan -o tiles.svg\n"},
     [RUN] =

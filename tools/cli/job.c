@@ -8,7 +8,8 @@
 
 colorsched_status job_choose_device(job *j) {
   colorsched_device *device = &j->request.running.device;
-  progress_show("looking for a GPU");
+  if (j->request.any_device || *device == COLORSCHED_CUDA)
+    progress_show("looking for a GPU");
   if (j->request.any_device && !colorsched_device_query(COLORSCHED_CUDA, NULL, 0, NULL))
     *device = COLORSCHED_CUDA;
   return colorsched_device_query(*device, j->device_name, sizeof j->device_name, &j->error);
@@ -88,15 +89,36 @@ static bool names_a_table(const char *path) {
   return first != FIRST_BYTE_OF_A_PLAN;
 }
 
+static colorsched_status upload(job *j, const void **numbers, int64_t count, void **copy) {
+  size_t bytes = (size_t)count * sizeof(int32_t);
+  if (bytes) {
+    CHECK(colorsched_device_allocate(COLORSCHED_CUDA, bytes, copy, &j->error));
+    CHECK(colorsched_device_copy(COLORSCHED_CUDA, *copy, *numbers, bytes, NULL, &j->error));
+  }
+  *numbers = *copy;
+  return COLORSCHED_OK;
+}
+
+/* The readers' sets are packed, 32-bit and from 0, and have no points. */
+static colorsched_status move_to_gpu(job *j, colorsched_sets *sets) {
+  const int32_t *offsets = sets->offsets;
+  int64_t n_entries = offsets ? offsets[sets->n_elements] : sets->n_elements * sets->arity;
+  sets->device = COLORSCHED_CUDA;
+  CHECK(upload(j, &sets->indices, n_entries, &j->gpu_indices));
+  return upload(j, &sets->offsets, offsets ? sets->n_elements + 1 : 0, &j->gpu_offsets);
+}
+
 colorsched_status job_plan(job *j) {
   const request *r = &j->request;
+  colorsched_sets sets = j->sets;
+  if (request_plans_on_gpu(r))
+    CHECK(move_to_gpu(j, &sets));
   progress_show(r->plan_path ? "checking the plan" : "planning");
   double started = seconds_now();
   if (r->plan_path)
     CHECK(names_a_table(r->plan_path) ? import_plan(j, r->plan_path) : load_plan(j, r->plan_path));
   else
-    CHECK(
-        job_blame(j, r->path, colorsched_plan_create(&j->sets, &r->planning, &j->plan, &j->error)));
+    CHECK(job_blame(j, r->path, colorsched_plan_create(&sets, &r->planning, &j->plan, &j->error)));
   j->plan_seconds = seconds_now() - started;
   colorsched_plan_info *info = &j->plan_info;
   *info = colorsched_plan_info_defaults();
@@ -113,6 +135,10 @@ colorsched_status job_plan(job *j) {
 void job_free(job *j) {
   colorsched_plan_destroy(j->plan);
   colorsched_input_destroy(j->input);
+  if (j->gpu_indices)
+    colorsched_device_free(COLORSCHED_CUDA, j->gpu_indices);
+  if (j->gpu_offsets)
+    colorsched_device_free(COLORSCHED_CUDA, j->gpu_offsets);
   free(j->spaced_indices);
   free(j->spaced_row);
   json_decref(j->report);

@@ -16,6 +16,8 @@ typedef struct job {
   colorsched_sets sets;    /* the input's, unless --granule had to renumber the rows */
   int32_t *spaced_indices; /* in that case, the new indices */
   int32_t *spaced_row;     /* and, per row of the input, its new number, ascending */
+  void *gpu_indices;       /* copies of the arrays of `sets`, if the GPU plans */
+  void *gpu_offsets;
   colorsched_plan *plan;
   colorsched_plan_info plan_info;
   double plan_seconds;

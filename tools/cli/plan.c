@@ -102,6 +102,7 @@ static colorsched_status show(job *j, picture *p) {
 }
 
 colorsched_status command_plan(job *j) {
+  CHECK(job_choose_device(j));
   CHECK(job_read(j));
   picture p = {j, colorsched_coloring_defaults(), NULL, {0}};
   CHECK(job_plan(j));

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 const char *const command_names[] = {"info", "plan", "run", "verify", "bench", "graph", NULL};
-const char *const method_names[] = {"grow", "greedy", "metis", "ordered", "imported", NULL};
+const char *const method_names[] = {"grow",     "greedy", "metis",      "ordered",
+                                    "imported", "quick",  "quick-flat", NULL};
 const char *const device_names[] = {"cpu", "cuda", "auto", NULL};
 const char *const engine_names[] = {"auto", "colors", "tiles", "gather", "atomic", NULL};
 const char *const type_names[] = {"f64", "f32", "i32", "i64", NULL};
@@ -30,15 +31,32 @@ static int index_of(const char *const *names, const char *name) {
   return i;
 }
 
+static void refuse_choice(typed *t, option_id id) {
+  t->status = BAD_USAGE(t->error, "--%s cannot be '%s': choose %s", option_specs[id].name,
+                        t->text[id], option_specs[id].help);
+}
+
 static int read_choice(typed *t, option_id id, const char *const *names, int n, int otherwise) {
   if (t->status || !t->text[id])
     return otherwise;
   int found = index_of(names, t->text[id]);
   if (found < n)
     return found;
-  t->status = BAD_USAGE(t->error, "--%s cannot be '%s': choose %s", option_specs[id].name,
-                        t->text[id], option_specs[id].help);
+  refuse_choice(t, id);
   return otherwise;
+}
+
+/* `imported` has a name for reports, but is no choice. */
+static colorsched_method read_method(typed *t, colorsched_method otherwise) {
+  colorsched_method method =
+      read_choice(t, OPT_METHOD, method_names, COLORSCHED_QUICK_FLAT + 1, otherwise);
+  if (method == COLORSCHED_IMPORTED)
+    refuse_choice(t, OPT_METHOD);
+  return method;
+}
+
+static bool is_quick(colorsched_method method) {
+  return method == COLORSCHED_QUICK || method == COLORSCHED_QUICK_FLAT;
 }
 
 static int32_t read_number(typed *t, option_id id, int32_t least, int32_t most, int32_t otherwise) {
@@ -95,8 +113,7 @@ static colorsched_status read_boxes(typed *t, colorsched_sets *boxes) {
 
 static colorsched_status read_values(typed *t, request *r) {
   colorsched_plan_options *planning = &r->planning;
-  planning->method = read_choice(t, OPT_METHOD, method_names, COLORSCHED_IMPORTED,
-                                 r->command == PLAN ? COLORSCHED_GREEDY : COLORSCHED_GROW);
+  planning->method = read_method(t, r->command == PLAN ? COLORSCHED_GREEDY : COLORSCHED_GROW);
   planning->effort = read_number(t, OPT_EFFORT, 0, 3, 0);
   planning->balance = t->text[OPT_BALANCE] != NULL;
   planning->tile_entries = read_number(t, OPT_TILE_ENTRIES, 1, COLORSCHED_MAX_TILE_ENTRIES, 0);
@@ -104,7 +121,11 @@ static colorsched_status read_values(typed *t, request *r) {
   planning->threads = read_number(t, OPT_THREADS, 1, COLORSCHED_MAX_THREADS, 0);
 
   colorsched_runner_options *running = &r->running;
-  int device = read_choice(t, OPT_DEVICE, device_names, ANY_DEVICE + 1, ANY_DEVICE);
+  int device = read_choice(t, OPT_DEVICE, device_names, ANY_DEVICE + 1,
+                           r->command == PLAN ? COLORSCHED_CPU : ANY_DEVICE);
+  if (r->command == PLAN && device == ANY_DEVICE &&
+      (!is_quick(planning->method) || t->text[OPT_GRID]))
+    device = COLORSCHED_CPU;
   r->any_device = device == ANY_DEVICE;
   running->device = r->any_device ? COLORSCHED_CPU : device;
   r->any_engine = !t->text[OPT_ENGINE];
@@ -142,12 +163,22 @@ static colorsched_status refuse_idle_options(const typed *t, const request *r) {
       return BAD_USAGE(t->error, "--%s is for making a plan, but --plan names a finished one",
                        option_specs[id].name);
   colorsched_method method = r->planning.method;
-  if (method == COLORSCHED_ORDERED && (r->planning.effort || r->planning.balance))
-    return BAD_USAGE(t->error, "--method ordered leaves no choice to --effort or --balance");
+  if ((method == COLORSCHED_ORDERED || is_quick(method)) &&
+      (r->planning.effort || r->planning.balance))
+    return BAD_USAGE(t->error, "--method %s leaves no choice to --effort or --balance",
+                     method_names[method]);
+  if (request_plans_on_gpu(r) && r->boxes.grid_dims)
+    return BAD_USAGE(t->error, "--device cuda does not apply to patches, which the CPU plans");
+  if (request_plans_on_gpu(r) && !is_quick(method))
+    return BAD_USAGE(t->error,
+                     "--device cuda needs --method quick or quick-flat: %s plans on the CPU",
+                     method_names[method]);
   if (r->planning.tile_entries && r->boxes.grid_dims)
     return BAD_USAGE(t->error, "--tile-entries does not apply to patches, which are never tiled");
-  if (r->planning.tile_entries && method != COLORSCHED_GROW && method != COLORSCHED_METIS)
-    return BAD_USAGE(t->error, "--tile-entries needs --method grow or metis: %s makes no tiles",
+  if (r->planning.tile_entries && method != COLORSCHED_GROW && method != COLORSCHED_METIS &&
+      method != COLORSCHED_QUICK)
+    return BAD_USAGE(t->error,
+                     "--tile-entries needs --method grow, metis or quick: %s makes no tiles",
                      method_names[method]);
   static const option_id for_lists[] = {OPT_FORMAT, OPT_CELLS, OPT_STRICT};
   for (size_t i = 0; r->boxes.grid_dims && i < sizeof for_lists / sizeof *for_lists; i++)

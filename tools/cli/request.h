@@ -53,6 +53,11 @@ colorsched_status request_check_outputs(request *r, colorsched_error *error);
 /* Refuses an output that is the file `input`, which may be NULL. */
 colorsched_status output_spares(const output *out, const char *input, colorsched_error *error);
 
+/* The commands that run a plan make it on the CPU, whatever their device. */
+static inline bool request_plans_on_gpu(const request *r) {
+  return r->command == PLAN && r->running.device == COLORSCHED_CUDA;
+}
+
 bool request_writes(const request *r, output_kind kind);
 bool request_writes_stdout(const request *r);
 bool has_extension(const char *path, const char *extension);
