@@ -105,6 +105,21 @@ module colorsched_c
       type(colorsched_error), intent(inout), optional :: error
     end function
 
+    integer(c_int) function c_runner_replan(runner, sets, stream, error) &
+        bind(c, name='colorsched_runner_replan')
+      import
+      type(c_ptr), value :: runner, stream
+      type(colorsched_sets), intent(in) :: sets
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_runner_replan_status(runner, stream, error) &
+        bind(c, name='colorsched_runner_replan_status')
+      import
+      type(c_ptr), value :: runner, stream
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
     integer(c_int) function c_runner_create_sharing(other, plan, options, runner, error) &
         bind(c, name='colorsched_runner_create_sharing')
       import

@@ -4,6 +4,7 @@ module colorsched
   use colorsched_errors, only: colorsched_message, colorsched_version
   use colorsched_sets_i32
   use colorsched_sets_i64
+  use colorsched_sets_at
   use colorsched_plans, only: colorsched_plan, colorsched_sets_describe, colorsched_plan_create, &
     colorsched_plan_import, colorsched_plan_destroy, colorsched_plan_check, &
     colorsched_plan_describe, colorsched_plan_reorder, colorsched_plan_save, colorsched_plan_load, &
@@ -11,6 +12,7 @@ module colorsched
     colorsched_first_place, colorsched_element_at
   use colorsched_runners, only: colorsched_runner, colorsched_runner_create, &
     colorsched_runner_create_from_sets, colorsched_runner_create_sharing, &
+    colorsched_runner_replan, colorsched_runner_replan_status, &
     colorsched_runner_set_scratch, colorsched_runner_destroy, colorsched_runner_describe
   use colorsched_arrays_f64
   use colorsched_arrays_f32

@@ -42,13 +42,59 @@ contains
     type(colorsched_runner_options), intent(in), optional :: options
     type(colorsched_error), intent(inout), optional :: error
     type(colorsched_sets_info) :: info
-    status = colorsched_sets_describe(sets, info, error)
-    if (status /= COLORSCHED_OK) return
-    runner%rows = sets%n_rows
-    runner%listed_entries = info%listed_entries
     runner%options = colorsched_runner_defaults()
     if (present(options)) runner%options = options
+    ! Only a CPU runner's arrays are checked, and counting would copy a GPU's sets to the host.
+    if (runner%options%device == COLORSCHED_CPU) then
+      status = colorsched_sets_describe(sets, info, error)
+      if (status /= COLORSCHED_OK) return
+    end if
+    runner%rows = sets%n_rows
+    runner%listed_entries = info%listed_entries
     status = c_runner_create_from_sets(sets, planning, runner%options, runner%handle, error)
+  end function
+
+  type(c_ptr) function or_default(stream)
+    type(c_ptr), intent(in), optional :: stream
+    or_default = c_null_ptr
+    if (present(stream)) or_default = stream
+  end function
+
+  ! For lists in host memory. Unlike colorsched_sets_describe, it allocates nothing.
+  integer(c_int64_t) function count_listed(sets) result(n)
+    type(colorsched_sets), intent(in) :: sets
+    integer(c_int32_t), pointer :: narrow(:)
+    integer(c_int64_t), pointer :: wide(:)
+    if (.not. c_associated(sets%offsets)) then
+      n = sets%n_elements * sets%arity
+    else if (sets%offset_type == COLORSCHED_I32) then
+      call c_f_pointer(sets%offsets, narrow, [sets%n_elements + 1])
+      n = int(narrow(size(narrow)), c_int64_t) - narrow(1)
+    else
+      call c_f_pointer(sets%offsets, wide, [sets%n_elements + 1])
+      n = wide(size(wide)) - wide(1)
+    end if
+  end function
+
+  integer function colorsched_runner_replan(runner, sets, error, stream) result(status)
+    type(colorsched_runner), intent(inout) :: runner
+    type(colorsched_sets), intent(in) :: sets
+    type(colorsched_error), intent(inout), optional :: error
+    type(c_ptr), intent(in), optional :: stream
+    type(colorsched_error) :: fault
+    status = c_runner_replan(runner%handle, sets, or_default(stream), fault)
+    if (status /= COLORSCHED_OK .and. present(error)) error = fault
+    ! A fault in an element is found while planning, so the runner has taken the new sets.
+    if (status /= COLORSCHED_OK .and. fault%element < 0) return
+    runner%rows = sets%n_rows
+    if (runner%options%device == COLORSCHED_CPU) runner%listed_entries = count_listed(sets)
+  end function
+
+  integer function colorsched_runner_replan_status(runner, error, stream) result(status)
+    type(colorsched_runner), intent(in) :: runner
+    type(colorsched_error), intent(inout), optional :: error
+    type(c_ptr), intent(in), optional :: stream
+    status = c_runner_replan_status(runner%handle, or_default(stream), error)
   end function
 
   integer function colorsched_runner_create_sharing(other, runner, plan, options, error) &
@@ -102,10 +148,7 @@ contains
     type(colorsched_array), intent(in) :: values, out
     type(colorsched_error), intent(inout), optional :: error
     type(c_ptr), intent(in), optional :: stream
-    type(c_ptr) :: queue
-    queue = c_null_ptr
-    if (present(stream)) queue = stream
-    status = c_scatter_strided(runner%handle, values, out, queue, error)
+    status = c_scatter_strided(runner%handle, values, out, or_default(stream), error)
   end function
 
   ! An assumed-size array has a last extent of -1, and is trusted to be long enough.

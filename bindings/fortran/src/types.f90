@@ -6,7 +6,8 @@ module colorsched_types
   integer(c_int), parameter :: COLORSCHED_VERSION_MAJOR = 1, COLORSCHED_VERSION_MINOR = 0, &
     COLORSCHED_VERSION_PATCH = 0
   integer(c_int), parameter :: COLORSCHED_MAX_COUNT = huge(0_c_int32_t), &
-    COLORSCHED_MAX_TILE_ENTRIES = 16384, COLORSCHED_MAX_THREADS = 1024, &
+    COLORSCHED_MAX_TILE_ENTRIES = 16384, COLORSCHED_MAX_QUICK_TILE_ENTRIES = 4096, &
+    COLORSCHED_MAX_THREADS = 1024, &
     COLORSCHED_MAX_WIDTH = 2**24, COLORSCHED_MAX_SEPARATE = 9, COLORSCHED_ALIGNMENT = 16
 
   enum, bind(c)
@@ -18,7 +19,7 @@ module colorsched_types
     enumerator :: COLORSCHED_F64 = 0, COLORSCHED_F32, COLORSCHED_I32, COLORSCHED_I64
     enumerator :: COLORSCHED_CPU = 0, COLORSCHED_CUDA
     enumerator :: COLORSCHED_GROW = 0, COLORSCHED_GREEDY, COLORSCHED_METIS, COLORSCHED_ORDERED, &
-      COLORSCHED_IMPORTED
+      COLORSCHED_IMPORTED, COLORSCHED_QUICK, COLORSCHED_QUICK_FLAT
     enumerator :: COLORSCHED_ENGINE_AUTO = 0, COLORSCHED_ENGINE_COLORS, COLORSCHED_ENGINE_TILES, &
       COLORSCHED_ENGINE_GATHER, COLORSCHED_ENGINE_ATOMIC, COLORSCHED_ENGINE_STRANDS
     enumerator :: COLORSCHED_ADD = 0, COLORSCHED_MIN, COLORSCHED_MAX
@@ -43,6 +44,8 @@ module colorsched_types
     type(c_ptr) :: points = c_null_ptr
     integer(c_int32_t) :: grid_dims = 0, periodic(3) = 0
     integer(c_int64_t) :: grid(3) = 0, extent(3) = 0, anchor(3) = 0, strict = 0
+    integer(c_int64_t) :: device = COLORSCHED_CPU
+    type(c_ptr) :: stream = c_null_ptr
   end type
 
   type, bind(c) :: colorsched_sets_info
@@ -90,6 +93,7 @@ module colorsched_types
     integer(c_int64_t) :: uses = COLORSCHED_USE_ALL, caller_scratch = 0
     type(c_funptr) :: allocate = c_null_funptr, release = c_null_funptr
     type(c_ptr) :: allocator_context = c_null_ptr
+    integer(c_int64_t) :: max_elements = 0, max_entries = 0, max_arity = 0, max_rows = 0
   end type
 
   type, bind(c) :: colorsched_runner_info

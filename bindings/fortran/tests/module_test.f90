@@ -63,6 +63,8 @@ program module_test
   call test_layouts()
   call test_scalar_types()
   call test_sharing()
+  call test_replanning()
+  call test_sets_by_address()
   call test_refusals()
   call test_exclusive_updates()
   call test_assembly()
@@ -342,6 +344,70 @@ contains
     moved(:, :) = reshape(renamed([cells(:, old_element)]), shape(moved))
     call check(colorsched_plan_check(reordered, colorsched_sets_fixed(moved, N_NODES), error))
     call colorsched_plan_destroy(reordered)
+  end subroutine
+
+  ! The runner starts with a few cells, and its checks of the arrays must follow each replan.
+  subroutine test_replanning()
+    integer, target :: listed(5), offsets(3) = [1, 3, 6]
+    integer(c_int64_t), target :: wide(4) = [1, 2, 3, 3], wide_offsets(3) = [1, 2, 5]
+    real(c_double) :: out(3, N_NODES), ones(3, 5), few(3, 3)
+    type(colorsched_plan_options) :: planning
+    type(colorsched_runner_options) :: how
+    type(colorsched_runner) :: runner
+    integer :: method
+    planning = colorsched_plan_options_defaults()
+    how = colorsched_runner_defaults()
+    how%width = 3
+    how%max_elements = N_CELLS
+    how%max_rows = N_NODES
+    ones = 1
+    do method = COLORSCHED_QUICK, COLORSCHED_QUICK_FLAT
+      planning%method = method
+      call check(colorsched_runner_create_from_sets(colorsched_sets_fixed(cells(:, :9), N_NODES), &
+        runner, planning, how, error))
+      call check(colorsched_runner_replan(runner, colorsched_sets_fixed(cells, N_NODES), error))
+      call check(colorsched_runner_replan_status(runner, error))
+      call refused(colorsched_scatter(runner, values(:, :, :9), out, error), 'needs 36000')
+      out = 5
+      call check(colorsched_scatter(runner, values, out, error))
+      call require_sums(out, 'sums after a replan')
+
+      listed = [1, 2, 2, 9, 3]
+      call refused(colorsched_runner_replan(runner, colorsched_sets_mixed(offsets, listed, 3), &
+        error), 'element 1 lists row 9')
+      call refused(colorsched_runner_replan(runner, colorsched_sets_fixed(table, N_NODES), error), &
+        'max_arity')
+      call refused(colorsched_scatter(runner, ones(:, :4), few, error), 'needs 15')
+      few = 0
+      call check(colorsched_scatter(runner, ones, few, error))
+      call require(all(nint(few(2, :)) == [1, 2, 1]), 'a bad index is skipped')
+
+      call check(colorsched_runner_replan(runner, colorsched_sets_mixed(wide_offsets, wide, 3)))
+      call refused(colorsched_scatter(runner, ones(:, :3), few, error), 'needs 12')
+      call colorsched_runner_destroy(runner)
+    end do
+    runner = runner_of(plan, 3, COLORSCHED_F64)
+    call refused(colorsched_runner_replan(runner, colorsched_sets_fixed(cells, N_NODES), error), &
+      'max_elements')
+    call refused(colorsched_runner_replan_status(runner, error), 'max_elements')
+    call colorsched_runner_destroy(runner)
+  end subroutine
+
+  subroutine test_sets_by_address()
+    integer, allocatable, target :: packed(:, :)
+    integer(c_int64_t), allocatable, target :: listed(:), offsets(:)
+    type(colorsched_sets) :: sets
+    integer :: cell
+    allocate (packed, source=cells)
+    allocate (listed, source=[int(cells, c_int64_t)])
+    allocate (offsets, source=[(4_c_int64_t * cell + 1, cell=0, N_CELLS)])
+    sets = colorsched_sets_fixed(c_loc(packed), 4, N_CELLS, N_NODES)
+    call require(sets%device == COLORSCHED_CUDA, 'an address is on the GPU')
+    sets%device = COLORSCHED_CPU
+    call check(colorsched_plan_check(plan, sets, error))
+    sets = colorsched_sets_mixed(c_loc(offsets), c_loc(listed), N_CELLS, N_NODES, &
+      index_type=COLORSCHED_I64, device=COLORSCHED_CPU)
+    call check(colorsched_plan_check(plan, sets, error))
   end subroutine
 
   subroutine test_import()
