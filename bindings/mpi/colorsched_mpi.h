@@ -37,8 +37,9 @@ COLORSCHED_API colorsched_status colorsched_mpi_agree(MPI_Comm comm, colorsched_
  * id share that row. Ids may be sparse, and one rank gives each at most once. A negative id keeps a
  * row private, and out of the search for shared rows. A rank may have no rows or no elements.
  *
- * The ranks agree on the type, width, op and replace of `how`; the rest is each rank's own. NULL
- * for `how` or `options` means the defaults. The plan, the ids and `comm` may be freed afterwards.
+ * The ranks agree on the type, width, op and replace of `how`; the rest is each rank's own, but it
+ * takes no capacity. NULL for `how` or `options` means the defaults. The plan, the ids and `comm`
+ * may be freed afterwards.
  */
 COLORSCHED_API colorsched_status colorsched_mpi_runner_create(
     MPI_Comm comm, const colorsched_plan *plan, const int64_t *global_ids,
@@ -103,7 +104,8 @@ COLORSCHED_API colorsched_status colorsched_mpi_exchange(colorsched_mpi_runner *
 
 /* Local. Writes the numbers of all the elements of `sets` to `order`: first the `n_boundary` that
  * list a shared row, then the interior ones, which list none. Both parts ascend. The sets have the
- * runner's rows, but need not be those of its plan. */
+ * runner's rows, but need not be those of its plan. Sets on a GPU are copied to the host, where
+ * `order` lies. */
 COLORSCHED_API colorsched_status colorsched_mpi_split_elements(const colorsched_mpi_runner *runner,
                                                                const colorsched_sets *sets,
                                                                int32_t *order, int64_t *n_boundary,

@@ -19,6 +19,10 @@ static colorsched_status start(const colorsched_plan *plan, const int64_t *globa
                                     .row_type = MPI_DATATYPE_NULL};
   if (how)
     TRY(struct_read(&runner->how, how, "how", error));
+  if (runner->how.max_elements)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "an MPI runner takes no `max_elements`: run a runner of your own that has it "
+                "between colorsched_mpi_prepare and colorsched_mpi_exchange");
   if (options)
     TRY(struct_read(&runner->options, options, "options", error));
   colorsched_plan_info planned = colorsched_plan_info_defaults();

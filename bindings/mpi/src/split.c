@@ -5,10 +5,13 @@ static int64_t number_at(const void *numbers, colorsched_type type, int64_t i) {
   return type == COLORSCHED_I64 ? ((const int64_t *)numbers)[i] : ((const int32_t *)numbers)[i];
 }
 
+static int64_t fixed_place(const colorsched_sets *sets, int64_t element, int64_t corner) {
+  return element * (sets->element_stride ? sets->element_stride : sets->arity) +
+         corner * (sets->corner_stride ? sets->corner_stride : 1);
+}
+
 static int64_t fixed_index(const colorsched_sets *sets, int64_t element, int64_t corner) {
-  return number_at(sets->indices, sets->index_type,
-                   element * (sets->element_stride ? sets->element_stride : sets->arity) +
-                       corner * (sets->corner_stride ? sets->corner_stride : 1));
+  return number_at(sets->indices, sets->index_type, fixed_place(sets, element, corner));
 }
 
 static int64_t list_start(const colorsched_sets *sets, int64_t element) {
@@ -46,6 +49,51 @@ static bool box_meets(const colorsched_sets *sets, int64_t box, int axis, int64_
   return false;
 }
 
+static colorsched_status download(const colorsched_sets *sets, const void **numbers,
+                                  colorsched_type type, int64_t count, pool *owner,
+                                  colorsched_error *error) {
+  if (!count)
+    return COLORSCHED_OK;
+  const void *there = *numbers;
+  void *copy = pool_array(owner, count, colorsched_type_size(type));
+  if (!copy)
+    return FAIL_MEMORY(error, "a copy of the sets");
+  *numbers = copy;
+  return colorsched_device_copy((colorsched_device)sets->device, copy, there,
+                                count * colorsched_type_size(type), sets->stream, error);
+}
+
+static colorsched_status bring_to_host(colorsched_sets *sets, pool *owner,
+                                       colorsched_error *error) {
+  const int64_t n = sets->n_elements;
+  if (sets->device == COLORSCHED_CPU || !n)
+    return COLORSCHED_OK;
+  int64_t n_indices = 0;
+  if (sets->offsets) {
+    TRY(download(sets, &sets->offsets, sets->offset_type, n + 1, owner, error));
+    n_indices = list_start(sets, n);
+  } else if (sets->arity) {
+    n_indices = fixed_place(sets, n - 1, sets->arity - 1) + 1;
+  }
+  return download(sets, &sets->indices, sets->index_type, n_indices, owner, error);
+}
+
+/* Returns the number of boundary elements. */
+static int32_t split(const colorsched_sets *sets, const bool *is_shared, int32_t *order) {
+  const int32_t n = (int32_t)sets->n_elements;
+  int32_t n_first = 0;
+  for (int32_t e = 0; e < n; e++)
+    if (sets->grid_dims ? box_meets(sets, e, sets->grid_dims - 1, 0, is_shared)
+                        : list_meets(sets, e, is_shared))
+      order[n_first++] = e;
+  for (int32_t e = 0, passed = 0; e < n; e++)
+    if (passed < n_first && order[passed] == e)
+      passed++;
+    else
+      order[n_first + e - passed] = e;
+  return n_first;
+}
+
 colorsched_status colorsched_mpi_split_elements(const colorsched_mpi_runner *runner,
                                                 const colorsched_sets *sets, int32_t *order,
                                                 int64_t *n_boundary, colorsched_error *error) {
@@ -63,17 +111,10 @@ colorsched_status colorsched_mpi_split_elements(const colorsched_mpi_runner *run
   if (known.n_elements && !order)
     return FAIL_NULL(error, "order");
 
-  const int32_t n = (int32_t)known.n_elements;
-  int32_t n_first = 0;
-  for (int32_t e = 0; e < n; e++)
-    if (known.grid_dims ? box_meets(&known, e, known.grid_dims - 1, 0, runner->is_shared)
-                        : list_meets(&known, e, runner->is_shared))
-      order[n_first++] = e;
-  for (int32_t e = 0, passed = 0; e < n; e++)
-    if (passed < n_first && order[passed] == e)
-      passed++;
-    else
-      order[n_first + e - passed] = e;
-  *n_boundary = n_first;
-  return COLORSCHED_OK;
+  pool copies = {0};
+  colorsched_status status = bring_to_host(&known, &copies, error);
+  if (!status)
+    *n_boundary = split(&known, runner->is_shared, order);
+  pool_free(&copies);
+  return status;
 }

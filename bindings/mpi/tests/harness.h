@@ -51,5 +51,6 @@ void test_random_holders(world here);
 void test_failures(world here);
 void test_overlap(world here);
 void test_split(world here);
+void test_quick(world here);
 
 #endif

@@ -58,6 +58,7 @@ static int run_tests(colorsched_device device) {
     test_random_holders(here);
     test_failures(here);
     test_split(here);
+    test_quick(here);
     test_overlap(here);
   }
   MPI_Barrier(here.comm);

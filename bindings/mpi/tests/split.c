@@ -87,7 +87,13 @@ void test_split(world here) {
     colorsched_mpi_runner *runner = mpi_runner(here, plan, ids, colorsched_runner_defaults(), 0);
     int32_t order[N_ELEMENTS];
     int64_t n_boundary;
-    CHECK(colorsched_mpi_split_elements(runner, &made.sets, order, &n_boundary, &error));
+    sample *there = upload(here, &made, sizeof made);
+    colorsched_sets sets = made.sets;
+    sets.device = here.device;
+    sets.indices = sets.index_type == COLORSCHED_I64 ? (void *)there->wide : (void *)there->narrow;
+    sets.offsets = sets.offsets ? there->offsets : NULL;
+    CHECK(colorsched_mpi_split_elements(runner, &sets, order, &n_boundary, &error));
+    colorsched_device_free(here.device, there);
     const uint32_t boundary = find_boundary(here, &made, plan, ids);
     REQUIRE(n_boundary == __builtin_popcount(boundary));
     for (int64_t e = 0, first = 0, second = n_boundary; e < N_ELEMENTS; e++)
