@@ -1,0 +1,151 @@
+/* A cloud of discs collapses on itself. Each step finds the pairs that touch, colors them anew, and
+ * pushes them apart pair by pair. */
+#include "../support/example.h"
+
+/* A disc has SLOTS places for contacts with later discs; the unused ones list -1. So the order of
+ * the contacts depends on the positions alone, which it would not with an atomic counter. */
+enum { SIDE = 45, N_DISCS = SIDE * SIDE, SLOTS = 8, N_CONTACTS = SLOTS * N_DISCS };
+enum { STEPS = 20, SWEEPS = 8 };
+#define DIAMETER 1.0
+#define REACH (1.1 * DIAMETER) /* also lists pairs that the sweeps may push together */
+
+typedef struct cloud {
+  double x[2 * N_DISCS];
+  double previous[2 * N_DISCS];
+  int32_t pairs[STEPS][2 * N_CONTACTS]; /* each step's are kept, for the checks */
+} cloud;
+
+static inline cloud *copy_of(const cloud *discs) {
+  return (cloud *)memcpy(zeros(1, sizeof *discs), discs, sizeof *discs);
+}
+
+static inline const cloud *loose_cloud(void) {
+  cloud *discs = (cloud *)zeros(1, sizeof *discs);
+  for (int i = 0; i < 2 * N_DISCS; i++) {
+    const int line = i % 2 ? i / 2 / SIDE : i / 2 % SIDE;
+    const double velocity = 0.008 * (0.5 * SIDE - line) + 0.001 * (random_below(101) - 50);
+    discs->x[i] = 1.15 * line + 0.001 * random_below(100);
+    discs->previous[i] = discs->x[i] - velocity;
+  }
+  return discs;
+}
+
+HOST_DEVICE static inline void move_disc(cloud *discs, int disc) {
+  for (int i = 2 * disc; i < 2 * disc + 2; i++) {
+    const double next = 2 * discs->x[i] - discs->previous[i];
+    discs->previous[i] = discs->x[i];
+    discs->x[i] = next;
+  }
+}
+
+HOST_DEVICE static inline double squared_distance(const double *a, const double *b) {
+  return (b[0] - a[0]) * (b[0] - a[0]) + (b[1] - a[1]) * (b[1] - a[1]);
+}
+
+/* It tries every later disc; a large cloud would look in a grid. */
+HOST_DEVICE static inline void find_contacts(const double *x, int disc, int32_t *pairs) {
+  int32_t *next = pairs + 2 * SLOTS * disc;
+  const int32_t *end = next + 2 * SLOTS;
+  for (int other = disc + 1; other < N_DISCS && next < end; other++)
+    if (squared_distance(x + 2 * disc, x + 2 * other) < REACH * REACH) {
+      *next++ = disc;
+      *next++ = other;
+    }
+  while (next < end)
+    *next++ = -1;
+}
+
+HOST_DEVICE static inline void push_apart(double *a, double *b) {
+  const double distance = sqrt(squared_distance(a, b));
+  if (distance >= DIAMETER || distance == 0)
+    return;
+  for (int axis = 0; axis < 2; axis++) {
+    const double push = (b[axis] - a[axis]) * (DIAMETER - distance) / (2 * distance);
+    a[axis] -= push;
+    b[axis] += push;
+  }
+}
+
+static inline colorsched_sets contact_sets(colorsched_device device, const int32_t *pairs) {
+  colorsched_sets sets = colorsched_sets_fixed_i32(N_CONTACTS, 2, pairs, N_DISCS);
+  sets.device = device;
+  return sets;
+}
+
+/* It starts with no contacts, and has room for all. */
+static inline colorsched_runner *contact_runner(colorsched_device device) {
+  colorsched_sets sets = contact_sets(device, NULL);
+  sets.n_elements = 0;
+  colorsched_plan_options planning = colorsched_plan_options_defaults();
+  planning.method = COLORSCHED_QUICK_FLAT;
+  colorsched_runner_options how = colorsched_runner_defaults();
+  how.device = device;
+  how.width = 2;
+  how.uses = COLORSCHED_USE_EXCLUSIVE;
+  how.max_elements = N_CONTACTS;
+  colorsched_runner *runner;
+  CHECK(colorsched_runner_create_from_sets(&sets, &planning, &how, &runner, &error));
+  return runner;
+}
+
+static inline void begin_step_on_host(cloud *discs, int step) {
+  for (int disc = 0; disc < N_DISCS; disc++)
+    move_disc(discs, disc);
+  for (int disc = 0; disc < N_DISCS; disc++)
+    find_contacts(discs->x, disc, discs->pairs[step]);
+}
+
+static inline void solve_contacts(const int32_t *pairs, const int32_t *contacts, int32_t n,
+                                  double *x) {
+  for (int32_t i = 0; i < n; i++) {
+    const int32_t *pair = pairs + 2 * contacts[i];
+    if (pair[0] >= 0)
+      push_apart(x + 2 * pair[0], x + 2 * pair[1]);
+  }
+}
+
+static inline const cloud *run_serially(cloud *discs) {
+  for (int step = 0; step < STEPS; step++) {
+    begin_step_on_host(discs, step);
+    const colorsched_sets sets = contact_sets(COLORSCHED_CPU, discs->pairs[step]);
+    const int32_t *order = schedule_of(plan_by(&sets, COLORSCHED_QUICK_FLAT)).elements;
+    for (int sweep = 0; sweep < SWEEPS; sweep++)
+      solve_contacts(discs->pairs[step], order, N_CONTACTS, discs->x);
+  }
+  return discs;
+}
+
+static inline double deepest_overlap(const double *x) {
+  double nearest = DIAMETER * DIAMETER;
+  for (int disc = 0; disc < N_DISCS; disc++)
+    for (int other = 0; other < disc; other++)
+      nearest = fmin(nearest, squared_distance(x + 2 * disc, x + 2 * other));
+  return DIAMETER - sqrt(nearest);
+}
+
+/* Against the same discs, had they passed through each other. */
+static inline void check_physics(const cloud *start, const cloud *end) {
+  cloud *ghosts = copy_of(start);
+  double shift[2] = {0, 0};
+  for (int disc = 0; disc < N_DISCS; disc++)
+    for (int step = 0; step < STEPS; step++)
+      move_disc(ghosts, disc);
+  for (int i = 0; i < 2 * N_DISCS; i++)
+    shift[i % 2] += (end->x[i] - ghosts->x[i]) / N_DISCS;
+  expect(hypot(shift[0], shift[1]) < 1e-10, "the center of mass keeps its course");
+  const double solved = deepest_overlap(end->x);
+  const double unsolved = deepest_overlap(ghosts->x);
+  expect(solved < 0.2 * unsolved, "the deepest overlap is %.3f, against %.3f unsolved", solved,
+         unsolved);
+}
+
+static inline void check_runs(const cloud *start, const cloud *first, const cloud *second) {
+  expect(same_bits(first->x, second->x, sizeof first->x), "two runs end with the same bits");
+  int n_changes = 0;
+  for (int step = 1; step < STEPS; step++)
+    n_changes += !same_bits(first->pairs[step], first->pairs[step - 1], sizeof first->pairs[0]);
+  expect(n_changes == STEPS - 1, "the contacts change in every step");
+  check_physics(start, first);
+  expect(same_bits(first->x, run_serially(copy_of(start))->x, sizeof first->x),
+         "it has the bits of a serial loop in the order of each step's plan");
+}
