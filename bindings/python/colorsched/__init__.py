@@ -6,6 +6,7 @@ array([1., 2., 2., 1.])
 """
 
 from . import _c
+from ._dynamic import DynamicPlan
 from ._errors import DeviceError, Error, InputError, VerificationError
 from ._files import Input, read
 from ._matrix import MatrixPattern, matrix_pattern
@@ -15,6 +16,7 @@ __version__: str = _c.library.colorsched_version().decode()
 
 __all__ = [
     "DeviceError",
+    "DynamicPlan",
     "Error",
     "Input",
     "InputError",

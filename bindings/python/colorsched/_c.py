@@ -15,7 +15,8 @@ STATUSES = (
 )
 TYPES = ("float64", "float32", "int32", "int64")
 DEVICES = ("cpu", "cuda")
-METHODS = ("grow", "greedy", "metis", "ordered", "imported")
+QUICK_METHODS = ("quick", "quick-flat")
+METHODS = ("grow", "greedy", "metis", "ordered", "imported", *QUICK_METHODS)
 ENGINES = ("auto", "colors", "tiles", "gather", "atomic", "strands")
 CELLS = ("highest", "all")
 OPS = ("add", "min", "max")
@@ -71,7 +72,8 @@ class Sets(Struct):
         (i32, "grid_dims"),
         (i32 * 3, "periodic"),
         (i64 * 3, "grid extent anchor"),
-        (i64, "strict"),
+        (i64, "strict device"),
+        (c_void_p, "stream"),
     )
 
 
@@ -107,6 +109,7 @@ class RunnerOptions(Struct):
         (u64, "uses"),
         (i64, "caller_scratch"),
         (c_void_p, "allocate release allocator_context"),
+        (i64, "max_elements max_entries max_arity max_rows"),
     )
 
 
@@ -138,7 +141,7 @@ class Csr(Struct):
         (i64, "n_rows n_columns"),
         (c_void_p, "offsets columns"),
         (c_int, "offset_type column_type"),
-        (i64, "base"),
+        (i64, "base device"),
     )
 
 
@@ -170,6 +173,9 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "plan_destroy": (None, c_void_p),
     "verify_plan": fallible(c_void_p, SETS, POINTER(RunnerOptions), c_void_p),
     "runner_create": fallible(c_void_p, POINTER(RunnerOptions), MADE),
+    "runner_create_from_sets": fallible(SETS, POINTER(PlanOptions), POINTER(RunnerOptions), MADE),
+    "runner_replan": fallible(c_void_p, SETS, c_void_p),
+    "runner_replan_status": fallible(c_void_p, c_void_p),
     "runner_destroy": (None, c_void_p),
     "scatter_strided": fallible(c_void_p, POINTER(Array), POINTER(Array), c_void_p),
     "input_read": fallible(c_char_p, POINTER(InputOptions), MADE),

@@ -15,6 +15,10 @@ PER_THREAD_STREAM = 2
 Form = tuple[tuple[int, ...], tuple[int, ...], Any, int]
 
 
+def device_name(device: int) -> str:
+    return "cpu" if device == CPU else f"cuda:{device}"
+
+
 class Framework(ABC):
     strides_count_bytes = True
 
@@ -27,6 +31,16 @@ class Framework(ABC):
 
     @abstractmethod
     def zeros(self, shape: tuple[int, ...], like: Any) -> Any: ...
+
+    @abstractmethod
+    def flat_zeros(self, device: int, count: int, dtype: str) -> Any: ...
+
+    @abstractmethod
+    def device_of(self, array: Any) -> int: ...
+
+    @abstractmethod
+    def on(self, device: int, array: Any) -> Any:
+        """One of its own arrays, or of NumPy's, as a plain one on `device`."""
 
     @abstractmethod
     def to_numpy(self, array: Any) -> NDArray[Any]: ...
@@ -64,6 +78,15 @@ class NumPy(Framework):
     def zeros(self, shape: tuple[int, ...], like: Any) -> Any:
         return np.zeros(shape, like.dtype)
 
+    def flat_zeros(self, device: int, count: int, dtype: str) -> Any:
+        return np.zeros(count, dtype)
+
+    def device_of(self, array: Any) -> int:
+        return CPU
+
+    def on(self, device: int, array: Any) -> Any:
+        return self.to_numpy(array)
+
     def to_numpy(self, array: Any) -> NDArray[Any]:
         self.inspect("cells", array)
         return np.asarray(array)
@@ -91,6 +114,18 @@ class Torch(GpuFramework):
 
     def zeros(self, shape: tuple[int, ...], like: Any) -> Any:
         return like.new_zeros(shape)
+
+    def flat_zeros(self, device: int, count: int, dtype: str) -> Any:
+        # One made in inference mode could not be written outside it.
+        with self.module.inference_mode(False):
+            kind = getattr(self.module, dtype)
+            return self.module.zeros(count, dtype=kind, device=device_name(device))
+
+    def device_of(self, array: Any) -> int:
+        return int(array.get_device()) if array.is_cuda else CPU
+
+    def on(self, device: int, array: Any) -> Any:
+        return self.module.as_tensor(array, device=device_name(device)).detach()
 
     def to_numpy(self, array: Any) -> NDArray[Any]:
         return np.asarray(array.numpy(force=True))
@@ -126,6 +161,17 @@ class CuPy(GpuFramework):
     def zeros(self, shape: tuple[int, ...], like: Any) -> Any:
         with self.on_device(like.device.id):
             return self.module.zeros(shape, like.dtype)
+
+    def flat_zeros(self, device: int, count: int, dtype: str) -> Any:
+        with self.on_device(device):
+            return self.module.zeros(count, dtype)
+
+    def device_of(self, array: Any) -> int:
+        return int(array.device.id)
+
+    def on(self, device: int, array: Any) -> Any:
+        with self.on_device(device):
+            return self.module.asarray(array)
 
     def to_numpy(self, array: Any) -> NDArray[Any]:
         return np.asarray(array.get())
@@ -165,6 +211,11 @@ def framework_of(array: object) -> Framework | None:
             _of_type[type(array)] = _of_module.setdefault(name, framework(module))
             return _of_type[type(array)]
     return None
+
+
+def lies_on_gpu(given: object) -> bool:
+    framework = framework_of(given)
+    return framework is not None and framework.device_of(given) != CPU
 
 
 def to_numpy(given: Any) -> NDArray[Any]:

@@ -6,18 +6,20 @@ import tempfile
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _c
 from ._calls import Handle, StrPath, c_string, call, choice, copy_of
+from ._frameworks import lies_on_gpu
 from ._layout import scalar_type
 from ._scatter import Scatterer, runner_options
 from ._sets import Indices, Sets, integers, read_only
+from ._sources import DeviceSource, HostSource, Source
 
-Method = Literal["grow", "greedy", "metis", "ordered"]
+Method = Literal["grow", "greedy", "metis", "ordered", "quick", "quick-flat"]
 Engine = Literal["auto", "colors", "tiles", "gather", "atomic"]
 Op = Literal["add", "min", "max"]
 Array = TypeVar("Array")
@@ -58,9 +60,9 @@ class Plan:
     flat array that `offsets` cuts into elements. It is copied. A negative index is skipped, or
     with `strict` refused. `n_rows` is by default the highest index plus one. `points`, one per
     element or one per row, speed up tiling. The other options are those of colorsched_plan_options.
-    """
 
-    info: PlanInfo
+    A quick method plans `cells` that lie on a GPU there, and scatters never bring them to the host.
+    """
 
     def __init__(
         self,
@@ -77,31 +79,37 @@ class Plan:
         points: ArrayLike | None = None,
         threads: int = 0,
     ) -> None:
+        choice("method", method, get_args(Method))
         options = _c.PlanOptions(
-            method=choice("method", method, _c.METHODS[: _c.METHODS.index("imported")]),
+            method=_c.METHODS.index(method),
             effort=effort,
             balance=bool(balance),
             tile_entries=tile_entries,
             granule=granule,
             threads=threads,
         )
+        if method in _c.QUICK_METHODS and lies_on_gpu(cells):
+            self._adopt(DeviceSource((cells, offsets, points), n_rows, strict, options))
+            return
         sets = Sets(cells, offsets, n_rows, strict)
         view = sets.view()
         if points is not None:
             packed = sets.element_points(points)
             view.points, view.point_dims = packed.ctypes.data, packed.shape[1]
-        self._adopt(sets, Handle("plan_create", view, options))
+        self._adopt(HostSource(sets, Handle("plan_create", view, options)))
 
-    def _adopt(self, sets: Sets, handle: Handle) -> Plan:
-        self._sets = sets
-        self._handle = handle
-        self._scatterer = Scatterer(handle, sets.cells.shape, sets.n_rows)
+    def _adopt(self, source: Source) -> Plan:
+        self._source = source
+        self._scatterer = Scatterer(source.make_runner, source.shape, source.n_rows)
+        return self
+
+    @cached_property
+    def info(self) -> PlanInfo:
         info = _c.PlanInfo()
-        call("plan_describe", handle, info)
+        call("plan_describe", self._source.handle, info)
         figures = {field.name: getattr(info, field.name) for field in fields(PlanInfo)}
         figures.update(method=_c.METHODS[info.method], tiled=bool(info.tiled))
-        self.info = PlanInfo(**figures)
-        return self
+        return PlanInfo(**figures)
 
     @classmethod
     def load(
@@ -115,7 +123,8 @@ class Plan:
     ) -> Plan:
         """Reads a plan file, which holds no indices, and checks it against `cells`."""
         sets = Sets(cells, offsets, n_rows, strict)
-        return cls.__new__(cls)._adopt(sets, Handle("plan_load", c_string(path), sets.view()))
+        handle = Handle("plan_load", c_string(path), sets.view())
+        return cls.__new__(cls)._adopt(HostSource(sets, handle))
 
     @classmethod
     def from_colors(
@@ -133,21 +142,22 @@ class Plan:
         if labels.shape != (sets.n_elements,):
             raise ValueError(f"`colors` has shape {labels.shape}; it must be ({sets.n_elements},)")
         coloring = _c.Coloring(n_elements=sets.n_elements, color=labels.ctypes.data)
-        return cls.__new__(cls)._adopt(sets, Handle("plan_import", sets.view(), coloring))
+        handle = Handle("plan_import", sets.view(), coloring)
+        return cls.__new__(cls)._adopt(HostSource(sets, handle))
 
     def save(self, path: StrPath) -> None:
         """Writes a plan file, all or nothing. The command and the C library read it too."""
-        call("plan_save", self._handle, c_string(path))
+        call("plan_save", self._source.handle, c_string(path))
 
     @property
     def n_rows(self) -> int:
-        return self.info.rows
+        return self._source.n_rows
 
     @cached_property
     def schedule(self) -> Schedule:
         """The plan's own labels. In a flat plan each element is a tile of one step."""
         lent = _c.Coloring()
-        call("plan_coloring", self._handle, lent)
+        call("plan_coloring", self._source.handle, lent)
         n = self.info.elements
         tile = copy_of(lent.tile, n) if lent.tile else np.arange(n, dtype=np.int32)
         step = copy_of(lent.step, n) if lent.step else np.zeros(n, np.int32)
@@ -209,17 +219,23 @@ class Plan:
         """
         name = scalar_type("dtype", np.dtype(dtype))
         how = runner_options(device, name, width, (op, replace, engine, threads))
-        call("verify_plan", self._handle, self._sets.view(), how, None)
+        call("verify_plan", self._source.handle, self._source.sets.view(), how, None)
         return self.info
 
+    def __copy__(self) -> Plan:
+        """The same plan with runners of its own."""
+        return type(self).__new__(type(self))._adopt(self._source)
+
     def __reduce__(self) -> tuple[Any, ...]:
+        sets = self._source.sets
         with tempfile.TemporaryDirectory() as folder:
             self.save(path := Path(folder, "plan"))
-            return _unpickle, (path.read_bytes(), self._sets.cells, self._sets.offsets, self.n_rows)
+            return _unpickle, (path.read_bytes(), sets.cells, sets.offsets, self.n_rows)
 
     def __repr__(self) -> str:
-        info = self.info
-        return f"<colorsched.Plan: {info.elements} elements, {info.rows} rows, {info.method}>"
+        source = self._source
+        method = source.method if isinstance(source, DeviceSource) else self.info.method
+        return f"<colorsched.Plan: {source.n_elements} elements, {source.n_rows} rows, {method}>"
 
 
 def _unpickle(content: bytes, cells: Indices, offsets: Indices | None, n_rows: int) -> Plan:

@@ -11,9 +11,9 @@ _scatter = _c.library.colorsched_scatter_strided
 
 
 class Runner:
-    def __init__(self, plan: Handle, options: _c.RunnerOptions) -> None:
+    def __init__(self, handle: Handle) -> None:
         self.lock = threading.Lock()
-        self._handle = Handle("runner_create", plan, options)
+        self.handle = handle
         self._error = _c.Error()
         self._streams: dict[int, Any] = {}  # those whose runs the next one must follow
 
@@ -32,5 +32,5 @@ class Runner:
 
     def scatter(self, values: _c.Array, out: _c.Array, stream: int | None) -> None:
         """Call it with the lock held."""
-        if _scatter(self._handle, values, out, stream, self._error):
+        if _scatter(self.handle, values, out, stream, self._error):
             raise exception(self._error)

@@ -2,6 +2,7 @@
 repeated call checks little more than its addresses."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import prod
 from typing import Any
@@ -9,14 +10,23 @@ from typing import Any
 import numpy as np
 
 from . import _c
-from ._calls import Handle, choice
-from ._frameworks import CPU, PER_THREAD_STREAM, Form, Framework, GpuFramework, framework_of
+from ._calls import choice
+from ._frameworks import (
+    CPU,
+    PER_THREAD_STREAM,
+    Form,
+    Framework,
+    GpuFramework,
+    device_name,
+    framework_of,
+)
 from ._layout import Layout, Shape, layout, row_shape, scalar_type
 from ._runner import Runner
 
 MAX_REMEMBERED_CALLS = 256
 
 Settings = tuple[str, bool, str, int]  # op, replace, engine, threads
+RunnerMaker = Callable[[int, _c.RunnerOptions], Runner]  # for a device, which is current
 
 
 def runner_options(device: str, dtype: str, width: int, settings: Settings) -> _c.RunnerOptions:
@@ -30,10 +40,6 @@ def runner_options(device: str, dtype: str, width: int, settings: Settings) -> _
         engine=choice("engine", engine, _c.ENGINES),
         threads=threads,
     )
-
-
-def device_name(device: int) -> str:
-    return "cpu" if device == CPU else f"cuda:{device}"
 
 
 def type_name(given: object) -> str:
@@ -58,9 +64,9 @@ class Call:
 
 
 class Scatterer:
-    def __init__(self, plan: Handle, cells: Shape, n_rows: int) -> None:
-        self._plan = plan
-        self._cells = cells
+    def __init__(self, make_runner: RunnerMaker, cells: Shape, n_rows: int) -> None:
+        self._make_runner = make_runner
+        self.cells = cells  # a DynamicPlan changes it
         self._n_rows = n_rows
         self._calls: dict[object, Call] = {}
         self._runners: dict[object, Runner] = {}
@@ -75,7 +81,7 @@ class Scatterer:
         source, values_form = framework.inspect("values", values)
         if out is None:
             scalar_type("values", values_form[2])
-            row = row_shape(self._cells, tuple(values_form[0]))
+            row = row_shape(self.cells, tuple(values_form[0]))
             out = framework.zeros((self._n_rows, *row), values)
         elif framework_of(out) is not framework:
             raise TypeError(f"`values` is a {type_name(values)}, but `out` is a {type_name(out)}")
@@ -90,7 +96,7 @@ class Scatterer:
         # This one handle names another stream in each thread, so they cannot wait for each other.
         thread = threading.current_thread() if handle == PER_THREAD_STREAM else None
 
-        key = (framework, values_form, out_form, settings, thread)
+        key = (framework, self.cells, values_form, out_form, settings, thread)
         call = self._calls.get(key)
         if call is None:
             if len(self._calls) >= MAX_REMEMBERED_CALLS:
@@ -108,7 +114,13 @@ class Scatterer:
         return out
 
     def _prepare(
-        self, framework: Framework, values: Form, out: Form, settings: Settings, thread: object
+        self,
+        framework: Framework,
+        cells: Shape,
+        values: Form,
+        out: Form,
+        settings: Settings,
+        thread: object,
     ) -> Call:
         dtype, device = scalar_type("values", values[2]), values[3]
         if (out_dtype := scalar_type("out", out[2])) != dtype:
@@ -118,7 +130,7 @@ class Scatterer:
                 f"`values` is on {device_name(device)}, but `out` is on {device_name(out[3])}"
             )
         out_shape = tuple(out[0])
-        row = row_shape(self._cells, tuple(values[0]), out_shape)
+        row = row_shape(cells, tuple(values[0]), out_shape)
         if out_shape != (self._n_rows, *row):
             raise ValueError(f"`out` has shape {out_shape}; it must be {(self._n_rows, *row)}")
         values_layout = layout("values", values, framework.strides_count_bytes, len(row))
@@ -140,5 +152,5 @@ class Scatterer:
                         "the first scatter of its kind allocates, which a CUDA graph cannot "
                         "capture: make the same call once before the capture"
                     )
-                self._runners[key] = Runner(self._plan, options)
+                self._runners[key] = self._make_runner(device, options)
             return self._runners[key]

@@ -42,15 +42,24 @@ def flatten(cells: Any) -> tuple[ArrayLike, ArrayLike]:
     return [row for cell in cells for row in cell], np.cumsum([0, *map(len, cells)])
 
 
-def checked_offsets(given: ArrayLike, cells: Indices) -> Indices:
-    offsets = integers("offsets", given)
-    if cells.ndim != 1 or offsets.ndim != 1:
+def check_cells_shape(cells: Any, offsets: Any | None) -> None:
+    if cells.ndim not in (1, 2):
+        raise ValueError(f"`cells` has shape {tuple(cells.shape)}; it must be (elements, arity)")
+    if offsets is not None and (cells.ndim != 1 or offsets.ndim != 1):
         raise ValueError("with `offsets`, both it and `cells` must have one dimension")
-    if not offsets.size or offsets[0] != 0 or offsets[-1] != cells.size:
-        raise ValueError(f"`offsets` must run from 0 to {cells.size}, the length of `cells`")
-    if (falls := np.flatnonzero(offsets[1:] < offsets[:-1])).size:
-        raise ValueError(f"`offsets` falls at element {falls[0]}")
-    return offsets
+
+
+def check_offsets_ends(offsets: Any, n_entries: int) -> None:
+    if not len(offsets) or int(offsets[0]) != 0 or int(offsets[-1]) != n_entries:
+        raise ValueError(f"`offsets` must run from 0 to {n_entries}, the length of `cells`")
+
+
+def check_points_shape(shape: tuple[int, ...], n_elements: int, n_rows: int) -> None:
+    if len(shape) != 2 or shape[0] not in (n_elements, n_rows) or not 1 <= shape[1] <= 3:
+        raise ValueError(
+            f"`points` has shape {shape}; it must have 1 to 3 coordinates for each of "
+            f"the {n_elements} elements, or of the {n_rows} rows"
+        )
 
 
 class Sets:
@@ -63,9 +72,12 @@ class Sets:
         if offsets is None and is_ragged(cells):
             cells, offsets = flatten(cells)
         self.cells = integers("cells", cells)
-        if self.cells.ndim not in (1, 2):
-            raise ValueError(f"`cells` has shape {self.cells.shape}; it must be (elements, arity)")
-        self.offsets = None if offsets is None else checked_offsets(offsets, self.cells)
+        self.offsets = None if offsets is None else integers("offsets", offsets)
+        check_cells_shape(self.cells, self.offsets)
+        if self.offsets is not None:
+            check_offsets_ends(self.offsets, self.cells.size)
+            if (falls := np.flatnonzero(self.offsets[1:] < self.offsets[:-1])).size:
+                raise ValueError(f"`offsets` falls at element {falls[0]}")
         self.n_elements = len(self.cells) if self.offsets is None else len(self.offsets) - 1
         highest = int(self.cells.max(initial=-1))
         self.n_rows = highest + 1 if n_rows is None else operator.index(n_rows)
@@ -73,12 +85,7 @@ class Sets:
     def element_points(self, given: ArrayLike) -> NDArray[np.float64]:
         """Points per element as they are, and points per row as each element's mean."""
         points = np.require(to_numpy(given), np.float64, ["C", "A"])
-        counts = self.n_elements, self.n_rows
-        if points.ndim != 2 or len(points) not in counts or not 1 <= points.shape[1] <= 3:
-            raise ValueError(
-                f"`points` has shape {points.shape}; it must have 1 to 3 coordinates for each of "
-                f"the {self.n_elements} elements, or of the {self.n_rows} rows"
-            )
+        check_points_shape(points.shape, self.n_elements, self.n_rows)
         if len(points) == self.n_elements:
             return points
         arities = self.view().arity if self.offsets is None else np.diff(self.offsets)

@@ -10,7 +10,7 @@ from typing import get_args
 
 from samples import ROOT
 
-from colorsched import _c, _plan
+from colorsched import _c, _dynamic, _plan
 
 STRUCTS = {
     "colorsched" + re.sub("([A-Z])", r"_\1", struct.__name__).lower(): struct
@@ -21,7 +21,7 @@ ENUMS = {
     "colorsched_status": ["OK", *(f"ERROR_{name}" for name in _c.STATUSES[1:])],
     "colorsched_type": [name[0] + name[-2:] for name in _c.TYPES],
     "colorsched_device": _c.DEVICES,
-    "colorsched_method": _c.METHODS,
+    "colorsched_method": [name.replace("-", "_") for name in _c.METHODS],
     "colorsched_engine": [f"ENGINE_{name}" for name in _c.ENGINES],
     "colorsched_op": _c.OPS,
     "colorsched_cells": [f"CELLS_{name}" for name in _c.CELLS],
@@ -83,6 +83,7 @@ def test_functions_take_the_arguments_that_c_declares():
 
 
 def test_annotations_offer_every_choice():
-    assert (*get_args(_plan.Method), "imported") == _c.METHODS
+    assert {*get_args(_plan.Method), "imported"} == {*_c.METHODS}
+    assert get_args(_dynamic.QuickMethod) == _c.QUICK_METHODS
     assert (*get_args(_plan.Engine), "strands") == _c.ENGINES  # it takes no values in memory
     assert get_args(_plan.Op) == _c.OPS

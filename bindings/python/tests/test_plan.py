@@ -12,11 +12,11 @@ from colorsched import InputError, Plan, VerificationError, matrix_pattern, read
 CELLS = banded_cells()
 
 
-@pytest.mark.parametrize("method", ["grow", "metis", "greedy", "ordered"])
+@pytest.mark.parametrize("method", ["grow", "metis", "greedy", "ordered", "quick", "quick-flat"])
 def test_the_elements_of_one_color_share_no_row(method):
     plan = Plan(CELLS, method=method, tile_entries=128)
     assert plan.verify().method == method
-    assert plan.info.tiled == (method in ("grow", "metis"))
+    assert plan.info.tiled == (method in ("grow", "metis", "quick"))
     groups = plan.groups()
     assert_array_equal(np.sort(np.concatenate(groups)), np.arange(len(CELLS)))
     for color, group in enumerate(groups):
@@ -108,7 +108,12 @@ def test_nothing_to_write(cells):
         ([0, 1], {"offsets": []}, ValueError, "from 0 to 2"),
         ([0, 1], {"offsets": [0, 9, 2]}, ValueError, "falls at element 1"),
         ([[0, 1]], {"offsets": [0, 2]}, ValueError, "one dimension"),
-        ([[0]], {"method": "imported"}, ValueError, "one of grow, greedy, metis, ordered$"),
+        (
+            [[0]],
+            {"method": "imported"},
+            ValueError,
+            "one of grow, greedy, metis, ordered, quick, quick-flat$",
+        ),
         ([[0]], {"effort": 2**32}, ValueError, "`effort` is 4294967296"),
         ([[0]], {"effort": 1.5}, TypeError, "`effort`"),
         ([[0]], {"effort": 4}, InputError, "effort"),

@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 from samples import banded_cells, serial, whole_numbers
 
 from colorsched import Plan, _c
-from colorsched._runner import Runner
+from colorsched._frameworks import CPU
 
 CELLS = banded_cells(300_000)
 SLEEP_CYCLES = 100_000_000
@@ -38,7 +38,7 @@ def test_a_run_follows_other_streams_but_not_across_a_capture():
         def wait(self, stream, earlier):
             self.waits.append(earlier)
 
-    runner = Runner(Plan([[0]])._handle, _c.RunnerOptions())
+    runner = Plan([[0]])._source.make_runner(CPU, _c.RunnerOptions())
     turns = [  # the stream, those that capture, and those it must wait for
         ("a", "", ""),
         ("a", "", ""),

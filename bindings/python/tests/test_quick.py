@@ -1,0 +1,282 @@
+"""The quick methods: plans of indices on a GPU, and plans for indices that change."""
+
+import copy
+import gc
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from samples import banded_cells, serial, whole_numbers
+
+from colorsched import DynamicPlan, InputError, Plan, _c, _resident, _sets
+
+QUICK = pytest.mark.parametrize("method", _c.QUICK_METHODS)
+N_ROWS = 2100
+
+
+@pytest.fixture
+def on_device(monkeypatch):
+    """Makes a Plan as for indices on a GPU, wherever they lie, so that the CPU tests that too."""
+
+    def make(*arguments, **options):
+        with monkeypatch.context() as patched:
+            patched.setattr("colorsched._plan.lies_on_gpu", lambda cells: True)
+            return Plan(*arguments, **options)
+
+    return make
+
+
+def random_case(seed):
+    """The arguments of a plan: fixed or mixed, and with no points, or per element or per row."""
+    rng = np.random.default_rng(seed)
+    n = int(rng.integers(1000, 6000))
+    cells = banded_cells(n, int(rng.integers(2, 5)), seed) - 2
+    case = {"cells": cells.astype(np.int32 if seed % 4 < 2 else np.int64)}
+    if seed % 2:
+        lengths = rng.integers(0, cells.shape[1] + 1, n)
+        case = {
+            "cells": case["cells"].ravel()[: lengths.sum()],
+            "offsets": np.cumsum([0, *lengths]),
+        }
+    if seed % 3:
+        case["points"] = rng.random((n if seed % 3 == 1 else N_ROWS, 2))
+    return case
+
+
+def put_all(arrays, case):
+    return {name: arrays.put(array) for name, array in case.items()}
+
+
+def assert_scatters_as(arrays, plan, case, method):
+    """Against the serial loop, and bit for bit against a plan on the host."""
+    cells = case["cells"]
+    values = whole_numbers((*cells.shape, 3))
+    expected = serial(cells, values, np.zeros((N_ROWS, 3)))
+    assert_array_equal(arrays.get(plan.scatter(arrays.put(values))), expected)
+    reals = np.random.default_rng(0).standard_normal(cells.shape).astype(np.float32)
+    on_host = Plan(**case, n_rows=N_ROWS, method=method, tile_entries=256)
+    assert arrays.get(plan.scatter(arrays.put(reals))).tobytes() == on_host.scatter(reals).tobytes()
+    return on_host
+
+
+@QUICK
+@pytest.mark.parametrize("seed", range(6))
+def test_a_plan_on_the_device_is_that_of_the_host(arrays, on_device, method, seed):
+    case = random_case(seed)
+    given = put_all(arrays, case)
+    plan = on_device(**given, n_rows=N_ROWS, method=method, tile_entries=256)
+    for array in given.values():
+        array[...] = 0
+    on_host = assert_scatters_as(arrays, plan, case, method)
+    assert plan.info == on_host.info
+    assert_array_equal(plan.schedule, on_host.schedule)
+
+
+def test_indices_on_a_gpu_stay_there_for_scatters(arrays, monkeypatch):
+    cells = banded_cells()
+    given, values = arrays.put(cells.T.copy()).T, arrays.put(np.ones(cells.shape))
+    if not _resident.Home.of(given).gpu:
+        pytest.skip("these arrays lie on the host")
+    for module in _resident, _sets:
+        monkeypatch.setattr(module, "to_numpy", None)
+    plan = Plan(given, method="quick")
+    for each in plan, copy.copy(plan):
+        assert_array_equal(arrays.get(each.scatter(values)), np.bincount(cells.ravel()))
+    assert repr(plan) == f"<colorsched.Plan: 600 elements, {cells.max() + 1} rows, quick>"
+    assert not {"handle", "sets"} & vars(plan._source).keys()
+
+
+@QUICK
+def test_a_plan_on_the_device_does_all_that_another_does(arrays, on_device, method, tmp_path):
+    cells = banded_cells()
+    values = whole_numbers(cells.shape)
+    plan = on_device(arrays.put(cells), method=method, tile_entries=128)
+    expected = serial(cells, values, np.zeros(cells.max() + 1))
+    for engine in "colors", "gather", "atomic", "tiles":
+        assert_array_equal(arrays.get(plan.scatter(arrays.put(values), engine=engine)), expected)
+    assert_array_equal(plan.scatter(values), expected)
+    assert plan.verify().method == method
+    plan.save(tmp_path / "plan")
+    for other in Plan.load(tmp_path / "plan", cells), pickle.loads(pickle.dumps(plan)):
+        assert_array_equal(other.colors, plan.colors)
+    empty = on_device(arrays.put(cells[:0]), method=method)
+    assert tuple(empty.scatter(arrays.put(values[:0])).shape) == (0,)
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "exception", "message"),
+    [
+        ([[0, 1], [2**32, 1]], {"n_rows": 2}, InputError, "element 1 lists row 4294967296"),
+        ([[0, 1], [1, -1]], {"strict": True}, InputError, "element 1 lists -1 at corner 1"),
+        ([0, 1, 2], {"offsets": [0, 9, 3]}, InputError, "element 1 fall from 9 to 3"),
+        ([0, 1, 2], {"offsets": [0, 4]}, ValueError, "must run from 0 to 3"),
+        ([[0, 1]], {"offsets": [0, 2]}, ValueError, "one dimension"),
+        ([[0.5]], {}, TypeError, "must hold integers"),
+        ([[0]], {"effort": 1}, InputError, "neither effort nor balance"),
+        ([[0]], {"points": [[0, 0, 0, 0]]}, ValueError, "1 to 3 coordinates"),
+    ],
+)
+def test_bad_plans_are_refused_at_once(arrays, on_device, cells, options, exception, message):
+    with pytest.raises(exception, match=message):
+        on_device(arrays.put(np.array(cells)), method="quick", **options)
+
+
+@QUICK
+def test_each_replan_scatters_as_a_new_plan_does(arrays, method):
+    none = arrays.put(np.zeros((0, 4), np.int64))
+    plan = DynamicPlan(none, n_rows=N_ROWS, max_elements=6000, method=method, tile_entries=256)
+    for seed in range(8):
+        case = random_case(seed)
+        given = put_all(arrays, case)
+        plan.replan(**given, check=seed % 2 == 0)
+        for array in given.values():
+            array[...] = 0
+        assert_scatters_as(arrays, plan, case, method)
+    plan.check()
+    plan.replan(none)
+    assert not arrays.get(plan.scatter(arrays.put(np.ones((0, 4, 3))))).any()
+
+
+def counts(arrays, plan, shape, dtype=np.float64):
+    return arrays.get(plan.scatter(arrays.put(np.ones(shape, dtype)))).tolist()
+
+
+def test_a_bad_index_is_skipped_and_reported_once_by_element(arrays):
+    good, bad = (arrays.put(np.array([[0, 1], [1, last]])) for last in (2, 2**32))
+    plan = DynamicPlan(good, n_rows=3, max_elements=2)
+    assert counts(arrays, plan, (2, 2)) == [1, 2, 1]
+    with pytest.raises(InputError, match="element 1 lists row 4294967296") as caught:
+        plan.replan(bad)
+    assert (caught.value.element, caught.value.row) == (1, 2**32)
+    for dtype in np.float64, np.int32:  # a runner from before the fault, and a new one
+        assert counts(arrays, plan, (2, 2), dtype) == [1, 2, 0]
+    plan.check()
+    plan.replan(bad, check=False)
+    plan.replan(good, check=False)
+    with pytest.raises(InputError, match="element 1"):
+        plan.check()
+    plan.check()
+    assert counts(arrays, plan, (2, 2), np.int32) == [1, 2, 1]
+
+
+def test_offsets_may_end_early_but_never_reach_past_the_cells(arrays):
+    plan = DynamicPlan(arrays.put(np.zeros((4, 3), np.int32)), n_rows=3, max_elements=4)
+    cells = arrays.put(np.array([0, 1, 2, 2]))
+    plan.replan(cells, offsets=[0, 1, 3])
+    assert counts(arrays, plan, 4) == [1, 1, 1]
+    plan.replan(cells, offsets=[0, 3, 6], check=False)
+    assert counts(arrays, plan, 4) == [1, 1, 2]
+    plan.replan(cells, offsets=[0, 1, 3], check=False)
+    with pytest.raises(InputError, match="end within `cells`"):
+        plan.check()
+    faults = {"start at 0": [1, 2], "element 1 fall": [0, 2, 1], "element 0 lists 4": [0, 4]}
+    for message, offsets in faults.items():
+        with pytest.raises(InputError, match=message):
+            plan.replan(cells, offsets=offsets)
+    plan.replan([[2], [0, 2]])
+    assert counts(arrays, plan, 3) == [1, 0, 2]
+
+
+def test_arrays_past_the_capacity_change_nothing(arrays):
+    plan = DynamicPlan(arrays.put(np.array([[0, 1]])), n_rows=2, max_elements=3, max_entries=4)
+    for name, shape in {"elements": (4, 1), "entries": (3, 2), "arity": (1, 3)}.items():
+        with pytest.raises(InputError, match=f"`max_{name}`") as caught:
+            plan.replan(arrays.put(np.zeros(shape, np.int32)))
+        assert caught.value.status == "limit"
+    with pytest.raises(ValueError, match="`points` has shape"):
+        plan.replan([[1, 1]], points=np.zeros((5, 2)))
+    assert counts(arrays, plan, (1, 2)) == [1, 1]
+    plan.replan([[1, 1], [1, 0]])
+    with pytest.raises(ValueError, match=r"must start with \(2, 2\)"):
+        plan.scatter(arrays.put(np.ones((1, 2))), arrays.put(np.zeros(2)))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "grow"}, "one of quick, quick-flat$"),
+        ({"max_elements": 0}, "`max_elements` is 0"),
+        ({"max_elements": 2**30}, "`max_entries` is 2147483648"),
+        ({"n_rows": 1}, "element 0 lists row 1"),
+    ],
+)
+def test_bad_dynamic_plans_are_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        DynamicPlan([[0, 1]], **{"n_rows": 2, "max_elements": 1, **options})
+
+
+def test_a_dynamic_plan_keeps_to_its_device(torch_cuda):
+    plan = DynamicPlan(torch_cuda.tensor([0], device="cuda"), n_rows=1, max_elements=1)
+    with pytest.raises(ValueError, match="is on cpu, but the plan is on cuda:0"):
+        plan.scatter(np.ones(1))
+
+
+def test_a_dynamic_plan_keeps_to_its_library(torch_cuda, cupy):
+    plan = DynamicPlan(torch_cuda.tensor([0], device="cuda"), n_rows=1, max_elements=1)
+    with pytest.raises(TypeError, match="the same library"):
+        plan.scatter(cupy.ones(1))
+
+
+STEPS = [banded_cells(6000, seed=seed) for seed in range(3)]
+VALUES = whole_numbers(STEPS[0].shape)
+SUMS = [serial(cells, VALUES, np.zeros(N_ROWS)) for cells in STEPS]
+
+
+def test_torch_replans_in_the_current_stream_without_waiting(torch_cuda):
+    torch = torch_cuda
+    first, second, values = (torch.tensor(a, device="cuda") for a in (*STEPS[:2], VALUES))
+    plan = DynamicPlan(first, n_rows=N_ROWS, max_elements=len(first))
+    out = plan.scatter(values).zero_()
+    first.copy_(second).zero_()  # the first use of a kernel may wait, to load it
+    slow, other = torch.cuda.Stream(), torch.cuda.Stream()
+    torch.cuda.synchronize()
+    with torch.cuda.stream(slow):
+        torch.cuda._sleep(1_000_000_000)
+        plan.replan(first.copy_(second), check=False)
+        replanned = slow.record_event()
+    with torch.cuda.stream(other):
+        plan.scatter(values, out)
+    assert not replanned.query(), "the host was blocked"
+    other.synchronize()
+    assert_array_equal(out.cpu().numpy(), SUMS[1])
+
+
+def test_torch_captures_a_replan(torch_cuda):
+    torch = torch_cuda
+    cells, values = (torch.tensor(array, device="cuda") for array in (STEPS[0], VALUES))
+    plan = DynamicPlan(cells, n_rows=N_ROWS, max_elements=len(cells))
+    out = plan.scatter(values)
+    gc.collect()  # freeing another test's plan would end the capture
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        with pytest.raises(RuntimeError, match="check=True"):
+            plan.replan(cells)
+        plan.replan(cells, check=False)
+        plan.scatter(values, out.zero_())
+    for step in 1, 2:
+        cells.copy_(torch.tensor(STEPS[step]))
+        graph.replay()
+        assert_array_equal(out.cpu().numpy(), SUMS[step])
+    cells[7, 1] = N_ROWS
+    graph.replay()
+    with pytest.raises(InputError, match="element 7 "):
+        plan.check()
+
+
+def test_cupy_captures_a_replan(cupy):
+    cells, values = cupy.array(STEPS[0]), cupy.array(VALUES)
+    plan = DynamicPlan(cells, n_rows=N_ROWS, max_elements=len(cells))
+    out = plan.scatter(values)
+    cupy.cuda.Device().synchronize()
+    gc.collect()
+    with cupy.cuda.Stream() as stream:
+        stream.begin_capture()
+        plan.replan(cells, check=False)
+        plan.scatter(values, out)
+        graph = stream.end_capture()
+        for step in 1, 2:
+            cells.set(STEPS[step])
+            out.fill(0)
+            graph.launch()
+            assert_array_equal(out.get(), SUMS[step])
+        plan.check()
