@@ -45,5 +45,6 @@ test: test-programs
 	  tests/run.sh $(TEST_PROGRAMS) $(TEST_SCRIPTS)
 
 .PHONY: test-gpu
-test-gpu: $(GPU_SUITES) $(CUDA_EXAMPLE_PROGRAMS)
+test-gpu: $(GPU_SUITES) $(CUDA_EXAMPLE_PROGRAMS) | all
 	tests/gpu/check.sh $^
+	BUILD=$(BUILD) tests/cli_gpu_test.sh

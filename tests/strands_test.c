@@ -215,15 +215,18 @@ END_TEST
 static const struct offer {
   int32_t side;
   bool shuffled;
+  bool is_short; /* of its last element, and so no grid */
   const char *light;
   const char *heavy;
-} offers[] = {{16, false, "bricks", NULL},
-              {48, false, "bricks", "images"},
-              {102, false, "images", "images"},
-              {102, true, "relay-tiles", "images"}};
+} offers[] = {{16, false, false, "bricks", NULL},
+              {102, false, false, "bricks", "images"},
+              {102, false, true, "images", "images"},
+              {102, true, false, "relay-tiles", "images"}};
 
 START_TEST(auto_takes_images_for_heavy_code_and_for_large_structured_meshes) {
   sample sets = sample_grid(3, offers[_i].side, offers[_i].shuffled);
+  sets.sets.n_elements -= offers[_i].is_short;
+  sets.n_entries = sets.start[sets.sets.n_elements];
   colorsched_plan *plan = plan_with(&sets.sets, options_for(COLORSCHED_GROW));
   colorsched_runner_options options = serving(COLORSCHED_USE_ACCUMULATE, COLORSCHED_ENGINE_AUTO, 2);
   colorsched_runner *runner = runner_for_card(plan, &options, SM_90_SHARED);

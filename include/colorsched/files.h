@@ -57,7 +57,8 @@ COLORSCHED_API void colorsched_input_destroy(colorsched_input *input);
  * with 32-bit indices and offsets. Boxes aside, the rows are those that some element writes,
  * numbered from 0 in ascending order of their names, and no entry is skipped.
  *
- * Their `struct_size` ends before `strict`, so that a program of any release may copy them. */
+ * Their `struct_size` ends before `strict`, so that a program of any release may copy them. To set
+ * that field or a later one in your copy, also set its `struct_size` to its sizeof. */
 COLORSCHED_API const colorsched_sets *colorsched_input_sets(const colorsched_input *input);
 
 /* One of the names that the options take, or "boxes". */

@@ -103,6 +103,7 @@ static colorsched_status upload(job *j, const void **numbers, int64_t count, voi
 static colorsched_status move_to_gpu(job *j, colorsched_sets *sets) {
   const int32_t *offsets = sets->offsets;
   int64_t n_entries = offsets ? offsets[sets->n_elements] : sets->n_elements * sets->arity;
+  sets->struct_size = sizeof *sets; /* an input lends them without the later fields */
   sets->device = COLORSCHED_CUDA;
   CHECK(upload(j, &sets->indices, n_entries, &j->gpu_indices));
   return upload(j, &sets->offsets, offsets ? sets->n_elements + 1 : 0, &j->gpu_offsets);

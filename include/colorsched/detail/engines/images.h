@@ -21,8 +21,9 @@ typedef struct __attribute__((aligned(16))) colorsched_detail_image {
 
 typedef struct colorsched_detail_images {
   colorsched_detail_relay relay;
-  int32_t max_rows;      /* a multiple of 4 */
-  int32_t is_structured; /* the strands are runs of the input order, with few turns */
+  int32_t max_rows; /* a multiple of 4 */
+  /* The strands are runs of the input order with few turns, but no grid, which bricks do better. */
+  int32_t suits_light_code;
   const colorsched_detail_image *images; /* in the relay's order; NULL if there are no tables */
   const int32_t *elements;               /* NULL if the order is the input's */
   const uint16_t *entries;               /* by round, then corner up to max_arity, then lane */

@@ -81,7 +81,7 @@ static bool accepts(const void *tables, const engine_request *request) {
       images->images ? colorsched_detail_blocks_that_fit(request->shared_bytes, bytes) : 0;
   if (!request->only_if_quick)
     return warps > 0;
-  return warps >= FEWEST_WARPS && (request->is_heavy || images->is_structured);
+  return warps >= FEWEST_WARPS && (request->is_heavy || images->suits_light_code);
 }
 
 const engine images_engine = {.name = "images",

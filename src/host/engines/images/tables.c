@@ -1,6 +1,7 @@
 /* Each strand's image: its rows, and which of them each entry goes to. */
 #include "engines/images/images.h"
 #include "plan/digest.h"
+#include "sets/grid.h"
 #include "support/numbers.h"
 #include "support/threads.h"
 #include "tables/local_rows.h"
@@ -160,7 +161,9 @@ bool build_images(const lists *sets, const colored_tiles *strands, int32_t lag, 
   int64_t n_late = 0;
   for (int thread = 0; thread < threads; thread++)
     n_late += spaces[thread].n_late;
-  out->is_structured = !strands->tiles.members && n_late < sets->n_entries / 100;
+  colorsched_detail_grid for_bricks;
+  out->suits_light_code =
+      !strands->tiles.members && n_late < sets->n_entries / 100 && !find_grid(sets, &for_bricks);
   return share_tables(&build, images, hashes, work) &&
          STORE_COPY(store, out->entries, build.entries, build.n_rounds * build.round_size) &&
          STORE_COPY(store, out->targets, build.targets, build.n_targets) &&
