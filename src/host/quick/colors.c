@@ -29,7 +29,7 @@ static int32_t color_and_group(quick_planner *planner, quick_sets lists, const i
   task.lists = lists;
   task.length = length;
   task.color = planner->work.keys;
-  task.gang_size = lists.most_entries / lists.n_elements >= SHORT_LIST ? 32 : 1;
+  task.gang_size = lists.most_entries >= (int64_t)SHORT_LIST * lists.n_elements ? 32 : 1;
   group_task by_color = {.n = (uint32_t)lists.n_elements,
                          .items = items,
                          .group_start = planner->kept.color_start,
