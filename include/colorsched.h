@@ -1,6 +1,7 @@
 /* colorsched: scatter updates with no locks, and the same bits every run.
  *
  * Describe the write sets (sets.h), plan once (plan.h), then run any number of times (runner.h).
+ * Sums over indices that change on every call need no plan (order_free.h).
  * Include this file, not its parts. CUDA code that fuses its own element code into the kernels
  * includes colorsched.cuh instead. */
 #ifndef COLORSCHED_H
@@ -10,6 +11,7 @@
 #include "colorsched/device.h"
 #include "colorsched/files.h"
 #include "colorsched/matrix.h"
+#include "colorsched/order_free.h"
 #include "colorsched/plan.h"
 #include "colorsched/runner.h"
 #include "colorsched/sets.h"

@@ -196,3 +196,14 @@ cat >parts.inp <<'END'
 END
 ok run parts.inp
 has stdout "\"'@SUM(A1;B1).1\",1"
+
+# An order-free run keeps what an ordinary sum loses, whatever the order of the lines.
+printf '0 1\n0\n0 1\n' >cancel.ws
+printf '1e16 2\n1\n-1e16 3\n' >cancel.txt
+ok run cancel.ws --values cancel.txt --order-free
+holds stdout row,value 0,1 1,5
+ok run cancel.ws --order-free --op max --type i32 --json
+has stdout '"engine": "order-free"'
+refused '--method needs a plan' run cancel.ws --order-free --method grow
+ok verify cancel.ws --device cpu
+has stdout 'cpu   order-free ok'

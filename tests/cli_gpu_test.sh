@@ -16,4 +16,5 @@ for input in mesh.msh mixed.ws 'mixed.ws --granule 4' empty.ws; do
     exits 0 cmp cpu.csv cuda.csv
   done
   ok verify $input --method quick --device cuda
+  has stdout 'cuda  order-free ok'
 done

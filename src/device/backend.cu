@@ -60,5 +60,6 @@ static bool is_capturing(void *stream) {
   return status != cudaStreamCaptureStatusNone;
 }
 
-const backend cuda_backend = {false, query,       current,      allocate,     release,
-                              copy,  synchronize, cuda_scatter, is_capturing, &cuda_steps};
+const backend cuda_backend = {false,        query,       current,         allocate,
+                              release,      copy,        synchronize,     cuda_scatter,
+                              is_capturing, &cuda_steps, &cuda_order_free};

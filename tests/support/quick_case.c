@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static void *placed_copy(const void *from, size_t bytes, colorsched_device device) {
+void *placed_copy(const void *from, size_t bytes, colorsched_device device) {
   void *copy = NULL;
   if (!from)
     return NULL;

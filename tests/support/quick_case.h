@@ -8,6 +8,9 @@
 extern "C" {
 #endif
 
+/* NULL for NULL. */
+void *placed_copy(const void *from, size_t bytes, colorsched_device device);
+
 /* A copy of the arrays on `device`, no longer than they must be. */
 colorsched_sets place_sets(const colorsched_sets *sets, colorsched_device device);
 void free_placed_sets(colorsched_sets *placed);

@@ -55,6 +55,8 @@ cells without_middle_cell(cells from);
 cells unstructured_hexahedra(int n_tets);
 cells single_rows(bool zipf);
 cells random_rows();
+cells random_edges(int n_edges, int n_rows);
+cells drifted_particles();
 cells random_pairs(int n_pairs);
 cells matrix_slots(const cells &from);
 
@@ -141,6 +143,9 @@ void bench_csr(const std::string &name, const cells &mesh);
 void bench_bsr(const std::string &name, const cells &mesh);
 void bench_hex_laplace(const std::string &name, const cells &mesh, bool all_defaults);
 template <class T, int Width> void bench_values(const std::string &name, const cells &sets);
+template <class T, int Width>
+void bench_changing_values(const std::string &name, const cells &sets);
+void bench_reduction(const std::string &name, int n);
 template <int Radius> void bench_patches(const std::string &name, int n_patches);
 void bench_hex_forces(const std::string &name, const cells &mesh);
 void bench_edge_flux(const std::string &name, int across, int down);

@@ -154,6 +154,31 @@ cells random_rows() {
   return made;
 }
 
+cells random_edges(int n_edges, int n_rows) {
+  cells made{1, n_rows, vector<int>(n_edges), {}};
+  for (size_t i = 0; i < made.rows.size(); i++)
+    made.rows[i] = static_cast<int>(noise(i) * n_rows);
+  return made;
+}
+
+// They were sorted by cell, 16 to each, and have since moved by up to a cell along each axis.
+cells drifted_particles() {
+  constexpr int side = 64;
+  cells made{8, side * side * side, {}, {}};
+  for (int particle = 0; particle < 16 * made.n_rows; particle++) {
+    int cell[3];
+    for (int axis = 0, home = particle / 16; axis < 3; axis++, home /= side)
+      cell[axis] = home % side + static_cast<int>(side - 0.5 + 2 * noise(3ULL * particle + axis));
+    for (int corner = 0; corner < 8; corner++) {
+      int row = 0;
+      for (int axis = 2; axis >= 0; axis--)
+        row = row * side + (cell[axis] + (corner >> axis & 1)) % side;
+      made.rows.push_back(row);
+    }
+  }
+  return made;
+}
+
 cells random_pairs(int n_pairs) {
   cells made{2, n_pairs / 2, {}, {}};
   for (uint64_t pair = 0; pair < static_cast<uint64_t>(n_pairs); pair++) {

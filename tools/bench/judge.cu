@@ -111,7 +111,7 @@ void judge<T>::measure(const std::string &variant, const gpu_work &run, double t
     give_up(COLORSCHED_ERROR_MISMATCH,
             variant + " is off the serial loop by " + std::to_string(error));
   if (found.varied && (variant.rfind("colorsched", 0) == 0 || variant.rfind("quick", 0) == 0 ||
-                       variant == "tile-colors"))
+                       variant == "tile-colors" || variant == "order-free"))
     give_up(COLORSCHED_ERROR_MISMATCH, variant + " gave other bits on a second run");
   results_.add(variant, microseconds_of(run), !found.varied);
 }

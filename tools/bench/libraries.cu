@@ -81,3 +81,24 @@ void measure_cusparse(judge<double> &judged, const cells &sets, double *values) 
   cusparseDestroySpMat(matrix);
   cusparseDestroy(library);
 }
+
+void bench_reduction(const std::string &name, int n) {
+  vector<double> on_host = noisy<double>(n, 1);
+  report results(name, bench.gpu);
+  judge<double> judged(
+      results, {0}, {static_cast<double>(std::accumulate(on_host.begin(), on_host.end(), 0.0L))});
+  device_array<double> values(on_host);
+  size_t bytes = 0;
+  must(cub::DeviceReduce::Sum(nullptr, bytes, values.get(), judged.out(), n));
+  device_array<char> work(std::max<size_t>(bytes, COLORSCHED_REDUCE_BYTES));
+  judged.measure("cub-sum", [&](cudaStream_t stream) {
+    must(cub::DeviceReduce::Sum(work.get(), bytes, values.get(), judged.out(), n, stream));
+  });
+  results.add_baseline();
+  colorsched_runner_options how = on_gpu<double>(1, COLORSCHED_USE_SCATTER);
+  judged.measure("order-free", [&](cudaStream_t stream) {
+    MUST(colorsched_reduce(&how, n, values.get(), judged.out(), nullptr, work.get(), stream,
+                           &error));
+  });
+  results.print();
+}

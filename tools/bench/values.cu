@@ -1,5 +1,6 @@
 // Values in memory, with the indices in the given order.
 #include "libraries.cuh"
+#include "order_free.cuh"
 #include "quick.cuh"
 #include "rival.cuh"
 
@@ -13,7 +14,62 @@ __global__ void add_atomically(size_t n_scalars, const int *__restrict__ rows,
     atomicAdd(out + static_cast<size_t>(rows[i / Width]) * Width + i % Width, values[i]);
 }
 
+__global__ void add_vectors_atomically(size_t n_vectors, int per_row, const int *__restrict__ rows,
+                                       const float4 *__restrict__ values, float4 *out) {
+  size_t i = global_thread();
+  if (i >= n_vectors)
+    return;
+  float4 *to = out + static_cast<size_t>(rows[static_cast<unsigned>(i) / per_row]) * per_row +
+               static_cast<unsigned>(i) % per_row;
+  float4 value = values[i];
+#if __CUDA_ARCH__ >= 900
+  atomicAdd(to, value);
+#else
+  atomicAdd(&to->x, value.x);
+  atomicAdd(&to->y, value.y);
+  atomicAdd(&to->z, value.z);
+  atomicAdd(&to->w, value.w);
+#endif
+}
+
+template <class T, int Width>
+judge<T> judge_of(report &results, const cells &sets, const vector<T> &values) {
+  vector<T> before = noisy<T>(static_cast<size_t>(sets.n_rows) * Width, 2);
+  vector<double> expected(before.begin(), before.end());
+  for (size_t i = 0; i < values.size(); i++)
+    expected[static_cast<size_t>(sets.rows[i / Width]) * Width + i % Width] += values[i];
+  return judge<T>(results, before, expected);
+}
+
+template <class T, int Width>
+void measure_without_plan(report &results, judge<T> &judged, const cells &sets,
+                          const device_array<int> &rows, const device_array<T> &values) {
+  judged.measure("atomics", [&](cudaStream_t stream) {
+    add_atomically<T, Width><<<blocks_for(values.size()), threads, 0, stream>>>(
+        values.size(), rows.get(), values.get(), judged.out());
+  });
+  results.add_baseline();
+  measure_order_free(judged, sets, Width, rows.get(), values.get());
+}
+
 } // namespace
+
+template <class T, int Width>
+void bench_changing_values(const std::string &name, const cells &sets) {
+  vector<T> host_values = noisy<T>(sets.rows.size() * Width, 1);
+  report results(name, bench.gpu);
+  judge<T> judged = judge_of<T, Width>(results, sets, host_values);
+  device_array<T> values(host_values);
+  device_array<int> rows(sets.rows);
+  measure_without_plan<T, Width>(results, judged, sets, rows, values);
+  if constexpr (std::is_same_v<T, float> && Width % 4 == 0)
+    judged.measure("vector-atomics", [&](cudaStream_t stream) {
+      add_vectors_atomically<<<blocks_for(values.size() / 4), threads, 0, stream>>>(
+          values.size() / 4, Width / 4, rows.get(), reinterpret_cast<float4 *>(values.get()),
+          reinterpret_cast<float4 *>(judged.out()));
+    });
+  results.print();
+}
 
 template <class T, int Width> void bench_values(const std::string &name, const cells &sets) {
   stopwatch planning;
@@ -22,20 +78,11 @@ template <class T, int Width> void bench_values(const std::string &name, const c
   double plan_seconds = planning.seconds();
 
   vector<T> host_values = noisy<T>(sets.rows.size() * Width, 1);
-  vector<T> before = noisy<T>(static_cast<size_t>(sets.n_rows) * Width, 2);
-  vector<double> expected(before.begin(), before.end());
-  for (size_t i = 0; i < host_values.size(); i++)
-    expected[static_cast<size_t>(sets.rows[i / Width]) * Width + i % Width] += host_values[i];
   report results(name, bench.gpu);
-  judge<T> judged(results, before, expected);
+  judge<T> judged = judge_of<T, Width>(results, sets, host_values);
   device_array<T> values(host_values);
   device_array<int> rows(sets.rows);
-
-  judged.measure("atomics", [&](cudaStream_t stream) {
-    add_atomically<T, Width><<<blocks_for(values.size()), threads, 0, stream>>>(
-        values.size(), rows.get(), values.get(), judged.out());
-  });
-  results.add_baseline();
+  measure_without_plan<T, Width>(results, judged, sets, rows, values);
   auto scatter = [&](const char *variant, const runner_ptr &runner) {
     judged.measure(variant, [&](cudaStream_t stream) {
       MUST(colorsched_scatter(runner.get(), values.get(), judged.out(), stream, &error));
@@ -46,7 +93,7 @@ template <class T, int Width> void bench_values(const std::string &name, const c
   };
   scatter("colorsched", automatic);
   results.set_costs(plan_seconds,
-                    static_cast<double>(values.bytes() + 2 * before.size() * sizeof(T)));
+                    static_cast<double>(values.bytes() + 2 * sizeof(T) * Width * sets.n_rows));
   scatter("quick", measure_quick_tiles(results, "quick", sets, nullptr, on_engine({})));
   if (!sets.xyz.empty())
     scatter("quick-points",
@@ -80,3 +127,5 @@ template <class T, int Width> void bench_values(const std::string &name, const c
 template void bench_values<float, 1>(const std::string &, const cells &);
 template void bench_values<double, 1>(const std::string &, const cells &);
 template void bench_values<double, 3>(const std::string &, const cells &);
+template void bench_changing_values<double, 1>(const std::string &, const cells &);
+template void bench_changing_values<float, 64>(const std::string &, const cells &);

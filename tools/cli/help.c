@@ -18,6 +18,7 @@ const option_spec option_specs[N_OPTIONS] = {
     [OPT_VALUES] = {"values", " V", 1 << RUN, "a line per element, or .npy; by default all 1"},
     [OPT_DEVICE] = {"device", " D", PLANNERS, "auto, cpu or cuda"},
     [OPT_ENGINE] = {"engine", " E", RUNNERS, "auto, colors, tiles, gather or atomic"},
+    [OPT_ORDER_FREE] = {"order-free", "", 1 << RUN, "no plan, and the same bits in any order"},
     [OPT_TYPE] = {"type", " T", RUNNERS, "f64 (the default), f32, i32 or i64"},
     [OPT_WIDTH] = {"width", " N", RUNNERS, "scalars per row and per entry (1)"},
     [OPT_OP] = {"op", " OP", RUNNERS, "add (the default), min or max"},

@@ -12,6 +12,7 @@ typedef enum option_id {
   OPT_VALUES,
   OPT_DEVICE,
   OPT_ENGINE,
+  OPT_ORDER_FREE,
   OPT_TYPE,
   OPT_WIDTH,
   OPT_OP,

@@ -128,6 +128,7 @@ static colorsched_status read_values(typed *t, request *r) {
     device = COLORSCHED_CPU;
   r->any_device = device == ANY_DEVICE;
   running->device = r->any_device ? COLORSCHED_CPU : device;
+  r->order_free = t->text[OPT_ORDER_FREE] != NULL;
   r->any_engine = !t->text[OPT_ENGINE];
   running->engine = read_choice(t, OPT_ENGINE, engine_names, COLORSCHED_ENGINE_ATOMIC + 1, 0);
   running->type = read_choice(t, OPT_TYPE, type_names, COLORSCHED_I64 + 1, COLORSCHED_F64);
@@ -161,6 +162,10 @@ static colorsched_status refuse_idle_options(const typed *t, const request *r) {
   for (int id = OPT_METHOD; r->plan_path && id <= OPT_TILE_ENTRIES; id++)
     if (t->text[id])
       return BAD_USAGE(t->error, "--%s is for making a plan, but --plan names a finished one",
+                       option_specs[id].name);
+  for (int id = OPT_METHOD; r->order_free && id < N_OPTIONS; id++)
+    if (t->text[id] && (id <= OPT_PLAN || id == OPT_ENGINE || id == OPT_GRID))
+      return BAD_USAGE(t->error, "--%s needs a plan, and --order-free makes none",
                        option_specs[id].name);
   colorsched_method method = r->planning.method;
   if ((method == COLORSCHED_ORDERED || is_quick(method)) &&

@@ -29,6 +29,7 @@ typedef struct request {
   colorsched_runner_options running;
   bool any_device;
   bool any_engine;
+  bool order_free;
   bool json;
   bool all_rows;
   int32_t repeats;

@@ -1,3 +1,4 @@
+#include "order_free.h"
 #include "result.h"
 #include "staging.h"
 
@@ -52,10 +53,13 @@ static colorsched_status compute(job *j, run_state *s) {
     return NO_MEMORY(&j->error, "the values and the result");
   CHECK(read_values(j, s->values, s->staged.value_bytes));
   job_pass_on_warnings(j);
-  CHECK(job_plan(j)); /* after the values, so that bad ones are refused without the wait */
+  if (!j->request.order_free)
+    CHECK(job_plan(j)); /* after the values, so that bad ones are refused without the wait */
   progress_show("scattering");
   colorsched_runner_options how = j->request.running;
   how.replace = 1; /* so that a minimum or a maximum is of the values alone */
+  if (j->request.order_free)
+    return scatter_order_free(j, &how, s->values, s->result.out);
   CHECK(colorsched_runner_create(j->plan, &how, &s->runner, &j->error));
   if (how.device == COLORSCHED_CPU)
     return colorsched_scatter(s->runner, s->values, s->result.out, NULL, &j->error);
@@ -66,16 +70,19 @@ static colorsched_status compute(job *j, run_state *s) {
 static colorsched_status summarize(job *j, const run_state *s) {
   const result *r = &s->result;
   colorsched_runner_info info = colorsched_runner_info_defaults();
-  CHECK(colorsched_runner_describe(s->runner, &info, &j->error));
+  info.scatter_engine_name = "order-free";
+  if (s->runner)
+    CHECK(colorsched_runner_describe(s->runner, &info, &j->error));
+  const char *family = s->runner ? engine_names[info.scatter_engine] : info.scatter_engine_name;
   uint64_t hash = 0;
   for (int64_t row = 0; (row = result_next_row(r, row)) >= 0; row++)
     hash = XXH3_64bits_withSeed(r->out + (size_t)row * r->row_bytes, r->row_bytes, hash);
   char checksum[17];
   snprintf(checksum, sizeof checksum, "%016" PRIx64, hash);
   job_report(j, "{s:s, s:o, s:s, s:s, s:I, s:s}", "device", device_names[j->request.running.device],
-             "device_name", json_text(j->device_name), "engine", engine_names[info.scatter_engine],
-             "engine_name", info.scatter_engine_name, "rows_touched", (json_int_t)r->n_touched,
-             "checksum", checksum);
+             "device_name", json_text(j->device_name), "engine", family, "engine_name",
+             info.scatter_engine_name, "rows_touched", (json_int_t)r->n_touched, "checksum",
+             checksum);
   if (!j->request.n_outputs)
     result_report(r, j);
   if (job_talks(j)) {

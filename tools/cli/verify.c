@@ -1,4 +1,4 @@
-#include "job.h"
+#include "order_free.h"
 
 /* The name of a failure that is a verdict on the plan or an engine; NULL for any other. */
 static const char *verdict_of(colorsched_status status) {
@@ -28,18 +28,20 @@ static void record(job *j, const char *device, const char *check, const char *ou
   fflush(stdout);
 }
 
-static void describe_success(const job *j, const colorsched_runner_options *how, char *text,
-                             size_t size) {
-  bool ordered = j->plan_info.method == COLORSCHED_ORDERED;
+static const char order_free[] = "order-free";
+
+static void describe_success(const job *j, const colorsched_runner_options *how, const char *check,
+                             char *text, size_t size) {
+  bool ordered = j->plan_info.method == COLORSCHED_ORDERED && check != order_free;
   int32_t runs = j->request.repeats;
   if (how->uses == COLORSCHED_USE_EXCLUSIVE)
     snprintf(text, size, "updates that do not commute match a serial replay");
   else if (how->engine == COLORSCHED_ENGINE_ATOMIC)
     snprintf(text, size, "matches the serial loop");
   else
-    snprintf(text, size, "matches atomics and the serial loop%s; same bits in %d run%s%s",
-             ordered ? " (bit for bit)" : "", runs, plural(runs),
-             how->device == COLORSCHED_CPU ? "" : " and on the CPU");
+    snprintf(text, size, "matches %sthe serial loop%s; same bits in %d run%s%s",
+             check == order_free ? "" : "atomics and ", ordered ? " (bit for bit)" : "", runs,
+             plural(runs), how->device == COLORSCHED_CPU ? "" : " and on the CPU");
 }
 
 /* A mismatch goes to `first_mismatch`, so that the other engines still get their turn. */
@@ -49,10 +51,12 @@ static colorsched_status check_runner(job *j, const colorsched_runner_options *h
   progress_show("verifying %s on %s", check, device);
   colorsched_verify_options options = colorsched_verify_defaults();
   options.repeats = j->request.repeats;
-  colorsched_status status = colorsched_verify_plan(j->plan, &j->sets, how, &options, &j->error);
+  colorsched_status status =
+      check == order_free ? verify_order_free(j, how, &options)
+                          : colorsched_verify_plan(j->plan, &j->sets, how, &options, &j->error);
   if (!status) {
     char detail[128];
-    describe_success(j, how, detail, sizeof detail);
+    describe_success(j, how, check, detail, sizeof detail);
     record(j, device, check, "ok", detail);
   } else if (status == COLORSCHED_ERROR_UNSUPPORTED && j->request.any_engine) {
     record(j, device, check, "skipped", j->error.message);
@@ -88,6 +92,10 @@ static colorsched_status check_device(job *j, colorsched_device device,
     else
       record(j, name, engine_names[how.engine], "skipped", "--engine names another");
   how.engine = COLORSCHED_ENGINE_AUTO;
+  if (r->any_engine)
+    CHECK(check_runner(j, &how, order_free, first_mismatch));
+  else
+    record(j, name, order_free, "skipped", "--engine names another");
   how.uses = COLORSCHED_USE_EXCLUSIVE;
   if (device == COLORSCHED_CPU)
     return check_runner(j, &how, "exclusive", first_mismatch);

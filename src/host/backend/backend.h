@@ -31,7 +31,8 @@ typedef struct prepared_call {
   cpu_workers workers;
 } prepared_call;
 
-typedef struct step_runner step_runner; /* quick/queue.h */
+typedef struct step_runner step_runner;           /* quick/queue.h */
+typedef struct order_free_calls order_free_calls; /* order_free/jobs.h */
 
 typedef struct backend {
   bool is_host; /* it runs on CPU threads, and reads host memory */
@@ -47,10 +48,13 @@ typedef struct backend {
                                const colorsched_array *out, void *stream, colorsched_error *error);
   bool (*is_capturing)(void *stream);
   const step_runner *steps;
+  const order_free_calls *order_free;
 } backend;
 
 extern const step_runner cpu_steps;
 extern const step_runner cuda_steps;
+extern const order_free_calls cpu_order_free;
+extern const order_free_calls cuda_order_free;
 
 extern const backend cpu_backend;
 extern const backend cuda_backend;

@@ -46,5 +46,5 @@ static colorsched_status scatter(const prepared_call *prepared, const colorsched
 static bool is_capturing(void *stream) { return false; }
 // NOLINTEND(misc-unused-parameters)
 
-const backend cpu_backend = {true, query,       current, allocate,     release,
-                             copy, synchronize, scatter, is_capturing, &cpu_steps};
+const backend cpu_backend = {true,        query,   current,      allocate,   release,        copy,
+                             synchronize, scatter, is_capturing, &cpu_steps, &cpu_order_free};

@@ -14,7 +14,11 @@ static bool is_family(colorsched_engine asked) {
   return known;
 }
 
-static colorsched_status check_options(const colorsched_runner_options *options,
+int threads_of(const colorsched_runner_options *options) {
+  return options->threads ? options->threads : min32(omp_get_max_threads(), COLORSCHED_MAX_THREADS);
+}
+
+colorsched_status check_runner_options(const colorsched_runner_options *options,
                                        colorsched_error *error) {
   const colorsched_status invalid = COLORSCHED_ERROR_INVALID;
   TRY(check_arithmetic((arithmetic){options->type, options->op}, error));
@@ -169,8 +173,7 @@ static colorsched_status begin(colorsched_runner *runner, const colorsched_runne
     TRY(runner->memory.device->query(&runner->device, error));
   runner->info = colorsched_runner_info_defaults();
   runner->info.repeats = options->engine != COLORSCHED_ENGINE_ATOMIC;
-  runner->info.threads =
-      options->threads ? options->threads : min32(omp_get_max_threads(), COLORSCHED_MAX_THREADS);
+  runner->info.threads = threads_of(options);
   const colorsched_detail_call call = {.type = options->type,
                                        .op = options->op,
                                        .replace = options->replace != 0,
@@ -215,7 +218,7 @@ static colorsched_status allocate_runner(colorsched_runner_options known,
                                          colorsched_error *error) {
   if (given)
     TRY(struct_read(&known, given, "options", error));
-  TRY(check_options(&known, error));
+  TRY(check_runner_options(&known, error));
   if (!device)
     TRY(find_backend(known.device, &device, error));
   *made = calloc(1, sizeof **made);

@@ -39,6 +39,10 @@ typedef struct use_flag {
   const char *name;
 } use_flag;
 
+colorsched_status check_runner_options(const colorsched_runner_options *options,
+                                       colorsched_error *error);
+int threads_of(const colorsched_runner_options *options);
+
 use_flag use_of(colorsched_detail_call_kind kind);
 
 colorsched_status check_current_device(const colorsched_runner *runner, colorsched_error *error);

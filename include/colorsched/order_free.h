@@ -1,0 +1,51 @@
+/* Order-free sums: no plan, and bits that depend on the values alone. Their order, the thread count
+ * and the device change nothing (a NaN's payload aside). docs/order-free.md has the errors.
+ *
+ * Of `how`, these calls read device, type, width, op, replace and threads; NULL means the defaults.
+ * All arrays lie on that device. On a GPU the work goes to `stream`. No call allocates or waits, so
+ * a CUDA graph can capture them. A workspace has COLORSCHED_ALIGNMENT, may hold anything
+ * beforehand, and serves one call at a time. */
+#ifndef COLORSCHED_ORDER_FREE_H
+#define COLORSCHED_ORDER_FREE_H
+
+#include "runner.h"
+
+/* The workspace for sets of these counts, which also does for any with fewer elements or rows. */
+COLORSCHED_API colorsched_status
+colorsched_order_free_workspace(const colorsched_sets *sets, const colorsched_runner_options *how,
+                                size_t *bytes, colorsched_error *error);
+
+/* colorsched_scatter with no plan. Unless it is replaced, what a row held counts as one of its
+ * values. The sets have the fixed form, and their `device` is that of `how`; give mixed ones as
+ * elements of one entry. The rows may have at most 2^32 - 2 scalars in all.
+ *
+ * A bad index is skipped. The CPU then reports it, and on a GPU colorsched_order_free_status does.
+ */
+COLORSCHED_API colorsched_status colorsched_order_free_scatter(
+    const colorsched_sets *sets, const colorsched_runner_options *how, const void *values,
+    void *out, void *workspace, size_t bytes, void *stream, colorsched_error *error);
+
+/* Waits for `stream`, and reports the first bad index in the last scatter with these sets and this
+ * workspace. The indices are not read again. */
+COLORSCHED_API colorsched_status colorsched_order_free_status(const colorsched_sets *sets,
+                                                              const void *workspace, void *stream,
+                                                              colorsched_error *error);
+
+/* The workspace of a reduction on a GPU. The CPU needs none, and takes NULL. */
+#define COLORSCHED_REDUCE_BYTES 20480
+
+/* Combines `n` reals, of width 1, into the scalar `result`. A sum is exact, and rounded once; that
+ * of nothing is -0. For a minimum or maximum `position`, unless NULL, gets the lowest index that
+ * has it, or -1 if `n` is 0. `n` is at most COLORSCHED_MAX_COUNT. */
+COLORSCHED_API colorsched_status colorsched_reduce(const colorsched_runner_options *how, int64_t n,
+                                                   const void *values, void *result,
+                                                   int64_t *position, void *workspace, void *stream,
+                                                   colorsched_error *error);
+
+/* That sum of the products x[i] * y[i], each of which is first rounded to a double. */
+COLORSCHED_API colorsched_status colorsched_dot(const colorsched_runner_options *how, int64_t n,
+                                                const void *x, const void *y, void *result,
+                                                void *workspace, void *stream,
+                                                colorsched_error *error);
+
+#endif

@@ -1,0 +1,198 @@
+// The order-free scatter on a GPU: its workspace, and which kernels run.
+#include "quick/queue.h"
+#include "support/error.h"
+#include "ticks.cuh"
+
+#include <algorithm>
+
+namespace colorsched::detail {
+namespace {
+
+// Tuning, on an H100. From this many bytes on, rows are sorted and collected. The kernels for the
+// long rows that are left mostly find none, so they get few blocks.
+constexpr size_t wide_row_bytes = 32;
+constexpr unsigned most_blocks = 1 << 20;
+constexpr unsigned blocks_for_long_rows = 1056;
+
+// Below these counts of entries, one limb holds f32's ticks, and two need no carrying. Past the
+// second, the low limbs are carried after each batch.
+constexpr uint32_t one_limb_entries = (1 << 27) - 1;
+constexpr uint32_t one_batch_entries = 1 << 28;
+constexpr int one_batch_low_bits = 36;
+constexpr int batched_low_bits = 39;
+constexpr int64_t batch_entries = 1 << 24;
+
+struct arrays {
+  tick_job job;
+  keyed_items listed;
+  keyed_items sorted;
+  uint32_t *row_start;
+  size_t bytes;
+};
+
+bool is_wide(const scatter_job &job) {
+  return job.width * colorsched_type_size(job.type) >= wide_row_bytes;
+}
+
+// The scales come first, so that one call clears them and the report.
+arrays lay_out(const scatter_job &job, queue &sorter) {
+  arrays made{};
+  auto take = [&](size_t bytes) {
+    constexpr size_t sector = 32;
+    uintptr_t address = reinterpret_cast<uintptr_t>(job.report) + sizeof *job.report + made.bytes;
+    made.bytes += bytes + sector;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): to count bytes, there is no pointer to add to
+    return reinterpret_cast<uint32_t *>((address + sector - 1) / sector * sector);
+  };
+  static_cast<scatter_job &>(made.job) = job;
+  if (!needs_ticks(&job))
+    return made;
+  made.job.n_limbs = job.type == COLORSCHED_F32 && job.n_entries < one_limb_entries ? 1 : 2;
+  made.job.low_bits = job.n_entries < one_batch_entries ? one_batch_low_bits : batched_low_bits;
+  made.job.scales = take(job.n_cells * sizeof(uint32_t));
+  made.job.limbs =
+      reinterpret_cast<uint64_t *>(take(job.n_cells * sizeof(uint64_t) * made.job.n_limbs));
+  if (!is_wide(job))
+    return made;
+  size_t entry_bytes = job.n_entries * sizeof(uint32_t);
+  made.listed = {take(entry_bytes), take(entry_bytes)};
+  made.sorted = {take(entry_bytes), take(entry_bytes)};
+  made.job.row_start = made.row_start = take((job.sets.n_rows + 1) * sizeof(uint32_t));
+  made.job.sorted_entries = made.sorted.items;
+  sorter.spare_bytes = cuda_steps.spare_bytes(&sorter, job.n_entries + 1LL, 1);
+  sorter.spare = take(sorter.spare_bytes);
+  return made;
+}
+
+__global__ void list_entries(const __grid_constant__ scatter_job job, keyed_items listed) {
+  uint32_t entry = blockIdx.x * block_threads + threadIdx.x;
+  if (entry >= job.n_entries)
+    return;
+  int32_t row = checked_row(job, entry, index_of_entry(&job.sets, entry));
+  listed.keys[entry] = row < 0 ? static_cast<uint32_t>(job.sets.n_rows) : row;
+  listed.items[entry] = entry;
+}
+
+__global__ void find_row_starts(const uint32_t *sorted_rows, uint32_t n_entries, uint32_t n_rows,
+                                uint32_t *row_start) {
+  uint32_t row = blockIdx.x * block_threads + threadIdx.x;
+  if (row <= n_rows)
+    row_start[row] = count_below(sorted_rows, n_entries, row);
+}
+
+__global__ void note_bad_index(const __grid_constant__ scatter_job job) {
+  if (uint32_t bad = job.report->not_first_bad_entry)
+    job.report->bad_index = index_of_entry(&job.sets, ~bad);
+}
+
+// Integer sums, minima and maxima are order-free as they are.
+template <class Op>
+__global__ void combine_values(const __grid_constant__ scatter_job job, bool resets) {
+  using T = typename Op::scalar;
+  for (int64_t i = blockIdx.x * block_threads + threadIdx.x; i < int64_t{job.n_entries} * job.width;
+       i += gridDim.x * block_threads) {
+    auto entry = static_cast<uint32_t>(i / job.width);
+    int32_t row = checked_row(job, entry, index_of_entry(&job.sets, entry));
+    if (row < 0)
+      continue;
+    T *cell = static_cast<T *>(job.out) + (i + (row - int64_t{entry}) * job.width);
+    if (resets)
+      *cell = Op::identity();
+    else
+      combine_atomically<Op>(cell, static_cast<const T *>(job.values)[i]);
+  }
+}
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): template arguments
+#define COMBINER(OP, op, identity, on_reals, on_integers, TYPE) combine_values<operation<TYPE, OP>>,
+#define COMBINERS_OF(TYPE, ...) {COLORSCHED_DETAIL_OPS(COMBINER, TYPE)},
+void (*const combiners[][COLORSCHED_DETAIL_N_OPS])(scatter_job, bool) = {
+    COLORSCHED_DETAIL_TYPES(COMBINERS_OF, )};
+
+// Each kernel here starts when the last has ended.
+template <class Kernel, class... Arguments>
+void run(queue &to, Kernel kernel, int64_t blocks, const Arguments &...arguments) {
+  const colorsched_detail_call no_runner{};
+  launcher launch(no_runner, static_cast<cudaStream_t>(to.stream), to.error);
+  if (to.status)
+    return;
+  launch(kernel, {static_cast<unsigned>(blocks)}, arguments...);
+  to.status = launch.status();
+}
+
+template <class T> void collect_short_rows(queue &to, const arrays &in) {
+  const tick_job &job = in.job;
+  constexpr int most = sizeof(int4) / sizeof(T);
+  auto n_rows = static_cast<uint32_t>(job.sets.n_rows);
+  run(to, list_entries, blocks_for(job.n_entries, block_threads), job, in.listed);
+  enqueue_sort(&to, in.listed, in.sorted, job.n_entries, length_in_bits(n_rows));
+  run(to, find_row_starts, blocks_for(n_rows + 1LL, block_threads), in.sorted.keys, job.n_entries,
+      n_rows, in.row_start);
+  bool packs = job.width % most == 0 &&
+               (reinterpret_cast<uintptr_t>(job.values) | reinterpret_cast<uintptr_t>(job.out)) %
+                       sizeof(int4) ==
+                   0;
+  run(to, packs ? collect_rows<T, most> : collect_rows<T, 1>,
+      blocks_for(job.n_cells / (packs ? most : 1), block_threads), job);
+}
+
+template <class T> void sum(queue &to, const arrays &in) {
+  const tick_job &job = in.job;
+  if (job.row_start)
+    collect_short_rows<T>(to, in);
+  auto blocks = [&](int64_t items, int each) {
+    return std::min<int64_t>((items + each - 1) / each,
+                             job.row_start ? blocks_for_long_rows : most_blocks);
+  };
+  auto visit = [&](cell_step step) {
+    run(to, visit_cells<T>, blocks(job.n_cells, block_threads), job, step);
+  };
+  bool plain = job.width == 1 && job.sets.index_type == COLORSCHED_I32 &&
+               job.sets.element_stride == job.sets.arity && job.sets.corner_stride == 1;
+  int64_t n_values = int64_t{job.n_entries} * job.width;
+  int64_t batch = job.n_entries < one_batch_entries ? n_values : batch_entries * job.width;
+  run(to, plain ? find_scales<T, true> : find_scales<T, false>, blocks(n_values, chunk_values),
+      job);
+  for (int64_t first = 0; first < n_values; first += batch) {
+    int64_t end = std::min(first + batch, n_values);
+    visit(first ? cell_step::carry : cell_step::begin);
+    run(to, plain ? add_ticks<T, true> : add_ticks<T, false>, blocks(end - first, chunk_values),
+        job, first, end);
+  }
+  visit(cell_step::finish);
+}
+
+colorsched_status workspace_bytes(const scatter_job *job, size_t *bytes, colorsched_error *error) {
+  queue sorter{&cuda_backend, nullptr, 0, nullptr, 0, COLORSCHED_OK, error};
+  *bytes = lay_out(*job, sorter).bytes;
+  return sorter.status;
+}
+
+colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error *error) {
+  queue to{&cuda_backend, stream, 0, nullptr, 0, COLORSCHED_OK, error};
+  arrays in = lay_out(*job, to);
+  const void *cleared_end = job->report + 1;
+  if (needs_ticks(job) && !is_wide(*job))
+    cleared_end = in.job.scales + job->n_cells;
+  enqueue_clear(&to, job->report,
+                static_cast<const char *>(cleared_end) - reinterpret_cast<char *>(job->report));
+  if (!job->n_entries)
+    return to.status;
+  if (needs_ticks(job))
+    (job->type == COLORSCHED_F32 ? sum<float> : sum<double>)(to, in);
+  else
+    for (bool resets : {true, false})
+      if (job->replace || !resets)
+        run(to, combiners[job->type][job->op],
+            std::min<int64_t>(int64_t{job->n_entries} * job->width / block_threads + 1,
+                              most_blocks),
+            *job, resets);
+  run(to, note_bad_index, 1, *job);
+  return to.status;
+}
+
+} // namespace
+} // namespace colorsched::detail
+
+const order_free_calls cuda_order_free = {colorsched::detail::workspace_bytes,
+                                          colorsched::detail::scatter, cuda_reduce};

@@ -1,0 +1,306 @@
+// The kernels of an order-free sum. They find each cell's scale, add its ticks, and round them.
+#ifndef COLORSCHED_DEVICE_TICKS_CUH
+#define COLORSCHED_DEVICE_TICKS_CUH
+
+#include "colorsched/detail/launch.cuh"
+#include "order_free/jobs.h"
+#include "order_free/ticks.h"
+
+namespace colorsched::detail {
+
+constexpr uint32_t no_cell = UINT32_MAX;
+
+// Tuning, on an H100. A block takes a chunk of values at a time, and a thread this many of them.
+constexpr int values_per_thread = 8;
+constexpr int chunk_values = values_per_thread * block_threads;
+constexpr uint32_t longest_collected_row = 256;
+
+// A cell's ticks lie in one signed limb, or in an unsigned one of `low_bits` and a signed one
+// above.
+struct tick_job : scatter_job {
+  uint32_t *scales;
+  uint64_t *limbs;
+  int n_limbs;
+  int low_bits;
+  const uint32_t *row_start; // unless NULL, short rows are collected, and only the long are left
+  const uint32_t *sorted_entries;
+
+  __device__ bool is_done() const { return row_start && !report->has_long_rows; }
+
+  __device__ bool is_left(uint32_t row) const {
+    return !row_start || row_start[row + 1] - row_start[row] > longest_collected_row;
+  }
+
+  __device__ ticks load(uint64_t cell) const {
+    if (n_limbs == 1)
+      return static_cast<int64_t>(limbs[cell]);
+    return ticks{static_cast<int64_t>(limbs[2 * cell + 1])} * (int64_t{1} << low_bits) +
+           limbs[2 * cell];
+  }
+
+  __device__ uint64_t low_limb(ticks count) const {
+    return static_cast<uint64_t>(count) &
+           (n_limbs == 1 ? UINT64_MAX : (uint64_t{1} << low_bits) - 1);
+  }
+
+  __device__ uint64_t high_limb(ticks count) const {
+    return static_cast<uint64_t>(count) >> low_bits | static_cast<uint64_t>(count >> 64)
+                                                          << (64 - low_bits);
+  }
+
+  __device__ void store(uint64_t cell, ticks count) const {
+    limbs[n_limbs * cell] = low_limb(count);
+    if (n_limbs == 2)
+      limbs[2 * cell + 1] = high_limb(count);
+  }
+
+  // For a whole warp. Neighboring lanes take the two limbs of one cell, which so make one request.
+  __device__ void add(uint32_t cell, ticks count) const {
+    auto *words = reinterpret_cast<unsigned long long *>(limbs);
+    if (n_limbs == 1) {
+      if (cell != no_cell)
+        atomicAdd(words + cell, low_limb(count));
+      return;
+    }
+    if (__all_sync(whole_warp, cell == no_cell))
+      return;
+    unsigned odd = threadIdx.x % 2;
+    uint64_t own = odd ? high_limb(count) : low_limb(count);
+    uint64_t other = __shfl_xor_sync(whole_warp, odd ? low_limb(count) : high_limb(count), 1);
+    uint32_t other_cell = __shfl_xor_sync(whole_warp, cell, 1);
+#pragma unroll
+    for (unsigned turn = 0; turn < 2; turn++)
+      if (uint32_t to = turn == odd ? cell : other_cell; to != no_cell)
+        atomicAdd(words + 2 * uint64_t{to} + odd, turn == odd ? own : other);
+  }
+};
+
+__device__ inline ticks ticks_of(double value, uint32_t scale) { return f64_ticks(value, scale); }
+__device__ inline int64_t ticks_of(float value, uint32_t scale) { return f32_ticks(value, scale); }
+
+__device__ inline int32_t checked_row(const scatter_job &job, uint32_t entry, int64_t index) {
+  int32_t row = row_of_index(&job.sets, index);
+  if (row == BAD_ROW)
+    atomicMax(&job.report->not_first_bad_entry, ~entry);
+  return row;
+}
+
+// A thread's part of the chunk that starts at value `first`. `Plain` is for packed 32-bit indices
+// and a width of 1.
+template <class T, bool Plain> struct own_values {
+  uint32_t cells[values_per_thread];
+  T values[values_per_thread];
+
+  __device__ own_values(const tick_job &job, int64_t first, int64_t end) {
+    uint32_t width = Plain ? 1 : job.width;
+    auto first_entry = static_cast<uint32_t>(first / width);
+    auto first_component = static_cast<uint32_t>(first % width);
+    auto last = static_cast<uint32_t>(min(end - first, int64_t{chunk_values}) - 1);
+    std::conditional_t<Plain, int32_t, int64_t> indices[values_per_thread];
+#pragma unroll
+    for (int j = 0; j < values_per_thread; j++) {
+      uint32_t i = min(threadIdx.x + j * block_threads, last);
+      uint32_t entry = first_entry + (first_component + i) / width;
+      if constexpr (Plain)
+        indices[j] = __ldcs(static_cast<const int32_t *>(job.sets.indices) + entry);
+      else
+        indices[j] = index_of_entry(&job.sets, entry);
+      values[j] = __ldcs(static_cast<const T *>(job.values) + first + i);
+    }
+#pragma unroll
+    for (int j = 0; j < values_per_thread; j++) {
+      uint32_t i = threadIdx.x + j * block_threads;
+      uint32_t at = first_component + i;
+      int32_t row =
+          i <= last ? checked_row(job, first_entry + at / width, indices[j]) : SKIPPED_ROW;
+      cells[j] = row >= 0 && (Plain || job.is_left(row)) ? row * width + at % width : no_cell;
+    }
+  }
+};
+
+#define EACH_CHUNK(chunk, first, end)                                                              \
+  for (int64_t chunk = (first) + int64_t{blockIdx.x} * chunk_values; (chunk) < (end);              \
+       (chunk) += int64_t{gridDim.x} * chunk_values)
+
+template <class T, bool Plain>
+__global__ void __launch_bounds__(block_threads) find_scales(const __grid_constant__ tick_job job) {
+  int64_t end = job.is_done() ? 0 : int64_t{job.n_entries} * job.width;
+  EACH_CHUNK(chunk, 0, end) {
+    own_values<T, Plain> mine(job, chunk, end);
+    uint32_t seen[values_per_thread];
+#pragma unroll
+    for (int j = 0; j < values_per_thread; j++)
+      seen[j] = mine.cells[j] == no_cell ? uint32_t{SCALE_OF_NAN} : job.scales[mine.cells[j]];
+#pragma unroll
+    for (int j = 0; j < values_per_thread; j++)
+      if (uint32_t scale = scale_of(mine.values[j]); seen[j] < scale)
+        atomicMax(job.scales + mine.cells[j], scale);
+  }
+}
+
+enum class cell_step { begin, carry, finish };
+
+template <class T>
+__global__ void __launch_bounds__(block_threads)
+    visit_cells(const __grid_constant__ tick_job job, cell_step step) {
+  T *out = static_cast<T *>(job.out);
+  uint64_t end = job.is_done() ? 0 : job.n_cells;
+  for (uint64_t cell = blockIdx.x * block_threads + threadIdx.x; cell < end;
+       cell += gridDim.x * block_threads) {
+    bool is_left = !job.row_start || job.is_left(static_cast<uint32_t>(cell) / job.width);
+    uint32_t scale = is_left ? job.scales[cell] : 0;
+    if (scale && step == cell_step::begin) {
+      T old = job.replace ? T{-0.0} : out[cell];
+      job.scales[cell] = scale = max(scale, scale_of(old));
+      job.store(cell, ticks_of(old, scale));
+    } else if (scale && step == cell_step::carry) {
+      job.store(cell, job.load(cell));
+    } else if (scale) {
+      out[cell] = static_cast<T>(sum_of_ticks(job.load(cell), scale, sizeof(T) == sizeof(float)));
+    }
+  }
+}
+
+// Ticks for one cell meet in a cache in shared memory, where only 32-bit additions are quick. Which
+// meet there depends on timing, and their sum does not.
+template <class T> struct tick_cache {
+  static constexpr int lines = 1024;
+  static constexpr int n_pieces = sizeof(T) == sizeof(double) ? 3 : 2; // words of one signed number
+  uint32_t cells[lines];
+  uint32_t pieces[n_pieces][lines];
+
+  __device__ void clear() {
+    for (int line = static_cast<int>(threadIdx.x); line < lines; line += block_threads) {
+      cells[line] = no_cell;
+      for (auto &piece : pieces)
+        piece[line] = 0;
+    }
+  }
+
+  // Four neighboring cells stay together, and so reach memory together.
+  template <class Count> __device__ bool takes(uint32_t cell, Count count) {
+    uint32_t line = (cell / 4 * 0x9E3779B1U >> 24) * 4 + cell % 4;
+    uint32_t held = atomicCAS(cells + line, no_cell, cell);
+    if (held != no_cell && held != cell)
+      return false;
+#pragma unroll
+    for (int p = 0; p < n_pieces; p++) {
+      auto word = static_cast<uint32_t>(count);
+      count = (count >> 32) + (atomicAdd(pieces[p] + line, word) + word < word);
+    }
+    return true;
+  }
+
+  __device__ void empty_into(const tick_job &job) const {
+    for (int line = static_cast<int>(threadIdx.x); line < lines; line += block_threads) {
+      ticks count = static_cast<int32_t>(pieces[n_pieces - 1][line]);
+#pragma unroll
+      for (int p = n_pieces - 2; p >= 0; p--)
+        count = count * (int64_t{1} << 32) + pieces[p][line];
+      job.add(cells[line], count);
+    }
+  }
+};
+
+// Whether even a few of the chunk's values share a cell with one near them in their warp. Where
+// they do not, the cache costs more than it saves.
+__device__ inline bool cells_recur(uint32_t cell) {
+  unsigned equal = __match_any_sync(whole_warp, cell);
+  return __syncthreads_count(cell != no_cell && __popc(equal) > 1) > block_threads / 64;
+}
+
+template <class T, bool Plain>
+__global__ void __launch_bounds__(block_threads)
+    add_ticks(const __grid_constant__ tick_job job, int64_t first, int64_t end) {
+  __shared__ tick_cache<T> cache;
+  EACH_CHUNK(chunk, first, job.is_done() ? 0 : end) {
+    own_values<T, Plain> mine(job, chunk, end);
+    uint32_t scales[values_per_thread];
+#pragma unroll
+    for (int j = 0; j < values_per_thread; j++)
+      scales[j] = mine.cells[j] == no_cell ? uint32_t{SCALE_OF_NAN} : job.scales[mine.cells[j]];
+    cache.clear();
+    bool caches = cells_recur(mine.cells[0]) || (!Plain && job.row_start);
+#pragma unroll
+    for (int j = 0; j < values_per_thread; j++) {
+      auto count = ticks_of(mine.values[j], scales[j]);
+      uint32_t cell = mine.cells[j];
+      job.add(caches && cell != no_cell && cache.takes(cell, count) ? no_cell : cell, count);
+    }
+    if (caches) {
+      __syncthreads();
+      cache.empty_into(job);
+    }
+  }
+}
+
+// For wide rows, sorting the entries costs less than atomics do. A thread then has N neighboring
+// cells of a short row to itself, and reads their values twice.
+template <class T, int N>
+__global__ void __launch_bounds__(block_threads)
+    collect_rows(const __grid_constant__ tick_job job) {
+  struct alignas(N * sizeof(T)) pack {
+    T at[N];
+  };
+  using word = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+  uint32_t packs = job.width / N;
+  uint64_t i = uint64_t{blockIdx.x} * block_threads + threadIdx.x;
+  if (i >= job.n_cells / N)
+    return;
+  uint32_t row = static_cast<uint32_t>(i) / packs;
+  uint32_t first = job.row_start[row];
+  uint32_t end = job.row_start[row + 1];
+  if (end - first > longest_collected_row) {
+    job.report->has_long_rows = 1;
+    for (int c = 0; c < N; c++)
+      job.scales[i * N + c] = 0;
+  }
+  if (end == first || end - first > longest_collected_row)
+    return;
+  const pack *column = static_cast<const pack *>(job.values) + static_cast<uint32_t>(i) % packs;
+  pack &out = static_cast<pack *>(job.out)[i];
+  pack old;
+  for (T &one : old.at)
+    one = -0.0;
+  if (!job.replace)
+    old = out;
+  // With the sign turned over and moved to the end, words rise as scales do.
+  word highest[N] = {};
+  auto note = [&](pack values) {
+#pragma unroll
+    for (int c = 0; c < N; c++) {
+      word bits;
+      memcpy(&bits, values.at + c, sizeof bits);
+      highest[c] = max(highest[c], bits << 1 | ~bits >> (8 * sizeof bits - 1));
+    }
+  };
+  note(old);
+#pragma unroll 8
+  for (uint32_t at = first; at < end; at++)
+    note(column[uint64_t{job.sorted_entries[at]} * packs]);
+  uint32_t scales[N];
+  decltype(ticks_of(T{}, 0)) counts[N];
+#pragma unroll
+  for (int c = 0; c < N; c++) {
+    word bits = highest[c] >> 1 | ~highest[c] << (8 * sizeof(word) - 1);
+    T largest;
+    memcpy(&largest, &bits, sizeof bits);
+    scales[c] = scale_of(largest);
+    counts[c] = ticks_of(old.at[c], scales[c]);
+  }
+#pragma unroll 4
+  for (uint32_t at = first; at < end; at++) {
+    pack values = column[uint64_t{job.sorted_entries[at]} * packs];
+#pragma unroll
+    for (int c = 0; c < N; c++)
+      counts[c] += ticks_of(values.at[c], scales[c]);
+  }
+#pragma unroll
+  for (int c = 0; c < N; c++)
+    old.at[c] = static_cast<T>(sum_of_ticks(counts[c], scales[c], sizeof(T) == sizeof(float)));
+  out = old;
+}
+
+} // namespace colorsched::detail
+
+#endif

@@ -1,0 +1,82 @@
+/* The checked arguments of the order-free calls, as a back end takes them. */
+#ifndef COLORSCHED_ORDER_FREE_JOBS_H
+#define COLORSCHED_ORDER_FREE_JOBS_H
+
+#include "backend/backend.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A scatter's workspace begins with this. */
+typedef struct __attribute__((aligned(16))) scatter_report {
+  uint32_t not_first_bad_entry; /* its complement, so that 0 means none */
+  uint32_t has_long_rows;
+  int64_t bad_index;
+} scatter_report;
+
+typedef struct scatter_job {
+  colorsched_sets sets; /* fixed, and with no stride of 0 */
+  colorsched_type type;
+  colorsched_op op;
+  bool replace;
+  int threads;
+  uint32_t width;
+  uint32_t n_entries;
+  uint32_t n_cells; /* the scalars of `out` */
+  const void *values;
+  void *out;
+  scatter_report *report;
+} scatter_job;
+
+COLORSCHED_SHARED int64_t index_of_entry(const colorsched_sets *sets, uint32_t entry) {
+  int64_t at = entry;
+  if (sets->element_stride != sets->arity || sets->corner_stride != 1) {
+    uint32_t element = entry / (uint32_t)sets->arity;
+    at = element * sets->element_stride + (entry - element * sets->arity) * sets->corner_stride;
+  }
+  return sets->index_type == COLORSCHED_I32 ? ((const int32_t *)sets->indices)[at]
+                                            : ((const int64_t *)sets->indices)[at];
+}
+
+enum { SKIPPED_ROW = -1, BAD_ROW = -2 };
+
+COLORSCHED_SHARED int32_t row_of_index(const colorsched_sets *sets, int64_t index) {
+  if (index < sets->base)
+    return sets->strict ? BAD_ROW : SKIPPED_ROW;
+  return index - sets->base < sets->n_rows ? (int32_t)(index - sets->base) : BAD_ROW;
+}
+
+/* Only sums of reals depend on their order. */
+static inline bool needs_ticks(const scatter_job *job) {
+  return job->op == COLORSCHED_ADD && (job->type == COLORSCHED_F64 || job->type == COLORSCHED_F32);
+}
+
+typedef struct reduction_job {
+  bool is_f32;
+  colorsched_op op;
+  int threads;
+  uint32_t n;
+  const void *values;
+  const void *factors; /* NULL unless it is a dot product */
+  void *result;
+  int64_t *position;
+  void *workspace;
+} reduction_job;
+
+struct order_free_calls {
+  /* Those after the report. */
+  colorsched_status (*workspace_bytes)(const scatter_job *job, size_t *bytes,
+                                       colorsched_error *error);
+  colorsched_status (*scatter)(const scatter_job *job, void *stream, colorsched_error *error);
+  colorsched_status (*reduce)(const reduction_job *job, void *stream, colorsched_error *error);
+};
+
+colorsched_status cpu_reduce(const reduction_job *job, void *stream, colorsched_error *error);
+colorsched_status cuda_reduce(const reduction_job *job, void *stream, colorsched_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,82 @@
+// Order-free scatters and reductions on the GPU.
+#include "gpu/support.cuh"
+#include "support/order_free_case.h"
+
+START_TEST(exact_values_give_the_serial_result) {
+  assert_order_free_is_serial(COLORSCHED_CUDA, _i);
+}
+END_TEST
+
+START_TEST(sums_have_the_bits_of_the_cpu) { assert_order_free_sums(COLORSCHED_CUDA, _i); }
+END_TEST
+
+START_TEST(bad_indices_are_skipped_and_reported) {
+  assert_order_free_faults(COLORSCHED_CUDA, _i ? 8 : 1);
+}
+END_TEST
+
+START_TEST(reductions_are_exact) { assert_reductions(COLORSCHED_CUDA, _i); }
+END_TEST
+
+// A warp's 32 entries have 32 rows, or all entries have one.
+template <class T> __global__ void fill(int64_t n, int n_rows, T value, int *rows, T *values) {
+  for (int64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
+    rows[i] = static_cast<int>(i % n_rows);
+    values[i] = value;
+  }
+}
+
+// All values are equal, so each sum is one product. A graph holds both calls.
+template <class T> static void check_equal_values(int64_t n, int n_rows, int width, T value) {
+  on_gpu<int> rows(nullptr, n * width);
+  on_gpu<T> values(nullptr, n * width), out(nullptr, n_rows * width), total(nullptr, 1);
+  fill<<<1024, 256>>>(n * width, n_rows, value, rows.get(), values.get());
+  colorsched_sets sets = colorsched_sets_fixed_i32(n, 1, rows.get(), n_rows);
+  sets.device = COLORSCHED_CUDA;
+  colorsched_runner_options how = gpu_options(colorsched::detail::type_of<T>(), width);
+  colorsched_runner_options narrow = gpu_options(how.type, 1);
+  size_t bytes = 0;
+  ASSERT_OK(colorsched_order_free_workspace(&sets, &how, &bytes, &error));
+  on_gpu<char> workspace(nullptr, bytes + COLORSCHED_REDUCE_BYTES);
+  through_a_graph([&](cudaStream_t stream) {
+    ASSERT_OK(colorsched_reduce(&narrow, n, values.get(), total.get(), nullptr, workspace.get(),
+                                stream, &error));
+    ASSERT_OK(colorsched_order_free_scatter(&sets, &how, values.get(), out.get(), workspace.get(),
+                                            bytes, stream, &error));
+  });
+  ASSERT_OK(colorsched_order_free_status(&sets, workspace.get(), nullptr, &error));
+  int64_t each = n / n_rows;
+  std::vector<T> expected(n_rows * width, static_cast<T>(static_cast<double>(each) * value));
+  ck_assert(out.equals(expected.data()));
+  T all = static_cast<T>(static_cast<double>(n) * value);
+  ck_assert(total.equals(&all));
+}
+
+START_TEST(a_graph_captures_the_calls) {
+  check_equal_values<double>(32 * 300, 32, _i ? 8 : 1, 0.1);
+}
+END_TEST
+
+// On both sides of the counts at which the limbs change, with values that fill them.
+START_TEST(no_count_overflows) {
+  const int64_t counts[] = {(1 << 27) - 32, (1 << 28) - 32, 3 << 27};
+  check_equal_values<float>(counts[_i / 2], _i % 2 ? 32 : 1, 1, 0x1.fffffep0F);
+  check_equal_values<double>(counts[_i / 2], _i % 2 ? 32 : 1, 1,
+                             _i % 2 ? 0x1.fffffffffffffp0 : -0x1.0000000000001p0);
+}
+END_TEST
+
+Suite *test_suite(void) {
+  TCase *tests;
+  Suite *suite = suite_with_case("gpu order-free", &tests);
+  tcase_add_loop_test(tests, exact_values_give_the_serial_result, 0, 2 * seeds(60));
+  tcase_add_loop_test(tests, sums_have_the_bits_of_the_cpu, 0, 2 * seeds(70));
+  tcase_add_loop_test(tests, bad_indices_are_skipped_and_reported, 0, 2);
+  tcase_add_loop_test(tests, reductions_are_exact, 0, 2 * seeds(70));
+  tcase_add_loop_test(tests, a_graph_captures_the_calls, 0, 2);
+  TCase *large = tcase_create("large");
+  tcase_set_tags(large, "slow");
+  tcase_add_loop_test(large, no_count_overflows, 0, 6);
+  suite_add_tcase(suite, large);
+  return suite;
+}

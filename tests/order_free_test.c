@@ -1,0 +1,84 @@
+/* Order-free scatters and reductions on the CPU. */
+#include "support/order_free_case.h"
+#include "support/suite.h"
+
+#include <fenv.h>
+#include <float.h>
+
+START_TEST(exact_values_give_the_serial_result) { assert_order_free_is_serial(COLORSCHED_CPU, _i); }
+END_TEST
+
+START_TEST(sums_keep_their_bound_in_any_order) { assert_order_free_sums(COLORSCHED_CPU, _i); }
+END_TEST
+
+START_TEST(bad_indices_are_skipped_and_reported) { assert_order_free_faults(COLORSCHED_CPU, _i); }
+END_TEST
+
+START_TEST(reductions_are_exact) { assert_reductions(COLORSCHED_CPU, _i); }
+END_TEST
+
+static const struct {
+  double values[3];
+  double sum;
+} edges[] = {{{1, 0x1p-53, 0}, 1},
+             {{1, 0x1p-53, 0x1p-68}, 1 + 0x1p-52},
+             {{1 + 0x1p-52, 0x1p-53, 0}, 1 + 0x1p-51},
+             {{DBL_MAX, DBL_MAX, -DBL_MAX}, DBL_MAX},
+             {{0x1p-1074, 0x1p-1022, -0x1p-1073}, 0x1p-1022 - 0x1p-1074}};
+
+START_TEST(ties_go_to_even_in_any_rounding_mode) {
+  const int32_t rows[3] = {0};
+  colorsched_sets sets = colorsched_sets_fixed_i32(3, 1, rows, 1);
+  _Alignas(COLORSCHED_ALIGNMENT) char workspace[64];
+  double sums[2] = {0};
+  fesetround(FE_UPWARD);
+  ASSERT_OK(colorsched_order_free_scatter(&sets, NULL, edges[_i].values, sums, workspace,
+                                          sizeof workspace, NULL, &error));
+  ASSERT_OK(colorsched_reduce(NULL, 3, edges[_i].values, sums + 1, NULL, NULL, NULL, &error));
+  ck_assert(sums[0] == edges[_i].sum && sums[1] == edges[_i].sum && fegetround() == FE_UPWARD);
+  fesetround(FE_TONEAREST);
+}
+END_TEST
+
+START_TEST(bad_arguments_are_named) {
+  const int32_t rows[] = {0, 1};
+  double values[2] = {0};
+  int64_t position;
+  _Alignas(COLORSCHED_ALIGNMENT) char room[128];
+  colorsched_sets sets = colorsched_sets_fixed_i32(1, 2, rows, 2);
+  colorsched_runner_options how = colorsched_runner_defaults();
+#define REFUSED(workspace, bytes, status, words)                                                   \
+  ASSERT_FAILS(                                                                                    \
+      colorsched_order_free_scatter(&sets, &how, values, values, workspace, bytes, NULL, &error),  \
+      COLORSCHED_ERROR_##status, words)
+  REFUSED(room, 20, INVALID, "has 20 bytes");
+  REFUSED(room + 4, 100, INVALID, "not aligned");
+  sets.device = COLORSCHED_CUDA;
+  REFUSED(room, 128, INVALID, "device of `how`");
+  sets = colorsched_sets_mixed_i32(1, rows, rows, 2);
+  REFUSED(room, 128, UNSUPPORTED, "fixed form");
+  sets = colorsched_sets_fixed_i32(1, 2, rows, INT32_MAX);
+  how.width = 3;
+  REFUSED(room, 128, LIMIT, "scalars");
+  ASSERT_FAILS(colorsched_reduce(&how, 2, values, values, NULL, NULL, NULL, &error),
+               COLORSCHED_ERROR_UNSUPPORTED, "width 1");
+  ASSERT_FAILS(colorsched_reduce(NULL, 2, values, values, &position, NULL, NULL, &error),
+               COLORSCHED_ERROR_INVALID, "no `position`");
+  ASSERT_FAILS(colorsched_dot(NULL, 2, values, NULL, values, NULL, NULL, &error),
+               COLORSCHED_ERROR_INVALID, "`y` is NULL");
+  ASSERT_FAILS(colorsched_dot(NULL, INT64_C(1) << 31, values, values, values, NULL, NULL, &error),
+               COLORSCHED_ERROR_LIMIT, "`n`");
+}
+END_TEST
+
+Suite *test_suite(void) {
+  TCase *tests;
+  Suite *suite = suite_with_case("order-free", &tests);
+  tcase_add_loop_test(tests, exact_values_give_the_serial_result, 0, 120);
+  tcase_add_loop_test(tests, sums_keep_their_bound_in_any_order, 0, 112);
+  tcase_add_loop_test(tests, bad_indices_are_skipped_and_reported, 1, 3);
+  tcase_add_loop_test(tests, reductions_are_exact, 0, 140);
+  tcase_add_loop_test(tests, ties_go_to_even_in_any_rounding_mode, 0, sizeof edges / sizeof *edges);
+  tcase_add_test(tests, bad_arguments_are_named);
+  return suite;
+}

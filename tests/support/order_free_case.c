@@ -1,0 +1,301 @@
+#include "support/order_free_case.h"
+
+#include "support/suite.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+static void *zeros(size_t bytes) {
+  void *memory = calloc(bytes + 1, 1);
+  if (!memory)
+    abort();
+  return memory;
+}
+
+static void *dirty_workspace(size_t bytes, colorsched_device device) {
+  void *dirt = memset(zeros(bytes), 0xa5, bytes);
+  void *workspace = placed_copy(dirt, bytes, device);
+  free(dirt);
+  return workspace;
+}
+
+/* All arrays are on the host. Returns what the scatter, or else its status, reports. */
+static colorsched_error scatter(const colorsched_sets *sets, const colorsched_runner_options *how,
+                                const void *values, void *out) {
+  size_t row_bytes = how->width * colorsched_type_size(how->type);
+  colorsched_sets placed = place_sets(sets, how->device);
+  size_t bytes;
+  ASSERT_OK(colorsched_order_free_workspace(&placed, how, &bytes, &error));
+  void *there[] = {placed_copy(values, sets->n_elements * sets->arity * row_bytes, how->device),
+                   placed_copy(out, sets->n_rows * row_bytes, how->device),
+                   dirty_workspace(bytes, how->device)};
+  colorsched_error found = {.status = COLORSCHED_OK};
+  if (!colorsched_order_free_scatter(&placed, how, there[0], there[1], there[2], bytes, NULL,
+                                     &found))
+    colorsched_order_free_status(&placed, there[2], NULL, &found);
+  ASSERT_OK(
+      colorsched_device_copy(how->device, out, there[1], sets->n_rows * row_bytes, NULL, &error));
+  for (int i = 0; i < 3; i++)
+    colorsched_device_free(how->device, there[i]);
+  free_placed_sets(&placed);
+  return found;
+}
+
+void assert_order_free_is_serial(colorsched_device device, uint64_t seed) {
+  sample made = sample_lists(seed);
+  colorsched_sets sets = made.sets;
+  if (sets.offsets)
+    sets = colorsched_sets_fixed_i64(made.n_entries, 1, made.row, sets.n_rows);
+  colorsched_runner_options how = random_runner_options(seed);
+  how.device = device;
+  if (how.width * (made.n_entries + sets.n_rows) > 500000)
+    how.width = 1;
+  scatter_case exact = scatter_case_make(&made, how, true, seed);
+  ck_assert_int_eq(scatter(&sets, &how, exact.values, exact.before).status, COLORSCHED_OK);
+  ck_assert(!memcmp(exact.before, exact.serial, exact.out_bytes));
+  scatter_case_free(&exact);
+  sample_free(&made);
+}
+
+typedef struct reals {
+  bool is_f32;
+  void *at;
+} reals;
+
+static double get(reals array, int64_t i) {
+  return array.is_f32 ? ((float *)array.at)[i] : ((double *)array.at)[i];
+}
+
+static void set(reals array, int64_t i, double value) {
+  if (array.is_f32)
+    ((float *)array.at)[i] = (float)value;
+  else
+    ((double *)array.at)[i] = value;
+}
+
+/* Near one magnitude, which may be either end of the range, or spread over all of it; with pairs
+ * that cancel; and maybe with zeros or with values that are not finite. */
+static reals hard_reals(bool is_f32, int64_t n, int64_t kind, uint64_t *state) {
+  reals made = {is_f32, zeros(n * sizeof(double))};
+  int low = is_f32 ? -150 : -1075;
+  int high = is_f32 ? 127 : 1023;
+  const int firsts[] = {-3, -60, low, high - 4, low, -3, -3};
+  const int spreads[] = {6, 120, 70, 5, high - low, 6, 6};
+  const double odd[] = {NAN, INFINITY, -INFINITY, INFINITY};
+  for (int64_t i = 0; i < n; i++) {
+    double value = ldexp((double)(random_next(state) >> 11) * 0x1p-52 - 1,
+                         firsts[kind] + (int)random_below(state, spreads[kind]));
+    if (i && !random_below(state, 4))
+      value = -get(made, random_below(state, i));
+    if (kind == 5 && !random_below(state, 40))
+      value = odd[random_below(state, 4)];
+    if (kind == 6)
+      value = random_below(state, 8) ? -0.0 : random_below(state, 2) ? 0.0 : value;
+    set(made, i, value);
+  }
+  return made;
+}
+
+enum { N_KINDS = 7 };
+
+/* An exact sum, as parts that do not overlap. It shares no arithmetic with the library. */
+typedef struct expansion {
+  long double parts[200];
+  int n;
+  int64_t n_values;
+  double largest;
+  double special; /* the sum of what is not finite */
+  double sign_of_zero;
+} expansion;
+
+static void grow(expansion *sum, double value) {
+  sum->sign_of_zero = (sum->n_values++ ? sum->sign_of_zero : -0.0) + (value == 0 ? value : 0.0);
+  if (!isfinite(value)) {
+    sum->special += value;
+    return;
+  }
+  sum->largest = fmax(sum->largest, fabs(value));
+  long double carried = value;
+  int kept = 0;
+  for (int i = 0; i < sum->n; i++) {
+    long double total = carried + sum->parts[i];
+    long double taken = total - carried;
+    long double lost = (carried - (total - taken)) + (sum->parts[i] - taken);
+    if (lost != 0)
+      sum->parts[kept++] = lost;
+    carried = total;
+  }
+  sum->parts[kept] = carried;
+  sum->n = kept + 1;
+}
+
+static long double approximate(const expansion *sum) {
+  long double total = 0;
+  for (int i = 0; i < sum->n; i++)
+    total += sum->parts[i];
+  return total;
+}
+
+/* Within one rounding, and `slack` times the largest value for each value. */
+static bool is_sum(double result, expansion sum, bool is_f32, long double slack) {
+  if (sum.special != 0)
+    return isnan(sum.special) ? isnan(result) : result == sum.special;
+  if (sum.largest == 0)
+    return result == 0 && !signbit(result) == (sum.n_values && !signbit(sum.sign_of_zero));
+  long double allowed = slack * (long double)sum.n_values * sum.largest;
+  if (isinf(result))
+    return approximate(&sum) * copysign(1, result) + allowed > (is_f32 ? FLT_MAX : DBL_MAX);
+  int exponent = result == 0 ? -2000 : ilogb(result);
+  int least = is_f32 ? -126 : -1022;
+  allowed += ldexpl(1, (exponent > least ? exponent : least) - (is_f32 ? 24 : 53));
+  grow(&sum, -result);
+  return fabsl(approximate(&sum)) <= allowed;
+}
+
+static bool same_bits(double a, double b) {
+  return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
+}
+
+void assert_order_free_sums(colorsched_device device, uint64_t seed) {
+  static const int64_t widths[] = {1, 1, 3, 8, 9};
+  bool is_f32 = seed % 2;
+  int64_t kind = (int64_t)(seed / 2 % N_KINDS);
+  colorsched_runner_options how = colorsched_runner_defaults();
+  how.type = is_f32 ? COLORSCHED_F32 : COLORSCHED_F64;
+  how.width = widths[random_below(&seed, 5)];
+  how.replace = (int32_t)random_below(&seed, 2);
+  how.threads = 1;
+  int64_t width = how.width;
+  int64_t n = 1 + random_below(&seed, 40000 / width);
+  int64_t n_rows = 1 + random_below(&seed, 2 << random_below(&seed, 12));
+  int32_t *rows[2] = {zeros(n * sizeof(int32_t)), zeros(n * sizeof(int32_t))};
+  reals values[2] = {hard_reals(is_f32, n * width, kind, &seed), {is_f32, zeros(n * width * 8)}};
+  reals before = hard_reals(is_f32, n_rows * width, kind, &seed);
+  for (int64_t i = 0; i < n; i++) {
+    rows[0][i] = (int32_t)random_below(&seed, 1 + random_below(&seed, n_rows));
+    int64_t other = random_below(&seed, i + 1);
+    rows[1][i] = rows[1][other];
+    rows[1][other] = rows[0][i];
+    for (int64_t w = 0; w < width; w++) {
+      set(values[1], i * width + w, get(values[1], other * width + w));
+      set(values[1], other * width + w, get(values[0], i * width + w));
+    }
+  }
+  reals outs[2];
+  for (int i = 0; i < 2; i++) {
+    colorsched_sets sets = colorsched_sets_fixed_i32(n, 1, rows[i], n_rows);
+    outs[i] = (reals){is_f32, memcpy(zeros(n_rows * width * 8), before.at, n_rows * width * 8)};
+    ck_assert_int_eq(scatter(&sets, &how, values[i].at, outs[i].at).status, COLORSCHED_OK);
+    how.device = device;
+    how.threads = 3;
+  }
+  expansion *sums = zeros(n_rows * sizeof *sums);
+  bool is_right = true;
+  for (int64_t w = 0; w < width; w++) {
+    memset(sums, 0, n_rows * sizeof *sums);
+    for (int64_t i = 0; i < n; i++)
+      grow(sums + rows[0][i], get(values[0], i * width + w));
+    for (int64_t row = 0, cell = w; row < n_rows; row++, cell += width) {
+      if (!how.replace || !sums[row].n_values)
+        grow(sums + row, get(before, cell));
+      is_right &= is_sum(get(outs[1], cell), sums[row], is_f32, is_f32 ? 0x1p-36L : 0x1p-70L) &&
+                  same_bits(get(outs[0], cell), get(outs[1], cell));
+    }
+  }
+  ck_assert(is_right);
+  void *all[] = {sums,         before.at,    rows[0],    rows[1],
+                 values[0].at, values[1].at, outs[0].at, outs[1].at};
+  for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+    free(all[i]);
+}
+
+void assert_order_free_faults(colorsched_device device, int64_t width) {
+  const int64_t rows[] = {1, -7, 2, 3, INT64_C(1) << 32, 1, 4, INT64_MAX};
+  colorsched_sets sets = colorsched_sets_fixed_i64(4, 2, rows, 3);
+  colorsched_runner_options how = colorsched_runner_defaults();
+  how.device = device;
+  how.width = width;
+  how.replace = sets.base = 1;
+  double *ones = zeros(8 * width * sizeof *ones);
+  double *out = zeros(3 * width * sizeof *out);
+  for (int64_t i = 0; i < 8 * width; i++)
+    ones[i] = 1;
+  colorsched_error found = scatter(&sets, &how, ones, out);
+  ck_assert(found.status == COLORSCHED_ERROR_INVALID && found.element == 2 && found.row == rows[4]);
+  ck_assert(out[0] == 2 && out[width] == 1 && out[3 * width - 1] == 1);
+  sets.strict = 1;
+  how.op = COLORSCHED_MAX;
+  found = scatter(&sets, &how, ones, out);
+  ck_assert_msg(strstr(found.message, "element 0 lists -7 at corner 1"), "%s", found.message);
+  ck_assert(out[0] == 1);
+  free(ones);
+  free(out);
+}
+
+static double reduce(colorsched_runner_options how, int64_t n, reals x, const reals *y,
+                     int64_t *position) {
+  size_t size = colorsched_type_size(how.type);
+  int64_t found[2] = {0};
+  void *there[] = {placed_copy(x.at, n * size, how.device),
+                   placed_copy(y ? y->at : NULL, n * size, how.device),
+                   placed_copy(found, sizeof found, how.device),
+                   dirty_workspace(COLORSCHED_REDUCE_BYTES, how.device)};
+  if (y)
+    ASSERT_OK(colorsched_dot(&how, n, there[0], there[1], there[2], there[3], NULL, &error));
+  else
+    ASSERT_OK(colorsched_reduce(&how, n, there[0], there[2],
+                                position ? (int64_t *)there[2] + 1 : NULL, there[3], NULL, &error));
+  union {
+    float f32;
+    double f64;
+  } result;
+  ASSERT_OK(colorsched_device_copy(how.device, found, there[2], sizeof found, NULL, &error));
+  memcpy(&result, found, sizeof result);
+  if (position)
+    *position = found[1];
+  for (int i = 0; i < 4; i++)
+    colorsched_device_free(how.device, there[i]);
+  return x.is_f32 ? result.f32 : result.f64;
+}
+
+static bool beats(double value, double best, colorsched_op op) {
+  if (isnan(best) || isnan(value))
+    return !isnan(best);
+  if (value == best)
+    return !signbit(value) != !signbit(best) && !signbit(value) == (op == COLORSCHED_MAX);
+  return (value > best) == (op == COLORSCHED_MAX);
+}
+
+void assert_reductions(colorsched_device device, uint64_t seed) {
+  bool is_f32 = seed % 2;
+  int64_t kind = (int64_t)(seed / 2 % N_KINDS);
+  int64_t n = random_below(&seed, 2 << random_below(&seed, 17));
+  colorsched_runner_options how = colorsched_runner_defaults();
+  how.type = is_f32 ? COLORSCHED_F32 : COLORSCHED_F64;
+  how.device = device;
+  how.threads = 3;
+  reals x = hard_reals(is_f32, n, kind, &seed);
+  reals y = hard_reals(is_f32, n, random_below(&seed, 3), &seed);
+  expansion sum = {0};
+  expansion dot = {0};
+  for (int64_t i = 0; i < n; i++) {
+    grow(&sum, get(x, i));
+    grow(&dot, get(x, i) * get(y, i));
+  }
+  ck_assert(is_sum(reduce(how, n, x, NULL, NULL), sum, is_f32, 0));
+  ck_assert(is_sum(reduce(how, n, x, &y, NULL), dot, is_f32, 0));
+  for (how.op = COLORSCHED_MIN; how.op <= COLORSCHED_MAX; how.op++) {
+    int64_t expected = n ? 0 : -1;
+    for (int64_t i = 1; i < n; i++)
+      expected = beats(get(x, i), get(x, expected), how.op) ? i : expected;
+    int64_t position;
+    double result = reduce(how, n, x, NULL, &position);
+    ck_assert_int_eq(position, expected);
+    ck_assert(same_bits(result, n                          ? get(x, expected)
+                                : how.op == COLORSCHED_MIN ? INFINITY
+                                                           : -INFINITY));
+  }
+  free(x.at);
+  free(y.at);
+}

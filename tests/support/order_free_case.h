@@ -1,0 +1,26 @@
+/* The order-free calls on a device, judged against exact arithmetic and one CPU thread. */
+#ifndef TESTS_ORDER_FREE_CASE_H
+#define TESTS_ORDER_FREE_CASE_H
+
+#include "support/quick_case.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Every type, operation and form of fixed sets gives the serial loop's result on exact values. */
+void assert_order_free_is_serial(colorsched_device device, uint64_t seed);
+
+/* On hard reals, each sum is within its bound, and has the same bits in another order. */
+void assert_order_free_sums(colorsched_device device, uint64_t seed);
+
+void assert_order_free_faults(colorsched_device device, int64_t width);
+
+/* Sums and dot products are rounded correctly, and the extremes are found with their positions. */
+void assert_reductions(colorsched_device device, uint64_t seed);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
