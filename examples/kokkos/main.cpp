@@ -66,6 +66,7 @@ void by_runner(const laplace_operator &laplace, colorsched_runner *runner,
   CHECK(accumulate(runner, y, code, &error));
 }
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): a View counts its references
 static void compare() {
   tet_mesh mesh = mesh_unit_cube(16);
   const int n = mesh.n_nodes;
@@ -91,6 +92,7 @@ static void compare() {
   expect(difference < 1e-10, "the result is within %.1e of that by atomics", difference);
   expect(same_bits(results[1], results[2], n * sizeof(double)), "a second run has the same bits");
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 // NOLINTNEXTLINE(bugprone-exception-escape): an exception from Kokkos may end the example
 int main(int argc, char **argv) {

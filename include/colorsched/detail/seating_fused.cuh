@@ -65,6 +65,7 @@ public:
 private:
   using chunk = std::conditional_t<sizeof(Node) % 16 == 0, int4,
                                    std::conditional_t<sizeof(Node) % 8 == 0, int2, int>>;
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a node may be a single int
   static constexpr int n_chunks = sizeof(Node) / sizeof(chunk);
 
   __device__ Node get(int local_row) const {

@@ -69,11 +69,16 @@ template <class Code, view_kind Kind, class... Between> constexpr bool can_call(
 // Whether the code can be called as `code(element, view)`, and names a view of this kind.
 template <class Code, view_kind Kind> constexpr bool takes = can_call<Code, Kind>(0);
 
-template <class Load, class Code, class = void> constexpr bool takes_nodes = false;
+// Not by std::invoke_result, through which Clang would not call device code.
 template <class Load, class Code>
-constexpr bool takes_nodes<
-    Load, Code, std::void_t<result_of<Load> *, std::invoke_result_t<const Load &, int>>> =
-    can_call<Code, view_kind::adder, result_of<Load> *>(0);
+constexpr auto can_load(int /*preferred*/)
+    -> decltype(void(std::declval<const Load &>()(0)), void(std::declval<result_of<Load> *>()),
+                true) {
+  return can_call<Code, view_kind::adder, result_of<Load> *>(0);
+}
+template <class Load, class Code> constexpr bool can_load(long /*fallback*/) { return false; }
+
+template <class Load, class Code> constexpr bool takes_nodes = can_load<Load, Code>(0);
 
 // Each call asserts one of these, and compiles nothing else if it fails.
 #define COLORSCHED_DETAIL_ASSERT(holds, form)                                                      \
