@@ -95,14 +95,18 @@ static colorsched_status workspace_bytes(const scatter_job *job, size_t *bytes,
   return COLORSCHED_OK;
 }
 
-static colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error *error) {
-  (void)stream;
-  (void)error;
+static int threads_for(const scatter_job *job) {
   int64_t width = job->width;
   int64_t worthwhile =
       min64(1 + job->n_entries * width / VALUES_PER_THREAD, THREADS_PER_COMPONENT * width);
+  return usable_threads((int)min64(job->threads, worthwhile));
+}
+
+static colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error *error) {
+  (void)stream;
+  (void)error;
   uint32_t first_bad = UINT32_MAX;
-#pragma omp parallel num_threads(usable_threads((int)min64(job->threads, worthwhile)))
+#pragma omp parallel num_threads(threads_for(job))
   {
     fenv_t callers;
     fegetenv(&callers);
