@@ -35,6 +35,5 @@ $(TIDY_CUDA): tidy/%: $(BUILD)/tidy/texture_fetch_functions.h
 	  -Wno-unknown-cuda-version -idirafter $(BUILD)/tidy -isystem $(CUDA_HOME)/include/cccl \
 	  $(TIDY_FLAGS) -fno-caret-diagnostics
 
-# Clang lacks these intrinsics.
+# Clang lacks this intrinsic.
 tidy/tools/bench/exclusive.cu: TIDY_FLAGS += -D__ldcg=__ldg
-tidy/src/device/order_free.cu: TIDY_FLAGS += -D__ldcs=__ldg

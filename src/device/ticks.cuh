@@ -85,6 +85,15 @@ __device__ inline int32_t checked_row(const scatter_job &job, uint32_t entry, in
   return row;
 }
 
+// It leaves the caches to the scales and the limbs.
+template <class T> __device__ T read_once(const T *address) {
+#ifdef __CUDA_ARCH__
+  return __ldcs(address);
+#else
+  return *address;
+#endif
+}
+
 // A thread's part of the chunk that starts at value `first`. `Plain` is for packed 32-bit indices
 // and a width of 1.
 template <class T, bool Plain> struct own_values {
@@ -102,10 +111,10 @@ template <class T, bool Plain> struct own_values {
       uint32_t i = min(threadIdx.x + j * block_threads, last);
       uint32_t entry = first_entry + (first_component + i) / width;
       if constexpr (Plain)
-        indices[j] = __ldcs(static_cast<const int32_t *>(job.sets.indices) + entry);
+        indices[j] = read_once(static_cast<const int32_t *>(job.sets.indices) + entry);
       else
         indices[j] = index_of_entry(&job.sets, entry);
-      values[j] = __ldcs(static_cast<const T *>(job.values) + first + i);
+      values[j] = read_once(static_cast<const T *>(job.values) + first + i);
     }
 #pragma unroll
     for (int j = 0; j < values_per_thread; j++) {

@@ -36,7 +36,7 @@ static int make_keys(quick_planner *planner, const quick_sets *sets, quick_order
   task.keys = planner->work.keys;
   enqueue_key_by_seeds(to, &task, n);
   int least_shift =
-      seed_shift(SEED_SCALES - 1, bit_length(task.cap / max32(1, sets->max_arity)), bit_length(n));
+      seed_shift(SEED_GRAINS - 1, bit_length(task.cap / max32(1, sets->max_arity)), bit_length(n));
   return 2 * CHILD_BITS + bit_length((n - 1) >> least_shift);
 }
 

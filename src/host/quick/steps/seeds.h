@@ -1,6 +1,6 @@
 /* The step that gives each element a key without points, so that neighbors get near keys.
  *
- * On each of three scales, every block of consecutive elements has one seed, and each row joins the
+ * At each of three grains, every block of consecutive elements has one seed, and each row joins the
  * seed that is the fewest hops away. An element then belongs to a fine seed, that to a middle one
  * and that to a coarse one, and its key names all three. Where no seed is in reach, the block's own
  * stands in, which keeps the input order. Nothing here depends on the numbers of the rows. */
@@ -10,7 +10,7 @@
 #include "quick/steps/read.h"
 
 enum {
-  SEED_SCALES = 3,
+  SEED_GRAINS = 3,
   MOST_HOPS = 16,
   MOST_WALKED_CORNERS = 32,
   SEED_BITS = 26, /* a label is the complement of its hops and then its seed, or 0 for none */
@@ -29,11 +29,11 @@ typedef struct seed_task {
   uint32_t *keys;
 } seed_task;
 
-/* The blocks of a scale have 2^shift elements. Tuning: an eighth, a half and all of a tile's. */
-COLORSCHED_SHARED int seed_shift(int scale, int tile_bits, int element_bits) {
-  int shift = tile_bits + (scale == 0 ? -4 : scale == 1 ? -2 : -1);
-  int least = scale == SEED_SCALES - 1 ? element_bits - COARSE_BITS : 0;
-  least = least > FINEST_SHIFT + scale ? least : FINEST_SHIFT + scale;
+/* The blocks of a grain have 2^shift elements. Tuning: an eighth, a half and all of a tile's. */
+COLORSCHED_SHARED int seed_shift(int grain, int tile_bits, int element_bits) {
+  int shift = tile_bits + (grain == 0 ? -4 : grain == 1 ? -2 : -1);
+  int least = grain == SEED_GRAINS - 1 ? element_bits - COARSE_BITS : 0;
+  least = least > FINEST_SHIFT + grain ? least : FINEST_SHIFT + grain;
   return shift > least ? shift : least;
 }
 
@@ -61,7 +61,7 @@ PORTABLE void load_labels(const seed_task *task, const int32_t *ids, int32_t n, 
     held[c] = id[c] < 0 ? none : peek_four(task->labels + id[c]);
 }
 
-/* On each scale, the best label among an element's rows. `id` and `held` keep its first four. */
+/* At each grain, the best label among an element's rows. `id` and `held` keep its first four. */
 PORTABLE four_words nearest_seeds(const seed_task *task, uint32_t element, int32_t *id,
                                   four_words *held) {
   const int32_t *ids = task->sets.ids + first_entry_of(&task->sets, element);
@@ -70,8 +70,8 @@ PORTABLE four_words nearest_seeds(const seed_task *task, uint32_t element, int32
   for (int32_t first = n ? (n - 1) / 4 * 4 : 0; first >= 0; first -= 4) {
     load_labels(task, ids + first, n - first, id, held);
     for (int c = 0; c < 4; c++)
-      for (int scale = 0; scale < SEED_SCALES; scale++)
-        best.at[scale] = greater(best.at[scale], held[c].at[scale]);
+      for (int grain = 0; grain < SEED_GRAINS; grain++)
+        best.at[grain] = greater(best.at[grain], held[c].at[grain]);
   }
   return best;
 }
@@ -83,11 +83,11 @@ PORTABLE bool spread_labels(const seed_task *task, uint32_t element, uint32_t ho
   four_words offer = nearest_seeds(task, element, id, held);
   bool is_done = true;
   bool offers = false;
-  for (int scale = 0; scale < SEED_SCALES; scale++) {
-    uint32_t own = ~offer.at[scale] >> SEED_BITS;
+  for (int grain = 0; grain < SEED_GRAINS; grain++) {
+    uint32_t own = ~offer.at[grain] >> SEED_BITS;
     is_done &= own <= hops;
     offers |= own == hops;
-    offer.at[scale] = own == hops ? offer.at[scale] - (1U << SEED_BITS) : 0;
+    offer.at[grain] = own == hops ? offer.at[grain] - (1U << SEED_BITS) : 0;
   }
   if (is_done)
     task->has_spread[element] = 1;
@@ -97,28 +97,28 @@ PORTABLE bool spread_labels(const seed_task *task, uint32_t element, uint32_t ho
     if (first)
       load_labels(task, ids + first, n - first, id, held);
     for (int c = 0; c < 4; c++)
-      for (int scale = 0; scale < SEED_SCALES; scale++)
-        if (id[c] >= 0 && offer.at[scale] > held[c].at[scale])
-          crew_max(task->labels[id[c]].at + scale, offer.at[scale]);
+      for (int grain = 0; grain < SEED_GRAINS; grain++)
+        if (id[c] >= 0 && offer.at[grain] > held[c].at[grain])
+          crew_max(task->labels[id[c]].at + grain, offer.at[grain]);
   }
   return offers;
 }
 
-PORTABLE void plant_seeds(const seed_task *task, int scale, int shift) {
+PORTABLE void plant_seeds(const seed_task *task, int grain, int shift) {
   const quick_sets *sets = &task->sets;
   CREW_EACH(block, count_blocks(sets, shift)) {
     uint32_t seed = seed_of_block(sets, shift, block);
     const int32_t *ids = sets->ids + first_entry_of(sets, seed);
     for (int32_t corner = 0; corner < walked_corners(sets, seed); corner++)
       if (ids[corner] >= 0)
-        crew_max(task->labels[ids[corner]].at + scale, ~block);
+        crew_max(task->labels[ids[corner]].at + grain, ~block);
   }
 }
 
-PORTABLE uint32_t block_joined(const seed_task *task, uint32_t element, int scale, int shift) {
+PORTABLE uint32_t block_joined(const seed_task *task, uint32_t element, int grain, int shift) {
   int32_t id[4];
   four_words held[4];
-  uint32_t label = nearest_seeds(task, element, id, held).at[scale];
+  uint32_t label = nearest_seeds(task, element, id, held).at[grain];
   return label ? ~label & ((1U << SEED_BITS) - 1) : element >> shift;
 }
 
@@ -127,9 +127,9 @@ PORTABLE void key_by_seeds(const seed_task *task) {
   const four_words none = {{0, 0, 0, 0}};
   uint32_t n = (uint32_t)sets->n_elements;
   int tile_bits = bit_length((uint64_t)task->cap * n / greater(n, (uint32_t)count_entries(sets)));
-  int shift[SEED_SCALES];
-  for (int scale = 0; scale < SEED_SCALES; scale++)
-    shift[scale] = seed_shift(scale, tile_bits, bit_length(n));
+  int shift[SEED_GRAINS];
+  for (int grain = 0; grain < SEED_GRAINS; grain++)
+    shift[grain] = seed_shift(grain, tile_bits, bit_length(n));
   CREW_EACH(id, sets->n_ids)
     task->labels[id] = none;
   CREW_EACH(element, n)
@@ -137,8 +137,8 @@ PORTABLE void key_by_seeds(const seed_task *task) {
   CREW_EACH(hops, MOST_HOPS)
     task->moved[hops] = 0;
   crew_sync();
-  for (int scale = 0; scale < SEED_SCALES; scale++)
-    plant_seeds(task, scale, shift[scale]);
+  for (int grain = 0; grain < SEED_GRAINS; grain++)
+    plant_seeds(task, grain, shift[grain]);
   crew_sync();
   for (uint32_t hops = 0; hops < MOST_HOPS && (!hops || task->moved[hops - 1]); hops++) {
     bool moved = false;
