@@ -10,8 +10,8 @@ FUZZ_TARGETS ?= $(notdir $(wildcard tests/fuzz/seeds/*))
 FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link -DMAX_UNLISTED_ELEMENTS=1000
 # Nothing here runs a plan, and the kernels would take most of the time to build.
-FUZZ_OBJECTS := $(call objects,$(wildcard $(foreach job,files sets plan color tile graph support,\
-  src/host/$(job)/*.c)))
+FUZZ_OBJECTS := $(call objects,src/host/backend/allocator.c tests/fuzz/no_device.c \
+  $(wildcard $(foreach job,files sets plan color tile graph quick support,src/host/$(job)/*.c)))
 TIDY_FLAGS += -DFUZZ_TARGET='"ws"'
 
 .PHONY: fuzz fuzz-replay fuzzers
