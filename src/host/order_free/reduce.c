@@ -5,6 +5,7 @@
 #include "support/threads.h"
 
 #include <fenv.h>
+#include <omp.h>
 
 enum { VALUES_PER_THREAD = 1 << 15 };
 
@@ -22,13 +23,16 @@ static inline void add_exactly(exact_sum *sum, double value) {
     sum->digits[place / DIGIT_BITS + i] += sign * (uint32_t)(size >> DIGIT_BITS * i);
 }
 
+/* The threads then join their results in turn. A critical section would take a global lock. */
 static void sum_share(const reduction_job *job, exact_sum *total) {
   exact_sum mine = {0};
 #pragma omp for nowait
   for (uint32_t i = 0; i < job->n; i++)
     add_exactly(&mine, job->factors ? real_at(job, job->values, i) * real_at(job, job->factors, i)
                                     : real_at(job, job->values, i));
-#pragma omp critical(colorsched_reduction)
+#pragma omp for ordered schedule(static, 1)
+  for (int thread = 0; thread < omp_get_num_threads(); thread++)
+#pragma omp ordered
   {
     total->has |= mine.has;
     for (int d = 0; d < N_DIGITS; d++)
@@ -41,8 +45,10 @@ static void search_share(const reduction_job *job, contender *best) {
 #pragma omp for nowait
   for (uint32_t i = 0; i < job->n; i++)
     mine = winner_of(mine, contender_at(real_at(job, job->values, i), i, job->op));
-#pragma omp critical(colorsched_reduction)
-  *best = winner_of(*best, mine);
+#pragma omp for ordered schedule(static, 1)
+  for (int thread = 0; thread < omp_get_num_threads(); thread++)
+#pragma omp ordered
+    *best = winner_of(*best, mine);
 }
 
 static void write_result(const reduction_job *job, exact_sum *total, contender best) {
@@ -73,7 +79,6 @@ colorsched_status cpu_reduce(const reduction_job *job, void *stream, colorsched_
       sum_share(job, &total);
     else
       search_share(job, &best);
-#pragma omp barrier
 #pragma omp single
     write_result(job, &total, best);
     fesetenv(&callers);
