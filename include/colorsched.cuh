@@ -15,6 +15,7 @@
 #endif
 
 #include "colorsched.h"
+#include "colorsched/detail/bounded.hpp"
 #include "colorsched/detail/engines.cuh"
 #include "colorsched/views.hpp"
 
@@ -26,8 +27,9 @@ namespace colorsched {
 template <class Code>
 colorsched_status accumulate(colorsched_runner *runner, detail::rows_argument out, const Code &code,
                              cudaStream_t stream = nullptr, colorsched_error *error = nullptr) {
+  using Own = typename detail::own_code<Code>::type;
   constexpr bool well_formed =
-      detail::is_placeholder<Code> || detail::takes<Code, detail::view_kind::adder>;
+      detail::is_placeholder<Own> || detail::takes<Own, detail::view_kind::adder>;
   COLORSCHED_DETAIL_ASSERT_ACCUMULATE(well_formed);
   if constexpr (!well_formed) {
     return COLORSCHED_ERROR_INVALID;
@@ -37,7 +39,10 @@ colorsched_status accumulate(colorsched_runner *runner, detail::rows_argument ou
     colorsched_status status =
         out.fetch(runner, COLORSCHED_DETAIL_ACCUMULATE, &resolved, &call, error);
     if (!status)
-      status = detail::check_signature<Code>(*call, true, error);
+      status = detail::check_signature<Own>(*call, true, error);
+    if (!status)
+      status = colorsched_detail_bind(runner, call, detail::own_code<Code>::bound(code), &resolved,
+                                      stream, error);
     return status ? status : detail::run_accumulate(*call, code, 0, resolved, stream, error);
   }
 }
@@ -53,8 +58,9 @@ template <class Load, class Code>
 colorsched_status apply(colorsched_runner *runner, detail::rows_argument out, const Load &load,
                         const Code &code, cudaStream_t stream = nullptr,
                         colorsched_error *error = nullptr) {
-  constexpr bool well_formed = detail::is_placeholder<Load> || detail::is_placeholder<Code> ||
-                               detail::takes_nodes<Load, Code>;
+  using Own = typename detail::own_code<Code>::type;
+  constexpr bool well_formed =
+      detail::is_placeholder<Load> || detail::is_placeholder<Own> || detail::takes_nodes<Load, Own>;
   COLORSCHED_DETAIL_ASSERT_APPLY(well_formed);
   if constexpr (!well_formed) {
     return COLORSCHED_ERROR_INVALID;
@@ -64,15 +70,34 @@ colorsched_status apply(colorsched_runner *runner, detail::rows_argument out, co
     int node_words = 0;
     colorsched_status status = out.fetch(runner, COLORSCHED_DETAIL_APPLY, &resolved, &call, error);
     if (!status)
-      status = detail::check_signature<Code>(*call, true, error);
+      status = detail::check_signature<Own>(*call, true, error);
     if (!status)
       status = detail::check_cuda(detail::read_fact<Load, detail::fact::result_words>(node_words),
                                   "to load the row code", error);
+    if (!status)
+      status = colorsched_detail_bind(runner, call, detail::own_code<Code>::bound(code), &resolved,
+                                      stream, error);
     if (status)
       return status;
     detail::with_nodes<Load, Code> both{load, code, call->sets};
     return detail::run_accumulate(*call, both, 4 * node_words, resolved, stream, error);
   }
+}
+
+// Both as bounded sums, for a runner with `bounded`. Each value that the code adds is checked and
+// rounded as by colorsched_bounded_value, and so is what the touched rows held.
+template <class Code>
+colorsched_status accumulate(colorsched_runner *runner, detail::rows_argument out,
+                             const colorsched_bound &bound, const Code &code,
+                             cudaStream_t stream = nullptr, colorsched_error *error = nullptr) {
+  return colorsched::accumulate(runner, out, detail::with_bound<Code>{code, bound}, stream, error);
+}
+
+template <class Load, class Code>
+colorsched_status apply(colorsched_runner *runner, detail::rows_argument out,
+                        const colorsched_bound &bound, const Load &load, const Code &code,
+                        cudaStream_t stream = nullptr, colorsched_error *error = nullptr) {
+  return colorsched::apply(runner, out, load, detail::with_bound<Code>{code, bound}, stream, error);
 }
 
 // Calls `code(int element, rows<...> &mine)` once per element, in the plan's order. Under a tiled

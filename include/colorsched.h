@@ -7,6 +7,7 @@
 #ifndef COLORSCHED_H
 #define COLORSCHED_H
 
+#include "colorsched/bounded.h"
 #include "colorsched/common.h"
 #include "colorsched/device.h"
 #include "colorsched/files.h"

@@ -12,6 +12,7 @@
 
 #include "colorsched.h"
 #include "colorsched/detail/batches.hpp"
+#include "colorsched/detail/bounded.hpp"
 #include "colorsched/detail/nodes.hpp"
 #include "colorsched/views.hpp"
 
@@ -20,27 +21,45 @@ namespace colorsched::cpu {
 template <class Code>
 colorsched_status accumulate(colorsched_runner *runner, detail::rows_argument out, const Code &code,
                              colorsched_error *error = nullptr) {
-  constexpr bool well_formed = detail::takes<Code, detail::view_kind::adder>;
+  constexpr bool well_formed =
+      detail::takes<typename detail::own_code<Code>::type, detail::view_kind::adder>;
   COLORSCHED_DETAIL_ASSERT_ACCUMULATE(well_formed);
   detail::cpu_call call{runner, COLORSCHED_DETAIL_ACCUMULATE};
   colorsched_status status = call.fetch(out, error);
   if constexpr (well_formed)
-    status = status ? status : detail::accumulate_on_cpu(call, code, error);
+    status =
+        status ? status
+               : detail::accumulate_on_cpu(call, code, detail::own_code<Code>::bound(code), error);
   return status;
 }
 
 template <class Load, class Code>
 colorsched_status apply(colorsched_runner *runner, detail::rows_argument out, const Load &load,
                         const Code &code, colorsched_error *error = nullptr) {
-  constexpr bool well_formed = detail::takes_nodes<Load, Code>;
+  constexpr bool well_formed = detail::takes_nodes<Load, typename detail::own_code<Code>::type>;
   COLORSCHED_DETAIL_ASSERT_APPLY(well_formed);
   detail::cpu_call call{runner, COLORSCHED_DETAIL_APPLY};
   colorsched_status status = call.fetch(out, error);
   if constexpr (well_formed)
     status = status ? status
                     : detail::accumulate_on_cpu(
-                          call, detail::with_nodes<Load, Code>{load, code, call.lent->sets}, error);
+                          call, detail::with_nodes<Load, Code>{load, code, call.lent->sets},
+                          detail::own_code<Code>::bound(code), error);
   return status;
+}
+
+template <class Code>
+colorsched_status accumulate(colorsched_runner *runner, detail::rows_argument out,
+                             const colorsched_bound &bound, const Code &code,
+                             colorsched_error *error = nullptr) {
+  return cpu::accumulate(runner, out, detail::with_bound<Code>{code, bound}, error);
+}
+
+template <class Load, class Code>
+colorsched_status apply(colorsched_runner *runner, detail::rows_argument out,
+                        const colorsched_bound &bound, const Load &load, const Code &code,
+                        colorsched_error *error = nullptr) {
+  return cpu::apply(runner, out, load, detail::with_bound<Code>{code, bound}, error);
 }
 
 template <class Code>

@@ -48,4 +48,50 @@ COLORSCHED_API colorsched_status colorsched_dot(const colorsched_runner_options 
                                                 void *workspace, void *stream,
                                                 colorsched_error *error);
 
+/* The rest is for values that lie in several processes or on several devices. Together they get the
+ * bits of one call on all the values. colorsched_mpi.h is built on it. */
+
+typedef enum colorsched_stage {
+  COLORSCHED_STAGE_SCALES = 0, /* writes `scales`; then give each shared one its maximum */
+  COLORSCHED_STAGE_TICKS = 1,  /* writes `limbs`; then give each shared one its sum */
+  COLORSCHED_STAGE_ROUND = 2   /* writes `out` */
+} colorsched_stage;
+
+/* One stage of colorsched_order_free_scatter, for a sum of reals; all three take the same
+ * arguments. Each scalar of `out` has one of `scales` and two neighboring `limbs`, which are
+ * aligned as a workspace is. Unless it is replaced, a shared row must hold the same everywhere, and
+ * that counts once. A row has at most COLORSCHED_MAX_COUNT values in all.
+ *
+ * The workspace has COLORSCHED_ALIGNMENT bytes, for the report of a bad index. The first stage
+ * makes that report, which on the CPU it also returns. */
+COLORSCHED_API colorsched_status colorsched_order_free_stage(
+    colorsched_stage stage, const colorsched_sets *sets, const colorsched_runner_options *how,
+    const void *values, void *out, int32_t *scales, int64_t *limbs, void *workspace, void *stream,
+    colorsched_error *error);
+
+/* A reduction of some of the values, not yet rounded. It is plain data in host memory, and means
+ * the same to every process with this version of the library. */
+typedef struct colorsched_subtotal {
+  int64_t opaque[80];
+} colorsched_subtotal;
+
+/* colorsched_reduce or, unless `factors` is NULL, colorsched_dot. It waits for `stream`. Unless
+ * NULL, `ids` has each value's position among all; a negative one leaves the value out. */
+COLORSCHED_API colorsched_status colorsched_subtotal_of(const colorsched_runner_options *how,
+                                                        int64_t n, const void *values,
+                                                        const void *factors, const int64_t *ids,
+                                                        colorsched_subtotal *subtotal,
+                                                        void *workspace, void *stream,
+                                                        colorsched_error *error);
+
+/* Any order and grouping give the same result. The two must agree in type and operation. */
+COLORSCHED_API colorsched_status colorsched_subtotal_join(colorsched_subtotal *into,
+                                                          const colorsched_subtotal *other,
+                                                          colorsched_error *error);
+
+/* `result` and `position` are those of colorsched_reduce, but in host memory. */
+COLORSCHED_API colorsched_status colorsched_subtotal_result(const colorsched_subtotal *subtotal,
+                                                            void *result, int64_t *position,
+                                                            colorsched_error *error);
+
 #endif

@@ -79,6 +79,9 @@ typedef struct colorsched_runner_options {
   int64_t max_entries;
   int64_t max_arity;
   int64_t max_rows;
+  /* Non-zero if each accumulate and apply of the C++ headers comes with a bound, for f64 sums. All
+   * engines then give the same bits, so none need keep an order. See bounded.h. */
+  int64_t bounded;
 } colorsched_runner_options;
 
 /* The CPU, f64, width 1, the automatic engine, adding to `out`, for COLORSCHED_USE_ALL. */

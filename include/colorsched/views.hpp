@@ -26,6 +26,9 @@ public:
   adder(const adder &) = delete; // a copy would swallow the contributions
 
   COLORSCHED_DETAIL_BOTH void operator()(int corner, int component, T value) {
+    if constexpr (std::is_same_v<T, double> && Op == COLORSCHED_ADD)
+      if (state_)
+        value = colorsched_bounded_value(state_, value);
     cells_.add(corner, component, value);
   }
 
@@ -38,6 +41,7 @@ private:
   friend detail::access;
   static constexpr detail::view_kind kind_ = detail::view_kind::adder;
   detail::contributions<detail::operation_on<T, Op>, Arity, Width> cells_;
+  const colorsched_bound *state_ = nullptr;
 };
 
 // One element's rows, to read and rewrite. Corners that name one row are the same memory. Skipped

@@ -66,7 +66,7 @@ struct window {
   }
 };
 
-template <class T, bool Dot>
+template <class T, bool Dot, bool HasIds>
 __global__ void __launch_bounds__(block_threads)
     sum_exactly(const __grid_constant__ reduction_job job) {
   __shared__ exact_sum of_block;
@@ -84,7 +84,9 @@ __global__ void __launch_bounds__(block_threads)
     double loaded[in_flight];
 #pragma unroll
     for (unsigned j = 0, i = first; j < in_flight; j++, i += block_threads)
-      loaded[j] = i >= job.n ? -0.0 : Dot ? __dmul_rn(values[i], factors[i]) : values[i];
+      loaded[j] = i >= job.n || (HasIds && job.ids[i] < 0) ? -0.0
+                  : Dot                                    ? __dmul_rn(values[i], factors[i])
+                                                           : values[i];
 #pragma unroll
     for (double value : loaded)
       mine.add(value, &of_block);
@@ -131,7 +133,8 @@ __global__ void __launch_bounds__(block_threads) search(const __grid_constant__ 
 #pragma unroll in_flight
   for (unsigned i = blockIdx.x * block_threads + threadIdx.x; i < job.n;
        i += gridDim.x * block_threads)
-    mine = winner_of(mine, contender_at(static_cast<const T *>(job.values)[i], i, job.op));
+    if (int64_t id = id_of_value(&job, i); id >= 0)
+      mine = winner_of(mine, contender_at(static_cast<const T *>(job.values)[i], id, job.op));
   mine = winner_of_block(mine);
   if (threadIdx.x == 0)
     static_cast<contender *>(job.workspace)[blockIdx.x] = mine;
@@ -145,9 +148,9 @@ __global__ void name_winner(const __grid_constant__ reduction_job job, unsigned 
   mine = winner_of_block(mine);
   if (threadIdx.x != 0)
     return;
-  *static_cast<T *>(job.result) = mine.key ? static_cast<const T *>(job.values)[mine.position]
-                                  : job.op == COLORSCHED_MIN ? INFINITY
-                                                             : -INFINITY;
+  *static_cast<contender *>(job.workspace) = mine;
+  if (job.result)
+    *static_cast<T *>(job.result) = static_cast<T>(value_of_winner(mine, job.op));
   if (job.position)
     *job.position = mine.position;
 }
@@ -162,9 +165,12 @@ colorsched_status reduce(const reduction_job &job, cudaStream_t stream, colorsch
             check_cuda(cudaMemsetAsync(job.workspace, 0, sizeof(exact_sum), stream),
                        "to clear the workspace", error))
       return status;
-    launch(job.factors ? sum_exactly<T, true> : sum_exactly<T, false>, {blocks}, job);
+    auto plain = job.factors ? sum_exactly<T, true, false> : sum_exactly<T, false, false>;
+    auto masked = job.factors ? sum_exactly<T, true, true> : sum_exactly<T, false, true>;
+    launch(job.ids ? masked : plain, {blocks}, job);
     launch.start_next_afresh();
-    launch(round_sum<T>, {1, N_DIGITS}, job);
+    if (job.result)
+      launch(round_sum<T>, {1, N_DIGITS}, job);
   } else {
     launch(search<T>, {blocks}, job);
     launch.start_next_afresh();

@@ -115,11 +115,14 @@ void combine_in_place(const cpu_rows<Adder> &out, int element, const T *values) 
 
 template <class Code>
 colorsched_status accumulate_on_cpu(const cpu_call &call, const Code &code,
-                                    colorsched_error *error) {
+                                    const colorsched_bound *bound, colorsched_error *error) {
   using Adder = view_of<Code>;
   using T = typename Adder::scalar;
   if (colorsched_status status =
           check_view(*call.lent, {Adder::arity, Adder::width, type_of<T>(), Adder::op}, error))
+    return status;
+  if (colorsched_status status =
+          colorsched_detail_bind(call.runner, call.lent, bound, &call.rows, nullptr, error))
     return status;
   call.run(true, [&](const int32_t *elements, int32_t n, void *batch) {
     const cpu_rows<Adder> out(call);

@@ -7,6 +7,7 @@
 #ifndef COLORSCHED_DETAIL_CALL_H
 #define COLORSCHED_DETAIL_CALL_H
 
+#include "../bounded.h"
 #include "../runner.h"
 #include "boxes.h"
 #include "engines.h"
@@ -42,10 +43,11 @@ typedef struct colorsched_detail_call {
   colorsched_type type;
   colorsched_op op;
   int32_t replace;
+  int32_t bounded; /* no addition rounds, so a relay need not wait */
   int32_t width;
   int32_t shared_bytes; /* the most that a block may have */
   int32_t n_touched;
-  const int32_t *touched; /* the rows to reset, or -1, if a piecemeal engine is to replace them */
+  const int32_t *touched; /* rows or -1: those that a piecemeal engine resets, or a bound rounds */
   void *scratch;
   colorsched_detail_sets sets;
   /* The same call for element code of many registers, if another engine suits that; on the host. */
@@ -63,6 +65,13 @@ COLORSCHED_API colorsched_status colorsched_detail_fetch(
 COLORSCHED_API colorsched_status colorsched_detail_fetch_cpu(
     int version, colorsched_runner *runner, uint64_t kind, const colorsched_array *rows,
     colorsched_array *resolved, const colorsched_detail_call **call, colorsched_error *error);
+
+/* Checks the bound of a fused call, which is NULL if it has none, and rounds what the rows hold. */
+COLORSCHED_API colorsched_status colorsched_detail_bind(const colorsched_runner *runner,
+                                                        const colorsched_detail_call *call,
+                                                        const colorsched_bound *bound,
+                                                        const colorsched_array *resolved,
+                                                        void *stream, colorsched_error *error);
 
 /* Runs a call that colorsched_detail_fetch_cpu has checked. With `fill` it is a sum into
  * `resolved`, and an engine may have `in_place` combine its elements there instead. */

@@ -24,6 +24,16 @@ template <class Flag = int> void lower_flags(launcher &launch, int64_t count) {
          static_cast<Flag *>(launch.call().scratch), count);
 }
 
+// The same for element code. Bounded sums may be added in any order, so their relay has no `start`,
+// and no tile has predecessors or a flag.
+template <class Relay> Relay begin_fused_relay(launcher &launch, Relay relay) {
+  if (launch.call().bounded)
+    relay.start = nullptr;
+  else
+    lower_flags(launch, relay.n_tiles);
+  return relay;
+}
+
 // One tile's part in the relay. Its threads must synchronize after await() and before hand_on().
 struct baton {
   const colorsched_detail_relay &relay;
@@ -35,7 +45,9 @@ struct baton {
     int end;
   };
 
-  __device__ range predecessors() const { return {relay.start[tile], relay.start[tile + 1]}; }
+  __device__ range predecessors() const {
+    return relay.start ? range{relay.start[tile], relay.start[tile + 1]} : range{};
+  }
 
   // -1 past the last. A thread can load its first one long before it waits.
   __device__ int predecessor(range all, int number) const {
@@ -53,7 +65,10 @@ struct baton {
       await_flag(flags + relay.predecessors[i]);
   }
 
-  __device__ void hand_on() const { raise_flag(flags + tile); }
+  __device__ void hand_on() const {
+    if (relay.start)
+      raise_flag(flags + tile);
+  }
 };
 
 } // namespace colorsched::detail

@@ -26,6 +26,7 @@ typedef struct engine_request {
   int32_t shared_bytes; /* 0 unless the device is a GPU */
   bool only_if_quick;   /* `auto` has another family to fall back on */
   bool is_heavy;        /* the request is only for GPU code of many registers */
+  bool needs_no_order;  /* bounded code on a GPU, where a relay then never waits */
 } engine_request;
 
 static inline bool is_fused(const engine_request *request) {

@@ -1,11 +1,10 @@
-/* The order-free calls: check the arguments, then hand over to the device. */
+/* The calls of the order-free scatter: check the arguments, then hand over to the device. */
 #include "order_free/jobs.h"
 #include "runner/runner.h"
 #include "sets/faults.h"
 
-static colorsched_status read_how(const colorsched_runner_options *given,
-                                  colorsched_runner_options *how, const backend **device,
-                                  colorsched_error *error) {
+colorsched_status read_how(const colorsched_runner_options *given, colorsched_runner_options *how,
+                           const backend **device, colorsched_error *error) {
   *how = colorsched_runner_defaults();
   if (given)
     TRY(struct_read(how, given, "how", error));
@@ -50,13 +49,29 @@ static colorsched_status prepare(const colorsched_sets *sets,
   return COLORSCHED_OK;
 }
 
-static colorsched_status check_workspace(const void *workspace, colorsched_error *error) {
-  if (!workspace)
-    return FAIL_NULL(error, "workspace");
-  if ((uintptr_t)workspace % COLORSCHED_ALIGNMENT)
-    return FAIL(error, COLORSCHED_ERROR_INVALID, "`workspace` is not aligned to %d bytes",
+colorsched_status check_aligned(const void *memory, const char *name, colorsched_error *error) {
+  if (!memory)
+    return FAIL_NULL(error, name);
+  if ((uintptr_t)memory % COLORSCHED_ALIGNMENT)
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`%s` is not aligned to %d bytes", name,
                 COLORSCHED_ALIGNMENT);
   return COLORSCHED_OK;
+}
+
+static colorsched_status run(scatter_job *job, const backend *device, const void *values, void *out,
+                             void *workspace, void *stream, colorsched_error *error) {
+  TRY(check_aligned(workspace, "workspace", error));
+  if (job->n_entries && !values)
+    return FAIL_NULL(error, "values");
+  if (job->n_cells && !out && (job->n_entries || job->is_staged))
+    return FAIL_NULL(error, "out");
+  job->values = values;
+  job->out = out;
+  job->report = workspace;
+  TRY(device->order_free->scatter(job, stream, error));
+  return device->is_host && runs_stage(job, COLORSCHED_STAGE_SCALES)
+             ? colorsched_order_free_status(&job->sets, workspace, stream, error)
+             : COLORSCHED_OK;
 }
 
 colorsched_status colorsched_order_free_workspace(const colorsched_sets *sets,
@@ -81,18 +96,35 @@ colorsched_status colorsched_order_free_scatter(const colorsched_sets *sets,
   const backend *device;
   size_t needed;
   TRY(prepare(sets, how, &job, &device, &needed, error));
-  TRY(check_workspace(workspace, error));
-  if (bytes < needed)
+  if (workspace && bytes < needed)
     return FAIL(error, COLORSCHED_ERROR_INVALID,
                 "`workspace` has %zu bytes, but the scatter needs %zu", bytes, needed);
-  if (job.n_entries && (!values || (job.n_cells && !out)))
-    return FAIL_NULL(error, values ? "out" : "values");
-  job.values = values;
-  job.out = out;
-  job.report = workspace;
-  TRY(device->order_free->scatter(&job, stream, error));
-  return device->is_host ? colorsched_order_free_status(sets, workspace, stream, error)
-                         : COLORSCHED_OK;
+  return run(&job, device, values, out, workspace, stream, error);
+}
+
+colorsched_status colorsched_order_free_stage(colorsched_stage stage, const colorsched_sets *sets,
+                                              const colorsched_runner_options *how,
+                                              const void *values, void *out, int32_t *scales,
+                                              int64_t *limbs, void *workspace, void *stream,
+                                              colorsched_error *error) {
+  scatter_job job;
+  const backend *device;
+  size_t unused;
+  TRY(prepare(sets, how, &job, &device, &unused, error));
+  if ((unsigned)stage > COLORSCHED_STAGE_ROUND)
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "unknown `stage` %d", (int)stage);
+  if (!needs_ticks(&job))
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "only a sum of reals has stages: other results can be combined as they are");
+  if (job.n_cells) {
+    TRY(check_aligned(scales, "scales", error));
+    TRY(check_aligned(limbs, "limbs", error));
+  }
+  job.is_staged = true;
+  job.stage = stage;
+  job.scales = (uint32_t *)scales;
+  job.limbs = (uint64_t *)limbs;
+  return run(&job, device, values, out, workspace, stream, error);
 }
 
 colorsched_status colorsched_order_free_status(const colorsched_sets *sets, const void *workspace,
@@ -101,7 +133,7 @@ colorsched_status colorsched_order_free_status(const colorsched_sets *sets, cons
   const backend *device;
   scatter_report report;
   TRY(read_fixed_sets(sets, &known, error));
-  TRY(check_workspace(workspace, error));
+  TRY(check_aligned(workspace, "workspace", error));
   TRY(find_backend((colorsched_device)known.device, &device, error));
   TRY(device->copy(&report, workspace, sizeof report, stream, error));
   if (!report.not_first_bad_entry || !known.arity)
@@ -109,46 +141,4 @@ colorsched_status colorsched_order_free_status(const colorsched_sets *sets, cons
   uint32_t entry = ~report.not_first_bad_entry;
   return fail_index((int32_t)(entry / known.arity), (int32_t)(entry % known.arity),
                     report.bad_index, known.n_rows, known.base, error);
-}
-
-static colorsched_status reduce(const colorsched_runner_options *given, int64_t n,
-                                reduction_job job, bool is_dot, void *stream,
-                                colorsched_error *error) {
-  colorsched_runner_options how;
-  const backend *device;
-  TRY(read_how(given, &how, &device, error));
-  if ((how.type != COLORSCHED_F64 && how.type != COLORSCHED_F32) || how.width != 1)
-    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "a reduction takes f64 or f32, of width 1");
-  if (is_dot ? how.op != COLORSCHED_ADD : how.op == COLORSCHED_ADD && job.position)
-    return FAIL(error, COLORSCHED_ERROR_INVALID,
-                is_dot ? "a dot product needs the `op` COLORSCHED_ADD" : "a sum has no `position`");
-  if (n < 0 || n > COLORSCHED_MAX_COUNT)
-    return FAIL(error, n < 0 ? COLORSCHED_ERROR_INVALID : COLORSCHED_ERROR_LIMIT,
-                "`n` is %" PRId64 "; it must be from 0 to %d", n, COLORSCHED_MAX_COUNT);
-  if (n && (!job.values || (is_dot && !job.factors)))
-    return FAIL_NULL(error, !is_dot ? "values" : job.values ? "y" : "x");
-  if (!job.result)
-    return FAIL_NULL(error, "result");
-  if (!device->is_host)
-    TRY(check_workspace(job.workspace, error));
-  job.is_f32 = how.type == COLORSCHED_F32;
-  job.op = how.op;
-  job.threads = threads_of(&how);
-  job.n = (uint32_t)n;
-  return device->order_free->reduce(&job, stream, error);
-}
-
-colorsched_status colorsched_reduce(const colorsched_runner_options *how, int64_t n,
-                                    const void *values, void *result, int64_t *position,
-                                    void *workspace, void *stream, colorsched_error *error) {
-  reduction_job job = {
-      .values = values, .result = result, .position = position, .workspace = workspace};
-  return reduce(how, n, job, false, stream, error);
-}
-
-colorsched_status colorsched_dot(const colorsched_runner_options *how, int64_t n, const void *x,
-                                 const void *y, void *result, void *workspace, void *stream,
-                                 colorsched_error *error) {
-  reduction_job job = {.values = x, .factors = y, .result = result, .workspace = workspace};
-  return reduce(how, n, job, true, stream, error);
 }

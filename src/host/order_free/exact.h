@@ -9,11 +9,17 @@ enum { DIGIT_BITS = 32, N_DIGITS = 72, TICK_DIGITS = 5 };
 
 enum { HAS_NAN = 1, HAS_INFINITY = 2, HAS_MINUS_INFINITY = 4, HAS_NO_MINUS_ZERO = 8 };
 
-/* Starts as zeros. Two are joined by adding their digits, and an OR of the rest. */
+/* Starts as zeros. */
 typedef struct exact_sum {
   int64_t digits[N_DIGITS];
   uint32_t has;
 } exact_sum;
+
+static inline void join_exact_sums(exact_sum *into, const exact_sum *other) {
+  into->has |= other->has;
+  for (int d = 0; d < N_DIGITS; d++)
+    into->digits[d] += other->digits[d];
+}
 
 /* What a value adds to `has`. */
 COLORSCHED_SHARED uint32_t kind_of_value(double value) {
@@ -83,5 +89,18 @@ COLORSCHED_SHARED contender contender_at(double value, int64_t position, colorsc
 COLORSCHED_SHARED contender winner_of(contender a, contender b) {
   return a.key > b.key || (a.key == b.key && a.position < b.position) ? a : b;
 }
+
+COLORSCHED_SHARED double value_of_winner(contender winner, colorsched_op op) {
+  if (!winner.key)
+    return op == COLORSCHED_MIN ? INFINITY : -INFINITY;
+  uint64_t rising = op == COLORSCHED_MAX ? winner.key : ~winner.key;
+  return winner.key == UINT64_MAX ? NAN : double_of(rising >> 63 ? rising & INT64_MAX : ~rising);
+}
+
+/* A reduction before it is rounded. Its operation says which of the two it is. */
+typedef union unrounded {
+  exact_sum sum;
+  contender best;
+} unrounded;
 
 #endif

@@ -3,6 +3,7 @@
 #define COLORSCHED_ORDER_FREE_JOBS_H
 
 #include "backend/backend.h"
+#include "order_free/rounding.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -11,7 +12,8 @@ extern "C" {
 /* A scatter's workspace begins with this. */
 typedef struct __attribute__((aligned(16))) scatter_report {
   uint32_t not_first_bad_entry; /* its complement, so that 0 means none */
-  uint32_t has_long_rows;
+  uint16_t has_long_rows;
+  uint16_t has_locality;
   int64_t bad_index;
 } scatter_report;
 
@@ -27,7 +29,15 @@ typedef struct scatter_job {
   const void *values;
   void *out;
   scatter_report *report;
+  bool is_staged; /* only `stage` runs, on the caller's arrays; otherwise the workspace has those */
+  colorsched_stage stage;
+  uint32_t *scales;
+  uint64_t *limbs;
 } scatter_job;
+
+static inline bool runs_stage(const scatter_job *job, colorsched_stage stage) {
+  return !job->is_staged || job->stage == stage;
+}
 
 COLORSCHED_SHARED int64_t index_of_entry(const colorsched_sets *sets, uint32_t entry) {
   int64_t at = entry;
@@ -59,10 +69,15 @@ typedef struct reduction_job {
   uint32_t n;
   const void *values;
   const void *factors; /* NULL unless it is a dot product */
-  void *result;
+  const int64_t *ids;  /* NULL if each is its value's index */
+  void *result;        /* if NULL, the workspace gets an `unrounded` */
   int64_t *position;
   void *workspace;
 } reduction_job;
+
+COLORSCHED_SHARED int64_t id_of_value(const reduction_job *job, uint32_t i) {
+  return job->ids ? job->ids[i] : i;
+}
 
 struct order_free_calls {
   /* Those after the report. */
@@ -70,8 +85,16 @@ struct order_free_calls {
                                        colorsched_error *error);
   colorsched_status (*scatter)(const scatter_job *job, void *stream, colorsched_error *error);
   colorsched_status (*reduce)(const reduction_job *job, void *stream, colorsched_error *error);
+  colorsched_status (*round)(const rounding_job *job, void *stream, colorsched_error *error);
 };
 
+/* Checks the caller's options, which may be NULL, and finds their device. */
+colorsched_status read_how(const colorsched_runner_options *given, colorsched_runner_options *how,
+                           const backend **device, colorsched_error *error);
+colorsched_status check_aligned(const void *memory, const char *name, colorsched_error *error);
+
+colorsched_status cpu_round(const rounding_job *job, void *stream, colorsched_error *error);
+colorsched_status cuda_round(const rounding_job *job, void *stream, colorsched_error *error);
 colorsched_status cpu_reduce(const reduction_job *job, void *stream, colorsched_error *error);
 colorsched_status cuda_reduce(const reduction_job *job, void *stream, colorsched_error *error);
 

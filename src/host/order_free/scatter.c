@@ -16,8 +16,8 @@ typedef struct own_rows {
   const scatter_job *job;
   uint32_t first;
   uint32_t count;
-  ticks *sums;      /* per cell */
-  uint16_t *scales; /* likewise */
+  ticks *sums;      /* per cell, in the memory of its limbs */
+  uint32_t *scales; /* per cell */
 } own_rows;
 
 /* Runs the statement for each value on the thread's rows, with its `cell` and its place `at`. */
@@ -40,27 +40,66 @@ GENERIC ticks ticks_of(bool is_f32, double value, uint32_t scale) {
   return is_f32 ? f32_ticks((float)value, scale) : f64_ticks(value, scale);
 }
 
-GENERIC void sum_rows(bool is_f32, const own_rows *mine) {
-  const scatter_job *job = mine->job;
-  uint16_t *scales = mine->scales;
-  int64_t first = (int64_t)mine->first * job->width;
-  int64_t end = first + (int64_t)mine->count * job->width;
-  memset(scales + first, 0, (end - first) * sizeof *scales);
+#define EACH_OWN_CELL(mine)                                                                        \
+  for (int64_t cell = (int64_t)(mine)->first * (mine)->job->width,                                 \
+               end = cell + (int64_t)(mine)->count * (mine)->job->width;                           \
+       cell < end; cell++)
+
+GENERIC double held_in(bool is_f32, const scatter_job *job, int64_t cell) {
+  return job->replace ? -0.0 : real_at(is_f32, job->out, cell);
+}
+
+GENERIC void find_scales(bool is_f32, const own_rows *mine) {
+  uint32_t *scales = mine->scales;
+  EACH_OWN_CELL(mine)
+  scales[cell] = SCALE_OF_NOTHING;
   EACH_OWN_VALUE(mine)
-    scales[cell] = (uint16_t)max64(scales[cell], scale_of(real_at(is_f32, job->values, at)));
-  for (int64_t cell = first; cell < end; cell++)
-    if (scales[cell]) {
-      double old = job->replace ? -0.0 : real_at(is_f32, job->out, cell);
-      scales[cell] = (uint16_t)max64(scales[cell], scale_of(old));
-      mine->sums[cell] = ticks_of(is_f32, old, scales[cell]);
-    }
+    scales[cell] = (uint32_t)max64(scales[cell], scale_of(real_at(is_f32, mine->job->values, at)));
+}
+
+GENERIC void add_ticks(bool is_f32, const own_rows *mine) {
+  const scatter_job *job = mine->job;
+  uint32_t *scales = mine->scales;
+  EACH_OWN_CELL(mine) {
+    if (scales[cell])
+      scales[cell] = (uint32_t)max64(scales[cell], scale_of(held_in(is_f32, job, cell)));
+    if (scales[cell] || job->is_staged)
+      mine->sums[cell] = 0;
+  }
   EACH_OWN_VALUE(mine)
     mine->sums[cell] += ticks_of(is_f32, real_at(is_f32, job->values, at), scales[cell]);
-  for (int64_t cell = first; cell < end; cell++)
-    if (scales[cell] && is_f32)
-      ((float *)job->out)[cell] = (float)sum_of_ticks(mine->sums[cell], scales[cell], true);
-    else if (scales[cell])
-      ((double *)job->out)[cell] = sum_of_ticks(mine->sums[cell], scales[cell], false);
+  if (job->is_staged)
+    EACH_OWN_CELL(mine) {
+      int64_t limbs[] = {(int64_t)(mine->sums[cell] & ((INT64_C(1) << STAGED_LOW_BITS) - 1)),
+                         (int64_t)(mine->sums[cell] >> STAGED_LOW_BITS)};
+      memcpy(mine->sums + cell, limbs, sizeof limbs);
+    }
+}
+
+GENERIC void round_sums(bool is_f32, const own_rows *mine) {
+  const scatter_job *job = mine->job;
+  EACH_OWN_CELL(mine) {
+    uint32_t scale = mine->scales[cell];
+    if (!scale)
+      continue;
+    ticks count = ticks_of(is_f32, held_in(is_f32, job, cell), scale);
+    count += !job->is_staged ? mine->sums[cell]
+                             : (int64_t)job->limbs[2 * cell + 1] * ((ticks)1 << STAGED_LOW_BITS) +
+                                   job->limbs[2 * cell];
+    if (is_f32)
+      ((float *)job->out)[cell] = (float)sum_of_ticks(count, scale, true);
+    else
+      ((double *)job->out)[cell] = sum_of_ticks(count, scale, false);
+  }
+}
+
+GENERIC void sum_rows(bool is_f32, const own_rows *mine) {
+  if (runs_stage(mine->job, COLORSCHED_STAGE_SCALES))
+    find_scales(is_f32, mine);
+  if (runs_stage(mine->job, COLORSCHED_STAGE_TICKS))
+    add_ticks(is_f32, mine);
+  if (runs_stage(mine->job, COLORSCHED_STAGE_ROUND))
+    round_sums(is_f32, mine);
 }
 
 GENERIC void combine_rows(arithmetic how, const own_rows *mine) {
@@ -76,12 +115,15 @@ static void run_thread(const scatter_job *job) {
   uint64_t n_rows = (uint64_t)job->sets.n_rows;
   uint32_t first = (uint32_t)(n_rows * omp_get_thread_num() / omp_get_num_threads());
   uint32_t end = (uint32_t)(n_rows * (omp_get_thread_num() + 1) / omp_get_num_threads());
-  own_rows mine = {job, first, end - first, (ticks *)(job->report + 1), NULL};
+  own_rows mine = {job, first, end - first, (ticks *)job->limbs, job->scales};
   if (!needs_ticks(job)) {
     SPECIALIZE(((arithmetic){job->type, job->op}), combine_rows, &mine)
     return;
   }
-  mine.scales = (uint16_t *)(mine.sums + job->n_cells);
+  if (!job->is_staged) {
+    mine.sums = (ticks *)(job->report + 1);
+    mine.scales = (uint32_t *)(mine.sums + job->n_cells);
+  }
   if (job->type == COLORSCHED_F32)
     sum_rows(true, &mine);
   else
@@ -91,7 +133,7 @@ static void run_thread(const scatter_job *job) {
 static colorsched_status workspace_bytes(const scatter_job *job, size_t *bytes,
                                          colorsched_error *error) {
   (void)error;
-  *bytes = needs_ticks(job) ? job->n_cells * (sizeof(ticks) + sizeof(uint16_t)) : 0;
+  *bytes = needs_ticks(job) ? job->n_cells * (sizeof(ticks) + sizeof(uint32_t)) : 0;
   return COLORSCHED_OK;
 }
 
@@ -106,6 +148,7 @@ static colorsched_status scatter(const scatter_job *job, void *stream, colorsche
   (void)stream;
   (void)error;
   uint32_t first_bad = UINT32_MAX;
+  bool reports = runs_stage(job, COLORSCHED_STAGE_SCALES);
 #pragma omp parallel num_threads(threads_for(job))
   {
     fenv_t callers;
@@ -114,14 +157,16 @@ static colorsched_status scatter(const scatter_job *job, void *stream, colorsche
     run_thread(job);
     fesetenv(&callers);
 #pragma omp for reduction(min : first_bad)
-    for (uint32_t entry = 0; entry < job->n_entries; entry++)
+    for (uint32_t entry = 0; entry < (reports ? job->n_entries : 0); entry++)
       if (entry < first_bad &&
           row_of_index(&job->sets, index_of_entry(&job->sets, entry)) == BAD_ROW)
         first_bad = entry;
   }
-  *job->report =
-      (scatter_report){~first_bad, 0, ~first_bad ? index_of_entry(&job->sets, first_bad) : 0};
+  if (reports)
+    *job->report =
+        (scatter_report){.not_first_bad_entry = ~first_bad,
+                         .bad_index = ~first_bad ? index_of_entry(&job->sets, first_bad) : 0};
   return COLORSCHED_OK;
 }
 
-const order_free_calls cpu_order_free = {workspace_bytes, scatter, cpu_reduce};
+const order_free_calls cpu_order_free = {workspace_bytes, scatter, cpu_reduce, cpu_round};

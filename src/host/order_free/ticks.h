@@ -30,6 +30,10 @@ enum { F64_TICK_BITS = 69, F32_TICK_BITS = 35 };
  */
 enum { MINUS_INFINITY_BIT = 32 };
 
+/* Between the stages, a cell's ticks lie in an unsigned limb of this many bits, and a signed one
+ * above. Both have room to be added up. */
+enum { STAGED_LOW_BITS = 39 };
+
 enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1023 };
 
 COLORSCHED_SHARED uint64_t bits_of(double value) {
@@ -65,20 +69,23 @@ COLORSCHED_SHARED int64_t count_infinity(double value) {
   return !isinf(value) ? 0 : value > 0 ? 1 : INT64_C(1) << MINUS_INFINITY_BIT;
 }
 
-/* At most 2^70 in magnitude. */
+/* At most 2^70 in magnitude. The value is first brought to under 4, where a tick is 2^-68. Adding
+ * 1.5 * 2^52 units rounds to whole ones, which are then the lowest bits of the sum. */
 COLORSCHED_SHARED ticks f64_ticks(double value, uint32_t scale) {
   if (scale >= SCALE_OF_INFINITY)
     return count_infinity(value);
-  uint64_t whole = significand_of(value);
-  int up = F64_TICK_BITS - FRACTION_BITS + exponent_of(value) - ((int)scale - SCALE_OF_ZERO);
-  int down = up >= 0 ? 0 : up > -60 ? -up : 60;
-  whole = (2 * whole + (UINT64_C(1) << down)) >> (down + 1);
-  int64_t with_sign = bits_of(value) >> 63 ? -(int64_t)whole : (int64_t)whole;
-  return (ticks)with_sign * (1 << (up > 0 ? up : 0));
+  const double coarse = 0x1.8p20; /* its unit is 2^36 ticks */
+  const double fine = 0x1.8p-16;
+  value *=
+      double_of((uint64_t)(SCALE_OF_INFINITY - (scale > SCALE_OF_ZERO ? scale : SCALE_OF_ZERO + 1))
+                << FRACTION_BITS);
+  double high = value + coarse;
+  double low = value - (high - coarse) + fine;
+  return (ticks)(int64_t)(bits_of(high) - bits_of(coarse)) * (INT64_C(1) << 36) +
+         (int64_t)(bits_of(low) - bits_of(fine));
 }
 
-/* At most 2^36 in magnitude. Adding 1.5 * 2^52 ticks rounds to whole ones, which are then the
- * lowest bits of the sum. */
+/* At most 2^36 in magnitude. */
 COLORSCHED_SHARED int64_t f32_ticks(float value, uint32_t scale) {
   if (scale >= SCALE_OF_INFINITY)
     return count_infinity(value);

@@ -27,12 +27,13 @@ use_flag use_of(colorsched_detail_call_kind kind) {
 }
 
 engine_request request_for(const colorsched_runner *runner, colorsched_detail_call_kind kind) {
-  return (engine_request){kind,
-                          &runner->plan,
-                          runner->options.width * scalar_size(runner->options.type),
-                          runner->device.shared_bytes,
-                          false,
-                          false};
+  return (engine_request){.kind = kind,
+                          .plan = &runner->plan,
+                          .row_bytes = runner->options.width * scalar_size(runner->options.type),
+                          .shared_bytes = runner->device.shared_bytes,
+                          .needs_no_order = runner->options.bounded &&
+                                            runner->device.shared_bytes &&
+                                            (int)kind < N_FUSED_KINDS};
 }
 
 /* The reason of the family's last and most general engine, or NULL if that can take the call. */
@@ -50,7 +51,8 @@ static colorsched_engine automatic_family(const engine_request *request) {
     return request->row_bytes <= WIDEST_TILED_ROW_BYTES &&
                    !why_not_family(COLORSCHED_ENGINE_TILES, request)
                ? COLORSCHED_ENGINE_TILES
-               : COLORSCHED_ENGINE_COLORS;
+           : request->needs_no_order ? COLORSCHED_ENGINE_ATOMIC
+                                     : COLORSCHED_ENGINE_COLORS;
   if (plan->quick)
     return COLORSCHED_ENGINE_TILES;
   if (plan->ordered && !plan->boxes)

@@ -33,6 +33,8 @@ colorsched_status check_runner_options(const colorsched_runner_options *options,
                 COLORSCHED_MAX_THREADS);
   if (!options->uses || options->uses >= 2 * COLORSCHED_USE_TEAM_ASSEMBLE)
     return FAIL(error, invalid, "`uses` must hold COLORSCHED_USE_* flags, and at least one");
+  if (options->bounded && (options->type != COLORSCHED_F64 || options->op != COLORSCHED_ADD))
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "`bounded` is for sums in f64");
   if (options->release && !options->allocate)
     return FAIL(error, invalid, "`release` is set, but `allocate` is NULL");
   const int64_t most[] = {options->max_elements, options->max_entries, options->max_arity,
@@ -95,7 +97,7 @@ static colorsched_status add_common_tables(colorsched_runner *runner,
     *(runner->plan.boxes ? &call->sets.boxes.origins : &call->sets.rows) =
         ((const row_list *)tables)->rows;
   }
-  if (chosen->piecemeal && call->replace && kind != COLORSCHED_DETAIL_UPDATE) {
+  if (call->replace ? chosen->piecemeal && kind != COLORSCHED_DETAIL_UPDATE : call->bounded) {
     TRY(provide(runner, &touched_tables, source, &tables, error));
     call->n_touched = ((const row_list *)tables)->count;
     call->touched = ((const row_list *)tables)->rows;
@@ -174,15 +176,16 @@ static colorsched_status begin(colorsched_runner *runner, const colorsched_runne
   runner->info = colorsched_runner_info_defaults();
   runner->info.repeats = options->engine != COLORSCHED_ENGINE_ATOMIC;
   runner->info.threads = threads_of(options);
-  const colorsched_detail_call call = {.type = options->type,
-                                       .op = options->op,
-                                       .replace = options->replace != 0,
-                                       .width = (int32_t)options->width,
-                                       .shared_bytes = runner->device.shared_bytes};
+  colorsched_detail_call call = {.type = options->type,
+                                 .op = options->op,
+                                 .replace = options->replace != 0,
+                                 .width = (int32_t)options->width,
+                                 .shared_bytes = runner->device.shared_bytes};
   for (int kind = 0; kind < N_CALL_KINDS; kind++)
     runner->calls[kind].prepared.call = call;
+  call.bounded = options->bounded != 0;
   for (int kind = 0; kind < N_FUSED_KINDS; kind++)
-    runner->heavy_calls[kind].prepared.call = call;
+    runner->calls[kind].prepared.call = runner->heavy_calls[kind].prepared.call = call;
   return COLORSCHED_OK;
 }
 

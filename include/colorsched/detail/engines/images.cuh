@@ -161,7 +161,8 @@ __global__ void __launch_bounds__(warp_threads)
   baton::range predecessors = mine.predecessors();
   if (blockIdx.x + images_ahead < static_cast<unsigned>(all.relay.n_tiles)) {
     prefetch(all.images + blockIdx.x + images_ahead);
-    prefetch(all.relay.start + blockIdx.x + images_ahead);
+    if (all.relay.start)
+      prefetch(all.relay.start + blockIdx.x + images_ahead);
   }
   reset_image<Op>(own, W * own.max_rows);
   auto element_at = [&](int i) {
@@ -218,11 +219,11 @@ struct images_engine : engine {
   }
 
   template <class Code>
-  static void accumulate(launcher &launch, const tables &images, const Code &code,
-                         int /*node_bytes*/, const output &out) {
+  static void accumulate(launcher &launch, tables images, const Code &code, int /*node_bytes*/,
+                         const output &out) {
     const colorsched_detail_call &call = launch.call();
     reset_if_replacing<operation_in<Code>>(launch, out);
-    lower_flags(launch, images.relay.n_tiles);
+    images.relay = begin_fused_relay(launch, images.relay);
     launch(accumulate_image<Code>,
            {static_cast<unsigned>(images.relay.n_tiles), warp_threads,
             colorsched_detail_image_bytes(&images, call.sets.max_arity, row_bytes(call))},

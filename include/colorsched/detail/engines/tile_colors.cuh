@@ -172,9 +172,9 @@ struct tile_colors_engine : engine {
   static void accumulate(launcher &launch, const tables &colors, const Code &code, int node_bytes,
                          const output &out) {
     reset_if_replacing<operation_in<Code>>(launch, out);
-    lower_flags(launch, colors.relay.n_tiles);
+    colorsched_detail_relay relay = begin_fused_relay(launch, colors.relay);
     accumulate_tiles(launch, colors.seating, code, node_bytes, out,
-                     join_by_colors{colors.relay, colors.seldom_waits != 0});
+                     join_by_colors{relay, colors.seldom_waits || !relay.start});
   }
 };
 

@@ -58,7 +58,7 @@ bool build_tile_colors(const table_input *from, const tiling *with, const int32_
   colored_tiles colored;
   colorsched_detail_tile *tiles = order_tiles(with, store, &out->seating);
   bool built = tiles && color_seating(with->sets, &out->seating, element_color, &work, &colored);
-  if (built && !element_color && !enough_side_by_side(&colored))
+  if (built && !element_color && from->flavor != NEVER_WAITS && !enough_side_by_side(&colored))
     store_discard(store);
   else if (built)
     built = relay_and_seat(from, &colored, tiles, store, &work, out);
@@ -78,8 +78,10 @@ static colorsched_status build(const table_input *from, table_store *store, void
 /* Every call gets the tiles that fused code would on the smallest GPU. So the colors family runs
  * any plan on any GPU, and gives the same bits for values in memory and for fused code. */
 static engine_request on_smallest_gpu(const engine_request *request) {
-  return (engine_request){COLORSCHED_DETAIL_ACCUMULATE, request->plan, request->row_bytes,
-                          SMALLEST_SHARED_BYTES,        false,         false};
+  return (engine_request){.kind = COLORSCHED_DETAIL_ACCUMULATE,
+                          .plan = request->plan,
+                          .row_bytes = request->row_bytes,
+                          .shared_bytes = SMALLEST_SHARED_BYTES};
 }
 
 static const char *why_not(const engine_request *request) {

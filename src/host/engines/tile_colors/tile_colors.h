@@ -6,6 +6,9 @@
 #include "relay/relay.h"
 #include "seating/seating.h"
 
+/* A flavor of the tables. */
+enum { NEVER_WAITS = 1 };
+
 /* If `element_color` is NULL it colors the tiles itself, and builds nothing where too many would
  * wait. Returns false if memory ran out. */
 bool build_tile_colors(const table_input *from, const tiling *with, const int32_t *element_color,

@@ -1,0 +1,43 @@
+// Internal: element code whose adder rounds each value to a bound's ticks.
+#ifndef COLORSCHED_DETAIL_BOUNDED_HPP
+#define COLORSCHED_DETAIL_BOUNDED_HPP
+
+#include "signature.hpp"
+
+namespace colorsched::detail {
+
+template <class Code> struct with_bound {
+  Code code;
+  colorsched_bound bound;
+
+  COLORSCHED_DETAIL_CALLS_EITHER
+  template <class Adder> COLORSCHED_DETAIL_BOTH void operator()(int element, Adder &add) const {
+    access::state(add) = &bound;
+    code(element, add);
+  }
+
+  COLORSCHED_DETAIL_CALLS_EITHER
+  template <class Node, class Adder>
+  COLORSCHED_DETAIL_BOTH void operator()(int element, Node *nodes, Adder &add) const {
+    access::state(add) = &bound;
+    code(element, nodes, add);
+  }
+};
+
+template <class Code> struct signature_of<with_bound<Code>, void> : signature_of<Code> {};
+
+// The caller's code within, whose signature is checked. nvcc hides that of a __device__ lambda from
+// the host compiler, even inside a wrapper.
+template <class Code> struct own_code {
+  using type = Code;
+  static const colorsched_bound *bound(const Code & /*code*/) { return nullptr; }
+};
+
+template <class Code> struct own_code<with_bound<Code>> {
+  using type = Code;
+  static const colorsched_bound *bound(const with_bound<Code> &code) { return &code.bound; }
+};
+
+} // namespace colorsched::detail
+
+#endif
