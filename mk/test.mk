@@ -25,6 +25,7 @@ endif
 $(BUILD)/obj/tests/%: INCLUDES += -Itests
 $(CPU_SUITES) $(CPP_SUITES) $(GPU_SUITES): LDLIBS += $(shell pkg-config --libs check)
 $(CPP_SUITES) $(GPU_SUITES): LDLIBS += -lstdc++
+$(BUILD)/obj/tests/gpu/bounded_test.cu.o: ALL_NVCCFLAGS += --use_fast_math
 $(BUILD)/tests/allocation_test: LDLIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
 $(BUILD)/tests/metis_test: LDLIBS += -Wl,--wrap=METIS_PartGraphKway,--wrap=METIS_SetDefaultOptions
 

@@ -18,19 +18,21 @@ END_TEST
 START_TEST(reductions_are_exact) { assert_reductions(COLORSCHED_CUDA, _i); }
 END_TEST
 
-// A warp's 32 entries have 32 rows, or all entries have one.
-template <class T> __global__ void fill(int64_t n, int n_rows, T value, int *rows, T *values) {
+// `run` entries in a row have the same row.
+template <class T>
+__global__ void fill(int64_t n, int n_rows, int run, T value, int *rows, T *values) {
   for (int64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
-    rows[i] = static_cast<int>(i % n_rows);
+    rows[i] = static_cast<int>(i / run % n_rows);
     values[i] = value;
   }
 }
 
 // All values are equal, so each sum is one product. A graph holds both calls.
-template <class T> static void check_equal_values(int64_t n, int n_rows, int width, T value) {
+template <class T>
+static void check_equal_values(int64_t n, int n_rows, int width, T value, int run = 1) {
   on_gpu<int> rows(nullptr, n * width);
   on_gpu<T> values(nullptr, n * width), out(nullptr, n_rows * width), total(nullptr, 1);
-  fill<<<1024, 256>>>(n * width, n_rows, value, rows.get(), values.get());
+  fill<<<1024, 256>>>(n * width, n_rows, run, value, rows.get(), values.get());
   colorsched_sets sets = colorsched_sets_fixed_i32(n, 1, rows.get(), n_rows);
   sets.device = COLORSCHED_CUDA;
   colorsched_runner_options how = gpu_options(colorsched::detail::type_of<T>(), width);
@@ -66,6 +68,11 @@ START_TEST(no_count_overflows) {
 }
 END_TEST
 
+START_TEST(many_rows_are_summed_with_and_without_locality) {
+  check_equal_values<double>(3 << 23, 3 << 20, 1, 0.1, _i ? 8 : 1);
+}
+END_TEST
+
 Suite *test_suite(void) {
   TCase *tests;
   Suite *suite = suite_with_case("gpu order-free", &tests);
@@ -77,6 +84,7 @@ Suite *test_suite(void) {
   TCase *large = tcase_create("large");
   tcase_set_tags(large, "slow");
   tcase_add_loop_test(large, no_count_overflows, 0, 6);
+  tcase_add_loop_test(large, many_rows_are_summed_with_and_without_locality, 0, 2);
   suite_add_tcase(suite, large);
   return suite;
 }

@@ -157,6 +157,54 @@ static bool same_bits(double a, double b) {
   return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
 }
 
+/* The same result in stages, from two parts that each have every row. */
+static void scatter_in_stages(const colorsched_sets *sets, const colorsched_runner_options *how,
+                              const char *values, void *out) {
+  size_t row_bytes = how->width * colorsched_type_size(how->type);
+  int64_t n_cells = sets->n_rows * how->width;
+  const size_t bytes[] = {n_cells * sizeof(int32_t), 2 * n_cells * sizeof(int64_t),
+                          sets->n_rows * row_bytes, COLORSCHED_ALIGNMENT};
+  colorsched_sets parts[2];
+  void *there[2][5];
+  for (int p = 0; p < 2; p++) {
+    int64_t first = p * (sets->n_elements / 3);
+    int64_t n = p ? sets->n_elements - first : sets->n_elements / 3;
+    colorsched_sets part =
+        colorsched_sets_fixed_i32(n, 1, (const int32_t *)sets->indices + first, sets->n_rows);
+    parts[p] = place_sets(&part, how->device);
+    for (int i = 0; i < 4; i++)
+      there[p][i] =
+          i == 2 ? placed_copy(out, bytes[i], how->device) : dirty_workspace(bytes[i], how->device);
+    there[p][4] = placed_copy(values + first * row_bytes, n * row_bytes, how->device);
+  }
+  for (colorsched_stage stage = 0; stage <= COLORSCHED_STAGE_ROUND; stage++) {
+    void *here[2] = {zeros(bytes[stage]), zeros(bytes[stage])};
+    for (int p = 0; p < 2; p++) {
+      ASSERT_OK(colorsched_order_free_stage(stage, parts + p, how, there[p][4], there[p][2],
+                                            there[p][0], there[p][1], there[p][3], NULL, &error));
+      ASSERT_OK(colorsched_order_free_status(parts + p, there[p][3], NULL, &error));
+      ASSERT_OK(colorsched_device_copy(how->device, here[p], there[p][stage], bytes[stage], NULL,
+                                       &error));
+    }
+    for (int64_t i = 0; stage == COLORSCHED_STAGE_SCALES && i < n_cells; i++)
+      if (((int32_t *)here[0])[i] < ((int32_t *)here[1])[i])
+        ((int32_t *)here[0])[i] = ((int32_t *)here[1])[i];
+    for (int64_t i = 0; stage == COLORSCHED_STAGE_TICKS && i < 2 * n_cells; i++)
+      ((int64_t *)here[0])[i] += ((int64_t *)here[1])[i];
+    if (stage == COLORSCHED_STAGE_ROUND)
+      memcpy(out, here[0], bytes[stage]);
+    for (int p = 1; p >= 0; p--) {
+      ASSERT_OK(colorsched_device_copy(how->device, there[p][stage], here[0], bytes[stage], NULL,
+                                       &error));
+      free(here[p]);
+    }
+  }
+  for (int i = 0; i < 10; i++)
+    colorsched_device_free(how->device, there[i / 5][i % 5]);
+  free_placed_sets(parts);
+  free_placed_sets(parts + 1);
+}
+
 void assert_order_free_sums(colorsched_device device, uint64_t seed) {
   static const int64_t widths[] = {1, 1, 3, 8, 9};
   bool is_f32 = seed % 2;
@@ -182,11 +230,14 @@ void assert_order_free_sums(colorsched_device device, uint64_t seed) {
       set(values[1], other * width + w, get(values[0], i * width + w));
     }
   }
-  reals outs[2];
-  for (int i = 0; i < 2; i++) {
-    colorsched_sets sets = colorsched_sets_fixed_i32(n, 1, rows[i], n_rows);
+  reals outs[3];
+  for (int i = 0; i < 3; i++) {
+    colorsched_sets sets = colorsched_sets_fixed_i32(n, 1, rows[i % 2], n_rows);
     outs[i] = (reals){is_f32, memcpy(zeros(n_rows * width * 8), before.at, n_rows * width * 8)};
-    ck_assert_int_eq(scatter(&sets, &how, values[i].at, outs[i].at).status, COLORSCHED_OK);
+    if (i < 2)
+      ck_assert_int_eq(scatter(&sets, &how, values[i].at, outs[i].at).status, COLORSCHED_OK);
+    else
+      scatter_in_stages(&sets, &how, values[0].at, outs[i].at);
     how.device = device;
     how.threads = 3;
   }
@@ -200,12 +251,13 @@ void assert_order_free_sums(colorsched_device device, uint64_t seed) {
       if (!how.replace || !sums[row].n_values)
         grow(sums + row, get(before, cell));
       is_right &= is_sum(get(outs[1], cell), sums[row], is_f32, is_f32 ? 0x1p-36L : 0x1p-70L) &&
-                  same_bits(get(outs[0], cell), get(outs[1], cell));
+                  same_bits(get(outs[0], cell), get(outs[1], cell)) &&
+                  same_bits(get(outs[0], cell), get(outs[2], cell));
     }
   }
   ck_assert(is_right);
-  void *all[] = {sums,         before.at,    rows[0],    rows[1],
-                 values[0].at, values[1].at, outs[0].at, outs[1].at};
+  void *all[] = {sums,         before.at,  rows[0],    rows[1],   values[0].at,
+                 values[1].at, outs[0].at, outs[1].at, outs[2].at};
   for (size_t i = 0; i < sizeof all / sizeof *all; i++)
     free(all[i]);
 }
@@ -233,6 +285,28 @@ void assert_order_free_faults(colorsched_device device, int64_t width) {
   free(out);
 }
 
+/* Each of three subtotals leaves out the values of the others. */
+static double reduce_in_parts(const colorsched_runner_options *how, int64_t n, const void *x,
+                              const void *y, void *workspace, int64_t *position) {
+  colorsched_subtotal parts[3];
+  int64_t *ids = zeros(n * sizeof *ids);
+  for (int p = 0; p < 3; p++) {
+    for (int64_t i = 0; i < n; i++)
+      ids[i] = i % 3 == p ? i : -1;
+    void *placed = placed_copy(ids, n * sizeof *ids, how->device);
+    ASSERT_OK(colorsched_subtotal_of(how, n, x, y, placed, parts + p, workspace, NULL, &error));
+    colorsched_device_free(how->device, placed);
+  }
+  free(ids);
+  ASSERT_OK(colorsched_subtotal_join(parts + 2, parts, &error));
+  ASSERT_OK(colorsched_subtotal_join(parts + 1, parts + 2, &error));
+  float f32;
+  double f64;
+  ASSERT_OK(colorsched_subtotal_result(parts + 1, how->type == COLORSCHED_F32 ? (void *)&f32 : &f64,
+                                       position, &error));
+  return how->type == COLORSCHED_F32 ? f32 : f64;
+}
+
 static double reduce(colorsched_runner_options how, int64_t n, reals x, const reals *y,
                      int64_t *position) {
   size_t size = colorsched_type_size(how.type);
@@ -252,8 +326,9 @@ static double reduce(colorsched_runner_options how, int64_t n, reals x, const re
   } result;
   ASSERT_OK(colorsched_device_copy(how.device, found, there[2], sizeof found, NULL, &error));
   memcpy(&result, found, sizeof result);
-  if (position)
-    *position = found[1];
+  double in_parts = reduce_in_parts(&how, n, there[0], y ? there[1] : NULL, there[3], position);
+  ck_assert(same_bits(in_parts, x.is_f32 ? result.f32 : result.f64));
+  ck_assert(!position || *position == found[1]);
   for (int i = 0; i < 4; i++)
     colorsched_device_free(how.device, there[i]);
   return x.is_f32 ? result.f32 : result.f64;

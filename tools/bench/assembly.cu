@@ -9,12 +9,14 @@ using colorsched::thread_team;
 using colorsched::warp_team;
 
 // In place of an assembler: on a GPU for the baseline, and on the host for the serial loop.
-template <class Team> struct unordered : Team {
+template <class Team, class Add = atomic_add> struct unordered : Team {
+  Add on_gpu;
+
   template <class Write> BOTH void each_corner(const Write &write) const { unrolled<8>(write); }
 
-  BOTH static void add(double &cell, double value) {
+  BOTH void add(double &cell, double value) const {
 #ifdef __CUDA_ARCH__
-    atomicAdd(&cell, value);
+    on_gpu(&cell, value);
 #else
     cell += value;
 #endif
@@ -137,9 +139,10 @@ template <class Code> struct assembled {
   }
 };
 
-template <class Code> __global__ void assemble_atomically(const __grid_constant__ Code code) {
+template <class Code, class Add = atomic_add>
+__global__ void assemble_atomically(const __grid_constant__ Code code, Add add = {}) {
   int cell = static_cast<int>((blockIdx.x * blockDim.x + threadIdx.x) / Code::team::size());
-  unordered<typename Code::team> mine;
+  unordered<typename Code::team, Add> mine{{}, add};
   if (cell < code.mesh.n_cells)
     code.run(cell, mine);
 }
@@ -179,6 +182,14 @@ void compare(const std::string &name, const hex_problem &problem, size_t n_out, 
   if constexpr (!std::is_same_v<Code, typename Code::other_form>)
     atomically("atomics-late-slots-", typename Code::other_form{code.mesh, on_device, code.out});
   results.add_baseline();
+  int64_t degree = problem.sets.highest_degree();
+  for (int block : {64, 128, threads})
+    judged.measure_bounded(
+        "bounded-atomics-" + std::to_string(block), degree, [&](auto bound, cudaStream_t stream) {
+          assemble_atomically<<<(problem.sets.size() * team_size + block - 1) / block, block, 0,
+                                stream>>>(code, bounded_add{bound});
+        });
+  results.add_fastest("bounded", "bounded");
   stopwatch planning;
   runner_ptr runner = make_runner(
       problem.sets.sets(),

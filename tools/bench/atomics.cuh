@@ -4,9 +4,9 @@
 
 #include "elements.cuh"
 
-template <class E>
+template <class E, class Add = atomic_add>
 __global__ void plain_atomics(size_t n, element_code<E> code, const int *__restrict__ rows,
-                              typename E::scalar *__restrict__ out) {
+                              typename E::scalar *__restrict__ out, Add add) {
   size_t cell = global_thread();
   if (cell >= n)
     return;
@@ -14,15 +14,14 @@ __global__ void plain_atomics(size_t n, element_code<E> code, const int *__restr
   auto mine = reinterpret_cast<const pack<int, E::arity> *>(rows)[cell];
 #pragma unroll
   for (int i = 0; i < E::arity * E::width; i++)
-    atomicAdd(out + static_cast<size_t>(mine.at[i / E::width]) * E::width + i % E::width,
-              values.at[i]);
+    add(out + static_cast<size_t>(mine.at[i / E::width]) * E::width + i % E::width, values.at[i]);
 }
 
 // A warp swaps its values through shared memory, so that neighboring lanes hit neighboring scalars.
 // A large element goes through it a corner at a time.
-template <class E>
+template <class E, class Add = atomic_add>
 __global__ void transposed_atomics(size_t n, element_code<E> code, const int *__restrict__ rows,
-                                   typename E::scalar *__restrict__ out) {
+                                   typename E::scalar *__restrict__ out, Add add) {
   constexpr int corners = E::arity * E::width <= 16 ? E::arity : 1;
   constexpr int count = corners * E::width;
   __shared__ typename E::scalar swapped[threads][count | 1];
@@ -47,7 +46,7 @@ __global__ void transposed_atomics(size_t n, element_code<E> code, const int *__
       if (first + i / count < n) {
         size_t row =
             corners < E::arity ? swapped_rows[thread] : rows[first * E::arity + i / E::width];
-        atomicAdd(out + row * E::width + i % E::width, swapped[thread][i % count]);
+        add(out + row * E::width + i % E::width, swapped[thread][i % count]);
       }
     }
   }
@@ -56,7 +55,8 @@ __global__ void transposed_atomics(size_t n, element_code<E> code, const int *__
 // For blocks of a matrix, too many for a thread's registers: a thread finds its element's
 // gradients, and then the warp computes and adds one scalar per lane.
 static __global__ void cooperative_atomics(size_t n, element_code<tet_block_stiffness> code,
-                                           const int *__restrict__ rows, double *__restrict__ out) {
+                                           const int *__restrict__ rows, double *__restrict__ out,
+                                           atomic_add add) {
   using E = tet_block_stiffness;
   constexpr unsigned count = E::arity * E::width;
   __shared__ double gradients[threads][13];
@@ -77,10 +77,10 @@ static __global__ void cooperative_atomics(size_t n, element_code<tet_block_stif
     const double *of = gradients[threadIdx.x - lane + i / count];
     unsigned block = i % count / E::width;
     if (first + i / count < n)
-      atomicAdd(out + static_cast<size_t>(rows[first * E::arity + i / E::width]) * E::width +
-                    i % E::width,
-                of[12] * E::entry(of + block / 4 * 3, of + block % 4 * 3,
-                                  static_cast<int>(i % 9 / 3), static_cast<int>(i % 3)));
+      add(out + static_cast<size_t>(rows[first * E::arity + i / E::width]) * E::width +
+              i % E::width,
+          of[12] * E::entry(of + block / 4 * 3, of + block % 4 * 3, static_cast<int>(i % 9 / 3),
+                            static_cast<int>(i % 3)));
   }
 }
 

@@ -39,6 +39,7 @@ struct cells {
   vector<double> xyz;
 
   int size() const { return static_cast<int>(rows.size() / arity); }
+  int64_t highest_degree() const;
   colorsched_sets sets() const {
     return colorsched_sets_fixed_i32(size(), arity, rows.data(), n_rows);
   }
@@ -110,8 +111,9 @@ public:
   // For the last variant, if it made a coloring.
   void set_colors(int64_t colors) { lines_.back().colors = colors; }
 
-  // Adds the variant "baseline": the fastest so far.
-  void add_baseline();
+  // Adds a variant: the fastest so far of those whose names start with `prefix`.
+  void add_fastest(const std::string &variant, const std::string &prefix);
+  void add_baseline() { add_fastest("baseline", ""); }
 
   // For the variant "colorsched": its set-up time, and the bytes of the job's own inputs and
   // output. Tables and scratch are our cost, and do not count.

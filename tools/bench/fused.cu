@@ -59,13 +59,38 @@ public:
     auto measure = [&](const char *name, auto kernel) {
       judge_.measure(name + suffix, [&](cudaStream_t stream) {
         kernel<<<blocks(), threads, 0, stream>>>(mesh_.size(), code(elements), elements.rows(),
-                                                 judge_.out());
+                                                 judge_.out(), atomic_add{});
       });
     };
     measure("atomics", plain_atomics<E>);
     measure("transposed-atomics", transposed_atomics<E>);
     if constexpr (std::is_same_v<E, tet_block_stiffness>)
       measure("cooperative-atomics", cooperative_atomics);
+  }
+
+  void bounded_atomics(const std::string &suffix, const stored &elements) {
+    auto measure = [&](const char *name, auto kernel) {
+      judge_.measure_bounded(name + suffix, degree_, [&](auto bound, cudaStream_t stream) {
+        kernel<<<blocks(), threads, 0, stream>>>(mesh_.size(), code(elements), elements.rows(),
+                                                 judge_.out(), bounded_add{bound});
+      });
+    };
+    measure("bounded-atomics", plain_atomics<E, bounded_add>);
+    measure("bounded-transposed", transposed_atomics<E, bounded_add>);
+  }
+
+  void bounded_plan(const plan_ptr &plan, colorsched_runner_options options,
+                    const stored &elements) {
+    options.bounded = 1;
+    runner_ptr runner = make_runner(plan, options);
+    judge_.measure_bounded("bounded-plan", degree_, [&](auto bound, cudaStream_t stream) {
+      if constexpr (prefers_apply<E>)
+        MUST(colorsched::apply(runner.get(), judge_.out(), bound, node_loader<E>{nodal_.get()},
+                               nodal_code<E>{}, stream, &error));
+      else
+        MUST(colorsched::accumulate(runner.get(), judge_.out(), bound, code(elements), stream,
+                                    &error));
+    });
   }
 
   void accumulate(const std::string &variant, const runner_ptr &runner, const stored &elements) {
@@ -153,6 +178,7 @@ private:
 
   const cells &mesh_;
   const cells &writes_;
+  int64_t degree_ = writes_.highest_degree();
   vector<T> host_nodal_;
   device_array<T> nodal_;
   judge<T> judge_;
@@ -195,8 +221,17 @@ void bench_fused(const std::string &name, const cells &mesh, const cells &writes
   const auto &elements = all_defaults ? as_given : in_plan_order;
   problem.atomics("", as_given);
   problem.atomics("-plan-order", in_plan_order);
-  problem.atomics("-clustered", problem.store(order_in_small_clusters(mesh)));
+  auto clustered = problem.store(order_in_small_clusters(mesh));
+  problem.atomics("-clustered", clustered);
   results.add_baseline();
+  if constexpr (nodal<E> && std::is_same_v<typename E::scalar, double>) {
+    problem.bounded_atomics("", as_given);
+    problem.bounded_atomics("-plan-order", in_plan_order);
+    problem.bounded_atomics("-clustered", clustered);
+    results.add_fastest("bounded-no-plan", "bounded");
+    problem.bounded_plan(chosen_plan, serving(use), elements);
+    results.add_fastest("bounded", "bounded");
+  }
   problem.fused("colorsched", runner, elements);
   results.set_costs(plan_seconds, problem.job_bytes());
   if constexpr (prefers_apply<E>)

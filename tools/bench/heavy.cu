@@ -10,9 +10,9 @@ template <class E> struct held_values {
   BOTH void operator()(int corner, int w, double value) { at[corner][w] = value; }
 };
 
-template <class E>
+template <class E, class Add = atomic_add>
 __global__ void add_atomically(int n, const __grid_constant__ E code, double *out, int stride,
-                               int component_stride) {
+                               int component_stride, Add add = {}) {
   int element = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   if (element >= n)
     return;
@@ -21,14 +21,14 @@ __global__ void add_atomically(int n, const __grid_constant__ E code, double *ou
   int rows[E::arity];
   unrolled<E::arity>([&](int corner) { rows[corner] = code.row(element, corner); });
   unrolled<E::arity * E::width>([&](int i) {
-    atomicAdd(out + rows[i / E::width] * stride + i % E::width * component_stride,
-              values.at[i / E::width][i % E::width]);
+    add(out + rows[i / E::width] * stride + i % E::width * component_stride,
+        values.at[i / E::width][i % E::width]);
   });
 }
 
 // For components side by side: a warp swaps its values, so that neighboring lanes hit one row.
-template <class E>
-__global__ void add_transposed(int n, const __grid_constant__ E code, double *out) {
+template <class E, class Add = atomic_add>
+__global__ void add_transposed(int n, const __grid_constant__ E code, double *out, Add add = {}) {
   constexpr int W = E::width;
   __shared__ double swapped[threads][W | 1];
   int element = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
@@ -44,7 +44,7 @@ __global__ void add_transposed(int n, const __grid_constant__ E code, double *ou
       int i = 32 * round + lane;
       int other_row = __shfl_sync(~0U, row, i / W);
       if (other_row >= 0)
-        atomicAdd(out + other_row * W + i % W, swapped[threadIdx.x - lane + i / W][i % W]);
+        add(out + other_row * W + i % W, swapped[threadIdx.x - lane + i / W][i % W]);
     });
   });
 }
@@ -95,6 +95,20 @@ void bench_heavy(const std::string &name, const cells &sets, const E &on_host, c
     });
   }
   results.add_baseline();
+  int64_t degree = sets.highest_degree();
+  for (int block : {64, 128, threads}) {
+    std::string suffix = "-" + std::to_string(block);
+    int blocks = (n + block - 1) / block;
+    apart.measure_bounded("bounded-atomics" + suffix, degree, [&](auto bound, cudaStream_t stream) {
+      add_atomically<<<blocks, block, 0, stream>>>(n, code, apart.out(), 1, sets.n_rows,
+                                                   bounded_add{bound});
+    });
+    together.measure_bounded(
+        "bounded-transposed" + suffix, degree, [&](auto bound, cudaStream_t stream) {
+          add_transposed<<<blocks, block, 0, stream>>>(n, code, together.out(), bounded_add{bound});
+        });
+  }
+  results.add_fastest("bounded", "bounded");
 
   auto measure = [&](const std::string &variant, const runner_ptr &runner) {
     apart.measure(variant, [&](cudaStream_t stream) {
@@ -113,6 +127,17 @@ void bench_heavy(const std::string &name, const cells &sets, const E &on_host, c
   results.set_costs(planning.seconds(),
                     input_bytes + 2.0 * sizeof(double) * static_cast<double>(before.size()));
   measure("colorsched", runner);
+  for (auto engine : {COLORSCHED_ENGINE_AUTO, COLORSCHED_ENGINE_ATOMIC}) {
+    colorsched_runner_options bounding = on_gpu<double>(W, COLORSCHED_USE_ACCUMULATE, engine);
+    bounding.bounded = 1;
+    runner = make_runner(plan, bounding);
+    apart.measure_bounded(
+        engine ? "bounded-planX" : "bounded-plan", degree, [&](auto bound, cudaStream_t stream) {
+          MUST(colorsched::accumulate(runner.get(),
+                                      colorsched_array_strided(apart.out(), 1, sets.n_rows), bound,
+                                      accumulated<E>{code}, stream, &error));
+        });
+  }
   results.add("compute-only", microseconds_of([&](cudaStream_t stream) {
                 write_nothing<<<(n + 127) / 128, 128, 0, stream>>>(n, code, apart.out());
               }));

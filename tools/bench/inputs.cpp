@@ -249,3 +249,10 @@ plan_order reorder(const plan_ptr &plan, bool rows_too) {
   order.plan.reset(reordered);
   return order;
 }
+
+int64_t cells::highest_degree() const {
+  vector<int64_t> degrees(n_rows);
+  for (int row : rows)
+    degrees[row]++;
+  return *std::max_element(degrees.begin(), degrees.end());
+}

@@ -94,7 +94,7 @@ judge<T>::judge(report &results, const vector<T> &before, const vector<double> &
       previous_(before.size()) {}
 
 template <class T>
-void judge<T>::measure(const std::string &variant, const gpu_work &run, double tolerance) {
+bool judge<T>::check(const std::string &variant, const gpu_work &run, double tolerance) {
   for (int time = 0; time < 2; time++) {
     must(cudaMemcpy(previous_.get(), out(), out_.bytes(), cudaMemcpyDeviceToDevice));
     must(cudaMemcpy(out(), before_.get(), out_.bytes(), cudaMemcpyDeviceToDevice));
@@ -110,10 +110,42 @@ void judge<T>::measure(const std::string &variant, const gpu_work &run, double t
   if (!(error <= tolerance))
     give_up(COLORSCHED_ERROR_MISMATCH,
             variant + " is off the serial loop by " + std::to_string(error));
-  if (found.varied && (variant.rfind("colorsched", 0) == 0 || variant.rfind("quick", 0) == 0 ||
-                       variant == "tile-colors" || variant == "order-free"))
+  if (found.varied &&
+      (variant.rfind("colorsched", 0) == 0 || variant.rfind("quick", 0) == 0 ||
+       variant.rfind("bounded", 0) == 0 || variant == "tile-colors" || variant == "order-free"))
     give_up(COLORSCHED_ERROR_MISMATCH, variant + " gave other bits on a second run");
-  results_.add(variant, microseconds_of(run), !found.varied);
+  return !found.varied;
+}
+
+template <class T>
+void judge<T>::measure(const std::string &variant, const gpu_work &run, double tolerance) {
+  bool repeats = check(variant, run, tolerance);
+  results_.add(variant, microseconds_of(run), repeats);
+}
+
+template <class T>
+void judge<T>::measure_bounded(const std::string &variant, int64_t count, const bounded_work &run) {
+  constexpr double most_timed_runs = 4096;
+  colorsched_bound bound;
+  auto from_whole_ticks = [&](cudaStream_t stream) {
+    MUST(colorsched_bound_round_sums(&bound, static_cast<int64_t>(out_.size()),
+                                     reinterpret_cast<double *>(out()), stream, &error));
+    run(bound, stream);
+  };
+  MUST(colorsched_bound_create(COLORSCHED_CUDA, largest_, count, &bound, &error));
+  if (largest_ == 0) {
+    must(cudaMemcpy(out(), before_.get(), out_.bytes(), cudaMemcpyDeviceToDevice));
+    from_whole_ticks(nullptr);
+    colorsched_bound_status(&bound, &largest_, nullptr, nullptr);
+    largest_ *= 2;
+    MUST(colorsched_bound_change(&bound, largest_, count, &error));
+  }
+  bool repeats = check(variant, from_whole_ticks, 1e-9);
+  // The timed runs all add to the same sums.
+  MUST(colorsched_bound_change(&bound, largest_ * most_timed_runs, count, &error));
+  results_.add(variant, microseconds_of([&](cudaStream_t stream) { run(bound, stream); }), repeats);
+  MUST(colorsched_bound_status(&bound, nullptr, nullptr, &error));
+  colorsched_bound_destroy(&bound);
 }
 
 template class judge<float>;

@@ -65,6 +65,20 @@ colorsched_runner_options on_gpu(int width, uint64_t uses,
 
 using gpu_work = std::function<void(cudaStream_t)>;
 
+using bounded_work = std::function<void(const colorsched_bound &, cudaStream_t)>;
+
+// The one line in which a kernel on atomics and its bounded twin differ.
+struct atomic_add {
+  template <class T> __device__ void operator()(T *sum, T value) const { atomicAdd(sum, value); }
+};
+
+struct bounded_add {
+  colorsched_bound bound;
+  __device__ void operator()(double *sum, double value) const {
+    colorsched_bounded_add(&bound, sum, value);
+  }
+};
+
 // The median over replays of a CUDA graph that holds several runs.
 double microseconds_of(const gpu_work &run);
 
@@ -79,12 +93,20 @@ public:
   void measure(const std::string &variant, const gpu_work &run,
                double tolerance = sizeof(T) == sizeof(double) ? 1e-10 : 1e-3);
 
+  // For f64, with at most `count` values to a scalar. A first run finds the bound. The sums start
+  // from whole ticks, as they would from zeros.
+  void measure_bounded(const std::string &variant, int64_t count, const bounded_work &run);
+
 private:
+  // Returns whether two runs gave the same bits.
+  bool check(const std::string &variant, const gpu_work &run, double tolerance);
+
   report &results_;
   device_array<T> before_;
   device_array<double> expected_;
   device_array<T> out_;
   device_array<T> previous_;
+  double largest_ = 0;
 };
 
 template <class T> vector<T> noisy(size_t count, uint64_t seed) {

@@ -1,7 +1,6 @@
 // The benchmark's table and its JSON lines.
 #include "bench.h"
 
-#include <algorithm>
 #include <cmath>
 #include <jansson.h>
 
@@ -9,11 +8,12 @@ void report::add(const std::string &variant, double microseconds, int repeats) {
   lines_.push_back({variant, microseconds, repeats});
 }
 
-void report::add_baseline() {
-  line fastest = *std::min_element(lines_.begin(), lines_.end(), [](const line &a, const line &b) {
-    return a.microseconds < b.microseconds;
-  });
-  add("baseline", fastest.microseconds, fastest.repeats);
+void report::add_fastest(const std::string &variant, const std::string &prefix) {
+  line fastest{"", INFINITY, -1};
+  for (const line &measured : lines_)
+    if (measured.variant.rfind(prefix, 0) == 0 && measured.microseconds < fastest.microseconds)
+      fastest = measured;
+  add(variant, fastest.microseconds, fastest.repeats);
 }
 
 void report::set_costs(double plan_seconds, double job_bytes) {
