@@ -3,12 +3,14 @@
 module colorsched_arrays_f64
 #define SCALAR real(c_double)
 #define SCALAR_TYPE COLORSCHED_F64
+#define IS_REAL
 #include "arrays.inc"
 end module
 
 module colorsched_arrays_f32
 #define SCALAR real(c_float)
 #define SCALAR_TYPE COLORSCHED_F32
+#define IS_REAL
 #include "arrays.inc"
 end module
 

@@ -1,9 +1,12 @@
 ! The calls that take arrays of SCALAR. A pointer dummy makes the compiler refuse an argument that
 ! is no target, or that it would have to copy.
 use colorsched_runners
+use colorsched_order_free, only: scatter_on_cpu
+use colorsched_reductions, only: reduce_on_cpu, dot_on_cpu
 implicit none
 private
-public :: colorsched_scatter, colorsched_array_strided, colorsched_array_separate
+public :: colorsched_scatter, colorsched_array_strided, colorsched_array_separate, &
+  colorsched_order_free_scatter
 
 interface colorsched_scatter
   module procedure scatter
@@ -14,6 +17,19 @@ end interface
 interface colorsched_array_separate
   module procedure separate
 end interface
+interface colorsched_order_free_scatter
+  module procedure order_free_scatter
+end interface
+
+#ifdef IS_REAL
+public :: colorsched_reduce, colorsched_dot
+interface colorsched_reduce
+  module procedure reduce
+end interface
+interface colorsched_dot
+  module procedure dot
+end interface
+#endif
 
 contains
 
@@ -43,5 +59,46 @@ type(colorsched_array) function separate(x, y, z) result(array)
   if (present(z)) array%separate(3) = c_loc(z)
 end function
 
+integer function order_free_scatter(sets, values, out, options, error) result(status)
+  type(colorsched_sets), intent(in) :: sets
+  SCALAR, intent(in), target :: values(..)
+  SCALAR, intent(inout), target :: out(..)
+  type(colorsched_runner_options), intent(in), optional :: options
+  type(colorsched_error), intent(inout), optional :: error
+  status = scatter_on_cpu(sets, typed(options), c_loc(values), c_loc(out), &
+    shape(values, c_int64_t), shape(out, c_int64_t), [is_contiguous(values), is_contiguous(out)], &
+    error)
+end function
+
+! With no runner, the arrays say what the type is.
+type(colorsched_runner_options) function typed(options) result(how)
+  type(colorsched_runner_options), intent(in), optional :: options
+  how = colorsched_runner_defaults()
+  if (present(options)) how = options
+  how%type = SCALAR_TYPE
+end function
+
+#ifdef IS_REAL
+integer function reduce(values, result, position, options, error) result(status)
+  SCALAR, intent(in), target :: values(..)
+  SCALAR, intent(out), target :: result
+  integer, intent(out), optional :: position
+  type(colorsched_runner_options), intent(in), optional :: options
+  type(colorsched_error), intent(inout), optional :: error
+  status = reduce_on_cpu(typed(options), c_loc(values), shape(values, c_int64_t), &
+    is_contiguous(values), c_loc(result), position, error)
+end function
+
+integer function dot(x, y, result, options, error) result(status)
+  SCALAR, intent(in), target :: x(..), y(..)
+  SCALAR, intent(out), target :: result
+  type(colorsched_runner_options), intent(in), optional :: options
+  type(colorsched_error), intent(inout), optional :: error
+  status = dot_on_cpu(typed(options), c_loc(x), c_loc(y), shape(x, c_int64_t), &
+    shape(y, c_int64_t), [is_contiguous(x), is_contiguous(y)], c_loc(result), error)
+end function
+#endif
+
+#undef IS_REAL
 #undef SCALAR
 #undef SCALAR_TYPE

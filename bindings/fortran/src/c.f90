@@ -182,5 +182,101 @@ module colorsched_c
       type(c_funptr), value :: add
       type(colorsched_error), intent(inout), optional :: error
     end function
+
+    integer(c_int) function c_order_free_workspace(sets, how, bytes, error) &
+        bind(c, name='colorsched_order_free_workspace')
+      import
+      type(colorsched_sets), intent(in) :: sets
+      type(colorsched_runner_options), intent(in), optional :: how
+      integer(c_size_t), intent(out) :: bytes
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_order_free_scatter(sets, how, values, out, workspace, bytes, &
+        stream, error) bind(c, name='colorsched_order_free_scatter')
+      import
+      type(colorsched_sets), intent(in) :: sets
+      type(colorsched_runner_options), intent(in), optional :: how
+      type(c_ptr), value :: values, out, workspace, stream
+      integer(c_size_t), value :: bytes
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_order_free_status(sets, workspace, stream, error) &
+        bind(c, name='colorsched_order_free_status')
+      import
+      type(colorsched_sets), intent(in) :: sets
+      type(c_ptr), value :: workspace, stream
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_reduce(how, n, values, result, position, workspace, stream, error) &
+        bind(c, name='colorsched_reduce')
+      import
+      type(colorsched_runner_options), intent(in), optional :: how
+      integer(c_int64_t), value :: n
+      type(c_ptr), value :: values, result, position, workspace, stream
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_dot(how, n, x, y, result, workspace, stream, error) &
+        bind(c, name='colorsched_dot')
+      import
+      type(colorsched_runner_options), intent(in), optional :: how
+      integer(c_int64_t), value :: n
+      type(c_ptr), value :: x, y, result, workspace, stream
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_bound_create(device, largest, count, bound, error) &
+        bind(c, name='colorsched_bound_create')
+      import
+      integer(c_int), value :: device
+      real(c_double), value :: largest
+      integer(c_int64_t), value :: count
+      type(colorsched_bound), intent(out) :: bound
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_bound_change(bound, largest, count, error) &
+        bind(c, name='colorsched_bound_change')
+      import
+      type(colorsched_bound), intent(inout) :: bound
+      real(c_double), value :: largest
+      integer(c_int64_t), value :: count
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    subroutine c_bound_destroy(bound) bind(c, name='colorsched_bound_destroy')
+      import
+      type(colorsched_bound), intent(inout) :: bound
+    end subroutine
+
+    integer(c_int) function c_bound_status(bound, seen, stream, error) &
+        bind(c, name='colorsched_bound_status')
+      import
+      type(colorsched_bound), intent(in) :: bound
+      real(c_double), intent(out), optional :: seen
+      type(c_ptr), value :: stream
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_bound_round_values(bound, n, values, stream, error) &
+        bind(c, name='colorsched_bound_round_values')
+      import
+      type(colorsched_bound), intent(in) :: bound
+      integer(c_int64_t), value :: n
+      type(c_ptr), value :: values, stream
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_bound_round_sums(bound, n, sums, stream, error) &
+        bind(c, name='colorsched_bound_round_sums')
+      import
+      type(colorsched_bound), intent(in) :: bound
+      integer(c_int64_t), value :: n
+      type(c_ptr), value :: sums, stream
+      type(colorsched_error), intent(inout), optional :: error
+    end function
   end interface
 end module

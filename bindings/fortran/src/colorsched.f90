@@ -14,6 +14,10 @@ module colorsched
     colorsched_runner_create_from_sets, colorsched_runner_create_sharing, &
     colorsched_runner_replan, colorsched_runner_replan_status, &
     colorsched_runner_set_scratch, colorsched_runner_destroy, colorsched_runner_describe
+  use colorsched_order_free, only: colorsched_order_free_workspace, &
+    colorsched_order_free_scatter, colorsched_order_free_status
+  use colorsched_reductions, only: colorsched_reduce, colorsched_dot
+  use colorsched_bounds
   use colorsched_arrays_f64
   use colorsched_arrays_f32
   use colorsched_arrays_i32

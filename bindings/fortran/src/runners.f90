@@ -163,9 +163,10 @@ contains
     if (n == 0) return
     if (product(extents) >= 0 .and. product(extents) < width * n) then
       write (message, '(3a, i0, a, i0)') '`', name, '` has ', product(extents), &
-        ' scalars, but the runner needs ', width * n
+        ' scalars, but the scatter needs ', width * n
     else if (.not. contiguous) then
-      message = '`' // name // '` is not contiguous: describe it with colorsched_array_strided'
+      message = '`' // name // '` is not contiguous: only a runner takes that, in ' // &
+        'colorsched_array_strided'
     else if (size(extents) > 1 .and. &
         .not. any([(product(extents(:k)) == width, k=0, size(extents))])) then
       write (message, '(3a, i0, a, i0)') '`', name, '` has a first extent of ', extents(1), &
@@ -174,6 +175,23 @@ contains
       return
     end if
     status = refuse(message, error)
+  end function
+
+  ! For a call that takes its count from the array.
+  integer function check_whole(name, extents, contiguous, device, error) result(status)
+    character(*), intent(in) :: name
+    integer(c_int64_t), intent(in) :: extents(:)
+    logical, intent(in) :: contiguous
+    integer, intent(in) :: device
+    type(colorsched_error), intent(inout), optional :: error
+    status = COLORSCHED_OK
+    if (device /= COLORSCHED_CPU) then
+      status = refuse('on a GPU, give `' // name // '` by its address', error)
+    else if (any(extents < 0)) then
+      status = refuse('`' // name // '` has an assumed size: give a section of it', error)
+    else if (.not. contiguous .and. all(extents > 0)) then
+      status = refuse('`' // name // '` is not contiguous', error)
+    end if
   end function
 
   integer function check_scatter(runner, type, value_extents, out_extents, contiguous, error) &

@@ -8,7 +8,8 @@ module colorsched_types
   integer(c_int), parameter :: COLORSCHED_MAX_COUNT = huge(0_c_int32_t), &
     COLORSCHED_MAX_TILE_ENTRIES = 16384, COLORSCHED_MAX_QUICK_TILE_ENTRIES = 4096, &
     COLORSCHED_MAX_THREADS = 1024, &
-    COLORSCHED_MAX_WIDTH = 2**24, COLORSCHED_MAX_SEPARATE = 9, COLORSCHED_ALIGNMENT = 16
+    COLORSCHED_MAX_WIDTH = 2**24, COLORSCHED_MAX_SEPARATE = 9, COLORSCHED_ALIGNMENT = 16, &
+    COLORSCHED_REDUCE_BYTES = 20480
 
   enum, bind(c)
     enumerator :: COLORSCHED_OK = 0, COLORSCHED_ERROR_INVALID, COLORSCHED_ERROR_LIMIT, &
@@ -94,6 +95,7 @@ module colorsched_types
     type(c_funptr) :: allocate = c_null_funptr, release = c_null_funptr
     type(c_ptr) :: allocator_context = c_null_ptr
     integer(c_int64_t) :: max_elements = 0, max_entries = 0, max_arity = 0, max_rows = 0
+    integer(c_int64_t) :: bounded = 0
   end type
 
   type, bind(c) :: colorsched_runner_info
@@ -111,6 +113,14 @@ module colorsched_types
     type(c_ptr) :: data = c_null_ptr
     integer(c_int64_t) :: stride = 0, component_stride = 0, element_stride = 0
     type(c_ptr) :: separate(COLORSCHED_MAX_SEPARATE) = c_null_ptr
+  end type
+
+  type, bind(c) :: colorsched_bound
+    real(c_double) :: largest = 0
+    integer(c_int64_t) :: count = 0
+    real(c_double) :: tick = 0, shift = 0
+    type(c_ptr) :: report = c_null_ptr
+    integer(c_int64_t) :: device = COLORSCHED_CPU
   end type
 
 contains

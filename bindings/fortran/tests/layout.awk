@@ -25,6 +25,8 @@ function defaults(made) {
 BEGIN {
   emit("#include \"layout.h\"\nint main(void) {", "include 'layout.inc'\nuse layout\nimplicit none")
 }
+# The stages and subtotals have no wrappers.
+/COLORSCHED_STAGE_|struct colorsched_subtotal/ { next }
 $1 == "#define" && $2 ~ /^COLORSCHED_/ && NF > 2 && $2 !~ /_(API|SHARED)$/ { constant($2) }
 $1 ~ /^COLORSCHED_/ && $2 == "=" { constant($1) }
 /^typedef struct colorsched_[a-z_]* [{]/ {
@@ -33,7 +35,7 @@ $1 ~ /^COLORSCHED_/ && $2 == "=" { constant($1) }
 }
 struct && /^}/ {
   emit("printf(\"%zu\\n\", sizeof(" struct "));", "print '(i0)', c_sizeof(s)")
-  if (struct != "colorsched_error") defaults()
+  if (struct !~ /_(error|bound)$/) defaults()
   emit("", "end block")
   struct = ""
 }

@@ -1,4 +1,4 @@
-! Every call of the module, against serial loops over Fortran's own arrays.
+! The calls with a plan, against serial loops over Fortran's own arrays.
 module element_code
   use colorsched
   implicit none
@@ -76,23 +76,7 @@ program module_test
 
 contains
 
-  subroutine require(holds, what)
-    logical, intent(in) :: holds
-    character(*), intent(in) :: what
-    if (.not. holds) error stop 'not so: ' // what
-  end subroutine
-
-  subroutine check(status)
-    integer, intent(in) :: status
-    if (status /= COLORSCHED_OK) error stop colorsched_message(error)
-  end subroutine
-
-  subroutine refused(status, cause)
-    integer, intent(in) :: status
-    character(*), intent(in) :: cause
-    call require(status /= COLORSCHED_OK .and. status == error%status, 'refused: ' // cause)
-    call require(index(colorsched_message(error), cause) > 0, colorsched_message(error))
-  end subroutine
+  include 'checks.inc'
 
   subroutine require_sums(out, what)
     real(c_double), intent(in) :: out(:, :)
