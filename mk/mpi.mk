@@ -1,4 +1,4 @@
-# make mpi     libcolorsched_mpi, its test and its example, if MPICC is found (MPI=0 leaves it out)
+# make mpi     libcolorsched_mpi, its test and its examples, if MPICC is found (MPI=0 leaves it out)
 # make petsc   the PETSc example, if pkg-config knows petsc too (PETSC=0 leaves it out)
 
 MPICC ?= mpicc
@@ -8,7 +8,7 @@ PETSC ?= $(if $(filter 1,$(MPI)),$(if $(shell pkg-config --exists petsc && echo 
 MPI_OBJECTS := $(call objects,$(wildcard bindings/mpi/src/*.c))
 MPI_STATIC_LIB := $(BUILD)/libcolorsched_mpi.a
 MPI_SHARED_LIB := $(BUILD)/libcolorsched_mpi.so
-MPI_PROGRAMS := $(BUILD)/bindings/mpi_test $(BUILD)/bindings/mpi_example
+MPI_PROGRAMS := $(addprefix $(BUILD)/bindings/mpi_,test example poisson)
 PETSC_EXAMPLE := $(BUILD)/bindings/petsc_poisson
 system_includes = $(patsubst -I%,-isystem %,$(filter -I%,$1))
 skip_tidy = sh -c 'echo "SKIPPED $$1: no $1"'
@@ -59,6 +59,7 @@ $(MPI_SHARED_LIB): $(MPI_OBJECTS) $(SHARED_LIB)
 $(BUILD)/bindings/mpi_test: $(call objects,$(wildcard bindings/mpi/tests/*.c))
 $(BUILD)/bindings/mpi_test: LDLIBS += -Wl,--wrap=malloc,--wrap=calloc
 $(BUILD)/bindings/mpi_example: $(call objects,bindings/mpi/example.c)
+$(BUILD)/bindings/mpi_poisson: $(call objects,bindings/mpi/poisson.c)
 $(PETSC_EXAMPLE): $(call objects,bindings/petsc/poisson.c)
 $(PETSC_EXAMPLE): LDLIBS += $(shell pkg-config --libs petsc)
 $(MPI_PROGRAMS) $(PETSC_EXAMPLE): $(call objects,$(EXAMPLE_SUPPORT)) $(MPI_STATIC_LIB) $(STATIC_LIB)

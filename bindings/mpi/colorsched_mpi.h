@@ -1,9 +1,10 @@
 /* colorsched over MPI: each rank plans and runs its own elements, and the rows that ranks share are
  * then combined in rank order. For one partition the bits repeat on every run, and agree on every
- * rank that holds a row. The owner of a row is the lowest rank that holds it.
+ * rank that holds a row. The calls on colorsched_mpi_rows need no plan, and give the same bits for
+ * every partition. The owner of a row is the lowest rank that holds it.
  *
  * A collective call returns the same status and error on every rank: those of the lowest rank that
- * failed, which the message names. Only a NULL runner or an unusable communicator is refused by one
+ * failed, which the message names. Only a NULL handle or an unusable communicator is refused by one
  * rank alone. A failure of MPI itself goes to the communicator's error handler, and is
  * COLORSCHED_ERROR_IO if that returns. MPI is called from the calling thread only. */
 #ifndef COLORSCHED_MPI_H
@@ -138,5 +139,52 @@ COLORSCHED_API colorsched_status colorsched_mpi_exchange_test(colorsched_mpi_run
  * ranks do not hear of it, and their rows are right. Either way the exchange has ended. */
 COLORSCHED_API colorsched_status colorsched_mpi_exchange_end(colorsched_mpi_runner *runner,
                                                              void *stream, colorsched_error *error);
+
+/* A rank's rows, for order-free scatters and reductions. Their bits are those of one call on the
+ * values of all ranks, whatever the partition and the number of ranks. One call at a time. */
+typedef struct colorsched_mpi_rows colorsched_mpi_rows;
+
+/* Collective. `global_ids` and `options` are those of colorsched_mpi_runner_create. Of `how` it
+ * reads what order_free.h does; the ranks agree on all of that but the device and the threads. A
+ * rank's rows have at most COLORSCHED_MAX_COUNT scalars. */
+COLORSCHED_API colorsched_status colorsched_mpi_rows_create(
+    MPI_Comm comm, int64_t n_rows, const int64_t *global_ids, const colorsched_runner_options *how,
+    const colorsched_mpi_options *options, colorsched_mpi_rows **rows, colorsched_error *error);
+
+/* Collective, before MPI_Finalize. Takes NULL too. */
+COLORSCHED_API void colorsched_mpi_rows_destroy(colorsched_mpi_rows *rows);
+
+/* Local. Lends the owner of each row, in host memory. NULL for NULL. */
+COLORSCHED_API const int32_t *colorsched_mpi_rows_owners(const colorsched_mpi_rows *rows);
+
+/* Collective: colorsched_order_free_scatter over the sets of all ranks, which may change from call
+ * to call. What a shared row held on its owner counts once, and what it held elsewhere is dropped.
+ * With `replace`, a row that no rank lists is left alone; but if it is shared, then a minimum, a
+ * maximum or a sum of integers sets it to the identity.
+ *
+ * A bad index fails the call, on a GPU too. After a bad index or argument, a sum of reals has
+ * changed no row on its owner; anything else is partly done. On a GPU the call waits for the work
+ * in `stream`, and leaves the writing of `out` queued there. */
+COLORSCHED_API colorsched_status colorsched_mpi_order_free_scatter(colorsched_mpi_rows *rows,
+                                                                   const colorsched_sets *sets,
+                                                                   const void *values, void *out,
+                                                                   void *stream,
+                                                                   colorsched_error *error);
+
+/* Collective: colorsched_reduce over all scalars of the rows, each as its owner has it. `values` is
+ * laid out as `out` is, and all ranks give the same `op`. The call waits for `stream`, and every
+ * rank gets `result` and `position` in host memory.
+ *
+ * The position is the lowest global id of a row that has the result, or -1 if there are no rows. A
+ * private row stands there as -1 - id. */
+COLORSCHED_API colorsched_status colorsched_mpi_reduce(colorsched_mpi_rows *rows, colorsched_op op,
+                                                       const void *values, void *result,
+                                                       int64_t *position, void *stream,
+                                                       colorsched_error *error);
+
+/* Collective: colorsched_dot, likewise. */
+COLORSCHED_API colorsched_status colorsched_mpi_dot(colorsched_mpi_rows *rows, const void *x,
+                                                    const void *y, void *result, void *stream,
+                                                    colorsched_error *error);
 
 #endif

@@ -13,6 +13,7 @@ static colorsched_status make_move(colorsched_runner_options how, const int32_t 
   how.engine = engine;
   how.replace = 1;
   how.caller_scratch = 0; /* the caller sees only the local runner */
+  how.bounded = 0;        /* a bound comes only with fused code */
   how.uses = COLORSCHED_USE_SCATTER;
   return colorsched_runner_create_from_sets(&sets, &options, &how, move, error);
 }

@@ -52,5 +52,7 @@ void test_failures(world here);
 void test_overlap(world here);
 void test_split(world here);
 void test_quick(world here);
+void test_order_free(world here);
+void test_bounded(world here);
 
 #endif

@@ -60,6 +60,8 @@ static int run_tests(colorsched_device device) {
     test_split(here);
     test_quick(here);
     test_overlap(here);
+    test_order_free(here);
+    test_bounded(here);
   }
   MPI_Barrier(here.comm);
   if (here.rank == 0)
