@@ -6,18 +6,28 @@ array([1., 2., 2., 1.])
 """
 
 from . import _c
+from ._bound import Bound
 from ._dynamic import DynamicPlan
-from ._errors import DeviceError, Error, InputError, VerificationError
+from ._errors import BoundError, DeviceError, Error, InputError, VerificationError
 from ._files import Input, read
 from ._matrix import MatrixPattern, matrix_pattern
+from ._order_free import scatter
 from ._plan import Plan, PlanInfo, Schedule
+from ._reductions import Extremum, dot
+from ._reductions import max as max
+from ._reductions import min as min
+from ._reductions import sum as sum
 
 __version__: str = _c.library.colorsched_version().decode()
 
+# Without sum, min and max, so that `import *` does not hide the builtins.
 __all__ = [
+    "Bound",
+    "BoundError",
     "DeviceError",
     "DynamicPlan",
     "Error",
+    "Extremum",
     "Input",
     "InputError",
     "MatrixPattern",
@@ -25,6 +35,8 @@ __all__ = [
     "PlanInfo",
     "Schedule",
     "VerificationError",
+    "dot",
     "matrix_pattern",
     "read",
+    "scatter",
 ]

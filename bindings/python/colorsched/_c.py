@@ -25,6 +25,7 @@ USE_SCATTER = 1
 MAX_COUNT = 2**31 - 1
 MAX_SEPARATE = 9
 NAME_SIZE = 128
+REDUCE_BYTES = 20480
 
 
 def fields(*runs: tuple[Any, str]) -> list[tuple[str, Any]]:
@@ -57,6 +58,17 @@ class Error(ctypes.Structure):
         ("row", i64),
         ("status", c_int),
         ("message", c_char * 996),
+    )
+
+
+class Bound(ctypes.Structure):
+    _fields_ = (
+        ("largest", c_double),
+        ("count", i64),
+        ("tick", c_double),
+        ("shift", c_double),
+        ("report", c_void_p),
+        ("device", i64),
     )
 
 
@@ -109,7 +121,7 @@ class RunnerOptions(Struct):
         (u64, "uses"),
         (i64, "caller_scratch"),
         (c_void_p, "allocate release allocator_context"),
-        (i64, "max_elements max_entries max_arity max_rows"),
+        (i64, "max_elements max_entries max_arity max_rows bounded"),
     )
 
 
@@ -160,6 +172,8 @@ def fallible(*arguments: Any) -> tuple[Any, ...]:
 
 MADE = POINTER(c_void_p)
 SETS = POINTER(Sets)
+HOW = POINTER(RunnerOptions)
+BOUND = POINTER(Bound)
 
 # The result, then the arguments.
 FUNCTIONS: dict[str, tuple[Any, ...]] = {
@@ -171,13 +185,23 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "plan_describe": fallible(c_void_p, POINTER(PlanInfo)),
     "plan_coloring": fallible(c_void_p, POINTER(Coloring)),
     "plan_destroy": (None, c_void_p),
-    "verify_plan": fallible(c_void_p, SETS, POINTER(RunnerOptions), c_void_p),
-    "runner_create": fallible(c_void_p, POINTER(RunnerOptions), MADE),
-    "runner_create_from_sets": fallible(SETS, POINTER(PlanOptions), POINTER(RunnerOptions), MADE),
+    "verify_plan": fallible(c_void_p, SETS, HOW, c_void_p),
+    "runner_create": fallible(c_void_p, HOW, MADE),
+    "runner_create_from_sets": fallible(SETS, POINTER(PlanOptions), HOW, MADE),
     "runner_replan": fallible(c_void_p, SETS, c_void_p),
     "runner_replan_status": fallible(c_void_p, c_void_p),
     "runner_destroy": (None, c_void_p),
     "scatter_strided": fallible(c_void_p, POINTER(Array), POINTER(Array), c_void_p),
+    "order_free_workspace": fallible(SETS, HOW, POINTER(c_size_t)),
+    "order_free_scatter": fallible(SETS, HOW, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p),
+    "order_free_status": fallible(SETS, c_void_p, c_void_p),
+    "reduce": fallible(HOW, i64, c_void_p, c_void_p, c_void_p, c_void_p, c_void_p),
+    "dot": fallible(HOW, i64, c_void_p, c_void_p, c_void_p, c_void_p, c_void_p),
+    "bound_create": fallible(c_int, c_double, i64, BOUND),
+    "bound_round_values": fallible(BOUND, i64, c_void_p, c_void_p),
+    "bound_round_sums": fallible(BOUND, i64, c_void_p, c_void_p),
+    "bound_status": fallible(BOUND, POINTER(c_double), c_void_p),
+    "bound_destroy": (None, BOUND),
     "input_read": fallible(c_char_p, POINTER(InputOptions), MADE),
     "input_sets": (SETS, c_void_p),
     "input_format": (c_char_p, c_void_p),

@@ -1,6 +1,7 @@
 """Crossing into C and back: statuses, owned objects, names, paths and lent arrays."""
 
 import ctypes
+import operator
 import os
 import weakref
 from typing import Any
@@ -45,6 +46,12 @@ def choice(argument: str, name: str, names: tuple[str, ...]) -> int:
     if name not in names:
         raise ValueError(f"`{argument}` is {name!r}; it must be one of {', '.join(names)}")
     return names.index(name)
+
+
+def count(argument: str, given: int, least: int) -> int:
+    if not least <= operator.index(given) <= _c.MAX_COUNT:
+        raise ValueError(f"`{argument}` is {given}; it must be from {least} to {_c.MAX_COUNT}")
+    return operator.index(given)
 
 
 def c_string(text: StrPath) -> bytes:

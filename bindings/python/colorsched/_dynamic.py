@@ -1,19 +1,18 @@
 """Plans for indices that change."""
 
-import operator
 import threading
 from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
 from . import _c
-from ._calls import Handle, call, choice
+from ._calls import Handle, call, choice, count
 from ._errors import InputError
 from ._frameworks import device_name, framework_of, lies_on_gpu
 from ._plan import Array, Op
 from ._resident import Capacity, Given, Home, ResidentSets
 from ._runner import Runner
-from ._scatter import Scatterer
+from ._scatter import Scatterer, replaces
 
 QuickMethod = Literal["quick", "quick-flat"]
 
@@ -22,12 +21,6 @@ def refusal(status: str, message: str) -> InputError:
     made = InputError(message)
     made.status = status
     return made
-
-
-def count(argument: str, given: int, least: int) -> int:
-    if not least <= operator.index(given) <= _c.MAX_COUNT:
-        raise ValueError(f"`{argument}` is {given}; it must be from {least} to {_c.MAX_COUNT}")
-    return operator.index(given)
 
 
 class Replanner:
@@ -213,7 +206,7 @@ class DynamicPlan:
         # One library's streams cannot wait for another's.
         if home.gpu and framework_of(values) is not home.gpu and lies_on_gpu(values):
             raise TypeError("`values` must come from the same library as the plan's first `cells`")
-        replace = replace or (out is None and op != "add")
+        replace = replaces(op, replace, out)
         with self._lock:
             result: Array = self._scatterer.scatter(values, out, (op, replace, "auto", threads))
         return result

@@ -14,6 +14,13 @@ class InputError(Error, ValueError):
     """Bad indices, options or files: "invalid", "limit", "unsupported", "stale" or "damaged"."""
 
 
+class BoundError(InputError):
+    """A Bound was passed. `seen` is the `largest` that it needed, or NaN."""
+
+    status = "limit"
+    seen: float
+
+
 class VerificationError(Error):
     """A schedule has a "conflict", or a result is a "mismatch"."""
 

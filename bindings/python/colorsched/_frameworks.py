@@ -36,6 +36,13 @@ class Framework(ABC):
     def flat_zeros(self, device: int, count: int, dtype: str) -> Any: ...
 
     @abstractmethod
+    def empty(self, device: int, shape: tuple[int, ...], dtype: str) -> Any: ...
+
+    @abstractmethod
+    def packed(self, array: Any, dtype: str) -> Any:
+        """The array if it is in C order with this dtype, and otherwise such a copy."""
+
+    @abstractmethod
     def device_of(self, array: Any) -> int: ...
 
     @abstractmethod
@@ -46,7 +53,7 @@ class Framework(ABC):
     def to_numpy(self, array: Any) -> NDArray[Any]: ...
 
     @abstractmethod
-    def will_write(self, out: Any) -> None: ...
+    def will_write(self, argument: str, array: Any) -> None: ...
 
 
 class GpuFramework(Framework):
@@ -68,6 +75,10 @@ class GpuFramework(Framework):
     def wait(self, stream: Any, earlier: Any) -> None:
         """Has `stream` wait for the work now in `earlier`, without blocking the host."""
 
+    @abstractmethod
+    def keep_for_graph(self, device: int, temporary: Any) -> None:
+        """If a graph is being captured, nothing else may get this memory while it can replay."""
+
 
 class NumPy(Framework):
     def inspect(self, argument: str, array: Any) -> tuple[int, Form]:
@@ -81,6 +92,12 @@ class NumPy(Framework):
     def flat_zeros(self, device: int, count: int, dtype: str) -> Any:
         return np.zeros(count, dtype)
 
+    def empty(self, device: int, shape: tuple[int, ...], dtype: str) -> Any:
+        return np.empty(shape, dtype)
+
+    def packed(self, array: Any, dtype: str) -> Any:
+        return np.require(array, dtype, ["C", "A"])
+
     def device_of(self, array: Any) -> int:
         return CPU
 
@@ -91,9 +108,9 @@ class NumPy(Framework):
         self.inspect("cells", array)
         return np.asarray(array)
 
-    def will_write(self, out: Any) -> None:
-        if not out.flags.writeable:
-            raise ValueError("`out` is read-only")
+    def will_write(self, argument: str, array: Any) -> None:
+        if not array.flags.writeable:
+            raise ValueError(f"`{argument}` is read-only")
 
 
 class Torch(GpuFramework):
@@ -101,11 +118,11 @@ class Torch(GpuFramework):
 
     def inspect(self, argument: str, array: Any) -> tuple[int, Form]:
         if array.requires_grad:
-            raise ValueError(f"`{argument}` requires grad, which scatter does not track: detach it")
+            raise ValueError(f"`{argument}` requires grad, which is not tracked here: detach it")
         if self.module.jit.is_tracing():
-            raise ValueError("torch.jit.trace cannot record scatter, which writes past PyTorch")
+            raise ValueError("torch.jit.trace cannot record a call that writes past PyTorch")
         if self.module.autograd.forward_ad.unpack_dual(array).tangent is not None:
-            raise ValueError(f"`{argument}` has a tangent, which scatter does not carry: detach it")
+            raise ValueError(f"`{argument}` has a tangent, which is not carried here: detach it")
         if array.layout is not self.module.strided or array.is_nested or array.is_neg():
             raise TypeError(f"`{argument}` must be a plain dense tensor")
         if not (array.is_cuda or array.is_cpu):
@@ -121,6 +138,13 @@ class Torch(GpuFramework):
             kind = getattr(self.module, dtype)
             return self.module.zeros(count, dtype=kind, device=device_name(device))
 
+    def empty(self, device: int, shape: tuple[int, ...], dtype: str) -> Any:
+        kind = getattr(self.module, dtype)
+        return self.module.empty(shape, dtype=kind, device=device_name(device))
+
+    def packed(self, array: Any, dtype: str) -> Any:
+        return array.to(getattr(self.module, dtype)).contiguous()
+
     def device_of(self, array: Any) -> int:
         return int(array.get_device()) if array.is_cuda else CPU
 
@@ -130,9 +154,9 @@ class Torch(GpuFramework):
     def to_numpy(self, array: Any) -> NDArray[Any]:
         return np.asarray(array.numpy(force=True))
 
-    def will_write(self, out: Any) -> None:
+    def will_write(self, argument: str, array: Any) -> None:
         # So that autograd notices if it saved this tensor for a backward pass.
-        self.module.autograd.graph.increment_version(out)
+        self.module.autograd.graph.increment_version(array)
 
     def current_device(self) -> int:
         return int(self.module.cuda.current_device())
@@ -153,8 +177,15 @@ class Torch(GpuFramework):
     def wait(self, stream: Any, earlier: Any) -> None:
         stream.wait_stream(earlier)
 
+    def keep_for_graph(self, device: int, temporary: Any) -> None:
+        """PyTorch gives each graph a pool of its own."""
+
 
 class CuPy(GpuFramework):
+    def __init__(self, module: Any) -> None:
+        super().__init__(module)
+        self._captured: list[Any] = []
+
     def inspect(self, argument: str, array: Any) -> tuple[int, Form]:
         return array.data.ptr, (array.shape, array.strides, array.dtype, array.device.id)
 
@@ -166,6 +197,14 @@ class CuPy(GpuFramework):
         with self.on_device(device):
             return self.module.zeros(count, dtype)
 
+    def empty(self, device: int, shape: tuple[int, ...], dtype: str) -> Any:
+        with self.on_device(device):
+            return self.module.empty(shape, dtype)
+
+    def packed(self, array: Any, dtype: str) -> Any:
+        with self.on_device(array.device.id):
+            return array.astype(dtype, order="C", copy=False)
+
     def device_of(self, array: Any) -> int:
         return int(array.device.id)
 
@@ -176,7 +215,7 @@ class CuPy(GpuFramework):
     def to_numpy(self, array: Any) -> NDArray[Any]:
         return np.asarray(array.get())
 
-    def will_write(self, out: Any) -> None:
+    def will_write(self, argument: str, array: Any) -> None:
         """CuPy has no read-only arrays."""
 
     def current_device(self) -> int:
@@ -196,6 +235,11 @@ class CuPy(GpuFramework):
     def wait(self, stream: Any, earlier: Any) -> None:
         stream.wait_event(earlier.record())
 
+    def keep_for_graph(self, device: int, temporary: Any) -> None:
+        # CuPy's pool knows nothing of graphs, and nothing tells when one is gone.
+        if self.is_capturing(self.current_stream(device)[1]):
+            self._captured.append(temporary)
+
 
 ARRAY_TYPES = (("numpy", "ndarray", NumPy), ("torch", "Tensor", Torch), ("cupy", "ndarray", CuPy))
 _of_module: dict[str, Framework] = {}
@@ -211,6 +255,18 @@ def framework_of(array: object) -> Framework | None:
             _of_type[type(array)] = _of_module.setdefault(name, framework(module))
             return _of_type[type(array)]
     return None
+
+
+def type_name(given: object) -> str:
+    return f"{type(given).__module__}.{type(given).__name__}".removeprefix("builtins.")
+
+
+def required_framework(argument: str, array: object) -> Framework:
+    if framework := framework_of(array):
+        return framework
+    raise TypeError(
+        f"`{argument}` is a {type_name(array)}; it must be a NumPy, PyTorch or CuPy array"
+    )
 
 
 def lies_on_gpu(given: object) -> bool:

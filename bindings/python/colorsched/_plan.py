@@ -15,13 +15,13 @@ from . import _c
 from ._calls import Handle, StrPath, c_string, call, choice, copy_of
 from ._frameworks import lies_on_gpu
 from ._layout import scalar_type
-from ._scatter import Scatterer, runner_options
+from ._scatter import Scatterer, replaces, runner_options
 from ._sets import Indices, Sets, integers, read_only
 from ._sources import DeviceSource, HostSource, Source
 
 Method = Literal["grow", "greedy", "metis", "ordered", "quick", "quick-flat"]
 Engine = Literal["auto", "colors", "tiles", "gather", "atomic"]
-Op = Literal["add", "min", "max"]
+Op = Literal["add", "sum", "min", "max"]
 Array = TypeVar("Array")
 
 
@@ -198,7 +198,7 @@ class Plan:
         joins the current stream. `replace` ignores what the touched rows held. Without `out`, the
         result holds the values' own sum, minimum or maximum, and 0 in untouched rows.
         """
-        replace = replace or (out is None and op != "add")
+        replace = replaces(op, replace, out)
         result: Array = self._scatterer.scatter(values, out, (op, replace, engine, threads))
         return result
 

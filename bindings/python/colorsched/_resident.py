@@ -13,6 +13,13 @@ from ._frameworks import CPU, Framework, GpuFramework, framework_of, to_numpy
 from ._sets import check_cells_shape, check_points_shape, flatten, is_ragged
 
 
+def integer_type(argument: str, array: Any) -> str:
+    name = str(array.dtype).removeprefix("torch.")
+    if prod(array.shape) and (name == "uint64" or not name.startswith(("int", "uint"))):
+        raise TypeError(f"`{argument}` must hold integers that fit in int64, not {name}")
+    return name
+
+
 @dataclass(frozen=True)
 class Home:
     """The framework and device of some arrays."""
@@ -47,6 +54,12 @@ class Home:
         if (gpu := self.gpu) and gpu.is_capturing(gpu.current_stream(self.device)[1]):
             raise RuntimeError(f"{what} waits for the GPU, which a CUDA graph cannot capture")
 
+    def checks(self, check: bool | None) -> bool:
+        """Whether a call reports faults itself: by default only where that needs no wait."""
+        if check:
+            self.refuse_capture("check=True")
+        return not self.gpu if check is None else check
+
     def take(self, given: Any) -> Any:
         """Gives an array that lies here, and copies only one that does not."""
         if framework_of(given) is not self.framework:
@@ -55,9 +68,7 @@ class Home:
 
     def take_integers(self, argument: str, given: Any) -> Any:
         array = self.take(given)
-        name = str(array.dtype).removeprefix("torch.")
-        if prod(array.shape) and (name == "uint64" or not name.startswith(("int", "uint"))):
-            raise TypeError(f"`{argument}` must hold integers that fit in int64, not {name}")
+        integer_type(argument, array)
         return array
 
 

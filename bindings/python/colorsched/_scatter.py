@@ -19,6 +19,8 @@ from ._frameworks import (
     GpuFramework,
     device_name,
     framework_of,
+    required_framework,
+    type_name,
 )
 from ._layout import Layout, Shape, layout, row_shape, scalar_type
 from ._runner import Runner
@@ -29,21 +31,27 @@ Settings = tuple[str, bool, str, int]  # op, replace, engine, threads
 RunnerMaker = Callable[[int, _c.RunnerOptions], Runner]  # for a device, which is current
 
 
+def op_number(op: str) -> int:
+    choice("op", op, (*_c.OPS, "sum"))
+    return _c.OPS.index("add" if op == "sum" else op)
+
+
+def replaces(op: str, replace: bool, out: object) -> bool:
+    """The zeros of a new `out` must not count towards a minimum or maximum."""
+    return replace or (out is None and op in ("min", "max"))
+
+
 def runner_options(device: str, dtype: str, width: int, settings: Settings) -> _c.RunnerOptions:
     op, replace, engine, threads = settings
     return _c.RunnerOptions(
         device=choice("device", device, _c.DEVICES),
         type=_c.TYPES.index(dtype),
         width=width,
-        op=choice("op", op, _c.OPS),
+        op=op_number(op),
         replace=bool(replace),
         engine=choice("engine", engine, _c.ENGINES),
         threads=threads,
     )
-
-
-def type_name(given: object) -> str:
-    return f"{type(given).__module__}.{type(given).__name__}".removeprefix("builtins.")
 
 
 @dataclass(frozen=True)
@@ -73,11 +81,7 @@ class Scatterer:
         self._making_runner = threading.Lock()
 
     def scatter(self, values: Any, out: Any, settings: Settings) -> Any:
-        framework = framework_of(values)
-        if framework is None:
-            raise TypeError(
-                f"`values` is a {type_name(values)}; it must be a NumPy, PyTorch or CuPy array"
-            )
+        framework = required_framework("values", values)
         source, values_form = framework.inspect("values", values)
         if out is None:
             scalar_type("values", values_form[2])
@@ -102,7 +106,7 @@ class Scatterer:
             if len(self._calls) >= MAX_REMEMBERED_CALLS:
                 self._calls.clear()
             call = self._calls[key] = self._prepare(*key)
-        framework.will_write(out)
+        framework.will_write("out", out)
         if call.values.span and call.out.span:
             call.check_addresses(source, target)
             with call.runner.lock:

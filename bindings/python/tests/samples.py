@@ -24,3 +24,9 @@ def serial(cells: np.ndarray, values: np.ndarray, out: np.ndarray, op: str = "ad
     rows, result = cells.ravel(), out.copy()
     UFUNCS[op].at(result, rows[rows >= 0], values.reshape(cells.size, *out.shape[1:])[rows >= 0])
     return result
+
+
+def wide_reals(shape: tuple[int, ...], dtype: object = np.float64, seed: int = 0) -> np.ndarray:
+    """Of many magnitudes, so that a plain sum depends on their order."""
+    rng = np.random.default_rng(seed)
+    return np.ldexp(rng.standard_normal(shape), rng.integers(-40, 40, shape)).astype(dtype)

@@ -14,7 +14,7 @@ from colorsched import _c, _dynamic, _plan
 
 STRUCTS = {
     "colorsched" + re.sub("([A-Z])", r"_\1", struct.__name__).lower(): struct
-    for struct in (_c.Error, *_c.Struct.__subclasses__())
+    for struct in (_c.Error, _c.Bound, *_c.Struct.__subclasses__())
 }
 HEADERS = "".join(path.read_text() for path in (ROOT / "include/colorsched").glob("*.h"))
 ENUMS = {
@@ -58,7 +58,7 @@ def test_structs_start_with_the_defaults_of_c(tmp_path):
         f"{makers.get(struct, name + '_defaults()')}.{field}": getattr(struct(), field) or 0
         for name, struct in STRUCTS.items()
         for field, kind in struct._fields_
-        if struct is not _c.Error and field != "uses" and not issubclass(kind, ctypes.Array)
+        if issubclass(struct, _c.Struct) and field != "uses" and not issubclass(kind, ctypes.Array)
     }
     assert_c_agrees(expected, tmp_path)
 
@@ -77,7 +77,9 @@ def test_functions_take_the_arguments_that_c_declares():
         declared = re.search(rf"API [^;(]*\bcolorsched_{name}\((.*?)\);", HEADERS, re.DOTALL)[1]
         parameters = [] if declared == "void" else declared.split(",")
         for parameter, argument in zip(parameters, arguments, strict=True):
-            assert (argument is ctypes.c_int64) == ("int64_t" in parameter), name
+            assert (argument is ctypes.c_int64) == bool(re.search(r"int64_t \w", parameter)), name
+            assert (argument is ctypes.c_double) == bool(re.search(r"double \w", parameter)), name
+            assert (argument is ctypes.c_size_t) == bool(re.search(r"size_t \w", parameter)), name
             if struct := {s: n for n, s in STRUCTS.items()}.get(argument._type_):
                 assert f"{struct} *" in parameter, name
 
@@ -86,4 +88,4 @@ def test_annotations_offer_every_choice():
     assert {*get_args(_plan.Method), "imported"} == {*_c.METHODS}
     assert get_args(_dynamic.QuickMethod) == _c.QUICK_METHODS
     assert (*get_args(_plan.Engine), "strands") == _c.ENGINES  # it takes no values in memory
-    assert get_args(_plan.Op) == _c.OPS
+    assert {*get_args(_plan.Op)} == {*_c.OPS, "sum"}
