@@ -1,7 +1,7 @@
 /* colorsched: scatter updates with no locks, and the same bits every run.
  *
  * Describe the write sets (sets.h), plan once (plan.h), then run any number of times (runner.h).
- * Sums over indices that change on every call need no plan (order_free.h).
+ * Sums over indices that change on every call need no plan (order_free.h, bounded.h).
  * Include this file, not its parts. CUDA code that fuses its own element code into the kernels
  * includes colorsched.cuh instead. */
 #ifndef COLORSCHED_H

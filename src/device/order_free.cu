@@ -14,12 +14,15 @@ constexpr size_t wide_row_bytes = 32;
 constexpr unsigned most_blocks = 1 << 20;
 constexpr unsigned blocks_for_long_rows = 1056;
 
+// Limbs of this many bytes stay in the L2 cache. Each range of them reads all values again.
+constexpr int64_t range_bytes = X_RANGE << 20;
+constexpr int64_t most_ranges = 4;
+
 // Below these counts of entries, one limb holds f32's ticks, and two need no carrying. Past the
 // second, the low limbs are carried after each batch.
 constexpr uint32_t one_limb_entries = (1 << 27) - 1;
 constexpr uint32_t one_batch_entries = 1 << 28;
 constexpr int one_batch_low_bits = 36;
-constexpr int batched_low_bits = 39;
 constexpr int64_t batch_entries = 1 << 24;
 
 struct arrays {
@@ -31,7 +34,11 @@ struct arrays {
 };
 
 bool is_wide(const scatter_job &job) {
-  return job.width * colorsched_type_size(job.type) >= wide_row_bytes;
+  return !job.is_staged && job.width * colorsched_type_size(job.type) >= wide_row_bytes;
+}
+
+bool is_batched(const scatter_job &job) {
+  return job.is_staged || job.n_entries >= one_batch_entries;
 }
 
 // The scales come first, so that one call clears them and the report.
@@ -47,11 +54,15 @@ arrays lay_out(const scatter_job &job, queue &sorter) {
   static_cast<scatter_job &>(made.job) = job;
   if (!needs_ticks(&job))
     return made;
-  made.job.n_limbs = job.type == COLORSCHED_F32 && job.n_entries < one_limb_entries ? 1 : 2;
-  made.job.low_bits = job.n_entries < one_batch_entries ? one_batch_low_bits : batched_low_bits;
+  made.job.n_limbs =
+      job.type == COLORSCHED_F32 && job.n_entries < one_limb_entries && !job.is_staged ? 1 : 2;
+  made.job.low_bits = is_batched(job) ? STAGED_LOW_BITS : one_batch_low_bits;
+  if (job.is_staged)
+    return made;
   made.job.scales = take(job.n_cells * sizeof(uint32_t));
   made.job.limbs =
       reinterpret_cast<uint64_t *>(take(job.n_cells * sizeof(uint64_t) * made.job.n_limbs));
+  made.job.narrow = (uint16_t *)take(X_NARROW * job.n_cells * 2);
   if (!is_wide(job))
     return made;
   size_t entry_bytes = job.n_entries * sizeof(uint32_t);
@@ -80,10 +91,7 @@ __global__ void find_row_starts(const uint32_t *sorted_rows, uint32_t n_entries,
     row_start[row] = count_below(sorted_rows, n_entries, row);
 }
 
-__global__ void note_bad_index(const __grid_constant__ scatter_job job) {
-  if (uint32_t bad = job.report->not_first_bad_entry)
-    job.report->bad_index = index_of_entry(&job.sets, ~bad);
-}
+__global__ void finish_report(const __grid_constant__ scatter_job job) { note_bad_index(job); }
 
 // Integer sums, minima and maxima are order-free as they are.
 template <class Op>
@@ -122,7 +130,7 @@ void run(queue &to, Kernel kernel, int64_t blocks, const Arguments &...arguments
 
 template <class T> void collect_short_rows(queue &to, const arrays &in) {
   const tick_job &job = in.job;
-  constexpr int most = sizeof(int4) / sizeof(T);
+  constexpr int most = X_PACK / sizeof(T);
   auto n_rows = static_cast<uint32_t>(job.sets.n_rows);
   run(to, list_entries, blocks_for(job.n_entries, block_threads), job, in.listed);
   enqueue_sort(&to, in.listed, in.sorted, job.n_entries, length_in_bits(n_rows));
@@ -136,13 +144,21 @@ template <class T> void collect_short_rows(queue &to, const arrays &in) {
       blocks_for(job.n_cells / (packs ? most : 1), block_threads), job);
 }
 
+uint32_t cells_per_range(const tick_job &job) {
+  int64_t bytes = int64_t{job.n_cells} * job.n_limbs * static_cast<int64_t>(sizeof *job.limbs);
+  int64_t ranges = (bytes + range_bytes - 1) / range_bytes;
+  bool pays =
+      ranges > 1 && ranges <= most_ranges && !job.row_start && job.n_entries >= 4 * job.sets.n_rows;
+  return pays ? blocks_for(job.n_cells, static_cast<int>(ranges)) : job.n_cells;
+}
+
 template <class T> void sum(queue &to, const arrays &in) {
   const tick_job &job = in.job;
   if (job.row_start)
     collect_short_rows<T>(to, in);
   auto blocks = [&](int64_t items, int each) {
-    return std::min<int64_t>((items + each - 1) / each,
-                             job.row_start ? blocks_for_long_rows : most_blocks);
+    return std::clamp<int64_t>((items + each - 1) / each, 1,
+                               job.row_start ? blocks_for_long_rows : most_blocks);
   };
   auto visit = [&](cell_step step) {
     run(to, visit_cells<T>, blocks(job.n_cells, block_threads), job, step);
@@ -150,16 +166,28 @@ template <class T> void sum(queue &to, const arrays &in) {
   bool plain = job.width == 1 && job.sets.index_type == COLORSCHED_I32 &&
                job.sets.element_stride == job.sets.arity && job.sets.corner_stride == 1;
   int64_t n_values = int64_t{job.n_entries} * job.width;
-  int64_t batch = job.n_entries < one_batch_entries ? n_values : batch_entries * job.width;
-  run(to, plain ? find_scales<T, true> : find_scales<T, false>, blocks(n_values, chunk_values),
-      job);
-  for (int64_t first = 0; first < n_values; first += batch) {
-    int64_t end = std::min(first + batch, n_values);
-    visit(first ? cell_step::carry : cell_step::begin);
-    run(to, plain ? add_ticks<T, true> : add_ticks<T, false>, blocks(end - first, chunk_values),
-        job, first, end);
+  if (runs_stage(&job, COLORSCHED_STAGE_SCALES))
+    run(to, plain ? find_scales<T, true> : find_scales<T, false>, blocks(n_values, chunk_values),
+        job);
+  if (runs_stage(&job, COLORSCHED_STAGE_TICKS)) {
+    visit(cell_step::begin);
+    int64_t batch = is_batched(job) ? batch_entries * job.width : n_values;
+    uint32_t range = cells_per_range(job);
+    for (int64_t first = 0; first < n_values; first += batch) {
+      int64_t end = std::min(first + batch, n_values);
+      for (int64_t cell = 0; cell < job.n_cells; cell += range)
+        run(to, plain ? add_ticks<T, true> : add_ticks<T, false>,
+            cell ? std::min<int64_t>(blocks(end - first, chunk_values * X_ROUNDS), 4224)
+                 : blocks(end - first, chunk_values * X_ROUNDS),
+            job, first, end,
+            cell_range{static_cast<uint32_t>(cell),
+                       static_cast<uint32_t>(std::min<int64_t>(range, job.n_cells - cell))});
+      if (is_batched(job))
+        visit(cell_step::carry);
+    }
   }
-  visit(cell_step::finish);
+  if (runs_stage(&job, COLORSCHED_STAGE_ROUND))
+    visit(cell_step::finish);
 }
 
 colorsched_status workspace_bytes(const scatter_job *job, size_t *bytes, colorsched_error *error) {
@@ -171,13 +199,18 @@ colorsched_status workspace_bytes(const scatter_job *job, size_t *bytes, colorsc
 colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error *error) {
   queue to{&cuda_backend, stream, 0, nullptr, 0, COLORSCHED_OK, error};
   arrays in = lay_out(*job, to);
-  const void *cleared_end = job->report + 1;
-  if (needs_ticks(job) && !is_wide(*job))
-    cleared_end = in.job.scales + job->n_cells;
-  enqueue_clear(&to, job->report,
-                static_cast<const char *>(cleared_end) - reinterpret_cast<char *>(job->report));
-  if (!job->n_entries)
-    return to.status;
+  if (!job->is_staged) {
+    const void *end = job->report + 1;
+    if (needs_ticks(job) && !is_wide(*job))
+      end = in.job.scales + job->n_cells;
+    enqueue_clear(&to, job->report,
+                  static_cast<const char *>(end) - reinterpret_cast<char *>(job->report));
+    if (!job->n_entries)
+      return to.status;
+  } else if (job->stage == COLORSCHED_STAGE_SCALES) {
+    enqueue_clear(&to, job->report, sizeof *job->report);
+    enqueue_clear(&to, job->scales, job->n_cells * sizeof *job->scales);
+  }
   if (needs_ticks(job))
     (job->type == COLORSCHED_F32 ? sum<float> : sum<double>)(to, in);
   else
@@ -187,7 +220,8 @@ colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error
             std::min<int64_t>(int64_t{job->n_entries} * job->width / block_threads + 1,
                               most_blocks),
             *job, resets);
-  run(to, note_bad_index, 1, *job);
+  if (job->is_staged ? job->stage == COLORSCHED_STAGE_SCALES : !needs_ticks(job))
+    run(to, finish_report, 1, *job);
   return to.status;
 }
 
@@ -195,4 +229,4 @@ colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error
 } // namespace colorsched::detail
 
 const order_free_calls cuda_order_free = {colorsched::detail::workspace_bytes,
-                                          colorsched::detail::scatter, cuda_reduce};
+                                          colorsched::detail::scatter, cuda_reduce, cuda_round};

@@ -6,20 +6,55 @@
 #include "order_free/jobs.h"
 #include "order_free/ticks.h"
 
+#ifndef X_READS
+#define X_READS 2
+#endif
+#ifndef X_LINES
+#define X_LINES 1024
+#endif
+#ifndef X_ROUNDS
+#define X_ROUNDS 1
+#endif
+#ifndef X_PREREAD
+#define X_PREREAD 0
+#endif
+#ifndef X_PROBES
+#define X_PROBES 1
+#endif
+#ifndef X_HELD
+#define X_HELD 16
+#endif
+#ifndef X_PACK
+#define X_PACK 16
+#endif
+#ifndef X_RANGE
+#define X_RANGE 16
+#endif
+#ifndef X_NARROW
+#define X_NARROW 0
+#endif
+#ifndef X_VALUES
+#define X_VALUES 8
+#endif
+#ifndef X_RECUR
+#define X_RECUR 64
+#endif
+#ifndef X_CG
+#define X_CG 0
+#endif
 namespace colorsched::detail {
 
 constexpr uint32_t no_cell = UINT32_MAX;
 
 // Tuning, on an H100. A block takes a chunk of values at a time, and a thread this many of them.
-constexpr int values_per_thread = 8;
+constexpr int values_per_thread = X_VALUES;
 constexpr int chunk_values = values_per_thread * block_threads;
 constexpr uint32_t longest_collected_row = 256;
 
 // A cell's ticks lie in one signed limb, or in an unsigned one of `low_bits` and a signed one
 // above.
 struct tick_job : scatter_job {
-  uint32_t *scales;
-  uint64_t *limbs;
+  uint16_t *narrow;
   int n_limbs;
   int low_bits;
   const uint32_t *row_start; // unless NULL, short rows are collected, and only the long are left
@@ -127,24 +162,44 @@ template <class T, bool Plain> struct own_values {
   }
 };
 
-#define EACH_CHUNK(chunk, first, end)                                                              \
-  for (int64_t chunk = (first) + int64_t{blockIdx.x} * chunk_values; (chunk) < (end);              \
-       (chunk) += int64_t{gridDim.x} * chunk_values)
+#define EACH_CHUNK(chunk, first, end, size)                                                        \
+  for (int64_t chunk = (first) + int64_t{blockIdx.x} * (size); (chunk) < (end);                    \
+       (chunk) += int64_t{gridDim.x} * (size))
+
+// Whether even a few of the chunk's values share a cell with one near them in their warp. Where
+// they do not, a cache costs more than it saves.
+__device__ inline bool cells_recur(uint32_t cell) {
+  unsigned equal = __match_any_sync(whole_warp, cell);
+  return __syncthreads_count(cell != no_cell && __popc(equal) > 1) > block_threads / X_RECUR;
+}
 
 template <class T, bool Plain>
 __global__ void __launch_bounds__(block_threads) find_scales(const __grid_constant__ tick_job job) {
+  constexpr unsigned blocks_per_sample = 64;
   int64_t end = job.is_done() ? 0 : int64_t{job.n_entries} * job.width;
-  EACH_CHUNK(chunk, 0, end) {
+  EACH_CHUNK(chunk, 0, end, chunk_values) {
     own_values<T, Plain> mine(job, chunk, end);
-    uint32_t seen[values_per_thread];
 #pragma unroll
-    for (int j = 0; j < values_per_thread; j++)
-      seen[j] = mine.cells[j] == no_cell ? uint32_t{SCALE_OF_NAN} : job.scales[mine.cells[j]];
+    for (int first = 0; first < values_per_thread; first += X_READS) {
+      uint32_t seen[X_READS];
 #pragma unroll
-    for (int j = 0; j < values_per_thread; j++)
-      if (uint32_t scale = scale_of(mine.values[j]); seen[j] < scale)
-        atomicMax(job.scales + mine.cells[j], scale);
+      for (int j = 0; j < X_READS; j++)
+        seen[j] = mine.cells[first + j] == no_cell ? uint32_t{SCALE_OF_NAN}
+                  : X_CG                           ? __ldcg(job.scales + mine.cells[first + j])
+                                                   : job.scales[mine.cells[first + j]];
+#pragma unroll
+      for (int j = 0; j < X_READS; j++)
+        if (uint32_t scale = scale_of(mine.values[first + j]); seen[j] < scale)
+          atomicMax(job.scales + mine.cells[first + j], scale);
+    }
+    if (blockIdx.x % blocks_per_sample == 0 && cells_recur(mine.cells[0]) && threadIdx.x == 0)
+      job.report->has_locality = 1;
   }
+}
+
+__device__ inline void note_bad_index(const scatter_job &job) {
+  if (uint32_t bad = job.report->not_first_bad_entry)
+    job.report->bad_index = index_of_entry(&job.sets, ~bad);
 }
 
 enum class cell_step { begin, carry, finish };
@@ -152,20 +207,27 @@ enum class cell_step { begin, carry, finish };
 template <class T>
 __global__ void __launch_bounds__(block_threads)
     visit_cells(const __grid_constant__ tick_job job, cell_step step) {
+  if (step == cell_step::begin && !job.is_staged && blockIdx.x == 0 && threadIdx.x == 0)
+    note_bad_index(job);
   T *out = static_cast<T *>(job.out);
   uint64_t end = job.is_done() ? 0 : job.n_cells;
   for (uint64_t cell = blockIdx.x * block_threads + threadIdx.x; cell < end;
        cell += gridDim.x * block_threads) {
     bool is_left = !job.row_start || job.is_left(static_cast<uint32_t>(cell) / job.width);
     uint32_t scale = is_left ? job.scales[cell] : 0;
-    if (scale && step == cell_step::begin) {
-      T old = job.replace ? T{-0.0} : out[cell];
-      job.scales[cell] = scale = max(scale, scale_of(old));
-      job.store(cell, ticks_of(old, scale));
+    T old = scale && step != cell_step::carry && !job.replace ? out[cell] : T{-0.0};
+    if (step == cell_step::begin) {
+      if (scale || job.is_staged)
+        job.store(cell, 0);
+      if (scale && scale < scale_of(old))
+        job.scales[cell] = scale_of(old);
+      if (X_NARROW)
+        job.narrow[cell] = max(scale, scale_of(old));
     } else if (scale && step == cell_step::carry) {
       job.store(cell, job.load(cell));
     } else if (scale) {
-      out[cell] = static_cast<T>(sum_of_ticks(job.load(cell), scale, sizeof(T) == sizeof(float)));
+      out[cell] = static_cast<T>(
+          sum_of_ticks(job.load(cell) + ticks_of(old, scale), scale, sizeof(T) == sizeof(float)));
     }
   }
 }
@@ -173,8 +235,10 @@ __global__ void __launch_bounds__(block_threads)
 // Ticks for one cell meet in a cache in shared memory, where only 32-bit additions are quick. Which
 // meet there depends on timing, and their sum does not.
 template <class T> struct tick_cache {
-  static constexpr int lines = 1024;
-  static constexpr int n_pieces = sizeof(T) == sizeof(double) ? 3 : 2; // words of one signed number
+  static constexpr int lines = X_LINES;
+  // Words of one signed number. Each has room for all of a chunk, so none carries.
+  static constexpr int piece_bits = 20;
+  static constexpr int n_pieces = sizeof(T) == sizeof(double) ? 4 : 2;
   uint32_t cells[lines];
   uint32_t pieces[n_pieces][lines];
 
@@ -186,16 +250,22 @@ template <class T> struct tick_cache {
     }
   }
 
+  __device__ bool claims(uint32_t line, uint32_t cell) {
+    uint32_t held = X_PREREAD ? *(volatile uint32_t *)(cells + line) : no_cell;
+    if (held == no_cell)
+      held = atomicCAS(cells + line, no_cell, cell);
+    return held == no_cell || held == cell;
+  }
+
   // Four neighboring cells stay together, and so reach memory together.
   template <class Count> __device__ bool takes(uint32_t cell, Count count) {
-    uint32_t line = (cell / 4 * 0x9E3779B1U >> 24) * 4 + cell % 4;
-    uint32_t held = atomicCAS(cells + line, no_cell, cell);
-    if (held != no_cell && held != cell)
+    uint32_t line = __umulhi(cell / 4 * 0x9E3779B1U, lines / 4) * 4 + cell % 4;
+    if (!claims(line, cell) && (X_PROBES == 1 || !claims(line ^= lines / 2 + 4, cell)))
       return false;
 #pragma unroll
     for (int p = 0; p < n_pieces; p++) {
-      auto word = static_cast<uint32_t>(count);
-      count = (count >> 32) + (atomicAdd(pieces[p] + line, word) + word < word);
+      auto word = static_cast<uint32_t>(count >> piece_bits * p);
+      atomicAdd(pieces[p] + line, p + 1 < n_pieces ? word % (1U << piece_bits) : word);
     }
     return true;
   }
@@ -205,36 +275,54 @@ template <class T> struct tick_cache {
       ticks count = static_cast<int32_t>(pieces[n_pieces - 1][line]);
 #pragma unroll
       for (int p = n_pieces - 2; p >= 0; p--)
-        count = count * (int64_t{1} << 32) + pieces[p][line];
+        count = count * (1 << piece_bits) + pieces[p][line];
       job.add(cells[line], count);
     }
   }
 };
 
-// Whether even a few of the chunk's values share a cell with one near them in their warp. Where
-// they do not, the cache costs more than it saves.
-__device__ inline bool cells_recur(uint32_t cell) {
-  unsigned equal = __match_any_sync(whole_warp, cell);
-  return __syncthreads_count(cell != no_cell && __popc(equal) > 1) > block_threads / 64;
-}
+// Without locality, each pass takes a range of cells whose limbs stay in the L2 cache.
+struct cell_range {
+  uint32_t first;
+  uint32_t count;
+};
 
 template <class T, bool Plain>
 __global__ void __launch_bounds__(block_threads)
-    add_ticks(const __grid_constant__ tick_job job, int64_t first, int64_t end) {
+    add_ticks(const __grid_constant__ tick_job job, int64_t first, int64_t end, cell_range range) {
   __shared__ tick_cache<T> cache;
-  EACH_CHUNK(chunk, first, job.is_done() ? 0 : end) {
-    own_values<T, Plain> mine(job, chunk, end);
-    uint32_t scales[values_per_thread];
+  if (job.is_done())
+    return;
+  if (range.count < job.n_cells && job.report->has_locality) {
+    if (range.first)
+      return;
+    range.count = job.n_cells;
+  }
+  EACH_CHUNK(start, first, end, chunk_values * X_ROUNDS) {
+    bool caches = false;
+#pragma unroll 1
+    for (int64_t chunk = start; chunk < min(end, start + chunk_values * X_ROUNDS);
+         chunk += chunk_values) {
+      own_values<T, Plain> mine(job, chunk, end);
+      uint32_t scales[values_per_thread];
 #pragma unroll
-    for (int j = 0; j < values_per_thread; j++)
-      scales[j] = mine.cells[j] == no_cell ? uint32_t{SCALE_OF_NAN} : job.scales[mine.cells[j]];
-    cache.clear();
-    bool caches = cells_recur(mine.cells[0]) || (!Plain && job.row_start);
+      for (int j = 0; j < values_per_thread; j++) {
+        if (mine.cells[j] - range.first >= range.count)
+          mine.cells[j] = no_cell;
+        scales[j] = mine.cells[j] == no_cell ? uint32_t{SCALE_OF_ZERO}
+                    : X_NARROW               ? job.narrow[mine.cells[j]]
+                                             : job.scales[mine.cells[j]];
+      }
+      if (chunk == start) {
+        cache.clear();
+        caches = cells_recur(mine.cells[0]) || (!Plain && job.row_start);
+      }
 #pragma unroll
-    for (int j = 0; j < values_per_thread; j++) {
-      auto count = ticks_of(mine.values[j], scales[j]);
-      uint32_t cell = mine.cells[j];
-      job.add(caches && cell != no_cell && cache.takes(cell, count) ? no_cell : cell, count);
+      for (int j = 0; j < values_per_thread; j++) {
+        auto count = ticks_of(mine.values[j], scales[j]);
+        uint32_t cell = mine.cells[j];
+        job.add(caches && cell != no_cell && cache.takes(cell, count) ? no_cell : cell, count);
+      }
     }
     if (caches) {
       __syncthreads();
@@ -284,8 +372,17 @@ __global__ void __launch_bounds__(block_threads)
     }
   };
   note(old);
+  pack kept[X_HELD + 1];
+#pragma unroll
+  for (int j = 0; j < X_HELD; j++)
+    if (first + j < end)
+      kept[j] = column[uint64_t{job.sorted_entries[first + j]} * packs];
+#pragma unroll
+  for (int j = 0; j < X_HELD; j++)
+    if (first + j < end)
+      note(kept[j]);
 #pragma unroll 8
-  for (uint32_t at = first; at < end; at++)
+  for (uint32_t at = first + X_HELD; at < end; at++)
     note(column[uint64_t{job.sorted_entries[at]} * packs]);
   uint32_t scales[N];
   decltype(ticks_of(T{}, 0)) counts[N];
@@ -297,8 +394,14 @@ __global__ void __launch_bounds__(block_threads)
     scales[c] = scale_of(largest);
     counts[c] = ticks_of(old.at[c], scales[c]);
   }
+#pragma unroll
+  for (int j = 0; j < X_HELD; j++)
+    if (first + j < end)
+#pragma unroll
+      for (int c = 0; c < N; c++)
+        counts[c] += ticks_of(kept[j].at[c], scales[c]);
 #pragma unroll 4
-  for (uint32_t at = first; at < end; at++) {
+  for (uint32_t at = first + X_HELD; at < end; at++) {
     pack values = column[uint64_t{job.sorted_entries[at]} * packs];
 #pragma unroll
     for (int c = 0; c < N; c++)
