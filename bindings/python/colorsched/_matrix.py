@@ -1,12 +1,22 @@
 """Sparse matrix assembly as a scatter."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-from numpy.typing import ArrayLike
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from . import _c
 from ._calls import Handle, call, copy_of
+from ._frameworks import to_numpy
+from ._layout import scalar_type
+from ._plan import Plan
 from ._sets import Indices, Sets, copy_sets
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
 
 
 class PatternArrays(NamedTuple):
@@ -16,13 +26,18 @@ class PatternArrays(NamedTuple):
     slot_offsets: Indices | None  # set if the element matrices differ in size
 
 
+class Shapes(NamedTuple):
+    matrix: tuple[int, int]
+    elements: Indices  # the rows and columns of each element's matrix
+
+
 class MatrixPattern(PatternArrays):
     """A CSR pattern under SciPy's names, and the place in its data of each element's entries.
 
     `indptr` and `indices` are new copies each time, because SciPy rewrites a matrix's in place.
     """
 
-    __slots__ = ()
+    _shapes: Shapes | None = None  # no field, since callers unpack the four
 
     @property
     def indptr(self) -> Indices:
@@ -31,6 +46,58 @@ class MatrixPattern(PatternArrays):
     @property
     def indices(self) -> Indices:
         return self[1].copy()
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self._known_shapes().matrix
+
+    def assemble(self, element_matrices: ArrayLike, *, threads: int = 0) -> csr_matrix:
+        """Sums the element matrices into a new SciPy matrix, whose arrays are its own.
+
+        They are an (elements, rows, columns) array, a list of matrices, or all entries in the shape
+        of `slots` or flat. The first call makes a plan, which later ones reuse.
+        """
+        from scipy.sparse import csr_matrix  # only this call needs SciPy
+
+        entries = self._entries(element_matrices)
+        scalar_type("element_matrices", entries.dtype)
+        data = self._plan.scatter(np.require(entries, None, ["C", "A"]), threads=threads)
+        return csr_matrix((data, self.indices, self.indptr), shape=self.shape)
+
+    @cached_property
+    def _plan(self) -> Plan:
+        return Plan(self.slots, offsets=self.slot_offsets, n_rows=len(self[1]))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_shapes": self._shapes}  # the plan would double the size
+
+    def _known_shapes(self) -> Shapes:
+        if self._shapes is None:
+            raise ValueError("this pattern has no shape, since matrix_pattern did not make it")
+        return self._shapes
+
+    def _entries(self, matrices: Any) -> NDArray[Any]:
+        wanted = self._known_shapes().elements
+        if isinstance(matrices, list | tuple) and {np.ndim(each) for each in matrices} == {2}:
+            shapes = np.array([np.shape(each) for each in matrices])
+            entries = np.concatenate([to_numpy(each).ravel() for each in matrices])
+        else:
+            entries = to_numpy(matrices)
+            if entries.shape in (self.slots.shape, (self.slots.size,)):
+                return entries.ravel()
+            if entries.ndim != 3:
+                raise ValueError(
+                    f"`element_matrices` has shape {entries.shape}; it must be "
+                    f"({len(wanted)}, rows, columns) or ({self.slots.size},)"
+                )
+            shapes = np.broadcast_to(entries.shape[1:], (len(entries), 2))
+        if len(shapes) != len(wanted):
+            raise ValueError(f"there are {len(shapes)} matrices for {len(wanted)} elements")
+        if (wrong := np.argwhere(shapes != wanted)).size:
+            at = wrong[0, 0]
+            given, needed = (tuple(each[at].tolist()) for each in (shapes, wanted))
+            raise ValueError(f"the matrix of element {at} has shape {given}; it must be {needed}")
+        return entries.ravel()
 
 
 def matrix_pattern(
@@ -41,20 +108,37 @@ def matrix_pattern(
     strict: bool = False,
     block: int = 1,
     full_diagonal: bool = False,
+    column_dofs: ArrayLike | None = None,
+    column_offsets: ArrayLike | None = None,
+    n_columns: int | None = None,
+    column_block: int = 1,
 ) -> MatrixPattern:
-    """The square pattern in which each element couples all of its `dofs`, given as Plan's `cells`.
+    """The pattern in which each element couples all of its `dofs`, given as Plan's `cells`.
 
     Index i stands for the `block` rows from i * block on, and a negative one drops its row and
     column, or with `strict` is refused. `full_diagonal` keeps the diagonal even in rows that no
     element writes.
+
+    With `column_dofs` it is rectangular: `dofs` give each element's rows, and these its columns.
+    `column_offsets`, `n_columns` and `column_block` are to them as `offsets`, `n_rows` and `block`.
     """
-    sets = Sets(dofs, offsets, n_rows, strict)
+    rows = columns = Sets(dofs, offsets, n_rows, strict)
+    if column_dofs is not None:
+        columns = Sets(column_dofs, column_offsets, n_columns, strict)
+    elif column_offsets is not None or n_columns is not None or column_block != 1:
+        raise ValueError("`column_offsets`, `n_columns` and `column_block` need `column_dofs`")
+    else:
+        column_block = block
     options = _c.MatrixOptions(
-        row_block=block, column_block=block, full_diagonal=bool(full_diagonal)
+        row_block=block, column_block=column_block, full_diagonal=bool(full_diagonal)
     )
-    matrix = Handle("matrix_create", sets.view(), None, options)
+    column_view = None if columns is rows else columns.view()
+    matrix = Handle("matrix_create", rows.view(), column_view, options)
     pattern, slots = _c.Csr(), _c.Sets()
     call("matrix_pattern", matrix, pattern)
     call("matrix_slots", matrix, slots)
     indptr = copy_of(pattern.offsets, pattern.n_rows + 1)
-    return MatrixPattern(indptr, copy_of(pattern.columns, int(indptr[-1])), *copy_sets(slots))
+    made = MatrixPattern(indptr, copy_of(pattern.columns, int(indptr[-1])), *copy_sets(slots))
+    sizes = rows.arities() * block, columns.arities() * column_block
+    made._shapes = Shapes((pattern.n_rows, pattern.n_columns), np.stack(sizes, axis=1))
+    return made

@@ -82,16 +82,20 @@ class Sets:
         highest = int(self.cells.max(initial=-1))
         self.n_rows = highest + 1 if n_rows is None else operator.index(n_rows)
 
+    def arities(self) -> Indices:
+        if self.offsets is None:
+            return np.full(self.n_elements, self.view().arity, np.int32)
+        return np.diff(self.offsets)
+
     def element_points(self, given: ArrayLike) -> NDArray[np.float64]:
         """Points per element as they are, and points per row as each element's mean."""
         points = np.require(to_numpy(given), np.float64, ["C", "A"])
         check_points_shape(points.shape, self.n_elements, self.n_rows)
         if len(points) == self.n_elements:
             return points
-        arities = self.view().arity if self.offsets is None else np.diff(self.offsets)
         rows = self.cells.ravel()
         listed = (rows >= 0) & (rows < self.n_rows)
-        elements, rows = np.repeat(np.arange(self.n_elements), arities)[listed], rows[listed]
+        elements, rows = np.repeat(np.arange(self.n_elements), self.arities())[listed], rows[listed]
         sums = [np.bincount(elements, axis[rows], self.n_elements) for axis in points.T]
         sizes = np.maximum(np.bincount(elements, minlength=self.n_elements), 1)
         return np.stack([total / sizes for total in sums], axis=1, dtype=np.float64)

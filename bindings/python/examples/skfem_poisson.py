@@ -2,7 +2,6 @@
 
 import numpy as np
 import skfem
-from scipy.sparse import csr_matrix
 from skfem.models.poisson import laplace, unit_load
 
 import colorsched
@@ -11,18 +10,12 @@ import colorsched
 def main() -> None:
     basis = skfem.Basis(skfem.MeshTet().refined(3), skfem.ElementTetP2())
     pattern = colorsched.matrix_pattern(basis.element_dofs.T)
-    plan = colorsched.Plan(pattern.slots, n_rows=len(pattern.indices))
-
-    # Only these lines recur when the coefficients change.
-    def assemble(form: skfem.BilinearForm) -> csr_matrix:
-        # scikit-fem's element matrices have the trial function first, and ours the test function.
-        element_matrices = form.elemental(basis).tolocal().transpose(0, 2, 1)
-        data = plan.scatter(element_matrices.reshape(pattern.slots.shape))
-        return csr_matrix((data, pattern.indices, pattern.indptr))
 
     # Advection is not symmetric, so it would show a transposed matrix.
     for form in skfem.BilinearForm(lambda u, v, _: u.grad[0] * v), laplace:
-        matrix, expected = assemble(form), form.assemble(basis)
+        # scikit-fem's element matrices have the trial function first, and ours the test function.
+        matrix = pattern.assemble(form.elemental(basis).tolocal().transpose(0, 2, 1))
+        expected = form.assemble(basis)
         difference = abs(matrix - expected).max() / abs(expected).max()
         assert difference < 1e-14, difference
 
