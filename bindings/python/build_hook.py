@@ -61,15 +61,22 @@ def make(*targets: Path) -> None:
 class MakeHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self.folder = tempfile.TemporaryDirectory(prefix="colorsched-")
-        library, command = Path(self.folder.name, LIBRARY), Path(self.folder.name, "colorsched")
-        make(library, command)
+        parts = os.environ.get("COLORSCHED_WHEEL_PARTS")  # `make wheel` has built them already
+        folder = Path(parts or self.folder.name)
+        library, command = folder / LIBRARY, folder / "colorsched"
+        if parts:
+            build_data["force_include"][str(folder / "licenses")] = "colorsched/licenses"
+            build_data["force_include"][str(command)] = "colorsched/colorsched"
+            command = ROOT / "bindings/python/launcher.py"
+        else:
+            make(library, command)
         if version == "editable":
             installed = ROOT / "bindings/python/colorsched" / LIBRARY
             installed.unlink(missing_ok=True)  # a running program may have it mapped
             shutil.copy(library, installed)
         else:
             build_data["force_include"][str(library.resolve())] = f"colorsched/{LIBRARY}"
-        build_data["shared_scripts"][str(command)] = command.name
+        build_data["shared_scripts"][str(command)] = "colorsched"
         build_data["pure_python"] = False
         build_data["tag"] = "py3-none-" + re.sub(r"[-.]", "_", sysconfig.get_platform())
 

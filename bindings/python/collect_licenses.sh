@@ -1,0 +1,27 @@
+#!/bin/sh
+# Copies the licences of what the wheel bundles into the folder $1. `make wheel` runs it.
+set -eu
+folder=$1
+mkdir -p "$folder"
+
+# Debian's copyright files refer to these for the full texts.
+for text in Apache-2.0 GPL-3 LGPL-2.1; do cp "/usr/share/common-licenses/$text" "$folder"; done
+
+packages="libgomp1 libjansson4 libxxhash-dev"
+[ "$METIS" = 0 ] || packages="$packages libmetis5"
+for package in $packages; do cp "/usr/share/doc/$package/copyright" "$folder/$package"; done
+{
+  echo "The libraries were built from these source packages of $(head -n 1 /etc/issue.net):"
+  # shellcheck disable=SC2086 # a list of words
+  dpkg-query -W -f='${Package}: ${source:Package} ${source:Version}\n' $packages
+} >"$folder/SOURCES"
+
+[ "$CUDA" = 1 ] || exit 0
+if [ ! -f "$CUDA_EULA" ]; then
+  echo "The CUDA toolkit's licence was not found. Name it: make wheel CUDA_EULA=FILE" >&2
+  exit 1
+fi
+cp "$CUDA_EULA" "$folder/cuda-runtime"
+# CUB's licence stands only at the top of its headers.
+scan=$(find -L "$CUDA_HOME/include" -path '*/cub/device/device_scan.cuh' | head -n 1)
+sed '/^$/q' "$scan" >"$folder/cub"

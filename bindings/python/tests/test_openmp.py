@@ -1,0 +1,25 @@
+"""PyTorch brings an OpenMP of its own, and so does the wheel."""
+
+import importlib.util
+import subprocess
+import sys
+
+import pytest
+
+JOB = """
+torch.set_num_threads(2)
+index = torch.arange(200_000) % 100
+plan = colorsched.Plan(index)
+for _ in range(3):
+    values = torch.ones(200_000, 4) * 2
+    assert (colorsched.scatter(values, index, 100, threads=2) == 4000).all()
+    assert (plan.scatter(values, threads=2) == 4000).all()
+"""
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="PyTorch is not installed")
+@pytest.mark.parametrize("modules", ["torch, colorsched", "colorsched, torch"])
+def test_threads_of_both_work_whichever_loads_first(modules):
+    command = [sys.executable, "-c", f"import {modules}\n{JOB}"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result.stderr
