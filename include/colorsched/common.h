@@ -60,11 +60,17 @@ typedef struct colorsched_error {
   char message[996];
 } colorsched_error;
 
+/* The types of 16 bits are combined in f32 or better, and rounded once. A complex scalar is its
+ * real part and then its imaginary one, and is summed part by part. */
 typedef enum colorsched_type {
   COLORSCHED_F64 = 0,
   COLORSCHED_F32 = 1,
   COLORSCHED_I32 = 2,
-  COLORSCHED_I64 = 3
+  COLORSCHED_I64 = 3,
+  COLORSCHED_F16 = 4,
+  COLORSCHED_BF16 = 5,
+  COLORSCHED_COMPLEX_F64 = 6,
+  COLORSCHED_COMPLEX_F32 = 7
 } colorsched_type;
 
 /* The version of the library in use, as "major.minor.patch". */

@@ -17,13 +17,19 @@ colorsched_order_free_workspace(const colorsched_sets *sets, const colorsched_ru
 
 /* colorsched_scatter with no plan. Unless it is replaced, what a row held counts as one of its
  * values. The sets have the fixed form, and their `device` is that of `how`; give mixed ones as
- * elements of one entry. The rows may have at most 2^32 - 2 scalars in all.
+ * elements of one entry. The rows may have at most 2^32 - 2 real scalars in all.
  *
  * A bad index is skipped. The CPU then reports it, and on a GPU colorsched_order_free_status does.
  */
 COLORSCHED_API colorsched_status colorsched_order_free_scatter(
     const colorsched_sets *sets, const colorsched_runner_options *how, const void *values,
     void *out, void *workspace, size_t bytes, void *stream, colorsched_error *error);
+
+/* The same for any layout, which never changes the bits. */
+COLORSCHED_API colorsched_status colorsched_order_free_scatter_strided(
+    const colorsched_sets *sets, const colorsched_runner_options *how,
+    const colorsched_array *values, const colorsched_array *out, void *workspace, size_t bytes,
+    void *stream, colorsched_error *error);
 
 /* Waits for `stream`, and reports the first bad index in the last scatter with these sets and this
  * workspace. The indices are not read again. */
@@ -34,9 +40,9 @@ COLORSCHED_API colorsched_status colorsched_order_free_status(const colorsched_s
 /* The workspace of a reduction on a GPU. The CPU needs none, and takes NULL. */
 #define COLORSCHED_REDUCE_BYTES 20480
 
-/* Combines `n` reals, of width 1, into the scalar `result`. A sum is exact, and rounded once; that
- * of nothing is -0. For a minimum or maximum `position`, unless NULL, gets the lowest index that
- * has it, or -1 if `n` is 0. `n` is at most COLORSCHED_MAX_COUNT. */
+/* Combines `n` values of f64 or f32, of width 1, into the scalar `result`. A sum is exact, and
+ * rounded once; that of nothing is -0. For a minimum or maximum `position`, unless NULL, gets the
+ * lowest index that has it, or -1 if `n` is 0. `n` is at most COLORSCHED_MAX_COUNT. */
 COLORSCHED_API colorsched_status colorsched_reduce(const colorsched_runner_options *how, int64_t n,
                                                    const void *values, void *result,
                                                    int64_t *position, void *workspace, void *stream,
@@ -58,7 +64,7 @@ typedef enum colorsched_stage {
 } colorsched_stage;
 
 /* One stage of colorsched_order_free_scatter, for a sum of reals; all three take the same
- * arguments. Each scalar of `out` has one of `scales` and two neighboring `limbs`, which are
+ * arguments. Each real scalar of `out` has one of `scales` and two neighboring `limbs`, which are
  * aligned as a workspace is. Unless it is replaced, a shared row must hold the same everywhere, and
  * that counts once. A row has at most COLORSCHED_MAX_COUNT values in all.
  *

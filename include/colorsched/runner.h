@@ -24,11 +24,16 @@ typedef enum colorsched_engine {
   COLORSCHED_ENGINE_STRANDS = 5 /* a warp or CPU thread takes elements in order; no scatter */
 } colorsched_engine;
 
-/* Integer sums wrap. For MIN and MAX, -0 is below +0 and a NaN wins. */
+/* Integer sums wrap. For MIN and MAX, -0 is below +0 and a NaN wins.
+ *
+ * MEAN divides a row's sum by the number of its values, and always replaces; it takes no integers.
+ * In a runner, means and the types of 16 bits need the gather engine, and so values in memory and a
+ * plan of lists that is not ordered. */
 typedef enum colorsched_op {
   COLORSCHED_ADD = 0,
   COLORSCHED_MIN = 1,
-  COLORSCHED_MAX = 2
+  COLORSCHED_MAX = 2,
+  COLORSCHED_MEAN = 3
 } colorsched_op;
 
 /* Writes the one scalar that `op` leaves any value unchanged with: for a sum of reals -0, for a
@@ -196,12 +201,18 @@ COLORSCHED_API colorsched_status colorsched_scatter(colorsched_runner *runner, c
 
 #define COLORSCHED_MAX_SEPARATE 9
 
+/* In place of any stride of values: it does not step at all. */
+#define COLORSCHED_BROADCAST INT64_MIN
+
 /* Values or rows in any regular layout. Strides count scalars and may be negative; 0 means packed:
  * a `stride` of 0 is the width where a row's components lie side by side, and 1 otherwise.
  *
  * Component w of row or entry i is data[i * stride + w * component_stride], or separate[w][i *
  * stride] if `data` is NULL. With `element_stride`, for values of fixed arity, corner c of element
- * e lies at e * element_stride + c * stride in place of i * stride. */
+ * e lies at e * element_stride + c * stride in place of i * stride. So with that and
+ * a `stride` of COLORSCHED_BROADCAST, an element has one value for all its corners.
+ *
+ * The components of a complex row or value must lie side by side. */
 typedef struct colorsched_array {
   size_t struct_size;
   void *data;

@@ -27,8 +27,8 @@ colorsched_status scatter(const colorsched_detail_call &call, const colorsched_a
   const colorsched_detail_sets &sets = call.sets;
   if (!sets.boxes.dims)
     return run_scatter<Op>(call, values, out, stream, error);
-  int64_t box_stride =
-      values.element_stride ? values.element_stride : sets.max_arity * values.stride;
+  int64_t box_stride = values.element_stride ? colorsched_detail_element_step(&values)
+                                             : sets.max_arity * values.stride;
   stored_cells<typename Op::scalar> cells{values, box_stride, sets.boxes.extent[0],
                                           sets.boxes.extent[1]};
   return run_boxes<Op>(call, cells, out, stream, error);

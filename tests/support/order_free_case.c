@@ -13,13 +13,6 @@ static void *zeros(size_t bytes) {
   return memory;
 }
 
-static void *dirty_workspace(size_t bytes, colorsched_device device) {
-  void *dirt = memset(zeros(bytes), 0xa5, bytes);
-  void *workspace = placed_copy(dirt, bytes, device);
-  free(dirt);
-  return workspace;
-}
-
 /* All arrays are on the host. Returns what the scatter, or else its status, reports. */
 static colorsched_error scatter(const colorsched_sets *sets, const colorsched_runner_options *how,
                                 const void *values, void *out) {

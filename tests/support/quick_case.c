@@ -327,3 +327,12 @@ void assert_matrices_agree(colorsched_device device, uint64_t seed) {
     sample_free(made + i);
   }
 }
+
+void *dirty_workspace(size_t bytes, colorsched_device device) {
+  void *dirt = malloc(bytes + 1);
+  if (!dirt)
+    abort();
+  void *workspace = placed_copy(memset(dirt, 0xa5, bytes), bytes, device);
+  free(dirt);
+  return workspace;
+}

@@ -11,6 +11,9 @@ extern "C" {
 /* NULL for NULL. */
 void *placed_copy(const void *from, size_t bytes, colorsched_device device);
 
+/* The same, for memory whose content must not matter. */
+void *dirty_workspace(size_t bytes, colorsched_device device);
+
 /* A copy of the arrays on `device`, no longer than they must be. */
 colorsched_sets place_sets(const colorsched_sets *sets, colorsched_device device);
 void free_placed_sets(colorsched_sets *placed);

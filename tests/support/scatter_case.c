@@ -34,7 +34,7 @@ static void *allocated(size_t bytes) {
   case TYPE:                                                                                       \
     return (double)((const colorsched_detail_##type *)array)[i];
 static double get(const void *array, colorsched_type type, int64_t i) {
-  switch (type) { COLORSCHED_DETAIL_TYPES(GET_CASE, ) }
+  switch ((int)type) { COLORSCHED_DETAIL_TYPES(GET_CASE, ) }
   abort();
 }
 
@@ -43,11 +43,11 @@ static double get(const void *array, colorsched_type type, int64_t i) {
     ((colorsched_detail_##type *)array)[i] = (colorsched_detail_##type)value;                      \
     break;
 static void set(void *array, colorsched_type type, int64_t i, double value) {
-  switch (type) { COLORSCHED_DETAIL_TYPES(SET_CASE, ) }
+  switch ((int)type) { COLORSCHED_DETAIL_TYPES(SET_CASE, ) }
 }
 
 static double combined(colorsched_op op, double old, double value) {
-  switch (op) {
+  switch ((int)op) {
   case COLORSCHED_ADD:
     return old + value;
   case COLORSCHED_MIN:

@@ -57,7 +57,7 @@ typedef struct number {
 } number;
 
 static number number_at(const result *r, int64_t cell) {
-  switch (r->job->request.running.type) {
+  switch ((int)r->job->request.running.type) {
   case COLORSCHED_F64:
     return (number){.real = ((const double *)r->out)[cell]};
   case COLORSCHED_F32:

@@ -15,7 +15,7 @@ typedef struct run_state {
 } run_state;
 
 static void store_one(colorsched_type type, void *scalar) {
-  switch (type) {
+  switch ((int)type) {
   case COLORSCHED_F64:
     *(double *)scalar = 1;
     break;

@@ -47,7 +47,7 @@ int write_vtk(void *context, FILE *file) {
 }
 
 static const char *vtk_type(colorsched_type type) {
-  switch (type) {
+  switch ((int)type) {
   case COLORSCHED_F64:
     return "double";
   case COLORSCHED_F32:

@@ -39,9 +39,12 @@ typedef enum colorsched_detail_call_kind {
  */
 typedef struct colorsched_detail_call {
   colorsched_detail_engine engine;
-  const void *tables; /* the engine's own struct, in host memory */
-  colorsched_type type;
+  const void *tables;   /* the engine's own struct, in host memory */
+  colorsched_type type; /* it and `op` are of those in scalars.h, in which values are combined */
   colorsched_op op;
+  colorsched_type stored; /* `type`, or one of 16 bits */
+  int32_t is_complex;     /* then `width` counts both parts */
+  int32_t is_mean;
   int32_t replace;
   int32_t bounded; /* no addition rounds, so a relay need not wait */
   int32_t width;
@@ -96,13 +99,18 @@ COLORSCHED_SHARED int32_t colorsched_detail_row(const colorsched_detail_sets *se
                           : sets->rows[colorsched_detail_first(sets, element) + corner];
 }
 
-/* Where an entry's value lies, in scalars. Resolved values have an element_stride only if the
- * entries are not evenly spaced. */
+/* Resolved values have an element_stride only if the entries are not evenly spaced. So that one
+ * keeps its name for a broadcast, where the other two become 0. */
+COLORSCHED_SHARED int64_t colorsched_detail_element_step(const colorsched_array *values) {
+  return values->element_stride == COLORSCHED_BROADCAST ? 0 : values->element_stride;
+}
+
+/* Where an entry's value lies, in scalars. */
 COLORSCHED_SHARED int64_t colorsched_detail_offset(const colorsched_array *values, int32_t arity,
                                                    int64_t entry) {
-  return values->element_stride
-             ? entry / arity * values->element_stride + entry % arity * values->stride
-             : entry * values->stride;
+  return values->element_stride ? entry / arity * colorsched_detail_element_step(values) +
+                                      entry % arity * values->stride
+                                : entry * values->stride;
 }
 
 #endif

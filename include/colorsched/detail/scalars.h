@@ -1,6 +1,6 @@
-/* Internal, outside the compatibility promise: the scalar types and the operations. All dispatch on
- * either, on both devices, is generated from these two lists, which are in the order of their
- * enums. A switch on one has no default, so that the compiler names it when a value is added. */
+/* Internal, outside the compatibility promise: the types and operations that values are combined
+ * in; the other public ones come down to these. All dispatch on either, on both devices, is
+ * generated from these two lists, which are in the order of their enums. */
 #ifndef COLORSCHED_DETAIL_SCALARS_H
 #define COLORSCHED_DETAIL_SCALARS_H
 
@@ -58,12 +58,12 @@ enum {
 
 /* Both give NULL for a value that is in no list. */
 static inline const char *colorsched_detail_type_name(colorsched_type type) {
-  switch (type) { COLORSCHED_DETAIL_TYPES(COLORSCHED_DETAIL_NAME_CASE, ) }
+  switch ((int)type) { COLORSCHED_DETAIL_TYPES(COLORSCHED_DETAIL_NAME_CASE, ) }
   return NULL;
 }
 
 static inline const char *colorsched_detail_op_name(colorsched_op op) {
-  switch (op) { COLORSCHED_DETAIL_OPS(COLORSCHED_DETAIL_NAME_CASE, ) }
+  switch ((int)op) { COLORSCHED_DETAIL_OPS(COLORSCHED_DETAIL_NAME_CASE, ) }
   return NULL;
 }
 

@@ -24,7 +24,7 @@ template <class T> struct stored_lists {
   colorsched_detail_sets sets;
 
   __device__ T operator()(int element, int corner, int w) const {
-    int64_t first = values.element_stride ? element * values.element_stride
+    int64_t first = values.element_stride ? element * colorsched_detail_element_step(&values)
                                           : colorsched_detail_first(&sets, element) * values.stride;
     return component<T>(values, w)[first + corner * values.stride];
   }

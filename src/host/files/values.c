@@ -20,7 +20,7 @@ int64_t sink_pads(const value_sink *sink) {
 
 static void store(value_sink *sink, scalar value) {
   int64_t at = sink->n_stored++;
-  switch (sink->type) {
+  switch ((int)sink->type) {
   case COLORSCHED_F64:
     ((double *)sink->values)[at] = value.real;
     break;
@@ -104,6 +104,8 @@ colorsched_status colorsched_input_read_values(const colorsched_input *input, co
     return FAIL_NULL(error, input ? "path" : "input");
   if (!colorsched_type_size(type))
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`type` %d is no colorsched_type", (int)type);
+  if (type > COLORSCHED_I64)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "values are read as f64, f32, i32 or i64");
   if (width < 1)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`width` is %" PRId64 ", not 1 or more", width);
   source in;

@@ -27,7 +27,7 @@ typedef struct value_sink {
 } value_sink;
 
 static inline bool sink_takes_integers(const value_sink *sink) {
-  switch (sink->type) {
+  switch ((int)sink->type) {
   case COLORSCHED_I32:
   case COLORSCHED_I64:
     return true;

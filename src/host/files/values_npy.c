@@ -27,7 +27,7 @@ static bool convert(const npy *file, const value_sink *sink, uint64_t bits, scal
     value->real = type == COLORSCHED_F32 ? (float)bits : (double)bits;
     return !integer_wanted;
   }
-  switch (type) {
+  switch ((int)type) {
   case COLORSCHED_F64:
     value->real = (double)integer;
     break;

@@ -24,7 +24,7 @@ static bool get_value(void *context, int64_t index, bool filler, scalar *value) 
     double number = word_real(sink->in, table_number(&file->rows, cell), COLORSCHED_F64);
     return number == 0 || number == -1 || isnan(number);
   }
-  switch (sink->type) {
+  switch ((int)sink->type) {
   case COLORSCHED_I32:
     value->integer = table_integer(&file->rows, cell, "an i32 value", INT32_MIN, INT32_MAX);
     break;

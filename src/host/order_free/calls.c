@@ -24,28 +24,42 @@ static colorsched_status read_fixed_sets(const colorsched_sets *given, colorsche
   return COLORSCHED_OK;
 }
 
+/* A scatter whose sets and options have passed. */
+typedef struct checked_scatter {
+  scatter_job job;
+  colorsched_detail_call call;
+  const backend *device;
+  size_t workspace_bytes;
+} checked_scatter;
+
 static colorsched_status prepare(const colorsched_sets *sets,
-                                 const colorsched_runner_options *given, scatter_job *job,
-                                 const backend **device, size_t *bytes, colorsched_error *error) {
+                                 const colorsched_runner_options *given, checked_scatter *made,
+                                 colorsched_error *error) {
   colorsched_runner_options how;
-  TRY(read_how(given, &how, device, error));
-  *job = (scatter_job){.type = how.type,
-                       .op = how.op,
-                       .replace = how.replace,
+  scatter_job *job = &made->job;
+  TRY(read_how(given, &how, &made->device, error));
+  colorsched_detail_call call = call_for(&how);
+  *job = (scatter_job){.type = call.type,
+                       .op = call.op,
+                       .stored = call.stored,
+                       .is_mean = call.is_mean,
+                       .replace = call.replace,
                        .threads = threads_of(&how),
-                       .width = (uint32_t)how.width};
+                       .width = (uint32_t)call.width};
   TRY(read_fixed_sets(sets, &job->sets, error));
   if (job->sets.device != how.device)
     return FAIL(error, COLORSCHED_ERROR_INVALID,
                 "the sets must lie on the device of `how`, and say so in their `device`");
-  if (job->sets.n_rows * how.width >= UINT32_MAX)
+  if (job->sets.n_rows * call.width >= UINT32_MAX)
     return FAIL(error, COLORSCHED_ERROR_LIMIT,
                 "the rows have %" PRId64 " scalars, past the limit of %u",
-                job->sets.n_rows * how.width, UINT32_MAX - 1);
+                job->sets.n_rows * call.width, UINT32_MAX - 1);
   job->n_entries = (uint32_t)(job->sets.n_elements * job->sets.arity);
-  job->n_cells = (uint32_t)(job->sets.n_rows * how.width);
-  TRY((*device)->order_free->workspace_bytes(job, bytes, error));
-  *bytes += sizeof *job->report;
+  job->n_cells = (uint32_t)(job->sets.n_rows * call.width);
+  made->call = call;
+  made->call.sets.max_arity = (int32_t)job->sets.arity;
+  TRY(made->device->order_free->workspace_bytes(job, &made->workspace_bytes, error));
+  made->workspace_bytes += sizeof *job->report;
   return COLORSCHED_OK;
 }
 
@@ -58,18 +72,19 @@ colorsched_status check_aligned(const void *memory, const char *name, colorsched
   return COLORSCHED_OK;
 }
 
-static colorsched_status run(scatter_job *job, const backend *device, const void *values, void *out,
-                             void *workspace, void *stream, colorsched_error *error) {
+static colorsched_status run(checked_scatter *scatter, const colorsched_array *values,
+                             const colorsched_array *out, void *workspace, void *stream,
+                             colorsched_error *error) {
+  scatter_job *job = &scatter->job;
   TRY(check_aligned(workspace, "workspace", error));
-  if (job->n_entries && !values)
-    return FAIL_NULL(error, "values");
-  if (job->n_cells && !out && (job->n_entries || job->is_staged))
-    return FAIL_NULL(error, "out");
-  job->values = values;
-  job->out = out;
+  scatter->call.sets.n_entries = job->n_entries;
+  TRY(resolve_values(&scatter->call, values, &job->values, error));
+  /* `out` may be NULL if nothing can touch it. */
+  scatter->call.sets.n_entries = job->n_cells && (job->n_entries || job->is_staged);
+  TRY(resolve_rows(&scatter->call, out, &job->out, error));
   job->report = workspace;
-  TRY(device->order_free->scatter(job, stream, error));
-  return device->is_host && runs_stage(job, COLORSCHED_STAGE_SCALES)
+  TRY(scatter->device->order_free->scatter(job, stream, error));
+  return scatter->device->is_host && runs_stage(job, COLORSCHED_STAGE_SCALES)
              ? colorsched_order_free_status(&job->sets, workspace, stream, error)
              : COLORSCHED_OK;
 }
@@ -82,9 +97,25 @@ colorsched_status colorsched_order_free_workspace(const colorsched_sets *sets,
   colorsched_sets counts = colorsched_sets_defaults();
   TRY(struct_read(&counts, sets, "sets", error));
   counts.indices = bytes; /* they need not exist yet, and are not read */
-  scatter_job job;
-  const backend *device;
-  return prepare(&counts, how, &job, &device, bytes, error);
+  checked_scatter scatter;
+  TRY(prepare(&counts, how, &scatter, error));
+  *bytes = scatter.workspace_bytes;
+  return COLORSCHED_OK;
+}
+
+colorsched_status colorsched_order_free_scatter_strided(const colorsched_sets *sets,
+                                                        const colorsched_runner_options *how,
+                                                        const colorsched_array *values,
+                                                        const colorsched_array *out,
+                                                        void *workspace, size_t bytes, void *stream,
+                                                        colorsched_error *error) {
+  checked_scatter scatter;
+  TRY(prepare(sets, how, &scatter, error));
+  if (workspace && bytes < scatter.workspace_bytes)
+    return FAIL(error, COLORSCHED_ERROR_INVALID,
+                "`workspace` has %zu bytes, but the scatter needs %zu", bytes,
+                scatter.workspace_bytes);
+  return run(&scatter, values, out, workspace, stream, error);
 }
 
 colorsched_status colorsched_order_free_scatter(const colorsched_sets *sets,
@@ -92,14 +123,10 @@ colorsched_status colorsched_order_free_scatter(const colorsched_sets *sets,
                                                 const void *values, void *out, void *workspace,
                                                 size_t bytes, void *stream,
                                                 colorsched_error *error) {
-  scatter_job job;
-  const backend *device;
-  size_t needed;
-  TRY(prepare(sets, how, &job, &device, &needed, error));
-  if (workspace && bytes < needed)
-    return FAIL(error, COLORSCHED_ERROR_INVALID,
-                "`workspace` has %zu bytes, but the scatter needs %zu", bytes, needed);
-  return run(&job, device, values, out, workspace, stream, error);
+  colorsched_array from = colorsched_array_strided(values, 0, 0);
+  colorsched_array to = colorsched_array_strided(out, 0, 0);
+  return colorsched_order_free_scatter_strided(sets, how, &from, &to, workspace, bytes, stream,
+                                               error);
 }
 
 colorsched_status colorsched_order_free_stage(colorsched_stage stage, const colorsched_sets *sets,
@@ -107,24 +134,24 @@ colorsched_status colorsched_order_free_stage(colorsched_stage stage, const colo
                                               const void *values, void *out, int32_t *scales,
                                               int64_t *limbs, void *workspace, void *stream,
                                               colorsched_error *error) {
-  scatter_job job;
-  const backend *device;
-  size_t unused;
-  TRY(prepare(sets, how, &job, &device, &unused, error));
+  checked_scatter scatter;
+  scatter_job *job = &scatter.job;
+  TRY(prepare(sets, how, &scatter, error));
   if ((unsigned)stage > COLORSCHED_STAGE_ROUND)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "unknown `stage` %d", (int)stage);
-  if (!needs_ticks(&job))
-    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
-                "only a sum of reals has stages: other results can be combined as they are");
-  if (job.n_cells) {
+  if (!needs_ticks(job) || job->is_mean)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "only a sum of reals has stages");
+  if (job->n_cells) {
     TRY(check_aligned(scales, "scales", error));
     TRY(check_aligned(limbs, "limbs", error));
   }
-  job.is_staged = true;
-  job.stage = stage;
-  job.scales = (uint32_t *)scales;
-  job.limbs = (uint64_t *)limbs;
-  return run(&job, device, values, out, workspace, stream, error);
+  job->is_staged = true;
+  job->stage = stage;
+  job->scales = (uint32_t *)scales;
+  job->limbs = (uint64_t *)limbs;
+  colorsched_array from = colorsched_array_strided(values, 0, 0);
+  colorsched_array to = colorsched_array_strided(out, 0, 0);
+  return run(&scatter, &from, &to, workspace, stream, error);
 }
 
 colorsched_status colorsched_order_free_status(const colorsched_sets *sets, const void *workspace,

@@ -3,7 +3,9 @@
 #define COLORSCHED_ORDER_FREE_JOBS_H
 
 #include "backend/backend.h"
+#include "colorsched.h"
 #include "order_free/rounding.h"
+#include "support/stored.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -19,20 +21,23 @@ typedef struct __attribute__((aligned(16))) scatter_report {
 
 typedef struct scatter_job {
   colorsched_sets sets; /* fixed, and with no stride of 0 */
-  colorsched_type type;
+  colorsched_type type; /* these five are those of a colorsched_detail_call */
   colorsched_op op;
+  colorsched_type stored;
+  bool is_mean;
   bool replace;
   int threads;
   uint32_t width;
   uint32_t n_entries;
-  uint32_t n_cells; /* the scalars of `out` */
-  const void *values;
-  void *out;
+  uint32_t n_cells;        /* the scalars of `out` */
+  colorsched_array values; /* both resolved */
+  colorsched_array out;
   scatter_report *report;
   bool is_staged; /* only `stage` runs, on the caller's arrays; otherwise the workspace has those */
   colorsched_stage stage;
   uint32_t *scales;
   uint64_t *limbs;
+  uint32_t *degrees; /* per row, for a mean */
 } scatter_job;
 
 static inline bool runs_stage(const scatter_job *job, colorsched_stage stage) {
@@ -47,6 +52,17 @@ COLORSCHED_SHARED int64_t index_of_entry(const colorsched_sets *sets, uint32_t e
   }
   return sets->index_type == COLORSCHED_I32 ? ((const int32_t *)sets->indices)[at]
                                             : ((const int64_t *)sets->indices)[at];
+}
+
+COLORSCHED_SHARED void *value_of_entry(const scatter_job *job, int64_t scalar_bytes, uint32_t entry,
+                                       uint32_t w) {
+  return scalar_in(&job->values, scalar_bytes,
+                   colorsched_detail_offset(&job->values, (int32_t)job->sets.arity, entry), w);
+}
+
+COLORSCHED_SHARED void *scalar_of_row(const scatter_job *job, int64_t scalar_bytes, int64_t row,
+                                      uint32_t w) {
+  return scalar_in(&job->out, scalar_bytes, row * job->out.stride, w);
 }
 
 enum { SKIPPED_ROW = -1, BAD_ROW = -2 };

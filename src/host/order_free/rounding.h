@@ -3,9 +3,7 @@
 #define COLORSCHED_ORDER_FREE_ROUNDING_H
 
 #include "colorsched.h"
-
-#include <math.h>
-#include <stdbool.h>
+#include "support/stored.h"
 
 /* A bound's report has a word for each. */
 enum { LARGEST_VALUE, LARGEST_SUM, REPORT_WORDS };
@@ -23,9 +21,8 @@ typedef struct rounding_job {
 /* NULL for none. */
 COLORSCHED_SHARED double *scalar_to_round(const rounding_job *job, int64_t place, int32_t w) {
   int64_t row = job->rows ? job->rows[place] : place;
-  double *column = job->array.data ? (double *)job->array.data + w * job->array.component_stride
-                                   : (double *)job->array.separate[w];
-  return row < 0 ? NULL : column + row * job->array.stride;
+  return row < 0 ? NULL
+                 : (double *)scalar_in(&job->array, sizeof(double), row * job->array.stride, w);
 }
 
 /* A sum may be too large for the bound's shift. */

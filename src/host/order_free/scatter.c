@@ -13,127 +13,165 @@
 enum { VALUES_PER_THREAD = 1 << 14, THREADS_PER_COMPONENT = 8 };
 
 typedef struct own_rows {
-  const scatter_job *job;
+  scatter_job job; /* a copy, which the loops' stores cannot seem to change */
   uint32_t first;
   uint32_t count;
-  ticks *sums;      /* per cell, in the memory of its limbs */
-  uint32_t *scales; /* per cell */
+  ticks *sums; /* per cell, in the memory of its limbs */
 } own_rows;
 
-/* Runs the statement for each value on the thread's rows, with its `cell` and its place `at`. */
+/* Runs the statement for component `w` of each `entry` on the thread's rows, with its `row`. */
 #define EACH_OWN_VALUE(mine)                                                                       \
-  for (int64_t entry = 0, width = (mine)->job->width; entry < (mine)->job->n_entries; entry++)     \
-    for (int64_t row = own_row(mine, (uint32_t)entry), cell = row * width, at = entry * width;     \
-         row >= 0 && at < (entry + 1) * width; cell++, at++)
+  for (uint32_t entry = 0; entry < (mine)->job.n_entries; entry++)                                 \
+    for (int32_t row = own_row(mine, entry), w = 0; row >= 0 && w < (int32_t)(mine)->job.width; w++)
+
+#define EACH_OWN_CELL(mine)                                                                        \
+  for (uint32_t row = (mine)->first; row < (mine)->first + (mine)->count; row++)                   \
+    for (uint32_t w = 0; w < (mine)->job.width; w++)
+
+#define CELL ((int64_t)row * job->width + w)
 
 static inline int32_t own_row(const own_rows *mine, uint32_t entry) {
-  const colorsched_sets *sets = &mine->job->sets;
+  const colorsched_sets *sets = &mine->job.sets;
   int32_t row = row_of_index(sets, index_of_entry(sets, entry));
   return (uint32_t)row - mine->first < mine->count ? row : -1;
 }
 
-GENERIC double real_at(bool is_f32, const void *array, int64_t i) {
-  return is_f32 ? ((const float *)array)[i] : ((const double *)array)[i];
+GENERIC double value_at(colorsched_type stored, const scatter_job *job, uint32_t entry,
+                        uint32_t w) {
+  return load_real(stored, value_of_entry(job, real_bytes(stored), entry, w));
 }
 
-GENERIC ticks ticks_of(bool is_f32, double value, uint32_t scale) {
-  return is_f32 ? f32_ticks((float)value, scale) : f64_ticks(value, scale);
+GENERIC double held_in(colorsched_type stored, const scatter_job *job, uint32_t row, uint32_t w) {
+  return job->replace ? -0.0 : load_real(stored, scalar_of_row(job, real_bytes(stored), row, w));
 }
 
-#define EACH_OWN_CELL(mine)                                                                        \
-  for (int64_t cell = (int64_t)(mine)->first * (mine)->job->width,                                 \
-               end = cell + (int64_t)(mine)->count * (mine)->job->width;                           \
-       cell < end; cell++)
-
-GENERIC double held_in(bool is_f32, const scatter_job *job, int64_t cell) {
-  return job->replace ? -0.0 : real_at(is_f32, job->out, cell);
+GENERIC ticks ticks_of(colorsched_type stored, double value, uint32_t scale) {
+  return stored == COLORSCHED_F64 ? f64_ticks(value, scale) : f32_ticks((float)value, scale);
 }
 
-GENERIC void find_scales(bool is_f32, const own_rows *mine) {
-  uint32_t *scales = mine->scales;
+GENERIC void find_scales(colorsched_type stored, const own_rows *mine) {
+  const scatter_job *job = &mine->job;
   EACH_OWN_CELL(mine)
-  scales[cell] = SCALE_OF_NOTHING;
+    job->scales[CELL] = SCALE_OF_NOTHING;
   EACH_OWN_VALUE(mine)
-    scales[cell] = (uint32_t)max64(scales[cell], scale_of(real_at(is_f32, mine->job->values, at)));
+    job->scales[CELL] =
+        (uint32_t)max64(job->scales[CELL], scale_of(value_at(stored, job, entry, w)));
 }
 
-GENERIC void add_ticks(bool is_f32, const own_rows *mine) {
-  const scatter_job *job = mine->job;
-  uint32_t *scales = mine->scales;
+static void count_degrees(const own_rows *mine) {
+  memset(mine->job.degrees + mine->first, 0, mine->count * sizeof *mine->job.degrees);
+  for (uint32_t entry = 0; entry < mine->job.n_entries; entry++) {
+    int32_t row = own_row(mine, entry);
+    if (row >= 0)
+      mine->job.degrees[row]++;
+  }
+}
+
+GENERIC void add_ticks(colorsched_type stored, const own_rows *mine) {
+  const scatter_job *job = &mine->job;
+  uint32_t *scales = job->scales;
   EACH_OWN_CELL(mine) {
-    if (scales[cell])
-      scales[cell] = (uint32_t)max64(scales[cell], scale_of(held_in(is_f32, job, cell)));
-    if (scales[cell] || job->is_staged)
-      mine->sums[cell] = 0;
+    if (scales[CELL])
+      scales[CELL] = (uint32_t)max64(scales[CELL], scale_of(held_in(stored, job, row, w)));
+    if (scales[CELL] || job->is_staged)
+      mine->sums[CELL] = 0;
   }
   EACH_OWN_VALUE(mine)
-    mine->sums[cell] += ticks_of(is_f32, real_at(is_f32, job->values, at), scales[cell]);
+    mine->sums[CELL] += ticks_of(stored, value_at(stored, job, entry, w), scales[CELL]);
   if (job->is_staged)
     EACH_OWN_CELL(mine) {
-      int64_t limbs[] = {(int64_t)(mine->sums[cell] & ((INT64_C(1) << STAGED_LOW_BITS) - 1)),
-                         (int64_t)(mine->sums[cell] >> STAGED_LOW_BITS)};
-      memcpy(mine->sums + cell, limbs, sizeof limbs);
+      int64_t limbs[] = {(int64_t)(mine->sums[CELL] & ((INT64_C(1) << STAGED_LOW_BITS) - 1)),
+                         (int64_t)(mine->sums[CELL] >> STAGED_LOW_BITS)};
+      memcpy(mine->sums + CELL, limbs, sizeof limbs);
     }
 }
 
-GENERIC void round_sums(bool is_f32, const own_rows *mine) {
-  const scatter_job *job = mine->job;
+GENERIC void round_sums(colorsched_type stored, const own_rows *mine) {
+  const scatter_job *job = &mine->job;
   EACH_OWN_CELL(mine) {
-    uint32_t scale = mine->scales[cell];
+    uint32_t scale = job->scales[CELL];
     if (!scale)
       continue;
-    ticks count = ticks_of(is_f32, held_in(is_f32, job, cell), scale);
-    count += !job->is_staged ? mine->sums[cell]
-                             : (int64_t)job->limbs[2 * cell + 1] * ((ticks)1 << STAGED_LOW_BITS) +
-                                   job->limbs[2 * cell];
-    if (is_f32)
-      ((float *)job->out)[cell] = (float)sum_of_ticks(count, scale, true);
-    else
-      ((double *)job->out)[cell] = sum_of_ticks(count, scale, false);
+    ticks count = ticks_of(stored, held_in(stored, job, row, w), scale);
+    count += !job->is_staged ? mine->sums[CELL]
+                             : (int64_t)job->limbs[2 * CELL + 1] * ((ticks)1 << STAGED_LOW_BITS) +
+                                   job->limbs[2 * CELL];
+    store_real(stored, scalar_of_row(job, real_bytes(stored), row, w),
+               result_of_ticks(count, scale, stored, job->is_mean ? job->degrees[row] : 0));
   }
 }
 
-GENERIC void sum_rows(bool is_f32, const own_rows *mine) {
-  if (runs_stage(mine->job, COLORSCHED_STAGE_SCALES))
-    find_scales(is_f32, mine);
-  if (runs_stage(mine->job, COLORSCHED_STAGE_TICKS))
-    add_ticks(is_f32, mine);
-  if (runs_stage(mine->job, COLORSCHED_STAGE_ROUND))
-    round_sums(is_f32, mine);
+GENERIC void sum_rows(colorsched_type stored, const own_rows *mine) {
+  if (runs_stage(&mine->job, COLORSCHED_STAGE_SCALES))
+    find_scales(stored, mine);
+  if (runs_stage(&mine->job, COLORSCHED_STAGE_TICKS))
+    add_ticks(stored, mine);
+  if (runs_stage(&mine->job, COLORSCHED_STAGE_ROUND))
+    round_sums(stored, mine);
 }
 
 GENERIC void combine_rows(arithmetic how, const own_rows *mine) {
-  const scatter_job *job = mine->job;
+  const scatter_job *job = &mine->job;
+  int64_t bytes = scalar_size(how.type);
   if (job->replace)
     EACH_OWN_VALUE(mine)
-      set_identity(how, scalar_at(how, job->out, cell));
+      set_identity(how, scalar_of_row(job, bytes, row, w));
   EACH_OWN_VALUE(mine)
-    combine_into(how, scalar_at(how, job->out, cell), scalar_at(how, job->values, at));
+    combine_into(how, scalar_of_row(job, bytes, row, w), value_of_entry(job, bytes, entry, w));
+}
+
+/* A minimum or a maximum is one of the values, so storing it at each step rounds nothing. */
+static void compare_halves(const own_rows *mine) {
+  const scatter_job *job = &mine->job;
+  arithmetic how = {COLORSCHED_F32, job->op};
+  float held = 0;
+  set_identity(how, &held);
+  if (job->replace)
+    EACH_OWN_VALUE(mine)
+      store_real(job->stored, scalar_of_row(job, sizeof(uint16_t), row, w), held);
+  EACH_OWN_VALUE(mine) {
+    void *to = scalar_of_row(job, sizeof(uint16_t), row, w);
+    float value = (float)value_at(job->stored, job, entry, w);
+    held = (float)load_real(job->stored, to);
+    combine_into(how, &held, &value);
+    store_real(job->stored, to, held);
+  }
 }
 
 static void run_thread(const scatter_job *job) {
   uint64_t n_rows = (uint64_t)job->sets.n_rows;
   uint32_t first = (uint32_t)(n_rows * omp_get_thread_num() / omp_get_num_threads());
   uint32_t end = (uint32_t)(n_rows * (omp_get_thread_num() + 1) / omp_get_num_threads());
-  own_rows mine = {job, first, end - first, (ticks *)job->limbs, job->scales};
+  own_rows mine = {*job, first, end - first, (ticks *)job->limbs};
   if (!needs_ticks(job)) {
-    SPECIALIZE(((arithmetic){job->type, job->op}), combine_rows, &mine)
+    if (is_half(job->stored))
+      compare_halves(&mine);
+    else
+      SPECIALIZE(((arithmetic){job->type, job->op}), combine_rows, &mine)
     return;
   }
   if (!job->is_staged) {
     mine.sums = (ticks *)(job->report + 1);
-    mine.scales = (uint32_t *)(mine.sums + job->n_cells);
+    mine.job.scales = (uint32_t *)(mine.sums + job->n_cells);
+    mine.job.degrees = mine.job.scales + job->n_cells;
   }
-  if (job->type == COLORSCHED_F32)
-    sum_rows(true, &mine);
+  if (job->is_mean)
+    count_degrees(&mine);
+  if (job->stored == COLORSCHED_F64)
+    sum_rows(COLORSCHED_F64, &mine);
+  else if (job->stored == COLORSCHED_F32)
+    sum_rows(COLORSCHED_F32, &mine);
+  else if (job->stored == COLORSCHED_F16)
+    sum_rows(COLORSCHED_F16, &mine);
   else
-    sum_rows(false, &mine);
+    sum_rows(COLORSCHED_BF16, &mine);
 }
 
 static colorsched_status workspace_bytes(const scatter_job *job, size_t *bytes,
                                          colorsched_error *error) {
   (void)error;
-  *bytes = needs_ticks(job) ? job->n_cells * (sizeof(ticks) + sizeof(uint32_t)) : 0;
+  *bytes = needs_ticks(job) ? job->n_cells * (sizeof(ticks) + sizeof *job->scales) : 0;
+  *bytes += job->is_mean ? job->sets.n_rows * sizeof *job->degrees : 0;
   return COLORSCHED_OK;
 }
 

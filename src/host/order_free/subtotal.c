@@ -20,8 +20,10 @@ static colorsched_status prepare(const colorsched_runner_options *given, int64_t
                                  colorsched_error *error) {
   colorsched_runner_options how;
   TRY(read_how(given, &how, device, error));
-  if ((how.type != COLORSCHED_F64 && how.type != COLORSCHED_F32) || how.width != 1)
-    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "a reduction takes f64 or f32, of width 1");
+  if ((how.type != COLORSCHED_F64 && how.type != COLORSCHED_F32) || how.width != 1 ||
+      how.op == COLORSCHED_MEAN)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "a reduction takes f64 or f32, of width 1, and no mean");
   if (is_dot ? how.op != COLORSCHED_ADD : how.op == COLORSCHED_ADD && job->position)
     return FAIL(error, COLORSCHED_ERROR_INVALID,
                 is_dot ? "a dot product needs the `op` COLORSCHED_ADD" : "a sum has no `position`");

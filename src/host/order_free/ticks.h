@@ -118,7 +118,8 @@ COLORSCHED_SHARED double round_ticks(ticks count, int power, bool is_f32) {
   return count < 0 ? -rounded : rounded;
 }
 
-COLORSCHED_SHARED double sum_of_ticks(ticks count, uint32_t scale, bool is_f32) {
+/* The ticks are those of f32 or of f64. Unless `to_f32`, the sum is rounded to a double. */
+COLORSCHED_SHARED double sum_of_ticks(ticks count, uint32_t scale, bool is_f32, bool to_f32) {
   if (scale >= SCALE_OF_INFINITY) {
     bool up = (count & ((INT64_C(1) << MINUS_INFINITY_BIT) - 1)) != 0;
     bool down = (count >> MINUS_INFINITY_BIT) != 0;
@@ -129,8 +130,17 @@ COLORSCHED_SHARED double sum_of_ticks(ticks count, uint32_t scale, bool is_f32) 
   int power = (int)scale - SCALE_OF_ZERO - EXPONENT_BIAS - (is_f32 ? F32_TICK_BITS : F64_TICK_BITS);
   /* A conversion rounds faster. It is the only rounding, since a subnormal sum is exact. */
   if (is_f32 && count == (int64_t)count)
-    return (float)(int64_t)count * double_of((uint64_t)(power + EXPONENT_BIAS) << FRACTION_BITS);
-  return round_ticks(count, power, is_f32);
+    return (to_f32 ? (float)(int64_t)count : (double)(int64_t)count) *
+           double_of((uint64_t)(power + EXPONENT_BIAS) << FRACTION_BITS);
+  return round_ticks(count, power, to_f32);
+}
+
+/* What a cell gets, for store_real. `degree` is 0 unless it is a mean. */
+COLORSCHED_SHARED double result_of_ticks(ticks count, uint32_t scale, colorsched_type stored,
+                                         uint32_t degree) {
+  double sum =
+      sum_of_ticks(count, scale, stored != COLORSCHED_F64, stored == COLORSCHED_F32 && !degree);
+  return degree ? sum / degree : sum;
 }
 
 #endif

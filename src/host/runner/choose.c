@@ -1,6 +1,7 @@
 /* Which engine runs. The choice decides the bits, so for values in memory it never depends on the
  * device, and it never depends on a timing. */
 #include "runner/runner.h"
+#include "support/stored.h"
 
 enum {
   SMALL_JOB_ENTRIES = 1 << 19, /* launches dominate, and gather needs only one */
@@ -27,9 +28,10 @@ use_flag use_of(colorsched_detail_call_kind kind) {
 }
 
 engine_request request_for(const colorsched_runner *runner, colorsched_detail_call_kind kind) {
+  colorsched_detail_call call = call_for(&runner->options);
   return (engine_request){.kind = kind,
                           .plan = &runner->plan,
-                          .row_bytes = runner->options.width * scalar_size(runner->options.type),
+                          .row_bytes = call.width * scalar_size(call.type),
                           .shared_bytes = runner->device.shared_bytes,
                           .needs_no_order = runner->options.bounded &&
                                             runner->device.shared_bytes &&
@@ -62,8 +64,21 @@ static colorsched_engine automatic_family(const engine_request *request) {
   return COLORSCHED_ENGINE_TILES;
 }
 
+static bool needs_gather(const colorsched_runner *runner) {
+  return is_finished_once(&runner->calls[COLORSCHED_DETAIL_SCATTER].prepared.call);
+}
+
+static colorsched_status refuse_without_gather(const char *cause, colorsched_error *error) {
+  return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+              "a mean or a type of 16 bits needs the gather engine, which %s", cause);
+}
+
 colorsched_status check_family(const colorsched_runner *runner, colorsched_error *error) {
   colorsched_engine family = runner->options.engine;
+  if (needs_gather(runner) && family && family != COLORSCHED_ENGINE_GATHER)
+    return refuse_without_gather("`engine` does not name", error);
+  if (needs_gather(runner) && (runner->plan.boxes || runner->plan.ordered))
+    return refuse_without_gather("then takes neither boxes nor an ordered plan", error);
   engine_request request =
       request_for(runner, family == COLORSCHED_ENGINE_STRANDS ? COLORSCHED_DETAIL_ASSEMBLE
                                                               : COLORSCHED_DETAIL_SCATTER);
@@ -111,6 +126,8 @@ static colorsched_engine family_for(const colorsched_runner *runner,
     return COLORSCHED_ENGINE_COLORS;
   if (is_assembly(request->kind))
     return COLORSCHED_ENGINE_STRANDS;
+  if (needs_gather(runner))
+    return COLORSCHED_ENGINE_GATHER;
   return runner->options.engine ? runner->options.engine : automatic_family(request);
 }
 
@@ -119,6 +136,10 @@ colorsched_status choose_engine(const colorsched_runner *runner, colorsched_deta
                                 colorsched_error *error) {
   engine_request request = request_for(runner, kind);
   colorsched_engine family = family_for(runner, &request);
+  if (needs_gather(runner) && (is_fused(&request) || kind == COLORSCHED_DETAIL_UPDATE)) {
+    served->refusal = "a mean or a type of 16 bits needs its values in memory";
+    return COLORSCHED_OK;
+  }
   TRY(offer_to_strands(runner, request, source, served, tables, error));
   TRY(try_family(runner, family, &request, source, served, tables, error));
   served->refusal = served->engine ? NULL : why_not_family(family, &request);
@@ -133,11 +154,14 @@ colorsched_status choose_heavy_engine(const colorsched_runner *runner,
                                       colorsched_error *error) {
   engine_request offer = request_for(runner, kind);
   offer.is_heavy = true;
-  return offer.shared_bytes ? offer_to_strands(runner, offer, source, served, tables, error)
-                            : COLORSCHED_OK;
+  return offer.shared_bytes && !needs_gather(runner)
+             ? offer_to_strands(runner, offer, source, served, tables, error)
+             : COLORSCHED_OK;
 }
 
 colorsched_status choose_resident_engines(colorsched_runner *runner, colorsched_error *error) {
+  if (needs_gather(runner))
+    return refuse_without_gather("a resident runner lacks", error);
   for (colorsched_detail_call_kind kind = 0; (int)kind < N_CALL_KINDS; kind++) {
     if (!(runner->options.uses & use_of(kind).flag))
       continue;

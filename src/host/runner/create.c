@@ -21,7 +21,7 @@ int threads_of(const colorsched_runner_options *options) {
 colorsched_status check_runner_options(const colorsched_runner_options *options,
                                        colorsched_error *error) {
   const colorsched_status invalid = COLORSCHED_ERROR_INVALID;
-  TRY(check_arithmetic((arithmetic){options->type, options->op}, error));
+  TRY(check_arithmetic(options->type, options->op, error));
   if (!is_family(options->engine))
     return FAIL(error, invalid, "unknown `engine` %d", (int)options->engine);
   if (options->width < 1 || options->width > COLORSCHED_MAX_WIDTH)
@@ -107,7 +107,7 @@ static colorsched_status add_common_tables(colorsched_runner *runner,
 
 void reserve_scratch(colorsched_runner *runner, colorsched_detail_call_kind kind,
                      prepared_call *prepared, int64_t n_partials, int32_t most_seats) {
-  int64_t bytes = n_partials * runner->options.width * scalar_size(runner->options.type);
+  int64_t bytes = n_partials * prepared->call.width * scalar_size(prepared->call.type);
   if (runner->memory.device->is_host)
     bytes = prepare_workers(prepared, runner->info.threads, bytes, most_seats,
                             (int)kind < N_FUSED_KINDS);
@@ -176,11 +176,8 @@ static colorsched_status begin(colorsched_runner *runner, const colorsched_runne
   runner->info = colorsched_runner_info_defaults();
   runner->info.repeats = options->engine != COLORSCHED_ENGINE_ATOMIC;
   runner->info.threads = threads_of(options);
-  colorsched_detail_call call = {.type = options->type,
-                                 .op = options->op,
-                                 .replace = options->replace != 0,
-                                 .width = (int32_t)options->width,
-                                 .shared_bytes = runner->device.shared_bytes};
+  colorsched_detail_call call = call_for(options);
+  call.shared_bytes = runner->device.shared_bytes;
   for (int kind = 0; kind < N_CALL_KINDS; kind++)
     runner->calls[kind].prepared.call = call;
   call.bounded = options->bounded != 0;
@@ -199,8 +196,8 @@ static colorsched_status set_up(colorsched_runner *runner, plan_source *source,
     TRY(check_sharing(runner, other, error));
     TRY(check_current_device(other, error));
   }
-  TRY(check_family(runner, error));
   TRY(begin(runner, other, error));
+  TRY(check_family(runner, error));
   runner->tables = shelf_create(other ? other->tables : NULL, runner->memory, runner->info.threads);
   TRY(BUILT(runner->tables, error));
   for (colorsched_detail_call_kind kind = 0; (int)kind < N_CALL_KINDS; kind++) {

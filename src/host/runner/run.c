@@ -43,53 +43,6 @@ static colorsched_status find_call(const colorsched_runner *runner,
   return check_current_device(runner, error);
 }
 
-/* Fills in the strides that are 0. */
-static colorsched_status resolve_array(const colorsched_detail_call *call,
-                                       const colorsched_array *given, const char *name,
-                                       colorsched_array *array, colorsched_error *error) {
-  *array = colorsched_array_strided(NULL, 0, 0);
-  TRY(struct_read(array, given, name, error));
-  if (!array->data && !call->sets.n_entries)
-    array->data = array; /* never read, but it must not pass for separate arrays */
-  if (!array->data) {
-    int32_t n_arrays = 0;
-    while (n_arrays < COLORSCHED_MAX_SEPARATE && array->separate[n_arrays])
-      n_arrays++;
-    if (!n_arrays)
-      return FAIL_NULL(error, name);
-    if (n_arrays != call->width)
-      return FAIL(error, COLORSCHED_ERROR_INVALID,
-                  "`%s` has %d separate arrays, but the width is %d", name, n_arrays, call->width);
-  }
-  if (!array->component_stride)
-    array->component_stride = 1;
-  if (!array->stride)
-    array->stride = array->data && array->component_stride == 1 ? call->width : 1;
-  return COLORSCHED_OK;
-}
-
-static colorsched_status resolve_values(const colorsched_detail_call *call,
-                                        const colorsched_array *given, colorsched_array *values,
-                                        colorsched_error *error) {
-  TRY(resolve_array(call, given, "values", values, error));
-  if (values->element_stride && call->sets.start)
-    return FAIL(error, COLORSCHED_ERROR_INVALID,
-                "`values` has an element_stride, but the elements differ in arity");
-  if (values->element_stride == values->stride * call->sets.max_arity)
-    values->element_stride = 0;
-  return COLORSCHED_OK;
-}
-
-static colorsched_status resolve_rows(const colorsched_detail_call *call,
-                                      const colorsched_array *given, colorsched_array *rows,
-                                      colorsched_error *error) {
-  TRY(resolve_array(call, given, "out", rows, error));
-  if (rows->element_stride)
-    return FAIL(error, COLORSCHED_ERROR_INVALID,
-                "`out` has an element_stride, which is for values");
-  return COLORSCHED_OK;
-}
-
 colorsched_status colorsched_scatter_strided(colorsched_runner *runner,
                                              const colorsched_array *values,
                                              const colorsched_array *out, void *stream,

@@ -43,6 +43,15 @@ colorsched_status check_runner_options(const colorsched_runner_options *options,
                                        colorsched_error *error);
 int threads_of(const colorsched_runner_options *options);
 
+/* The scalars of a call with these options, which have been checked. */
+colorsched_detail_call call_for(const colorsched_runner_options *options);
+
+/* Both check the caller's array, and count its strides in the call's scalars. */
+colorsched_status resolve_values(const colorsched_detail_call *call, const colorsched_array *given,
+                                 colorsched_array *values, colorsched_error *error);
+colorsched_status resolve_rows(const colorsched_detail_call *call, const colorsched_array *given,
+                               colorsched_array *rows, colorsched_error *error);
+
 use_flag use_of(colorsched_detail_call_kind kind);
 
 colorsched_status check_current_device(const colorsched_runner *runner, colorsched_error *error);

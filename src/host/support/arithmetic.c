@@ -1,23 +1,46 @@
 #include "support/arithmetic.h"
 
 #include "support/error.h"
+#include "support/stored.h"
 
-size_t colorsched_type_size(colorsched_type type) { return (size_t)scalar_size(type); }
+colorsched_type part_of(colorsched_type type) {
+  return type == COLORSCHED_COMPLEX_F64   ? COLORSCHED_F64
+         : type == COLORSCHED_COMPLEX_F32 ? COLORSCHED_F32
+                                          : type;
+}
 
-colorsched_status check_arithmetic(arithmetic how, colorsched_error *error) {
-  if (!colorsched_detail_type_name(how.type))
-    return FAIL(error, COLORSCHED_ERROR_INVALID, "unknown `type` %d", (int)how.type);
-  if (!colorsched_detail_op_name(how.op))
-    return FAIL(error, COLORSCHED_ERROR_INVALID, "unknown `op` %d", (int)how.op);
+size_t colorsched_type_size(colorsched_type type) {
+  return is_half(type) ? sizeof(uint16_t)
+                       : (size_t)scalar_size(part_of(type)) * (part_of(type) == type ? 1 : 2);
+}
+
+colorsched_status check_arithmetic(colorsched_type type, colorsched_op op,
+                                   colorsched_error *error) {
+  if (!colorsched_type_size(type))
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "unknown `type` %d", (int)type);
+  if (op != COLORSCHED_MEAN && !colorsched_detail_op_name(op))
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "unknown `op` %d", (int)op);
+  if (op == COLORSCHED_MEAN && (type == COLORSCHED_I32 || type == COLORSCHED_I64))
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "a mean takes no integers");
+  if ((op == COLORSCHED_MIN || op == COLORSCHED_MAX) && part_of(type) != type)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "complex numbers have no minimum or maximum");
   return COLORSCHED_OK;
 }
 
 colorsched_status colorsched_op_identity(colorsched_op op, colorsched_type type, void *scalar,
                                          colorsched_error *error) {
-  arithmetic how = {type, op};
-  TRY(check_arithmetic(how, error));
+  TRY(check_arithmetic(type, op, error));
+  if (op == COLORSCHED_MEAN)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "a mean has no identity");
   if (!scalar)
     return FAIL_NULL(error, "scalar");
-  set_identity(how, scalar);
+  arithmetic how = {is_half(type) ? COLORSCHED_F32 : part_of(type), op};
+  any_scalar identity;
+  set_identity(how, &identity);
+  if (is_half(type))
+    store_real(type, scalar, identity.f32);
+  else
+    for (int part = 0; part < (how.type == type ? 1 : 2); part++)
+      copy_scalar(how, scalar_at(how, scalar, part), &identity);
   return COLORSCHED_OK;
 }

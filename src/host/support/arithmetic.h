@@ -19,10 +19,10 @@ typedef struct arithmetic {
 
 /* Runs STATEMENT(TYPE, OP, type, op, ...) for the one pair that `how` holds. */
 #define SWITCH_ARITHMETIC(how, STATEMENT, ...)                                                     \
-  switch ((how).type) { COLORSCHED_DETAIL_TYPES(TYPE_CASE, how, STATEMENT, __VA_ARGS__) }
+  switch ((int)(how).type) { COLORSCHED_DETAIL_TYPES(TYPE_CASE, how, STATEMENT, __VA_ARGS__) }
 #define TYPE_CASE(TYPE, type, T, KIND, low, high, how, ...)                                        \
   case TYPE:                                                                                       \
-    switch ((how).op) { COLORSCHED_DETAIL_OPS(OP_CASE, TYPE, type, __VA_ARGS__) }                  \
+    switch ((int)(how).op) { COLORSCHED_DETAIL_OPS(OP_CASE, TYPE, type, __VA_ARGS__) }             \
     break;
 #define OP_CASE(OP, op, identity, on_reals, on_integers, TYPE, type, STATEMENT, ...)               \
   case OP: {                                                                                       \
@@ -44,7 +44,7 @@ typedef union any_scalar {
   case TYPE:                                                                                       \
     return sizeof(colorsched_detail_##type);
 GENERIC int64_t scalar_size(colorsched_type type) {
-  switch (type) { COLORSCHED_DETAIL_TYPES(SIZE_CASE, ) }
+  switch ((int)type) { COLORSCHED_DETAIL_TYPES(SIZE_CASE, ) }
   return 0;
 }
 
@@ -75,7 +75,10 @@ GENERIC void combine_into(arithmetic how, void *held,
 GENERIC void combine_atomically(arithmetic how, void *held,
                                 const void *value){SWITCH_ARITHMETIC(how, COMBINE_ATOMICALLY, )}
 
-/* Refuses a type or an operation that is in no list. */
-colorsched_status check_arithmetic(arithmetic how, colorsched_error *error);
+/* The type of a complex scalar's parts; any other type itself. */
+colorsched_type part_of(colorsched_type type);
+
+/* Refuses a type or an operation that is unknown, and a pair that has no meaning. */
+colorsched_status check_arithmetic(colorsched_type type, colorsched_op op, colorsched_error *error);
 
 #endif

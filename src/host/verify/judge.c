@@ -34,7 +34,7 @@ static colorsched_status judge_exact(trial *t, const subject *s, colorsched_erro
 }
 
 static double epsilon_of(colorsched_type type) {
-  switch (type) {
+  switch ((int)type) {
   case COLORSCHED_F64:
     return DBL_EPSILON;
   case COLORSCHED_F32:

@@ -19,7 +19,10 @@ colorsched_status trial_open(trial *t, const colorsched_sets *sets,
   if (options)
     TRY(struct_read(&t->options, options, "options", error));
   t->how.caller_scratch = 0; /* the caller cannot lend these runners scratch */
-  TRY(check_arithmetic((arithmetic){t->how.type, t->how.op}, error));
+  TRY(check_arithmetic(t->how.type, t->how.op, error));
+  if (!colorsched_detail_type_name(t->how.type) || t->how.op == COLORSCHED_MEAN)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "a verification takes f64, f32, i32 or i64, and no mean");
   if (t->how.width < 1 || t->how.width > COLORSCHED_MAX_WIDTH)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`width` must be from 1 to %d",
                 COLORSCHED_MAX_WIDTH);
@@ -47,7 +50,7 @@ colorsched_status trial_allocate(trial *t, colorsched_error *error) {
   case TYPE:                                                                                       \
     return (double)((const colorsched_detail_##type *)array)[at];
 double trial_scalar(const trial *t, const void *array, int64_t at) {
-  switch (t->how.type) { COLORSCHED_DETAIL_TYPES(LOAD_CASE, ) }
+  switch ((int)t->how.type) { COLORSCHED_DETAIL_TYPES(LOAD_CASE, ) }
   return 0;
 }
 
@@ -56,13 +59,13 @@ double trial_scalar(const trial *t, const void *array, int64_t at) {
     ((colorsched_detail_##type *)array)[at] = (colorsched_detail_##type)value;                     \
     break;
 static void store(const trial *t, void *array, int64_t at, double value) {
-  switch (t->how.type) { COLORSCHED_DETAIL_TYPES(STORE_CASE, ) }
+  switch ((int)t->how.type) { COLORSCHED_DETAIL_TYPES(STORE_CASE, ) }
 }
 
 /* Shares no code with the runners' operations, since it checks them. A sum of two floats rounds to
  * the same float by way of a double. */
 static double combine(colorsched_op op, double held, double value) {
-  switch (op) {
+  switch ((int)op) {
   case COLORSCHED_ADD:
     return held + value;
   case COLORSCHED_MIN:
@@ -74,7 +77,7 @@ static double combine(colorsched_op op, double held, double value) {
 }
 
 int trial_winning_sign(const trial *t) {
-  switch (t->how.op) {
+  switch ((int)t->how.op) {
   case COLORSCHED_MIN:
     return -1;
   case COLORSCHED_MAX:

@@ -42,9 +42,10 @@ __global__ void __launch_bounds__(block_threads)
     if (values.element_stride) {
 #pragma unroll
       for (int j = 0; j < InFlight; j++)
-        loaded[j] = sources[j] < 0 ? Op::identity()
-                                   : from[sources[j] / arity * values.element_stride +
-                                          sources[j] % arity * values.stride];
+        loaded[j] = sources[j] < 0
+                        ? Op::identity()
+                        : from[sources[j] / arity * colorsched_detail_element_step(&values) +
+                               sources[j] % arity * values.stride];
     } else {
 #pragma unroll
       for (int j = 0; j < InFlight; j++)

@@ -22,6 +22,7 @@ typedef struct colorsched_detail_tier {
   const int32_t *targets;
   const int32_t *slice_start;
   const int32_t *sources;
+  const int32_t *degrees; /* of the whole rows, for means; NULL in the first tier */
 } colorsched_detail_tier;
 
 /* A row of over MAX_DEGREE values is cut into pieces, each of which makes a partial. The next tier

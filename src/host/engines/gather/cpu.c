@@ -1,5 +1,6 @@
 #include "engines/gather/gather.h"
 #include "support/numbers.h"
+#include "support/stored.h"
 
 /* From this width on, reading a value from end to end beats a pass per component. */
 enum { WIDE_ROW = 8 };
@@ -122,7 +123,9 @@ void run_gather(const cpu_run *run, const colorsched_detail_gather *gather, cpu_
         with->call->width >= WIDE_ROW && is_contiguous(&with->values) && is_contiguous(&with->out);
 #pragma omp for schedule(guided)
     for (int32_t slice = 0; slice < n_slices; slice++)
-      if (wide)
+      if (is_finished_once(with->call))
+        gather_finished_slice(run->how, with, &gather->tiers[t], slice);
+      else if (wide)
         gather_wide_slice(run->how, with, &gather->tiers[t], slice);
       else
         SPECIALIZE(run->how, gather_slice, with, &gather->tiers[t], slice)

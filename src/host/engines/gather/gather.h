@@ -21,4 +21,7 @@ bool build_gather(const lists *sets, source_rows sources, table_store *store,
 /* The first tier reads the values of `first`. */
 void run_gather(const cpu_run *run, const colorsched_detail_gather *gather, cpu_operands first);
 
+void gather_finished_slice(arithmetic how, const cpu_operands *with,
+                           const colorsched_detail_tier *tier, int32_t slice);
+
 #endif

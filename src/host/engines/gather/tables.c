@@ -12,6 +12,7 @@ typedef struct piece {
   int32_t first;
   int32_t length;
   int32_t target;
+  int32_t degree; /* of the whole row */
 } piece;
 
 /* A row's sources are source[first] and those after it. Past the first tier `source` is NULL, and
@@ -44,11 +45,11 @@ static int32_t cut_rows(tier_input input, table_store *store, piece *pieces, pie
     }
     int32_t n_pieces = (int32_t)divide_up(row.length, MAX_DEGREE);
     int32_t first_partial = take_partials(store, n_pieces);
-    longer[n_longer++] = (piece){first_partial, n_pieces, row.target};
+    longer[n_longer++] = (piece){first_partial, n_pieces, row.target, row.degree};
     for (int32_t p = 0; p < n_pieces; p++)
       *pieces++ =
           (piece){row.first + p * MAX_DEGREE, min32(MAX_DEGREE, row.length - p * MAX_DEGREE),
-                  partial_target(first_partial + p)};
+                  partial_target(first_partial + p), row.degree};
   }
   return n_longer;
 }
@@ -59,7 +60,8 @@ static bool store_tier(piece *pieces, const int32_t *source, table_store *store,
   int64_t n_slices = divide_up(n, SLICE);
   int32_t *targets = STORE_TABLE(store, tier->targets, n);
   int32_t *slice_start = STORE_TABLE(store, tier->slice_start, n_slices + 1);
-  if (!targets || !slice_start)
+  int32_t *degrees = source ? NULL : STORE_TABLE(store, tier->degrees, n);
+  if (!targets || !slice_start || (!source && !degrees))
     return false;
   for (int64_t first = 0; first < n; first += WINDOW)
     sort_window(pieces + first, (int32_t)min64(WINDOW, n - first));
@@ -77,6 +79,8 @@ static bool store_tier(piece *pieces, const int32_t *source, table_store *store,
     memset(block, -1, sizeof *block * SLICE * (slice_start[slice + 1] - slice_start[slice]));
     for (int64_t r = slice * SLICE; r < min64(n, (slice + 1) * SLICE); r++) {
       targets[r] = pieces[r].target;
+      if (degrees)
+        degrees[r] = pieces[r].degree;
       for (int32_t j = 0, at = pieces[r].first; j < pieces[r].length; j++, at++)
         block[j * SLICE + r % SLICE] = source ? source[at] : at;
     }
@@ -122,7 +126,8 @@ static tier_input transpose(const lists *sets, source_rows sources, pool *work) 
   counts_to_starts(next, sets->n_rows);
   for (int32_t row = 0, n = 0; row < sets->n_rows; row++)
     if (next[row + 1] > next[row])
-      rows[n++] = (piece){next[row], next[row + 1] - next[row], lists_caller_row(sets, row)};
+      rows[n++] = (piece){next[row], next[row + 1] - next[row], lists_caller_row(sets, row),
+                          next[row + 1] - next[row]};
   for (int32_t i = 0; i < sources.count; i++)
     if (row_of[i] >= 0)
       source[next[row_of[i]]++] = sources.first + i;

@@ -1,0 +1,86 @@
+/* From the caller's options and arrays to the real scalars and strides that a run works on. */
+#include "runner/runner.h"
+#include "support/stored.h"
+
+colorsched_detail_call call_for(const colorsched_runner_options *options) {
+  colorsched_type stored = part_of(options->type);
+  bool is_complex = stored != options->type;
+  bool is_mean = options->op == COLORSCHED_MEAN;
+  return (colorsched_detail_call){.type = is_half(stored) ? COLORSCHED_F32 : stored,
+                                  .op = is_mean ? COLORSCHED_ADD : options->op,
+                                  .stored = stored,
+                                  .is_complex = is_complex,
+                                  .is_mean = is_mean,
+                                  .replace = options->replace || is_mean,
+                                  .width = (int32_t)options->width * (is_complex ? 2 : 1)};
+}
+
+static bool broadcasts(const colorsched_array *array) {
+  return array->stride == COLORSCHED_BROADCAST || array->component_stride == COLORSCHED_BROADCAST ||
+         array->element_stride == COLORSCHED_BROADCAST;
+}
+
+/* A complex number is two components side by side. */
+static colorsched_status count_in_parts(int32_t width, const char *name, colorsched_array *array,
+                                        colorsched_error *error) {
+  if (width > 1 && (!array->data || array->component_stride != 1))
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "the complex components of `%s` must lie side by side", name);
+  array->data = array->data ? array->data : array->separate[0];
+  array->component_stride = 1;
+  array->stride *= 2;
+  array->element_stride *= array->element_stride == COLORSCHED_BROADCAST ? 1 : 2;
+  return COLORSCHED_OK;
+}
+
+/* Fills in the strides that are 0, after which 0 is a broadcast. */
+static colorsched_status resolve_strides(const colorsched_detail_call *call, const char *name,
+                                         colorsched_array *array, colorsched_error *error) {
+  int32_t width = call->is_complex ? call->width / 2 : call->width;
+  if (!array->data && !call->sets.n_entries)
+    array->data = array; /* never read, but it must not pass for separate arrays */
+  if (!array->data) {
+    int32_t n_arrays = 0;
+    while (n_arrays < COLORSCHED_MAX_SEPARATE && array->separate[n_arrays])
+      n_arrays++;
+    if (!n_arrays)
+      return FAIL_NULL(error, name);
+    if (n_arrays != width)
+      return FAIL(error, COLORSCHED_ERROR_INVALID,
+                  "`%s` has %d separate arrays, but the width is %d", name, n_arrays, width);
+  }
+  if (!array->component_stride)
+    array->component_stride = 1;
+  if (!array->stride)
+    array->stride = array->data && array->component_stride == 1 ? width : 1;
+  if (array->component_stride == COLORSCHED_BROADCAST)
+    array->component_stride = 0;
+  if (array->stride == COLORSCHED_BROADCAST)
+    array->stride = 0;
+  return call->is_complex ? count_in_parts(width, name, array, error) : COLORSCHED_OK;
+}
+
+colorsched_status resolve_values(const colorsched_detail_call *call, const colorsched_array *given,
+                                 colorsched_array *values, colorsched_error *error) {
+  *values = colorsched_array_strided(NULL, 0, 0);
+  TRY(struct_read(values, given, "values", error));
+  TRY(resolve_strides(call, "values", values, error));
+  if (values->element_stride == COLORSCHED_BROADCAST && !values->stride)
+    values->element_stride = 0;
+  if (values->element_stride && call->sets.start)
+    return FAIL(error, COLORSCHED_ERROR_INVALID,
+                "`values` has an element_stride, but the elements differ in arity");
+  if (values->element_stride == values->stride * call->sets.max_arity)
+    values->element_stride = 0;
+  return COLORSCHED_OK;
+}
+
+colorsched_status resolve_rows(const colorsched_detail_call *call, const colorsched_array *given,
+                               colorsched_array *rows, colorsched_error *error) {
+  *rows = colorsched_array_strided(NULL, 0, 0);
+  TRY(struct_read(rows, given, "out", error));
+  if (rows->element_stride || broadcasts(rows))
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`out` has %s, which is for values",
+                broadcasts(rows) ? "a broadcast" : "an element_stride");
+  return resolve_strides(call, "out", rows, error);
+}
