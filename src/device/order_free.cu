@@ -1,7 +1,7 @@
 // The order-free scatter on a GPU: its workspace, and which kernels run.
-#include "quick/queue.h"
+#include "collect.cuh"
+#include "combine.cuh"
 #include "support/error.h"
-#include "ticks.cuh"
 
 #include <algorithm>
 
@@ -30,18 +30,20 @@ struct arrays {
   keyed_items listed;
   keyed_items sorted;
   uint32_t *row_start;
+  size_t zeroed_bytes;
   size_t bytes;
 };
 
 bool is_wide(const scatter_job &job) {
-  return !job.is_staged && job.width * colorsched_type_size(job.type) >= wide_row_bytes;
+  return needs_ticks(&job) && !job.is_staged &&
+         job.width * colorsched_type_size(job.type) >= wide_row_bytes;
 }
 
 bool is_batched(const scatter_job &job) {
   return job.is_staged || job.n_entries >= one_batch_entries;
 }
 
-// The scales come first, so that one call clears them and the report.
+// What starts as zeros comes first, so that one call clears it and the report.
 arrays lay_out(const scatter_job &job, queue &sorter) {
   arrays made{};
   auto take = [&](size_t bytes) {
@@ -52,14 +54,17 @@ arrays lay_out(const scatter_job &job, queue &sorter) {
     return reinterpret_cast<uint32_t *>((address + sector - 1) / sector * sector);
   };
   static_cast<scatter_job &>(made.job) = job;
-  if (!needs_ticks(&job))
-    return made;
   made.job.n_limbs =
       job.type == COLORSCHED_F32 && job.n_entries < one_limb_entries && !job.is_staged ? 1 : 2;
   made.job.low_bits = is_batched(job) ? STAGED_LOW_BITS : one_batch_low_bits;
-  if (job.is_staged)
+  if (job.is_staged || (!needs_ticks(&job) && !is_half(job.stored)))
     return made;
   made.job.scales = take(job.n_cells * sizeof(uint32_t));
+  if (job.is_mean)
+    made.job.degrees = take(job.sets.n_rows * sizeof(uint32_t));
+  made.zeroed_bytes = is_wide(job) ? 0 : made.bytes;
+  if (!needs_ticks(&job))
+    return made;
   made.job.limbs =
       reinterpret_cast<uint64_t *>(take(job.n_cells * sizeof(uint64_t) * made.job.n_limbs));
   made.job.narrow = (uint16_t *)take(X_NARROW * job.n_cells * 2);
@@ -75,41 +80,7 @@ arrays lay_out(const scatter_job &job, queue &sorter) {
   return made;
 }
 
-__global__ void list_entries(const __grid_constant__ scatter_job job, keyed_items listed) {
-  uint32_t entry = blockIdx.x * block_threads + threadIdx.x;
-  if (entry >= job.n_entries)
-    return;
-  int32_t row = checked_row(job, entry, index_of_entry(&job.sets, entry));
-  listed.keys[entry] = row < 0 ? static_cast<uint32_t>(job.sets.n_rows) : row;
-  listed.items[entry] = entry;
-}
-
-__global__ void find_row_starts(const uint32_t *sorted_rows, uint32_t n_entries, uint32_t n_rows,
-                                uint32_t *row_start) {
-  uint32_t row = blockIdx.x * block_threads + threadIdx.x;
-  if (row <= n_rows)
-    row_start[row] = count_below(sorted_rows, n_entries, row);
-}
-
 __global__ void finish_report(const __grid_constant__ scatter_job job) { note_bad_index(job); }
-
-// Integer sums, minima and maxima are order-free as they are.
-template <class Op>
-__global__ void combine_values(const __grid_constant__ scatter_job job, bool resets) {
-  using T = typename Op::scalar;
-  for (int64_t i = blockIdx.x * block_threads + threadIdx.x; i < int64_t{job.n_entries} * job.width;
-       i += gridDim.x * block_threads) {
-    auto entry = static_cast<uint32_t>(i / job.width);
-    int32_t row = checked_row(job, entry, index_of_entry(&job.sets, entry));
-    if (row < 0)
-      continue;
-    T *cell = static_cast<T *>(job.out) + (i + (row - int64_t{entry}) * job.width);
-    if (resets)
-      *cell = Op::identity();
-    else
-      combine_atomically<Op>(cell, static_cast<const T *>(job.values)[i]);
-  }
-}
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): template arguments
 #define COMBINER(OP, op, identity, on_reals, on_integers, TYPE) combine_values<operation<TYPE, OP>>,
@@ -128,19 +99,17 @@ void run(queue &to, Kernel kernel, int64_t blocks, const Arguments &...arguments
   to.status = launch.status();
 }
 
-template <class T> void collect_short_rows(queue &to, const arrays &in) {
+template <colorsched_type Stored> void collect_short_rows(queue &to, const arrays &in) {
   const tick_job &job = in.job;
-  constexpr int most = X_PACK / sizeof(T);
+  constexpr int most = X_PACK / sizeof(combined_as<Stored>);
   auto n_rows = static_cast<uint32_t>(job.sets.n_rows);
   run(to, list_entries, blocks_for(job.n_entries, block_threads), job, in.listed);
   enqueue_sort(&to, in.listed, in.sorted, job.n_entries, length_in_bits(n_rows));
   run(to, find_row_starts, blocks_for(n_rows + 1LL, block_threads), in.sorted.keys, job.n_entries,
       n_rows, in.row_start);
-  bool packs = job.width % most == 0 &&
-               (reinterpret_cast<uintptr_t>(job.values) | reinterpret_cast<uintptr_t>(job.out)) %
-                       sizeof(int4) ==
-                   0;
-  run(to, packs ? collect_rows<T, most> : collect_rows<T, 1>,
+  bool packs = pack<Stored, most>::fill(job.values, job.width) &&
+               pack<Stored, most>::fill(job.out, job.width) && !job.values.element_stride;
+  run(to, packs ? collect_rows<Stored, most> : collect_rows<Stored, 1>,
       blocks_for(job.n_cells / (packs ? most : 1), block_threads), job);
 }
 
@@ -155,7 +124,10 @@ uint32_t cells_per_range(const tick_job &job) {
 template <class T> void sum(queue &to, const arrays &in) {
   const tick_job &job = in.job;
   if (job.row_start)
-    collect_short_rows<T>(to, in);
+    with_real_type(job.stored,
+                   [&](auto stored) { collect_short_rows<decltype(stored)::value>(to, in); });
+  else if (job.is_mean)
+    run(to, count_degrees, blocks_for(job.n_entries, block_threads), job);
   auto blocks = [&](int64_t items, int each) {
     return std::clamp<int64_t>((items + each - 1) / each, 1,
                                job.row_start ? blocks_for_long_rows : most_blocks);
@@ -164,7 +136,9 @@ template <class T> void sum(queue &to, const arrays &in) {
     run(to, visit_cells<T>, blocks(job.n_cells, block_threads), job, step);
   };
   bool plain = job.width == 1 && job.sets.index_type == COLORSCHED_I32 &&
-               job.sets.element_stride == job.sets.arity && job.sets.corner_stride == 1;
+               job.sets.element_stride == job.sets.arity && job.sets.corner_stride == 1 &&
+               job.stored == job.type && job.values.data && job.values.stride == 1 &&
+               !job.values.element_stride;
   int64_t n_values = int64_t{job.n_entries} * job.width;
   if (runs_stage(&job, COLORSCHED_STAGE_SCALES))
     run(to, plain ? find_scales<T, true> : find_scales<T, false>, blocks(n_values, chunk_values),
@@ -190,6 +164,19 @@ template <class T> void sum(queue &to, const arrays &in) {
     visit(cell_step::finish);
 }
 
+void combine(queue &to, const scatter_job &job) {
+  int64_t blocks =
+      std::min<int64_t>(int64_t{job.n_entries} * job.width / block_threads + 1, most_blocks);
+  if (is_half(job.stored)) {
+    run(to, compare_halves, blocks, job);
+    run(to, write_winning_halves, blocks_for(job.n_cells, block_threads), job);
+    return;
+  }
+  if (job.replace)
+    run(to, combiners[job.type][job.op], blocks, job, true);
+  run(to, combiners[job.type][job.op], blocks, job, false);
+}
+
 colorsched_status workspace_bytes(const scatter_job *job, size_t *bytes, colorsched_error *error) {
   queue sorter{&cuda_backend, nullptr, 0, nullptr, 0, COLORSCHED_OK, error};
   *bytes = lay_out(*job, sorter).bytes;
@@ -200,11 +187,7 @@ colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error
   queue to{&cuda_backend, stream, 0, nullptr, 0, COLORSCHED_OK, error};
   arrays in = lay_out(*job, to);
   if (!job->is_staged) {
-    const void *end = job->report + 1;
-    if (needs_ticks(job) && !is_wide(*job))
-      end = in.job.scales + job->n_cells;
-    enqueue_clear(&to, job->report,
-                  static_cast<const char *>(end) - reinterpret_cast<char *>(job->report));
+    enqueue_clear(&to, job->report, sizeof *job->report + in.zeroed_bytes);
     if (!job->n_entries)
       return to.status;
   } else if (job->stage == COLORSCHED_STAGE_SCALES) {
@@ -214,12 +197,7 @@ colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error
   if (needs_ticks(job))
     (job->type == COLORSCHED_F32 ? sum<float> : sum<double>)(to, in);
   else
-    for (bool resets : {true, false})
-      if (job->replace || !resets)
-        run(to, combiners[job->type][job->op],
-            std::min<int64_t>(int64_t{job->n_entries} * job->width / block_threads + 1,
-                              most_blocks),
-            *job, resets);
+    combine(to, in.job);
   if (job->is_staged ? job->stage == COLORSCHED_STAGE_SCALES : !needs_ticks(job))
     run(to, finish_report, 1, *job);
   return to.status;

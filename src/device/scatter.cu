@@ -2,6 +2,7 @@
 #include "scatter.h"
 
 #include "colorsched/detail/engines.cuh"
+#include "support/stored.h"
 
 namespace colorsched::detail {
 namespace {
@@ -46,6 +47,8 @@ constexpr decltype(&scatter<operation<COLORSCHED_F64, COLORSCHED_ADD>>)
 colorsched_status cuda_scatter(const prepared_call *prepared, const colorsched_array *values,
                                const colorsched_array *out, void *stream, colorsched_error *error) {
   const colorsched_detail_call &call = prepared->call;
+  if (is_finished_once(&call))
+    return cuda_gather_finished(&call, values, out, stream, error);
   return colorsched::detail::scatters[call.type][call.op](call, *values, *out,
                                                           static_cast<cudaStream_t>(stream), error);
 }

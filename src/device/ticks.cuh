@@ -66,6 +66,11 @@ struct tick_job : scatter_job {
     return !row_start || row_start[row + 1] - row_start[row] > longest_collected_row;
   }
 
+  // 0 unless it is a mean.
+  __device__ uint32_t divisor(uint32_t row) const {
+    return !is_mean ? 0 : row_start ? row_start[row + 1] - row_start[row] : degrees[row];
+  }
+
   __device__ ticks load(uint64_t cell) const {
     if (n_limbs == 1)
       return static_cast<int64_t>(limbs[cell]);
@@ -129,8 +134,8 @@ template <class T> __device__ T read_once(const T *address) {
 #endif
 }
 
-// A thread's part of the chunk that starts at value `first`. `Plain` is for packed 32-bit indices
-// and a width of 1.
+// A thread's part of the chunk that starts at value `first`. `Plain` is for packed 32-bit indices,
+// and packed values of T and of width 1.
 template <class T, bool Plain> struct own_values {
   uint32_t cells[values_per_thread];
   T values[values_per_thread];
@@ -145,11 +150,17 @@ template <class T, bool Plain> struct own_values {
     for (int j = 0; j < values_per_thread; j++) {
       uint32_t i = min(threadIdx.x + j * block_threads, last);
       uint32_t entry = first_entry + (first_component + i) / width;
-      if constexpr (Plain)
+      if constexpr (Plain) {
         indices[j] = read_once(static_cast<const int32_t *>(job.sets.indices) + entry);
-      else
+        values[j] = read_once(static_cast<const T *>(job.values.data) + entry);
+      } else {
         indices[j] = index_of_entry(&job.sets, entry);
-      values[j] = read_once(static_cast<const T *>(job.values) + first + i);
+        const void *value =
+            value_of_entry(&job, real_bytes(job.stored), entry, (first_component + i) % width);
+        values[j] = sizeof(T) == sizeof(float) && is_half(job.stored)
+                        ? widen_half(job.stored, read_once(static_cast<const uint16_t *>(value)))
+                        : read_once(static_cast<const T *>(value));
+      }
     }
 #pragma unroll
     for (int j = 0; j < values_per_thread; j++) {
@@ -197,6 +208,15 @@ __global__ void __launch_bounds__(block_threads) find_scales(const __grid_consta
   }
 }
 
+static __global__ void count_degrees(const __grid_constant__ scatter_job job) {
+  uint32_t entry = blockIdx.x * block_threads + threadIdx.x;
+  int32_t row = entry < job.n_entries ? row_of_index(&job.sets, index_of_entry(&job.sets, entry))
+                                      : SKIPPED_ROW;
+  unsigned equal = __match_any_sync(whole_warp, row);
+  if (row >= 0 && equal >> threadIdx.x % warp_threads == 1)
+    atomicAdd(job.degrees + row, __popc(equal));
+}
+
 __device__ inline void note_bad_index(const scatter_job &job) {
   if (uint32_t bad = job.report->not_first_bad_entry)
     job.report->bad_index = index_of_entry(&job.sets, ~bad);
@@ -209,13 +229,15 @@ __global__ void __launch_bounds__(block_threads)
     visit_cells(const __grid_constant__ tick_job job, cell_step step) {
   if (step == cell_step::begin && !job.is_staged && blockIdx.x == 0 && threadIdx.x == 0)
     note_bad_index(job);
-  T *out = static_cast<T *>(job.out);
   uint64_t end = job.is_done() ? 0 : job.n_cells;
   for (uint64_t cell = blockIdx.x * block_threads + threadIdx.x; cell < end;
        cell += gridDim.x * block_threads) {
-    bool is_left = !job.row_start || job.is_left(static_cast<uint32_t>(cell) / job.width);
-    uint32_t scale = is_left ? job.scales[cell] : 0;
-    T old = scale && step != cell_step::carry && !job.replace ? out[cell] : T{-0.0};
+    uint32_t row = static_cast<uint32_t>(cell) / job.width;
+    void *out =
+        scalar_of_row(&job, real_bytes(job.stored), row, static_cast<uint32_t>(cell) % job.width);
+    uint32_t scale = job.is_left(row) ? job.scales[cell] : 0;
+    auto old = static_cast<T>(
+        scale && step != cell_step::carry && !job.replace ? load_real(job.stored, out) : -0.0);
     if (step == cell_step::begin) {
       if (scale || job.is_staged)
         job.store(cell, 0);
@@ -226,8 +248,9 @@ __global__ void __launch_bounds__(block_threads)
     } else if (scale && step == cell_step::carry) {
       job.store(cell, job.load(cell));
     } else if (scale) {
-      out[cell] = static_cast<T>(
-          sum_of_ticks(job.load(cell) + ticks_of(old, scale), scale, sizeof(T) == sizeof(float)));
+      store_real(job.stored, out,
+                 result_of_ticks(job.load(cell) + ticks_of(old, scale), scale, job.stored,
+                                 job.divisor(row)));
     }
   }
 }
@@ -329,88 +352,6 @@ __global__ void __launch_bounds__(block_threads)
       cache.empty_into(job);
     }
   }
-}
-
-// For wide rows, sorting the entries costs less than atomics do. A thread then has N neighboring
-// cells of a short row to itself, and reads their values twice.
-template <class T, int N>
-__global__ void __launch_bounds__(block_threads)
-    collect_rows(const __grid_constant__ tick_job job) {
-  struct alignas(N * sizeof(T)) pack {
-    T at[N];
-  };
-  using word = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
-  uint32_t packs = job.width / N;
-  uint64_t i = uint64_t{blockIdx.x} * block_threads + threadIdx.x;
-  if (i >= job.n_cells / N)
-    return;
-  uint32_t row = static_cast<uint32_t>(i) / packs;
-  uint32_t first = job.row_start[row];
-  uint32_t end = job.row_start[row + 1];
-  if (end - first > longest_collected_row) {
-    job.report->has_long_rows = 1;
-    for (int c = 0; c < N; c++)
-      job.scales[i * N + c] = 0;
-  }
-  if (end == first || end - first > longest_collected_row)
-    return;
-  const pack *column = static_cast<const pack *>(job.values) + static_cast<uint32_t>(i) % packs;
-  pack &out = static_cast<pack *>(job.out)[i];
-  pack old;
-  for (T &one : old.at)
-    one = -0.0;
-  if (!job.replace)
-    old = out;
-  // With the sign turned over and moved to the end, words rise as scales do.
-  word highest[N] = {};
-  auto note = [&](pack values) {
-#pragma unroll
-    for (int c = 0; c < N; c++) {
-      word bits;
-      memcpy(&bits, values.at + c, sizeof bits);
-      highest[c] = max(highest[c], bits << 1 | ~bits >> (8 * sizeof bits - 1));
-    }
-  };
-  note(old);
-  pack kept[X_HELD + 1];
-#pragma unroll
-  for (int j = 0; j < X_HELD; j++)
-    if (first + j < end)
-      kept[j] = column[uint64_t{job.sorted_entries[first + j]} * packs];
-#pragma unroll
-  for (int j = 0; j < X_HELD; j++)
-    if (first + j < end)
-      note(kept[j]);
-#pragma unroll 8
-  for (uint32_t at = first + X_HELD; at < end; at++)
-    note(column[uint64_t{job.sorted_entries[at]} * packs]);
-  uint32_t scales[N];
-  decltype(ticks_of(T{}, 0)) counts[N];
-#pragma unroll
-  for (int c = 0; c < N; c++) {
-    word bits = highest[c] >> 1 | ~highest[c] << (8 * sizeof(word) - 1);
-    T largest;
-    memcpy(&largest, &bits, sizeof bits);
-    scales[c] = scale_of(largest);
-    counts[c] = ticks_of(old.at[c], scales[c]);
-  }
-#pragma unroll
-  for (int j = 0; j < X_HELD; j++)
-    if (first + j < end)
-#pragma unroll
-      for (int c = 0; c < N; c++)
-        counts[c] += ticks_of(kept[j].at[c], scales[c]);
-#pragma unroll 4
-  for (uint32_t at = first + X_HELD; at < end; at++) {
-    pack values = column[uint64_t{job.sorted_entries[at]} * packs];
-#pragma unroll
-    for (int c = 0; c < N; c++)
-      counts[c] += ticks_of(values.at[c], scales[c]);
-  }
-#pragma unroll
-  for (int c = 0; c < N; c++)
-    old.at[c] = static_cast<T>(sum_of_ticks(counts[c], scales[c], sizeof(T) == sizeof(float)));
-  out = old;
 }
 
 } // namespace colorsched::detail

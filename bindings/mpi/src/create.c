@@ -23,6 +23,10 @@ static colorsched_status start(const colorsched_plan *plan, const int64_t *globa
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 "an MPI runner takes no `max_elements`: run a runner of your own that has it "
                 "between colorsched_mpi_prepare and colorsched_mpi_exchange");
+  if (runner->how.op == COLORSCHED_MEAN || colorsched_type_size(runner->how.type) == 2)
+    return FAIL(
+        error, COLORSCHED_ERROR_UNSUPPORTED,
+        "MPI takes neither a mean nor a type of 16 bits, which must be finished in one place");
   if (options)
     TRY(struct_read(&runner->options, options, "options", error));
   colorsched_plan_info planned = colorsched_plan_info_defaults();

@@ -18,6 +18,9 @@ static colorsched_status start(int64_t n_rows, const colorsched_runner_options *
   colorsched_runner_options given = rows->how;
   if (how)
     TRY(struct_read(&given, how, "how", error));
+  if (given.type > COLORSCHED_I64)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "the rows take f64, f32, i32 or i64; give a complex scalar as two components");
   rows->how.device = given.device;
   rows->how.type = given.type;
   rows->how.width = given.width;
