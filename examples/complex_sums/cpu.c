@@ -22,8 +22,7 @@ int main(void) {
   const colorsched_plan *plan = plan_with(&sets, NULL);
 
   colorsched_runner_options how = colorsched_runner_defaults();
-  how.type = COLORSCHED_F64;
-  how.width = 2; /* the real part, then the imaginary */
+  how.type = COLORSCHED_COMPLEX_F64;
   double complex *leaving = zeros(N_NODES, sizeof *leaving);
   CHECK(colorsched_scatter(runner_with(plan, &how), currents, leaving, NULL, &error));
 
