@@ -10,7 +10,7 @@
 namespace colorsched::detail {
 
 // Tuning, on an H100. A thread keeps this many of a row's values, and reads the others twice.
-constexpr int kept_values = X_HELD;
+constexpr int kept_values = 4;
 
 static __global__ void list_entries(const __grid_constant__ scatter_job job, keyed_items listed) {
   uint32_t entry = blockIdx.x * block_threads + threadIdx.x;
@@ -65,7 +65,7 @@ __global__ void __launch_bounds__(block_threads)
     old.set(c, -0.0);
   if (!job.replace)
     old = out;
-  cells kept[kept_values + 1];
+  cells kept[kept_values];
 #pragma unroll
   for (int j = 0; j < kept_values; j++)
     if (first + j < end)

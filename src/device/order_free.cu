@@ -11,12 +11,14 @@ namespace {
 // Tuning, on an H100. From this many bytes on, rows are sorted and collected. The kernels for the
 // long rows that are left mostly find none, so they get few blocks.
 constexpr size_t wide_row_bytes = 32;
+constexpr size_t pack_bytes = 8; // with 16, values leave the cache before their second reading
 constexpr unsigned most_blocks = 1 << 20;
 constexpr unsigned blocks_for_long_rows = 1056;
 
 // Limbs of this many bytes stay in the L2 cache. Each range of them reads all values again.
-constexpr int64_t range_bytes = X_RANGE << 20;
+constexpr int64_t range_bytes = 16 << 20;
 constexpr int64_t most_ranges = 4;
+constexpr unsigned blocks_for_later_ranges = 4224; // which have nothing to do if there is locality
 
 // Below these counts of entries, one limb holds f32's ticks, and two need no carrying. Past the
 // second, the low limbs are carried after each batch.
@@ -67,7 +69,6 @@ arrays lay_out(const scatter_job &job, queue &sorter) {
     return made;
   made.job.limbs =
       reinterpret_cast<uint64_t *>(take(job.n_cells * sizeof(uint64_t) * made.job.n_limbs));
-  made.job.narrow = (uint16_t *)take(X_NARROW * job.n_cells * 2);
   if (!is_wide(job))
     return made;
   size_t entry_bytes = job.n_entries * sizeof(uint32_t);
@@ -101,7 +102,7 @@ void run(queue &to, Kernel kernel, int64_t blocks, const Arguments &...arguments
 
 template <colorsched_type Stored> void collect_short_rows(queue &to, const arrays &in) {
   const tick_job &job = in.job;
-  constexpr int most = X_PACK / sizeof(combined_as<Stored>);
+  constexpr int most = pack_bytes / sizeof(stored_as<Stored>);
   auto n_rows = static_cast<uint32_t>(job.sets.n_rows);
   run(to, list_entries, blocks_for(job.n_entries, block_threads), job, in.listed);
   enqueue_sort(&to, in.listed, in.sorted, job.n_entries, length_in_bits(n_rows));
@@ -149,13 +150,13 @@ template <class T> void sum(queue &to, const arrays &in) {
     uint32_t range = cells_per_range(job);
     for (int64_t first = 0; first < n_values; first += batch) {
       int64_t end = std::min(first + batch, n_values);
-      for (int64_t cell = 0; cell < job.n_cells; cell += range)
+      for (int64_t cell = 0; cell < job.n_cells; cell += range) {
+        int64_t most = cell ? blocks_for_later_ranges : most_blocks;
         run(to, plain ? add_ticks<T, true> : add_ticks<T, false>,
-            cell ? std::min<int64_t>(blocks(end - first, chunk_values * X_ROUNDS), 4224)
-                 : blocks(end - first, chunk_values * X_ROUNDS),
-            job, first, end,
+            std::min(blocks(end - first, cached_values), most), job, first, end,
             cell_range{static_cast<uint32_t>(cell),
                        static_cast<uint32_t>(std::min<int64_t>(range, job.n_cells - cell))});
+      }
       if (is_batched(job))
         visit(cell_step::carry);
     }

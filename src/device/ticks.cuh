@@ -6,55 +6,20 @@
 #include "order_free/jobs.h"
 #include "order_free/ticks.h"
 
-#ifndef X_READS
-#define X_READS 2
-#endif
-#ifndef X_LINES
-#define X_LINES 1024
-#endif
-#ifndef X_ROUNDS
-#define X_ROUNDS 1
-#endif
-#ifndef X_PREREAD
-#define X_PREREAD 0
-#endif
-#ifndef X_PROBES
-#define X_PROBES 1
-#endif
-#ifndef X_HELD
-#define X_HELD 16
-#endif
-#ifndef X_PACK
-#define X_PACK 16
-#endif
-#ifndef X_RANGE
-#define X_RANGE 16
-#endif
-#ifndef X_NARROW
-#define X_NARROW 0
-#endif
-#ifndef X_VALUES
-#define X_VALUES 8
-#endif
-#ifndef X_RECUR
-#define X_RECUR 64
-#endif
-#ifndef X_CG
-#define X_CG 0
-#endif
 namespace colorsched::detail {
 
 constexpr uint32_t no_cell = UINT32_MAX;
 
 // Tuning, on an H100. A block takes a chunk of values at a time, and a thread this many of them.
-constexpr int values_per_thread = X_VALUES;
+// Several chunks share the cost of clearing and emptying a cache.
+constexpr int values_per_thread = 4;
 constexpr int chunk_values = values_per_thread * block_threads;
+constexpr int cached_values = 2 * chunk_values;
 constexpr uint32_t longest_collected_row = 256;
 
 // A cell's ticks lie in one signed limb, or in an unsigned one of `low_bits` and a signed one
 // above.
 struct tick_job : scatter_job {
-  uint16_t *narrow;
   int n_limbs;
   int low_bits;
   const uint32_t *row_start; // unless NULL, short rows are collected, and only the long are left
@@ -181,7 +146,7 @@ template <class T, bool Plain> struct own_values {
 // they do not, a cache costs more than it saves.
 __device__ inline bool cells_recur(uint32_t cell) {
   unsigned equal = __match_any_sync(whole_warp, cell);
-  return __syncthreads_count(cell != no_cell && __popc(equal) > 1) > block_threads / X_RECUR;
+  return __syncthreads_count(cell != no_cell && __popc(equal) > 1) > block_threads / 64;
 }
 
 template <class T, bool Plain>
@@ -190,19 +155,12 @@ __global__ void __launch_bounds__(block_threads) find_scales(const __grid_consta
   int64_t end = job.is_done() ? 0 : int64_t{job.n_entries} * job.width;
   EACH_CHUNK(chunk, 0, end, chunk_values) {
     own_values<T, Plain> mine(job, chunk, end);
+    // The later a scale is read, the more likely it needs no atomic.
 #pragma unroll
-    for (int first = 0; first < values_per_thread; first += X_READS) {
-      uint32_t seen[X_READS];
-#pragma unroll
-      for (int j = 0; j < X_READS; j++)
-        seen[j] = mine.cells[first + j] == no_cell ? uint32_t{SCALE_OF_NAN}
-                  : X_CG                           ? __ldcg(job.scales + mine.cells[first + j])
-                                                   : job.scales[mine.cells[first + j]];
-#pragma unroll
-      for (int j = 0; j < X_READS; j++)
-        if (uint32_t scale = scale_of(mine.values[first + j]); seen[j] < scale)
-          atomicMax(job.scales + mine.cells[first + j], scale);
-    }
+    for (int j = 0; j < values_per_thread; j++)
+      if (uint32_t scale = scale_of(mine.values[j]);
+          mine.cells[j] != no_cell && job.scales[mine.cells[j]] < scale)
+        atomicMax(job.scales + mine.cells[j], scale);
     if (blockIdx.x % blocks_per_sample == 0 && cells_recur(mine.cells[0]) && threadIdx.x == 0)
       job.report->has_locality = 1;
   }
@@ -243,8 +201,6 @@ __global__ void __launch_bounds__(block_threads)
         job.store(cell, 0);
       if (scale && scale < scale_of(old))
         job.scales[cell] = scale_of(old);
-      if (X_NARROW)
-        job.narrow[cell] = max(scale, scale_of(old));
     } else if (scale && step == cell_step::carry) {
       job.store(cell, job.load(cell));
     } else if (scale) {
@@ -258,8 +214,8 @@ __global__ void __launch_bounds__(block_threads)
 // Ticks for one cell meet in a cache in shared memory, where only 32-bit additions are quick. Which
 // meet there depends on timing, and their sum does not.
 template <class T> struct tick_cache {
-  static constexpr int lines = X_LINES;
-  // Words of one signed number. Each has room for all of a chunk, so none carries.
+  static constexpr int lines = 1024;
+  // Words of one signed number. Each has room for all the cached values, so none carries.
   static constexpr int piece_bits = 20;
   static constexpr int n_pieces = sizeof(T) == sizeof(double) ? 4 : 2;
   uint32_t cells[lines];
@@ -273,17 +229,11 @@ template <class T> struct tick_cache {
     }
   }
 
-  __device__ bool claims(uint32_t line, uint32_t cell) {
-    uint32_t held = X_PREREAD ? *(volatile uint32_t *)(cells + line) : no_cell;
-    if (held == no_cell)
-      held = atomicCAS(cells + line, no_cell, cell);
-    return held == no_cell || held == cell;
-  }
-
   // Four neighboring cells stay together, and so reach memory together.
   template <class Count> __device__ bool takes(uint32_t cell, Count count) {
     uint32_t line = __umulhi(cell / 4 * 0x9E3779B1U, lines / 4) * 4 + cell % 4;
-    if (!claims(line, cell) && (X_PROBES == 1 || !claims(line ^= lines / 2 + 4, cell)))
+    uint32_t held = atomicCAS(cells + line, no_cell, cell);
+    if (held != no_cell && held != cell)
       return false;
 #pragma unroll
     for (int p = 0; p < n_pieces; p++) {
@@ -321,20 +271,17 @@ __global__ void __launch_bounds__(block_threads)
       return;
     range.count = job.n_cells;
   }
-  EACH_CHUNK(start, first, end, chunk_values * X_ROUNDS) {
+  EACH_CHUNK(start, first, end, cached_values) {
     bool caches = false;
 #pragma unroll 1
-    for (int64_t chunk = start; chunk < min(end, start + chunk_values * X_ROUNDS);
-         chunk += chunk_values) {
+    for (int64_t chunk = start; chunk < min(end, start + cached_values); chunk += chunk_values) {
       own_values<T, Plain> mine(job, chunk, end);
       uint32_t scales[values_per_thread];
 #pragma unroll
       for (int j = 0; j < values_per_thread; j++) {
         if (mine.cells[j] - range.first >= range.count)
           mine.cells[j] = no_cell;
-        scales[j] = mine.cells[j] == no_cell ? uint32_t{SCALE_OF_ZERO}
-                    : X_NARROW               ? job.narrow[mine.cells[j]]
-                                             : job.scales[mine.cells[j]];
+        scales[j] = mine.cells[j] == no_cell ? uint32_t{SCALE_OF_ZERO} : job.scales[mine.cells[j]];
       }
       if (chunk == start) {
         cache.clear();

@@ -127,17 +127,13 @@ void bench_heavy(const std::string &name, const cells &sets, const E &on_host, c
   results.set_costs(planning.seconds(),
                     input_bytes + 2.0 * sizeof(double) * static_cast<double>(before.size()));
   measure("colorsched", runner);
-  for (auto engine : {COLORSCHED_ENGINE_AUTO, COLORSCHED_ENGINE_ATOMIC}) {
-    colorsched_runner_options bounding = on_gpu<double>(W, COLORSCHED_USE_ACCUMULATE, engine);
-    bounding.bounded = 1;
-    runner = make_runner(plan, bounding);
-    apart.measure_bounded(
-        engine ? "bounded-planX" : "bounded-plan", degree, [&](auto bound, cudaStream_t stream) {
-          MUST(colorsched::accumulate(runner.get(),
-                                      colorsched_array_strided(apart.out(), 1, sets.n_rows), bound,
-                                      accumulated<E>{code}, stream, &error));
-        });
-  }
+  colorsched_runner_options bounding = on_gpu<double>(W, COLORSCHED_USE_ACCUMULATE);
+  bounding.bounded = 1;
+  runner = make_runner(plan, bounding);
+  apart.measure_bounded("bounded-plan", degree, [&](auto bound, cudaStream_t stream) {
+    MUST(colorsched::accumulate(runner.get(), colorsched_array_strided(apart.out(), 1, sets.n_rows),
+                                bound, accumulated<E>{code}, stream, &error));
+  });
   results.add("compute-only", microseconds_of([&](cudaStream_t stream) {
                 write_nothing<<<(n + 127) / 128, 128, 0, stream>>>(n, code, apart.out());
               }));
