@@ -1,6 +1,7 @@
 // The order-free scatter on a GPU: its workspace, and which kernels run.
 #include "collect.cuh"
 #include "combine.cuh"
+#include "quick/queue.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -11,7 +12,6 @@ namespace {
 // Tuning, on an H100. From this many bytes on, rows are sorted and collected. The kernels for the
 // long rows that are left mostly find none, so they get few blocks.
 constexpr size_t wide_row_bytes = 32;
-constexpr size_t pack_bytes = 8; // with 16, values leave the cache before their second reading
 constexpr unsigned most_blocks = 1 << 20;
 constexpr unsigned blocks_for_long_rows = 1056;
 
@@ -29,9 +29,7 @@ constexpr int64_t batch_entries = 1 << 24;
 
 struct arrays {
   tick_job job;
-  keyed_items listed;
-  keyed_items sorted;
-  uint32_t *row_start;
+  uint32_t *ranks;
   size_t zeroed_bytes;
   size_t bytes;
 };
@@ -46,7 +44,7 @@ bool is_batched(const scatter_job &job) {
 }
 
 // What starts as zeros comes first, so that one call clears it and the report.
-arrays lay_out(const scatter_job &job, queue &sorter) {
+arrays lay_out(const scatter_job &job, queue &summer) {
   arrays made{};
   auto take = [&](size_t bytes) {
     constexpr size_t sector = 32;
@@ -61,23 +59,23 @@ arrays lay_out(const scatter_job &job, queue &sorter) {
   made.job.low_bits = is_batched(job) ? STAGED_LOW_BITS : one_batch_low_bits;
   if (job.is_staged || (!needs_ticks(&job) && !is_half(job.stored)))
     return made;
+  if (job.is_mean || is_wide(job))
+    made.job.degrees = take((job.sets.n_rows + 1) * sizeof(uint32_t));
+  made.zeroed_bytes = made.bytes;
   made.job.scales = take(job.n_cells * sizeof(uint32_t));
-  if (job.is_mean)
-    made.job.degrees = take(job.sets.n_rows * sizeof(uint32_t));
-  made.zeroed_bytes = is_wide(job) ? 0 : made.bytes;
+  if (!is_wide(job))
+    made.zeroed_bytes = made.bytes;
   if (!needs_ticks(&job))
     return made;
   made.job.limbs =
       reinterpret_cast<uint64_t *>(take(job.n_cells * sizeof(uint64_t) * made.job.n_limbs));
   if (!is_wide(job))
     return made;
-  size_t entry_bytes = job.n_entries * sizeof(uint32_t);
-  made.listed = {take(entry_bytes), take(entry_bytes)};
-  made.sorted = {take(entry_bytes), take(entry_bytes)};
-  made.job.row_start = made.row_start = take((job.sets.n_rows + 1) * sizeof(uint32_t));
-  made.job.sorted_entries = made.sorted.items;
-  sorter.spare_bytes = cuda_steps.spare_bytes(&sorter, job.n_entries + 1LL, 1);
-  sorter.spare = take(sorter.spare_bytes);
+  made.ranks = take(job.n_entries * sizeof(uint32_t));
+  made.job.sorted_entries = take(job.n_entries * sizeof(uint32_t));
+  made.job.row_start = made.job.degrees; // once they are summed up
+  summer.spare_bytes = cuda_steps.spare_bytes(&summer, 1, job.sets.n_rows + 1);
+  summer.spare = take(summer.spare_bytes);
   return made;
 }
 
@@ -100,18 +98,21 @@ void run(queue &to, Kernel kernel, int64_t blocks, const Arguments &...arguments
   to.status = launch.status();
 }
 
-template <colorsched_type Stored> void collect_short_rows(queue &to, const arrays &in) {
+template <colorsched_type Stored, int pack_bytes, int B, bool Fast> void collect_short_rows_x(queue &to, const arrays &in) {
   const tick_job &job = in.job;
   constexpr int most = pack_bytes / sizeof(stored_as<Stored>);
-  auto n_rows = static_cast<uint32_t>(job.sets.n_rows);
-  run(to, list_entries, blocks_for(job.n_entries, block_threads), job, in.listed);
-  enqueue_sort(&to, in.listed, in.sorted, job.n_entries, length_in_bits(n_rows));
-  run(to, find_row_starts, blocks_for(n_rows + 1LL, block_threads), in.sorted.keys, job.n_entries,
-      n_rows, in.row_start);
-  bool packs = pack<Stored, most>::fill(job.values, job.width) &&
-               pack<Stored, most>::fill(job.out, job.width) && !job.values.element_stride;
-  run(to, packs ? collect_rows<Stored, most> : collect_rows<Stored, 1>,
-      blocks_for(job.n_cells / (packs ? most : 1), block_threads), job);
+  enqueue_sum(&to, job.degrees, job.degrees, job.sets.n_rows + 1);
+  run(to, place_entries, blocks_for(job.n_entries, block_threads), job, in.ranks);
+  bool packs = pack<Stored, most>::fill(job.values, job.width) && pack<Stored, most>::fill(job.out, job.width) && !job.values.element_stride;
+  if constexpr (B == 0)
+  run(to, packs ? collect_rows_old<Stored, most> : collect_rows_old<Stored, 1>, blocks_for(job.n_cells / (packs ? most : 1), block_threads), job);
+  else
+  run(to, packs ? collect_rows<Stored, most, B, Fast> : collect_rows<Stored, 1, B, Fast>, blocks_for(job.n_cells / (packs ? most : 1), block_threads), job);
+}
+template <colorsched_type S> void collect_short_rows(queue &to, const arrays &in) {
+  const char *x = getenv("X_COLLECT");
+  void (*all[])(queue &, const arrays &) = {collect_short_rows_x<S, 8, 0, false>, collect_short_rows_x<S, 8, 4, true>, collect_short_rows_x<S, 16, 4, true>, collect_short_rows_x<S, 8, 8, true>, collect_short_rows_x<S, 16, 8, true>, collect_short_rows_x<S, 8, 4, false>, collect_short_rows_x<S, 16, 4, false>};
+  all[x ? atoi(x) : 1](to, in);
 }
 
 uint32_t cells_per_range(const tick_job &job) {
@@ -124,11 +125,11 @@ uint32_t cells_per_range(const tick_job &job) {
 
 template <class T> void sum(queue &to, const arrays &in) {
   const tick_job &job = in.job;
+  if (job.degrees)
+    run(to, count_degrees, blocks_for(job.n_entries, block_threads), job, in.ranks);
   if (job.row_start)
     with_real_type(job.stored,
                    [&](auto stored) { collect_short_rows<decltype(stored)::value>(to, in); });
-  else if (job.is_mean)
-    run(to, count_degrees, blocks_for(job.n_entries, block_threads), job);
   auto blocks = [&](int64_t items, int each) {
     return std::clamp<int64_t>((items + each - 1) / each, 1,
                                job.row_start ? blocks_for_long_rows : most_blocks);
@@ -179,9 +180,9 @@ void combine(queue &to, const scatter_job &job) {
 }
 
 colorsched_status workspace_bytes(const scatter_job *job, size_t *bytes, colorsched_error *error) {
-  queue sorter{&cuda_backend, nullptr, 0, nullptr, 0, COLORSCHED_OK, error};
-  *bytes = lay_out(*job, sorter).bytes;
-  return sorter.status;
+  queue summer{&cuda_backend, nullptr, 0, nullptr, 0, COLORSCHED_OK, error};
+  *bytes = lay_out(*job, summer).bytes;
+  return summer.status;
 }
 
 colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error *error) {

@@ -8,19 +8,32 @@
 namespace colorsched::detail {
 namespace {
 
+constexpr int in_flight = 4;
+constexpr int block_rows = in_flight * block_threads;
 constexpr int64_t most_blocks = 1 << 20;
 
 // Most sums are whole ticks already, and are only read.
 __global__ void __launch_bounds__(block_threads)
     round_rows(const __grid_constant__ rounding_job job) {
-  for (int64_t place = blockIdx.x * block_threads + threadIdx.x; place < job.n_rows;
-       place += gridDim.x * block_threads)
-    for (int w = 0; w < job.width; w++)
-      if (double *scalar = scalar_to_round(&job, place, w)) {
-        double value = *scalar;
-        if (double rounded = rounded_scalar(&job, value); bits_of(rounded) != bits_of(value))
-          *scalar = rounded;
-      }
+  for (int64_t first = blockIdx.x * block_rows + threadIdx.x; first < job.n_rows;
+       first += gridDim.x * block_rows)
+    for (int w = 0; w < job.width; w++) {
+      double *scalars[in_flight];
+      double values[in_flight];
+#pragma unroll
+      for (int j = 0; j < in_flight; j++)
+        scalars[j] = first + j * block_threads < job.n_rows
+                         ? scalar_to_round(&job, first + j * block_threads, w)
+                         : nullptr;
+#pragma unroll
+      for (int j = 0; j < in_flight; j++)
+        values[j] = scalars[j] ? *scalars[j] : 0;
+#pragma unroll
+      for (int j = 0; j < in_flight; j++)
+        if (double rounded = rounded_scalar(&job, values[j]);
+            bits_of(rounded) != bits_of(values[j]))
+          *scalars[j] = rounded;
+    }
 }
 
 } // namespace
@@ -30,7 +43,7 @@ colorsched_status cuda_round(const rounding_job *job, void *stream, colorsched_e
   using namespace colorsched::detail;
   const colorsched_detail_call no_runner{};
   launcher launch(no_runner, static_cast<cudaStream_t>(stream), error);
-  launch(round_rows,
-         {blocks_for(std::min(job->n_rows, most_blocks * block_threads), block_threads)}, *job);
+  launch(round_rows, {blocks_for(std::min(job->n_rows, most_blocks * block_rows), block_rows)},
+         *job);
   return launch.status();
 }

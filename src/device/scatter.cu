@@ -2,7 +2,7 @@
 #include "scatter.h"
 
 #include "colorsched/detail/engines.cuh"
-#include "support/stored.h"
+#include "packs.cuh"
 
 namespace colorsched::detail {
 namespace {
@@ -35,6 +35,14 @@ colorsched_status scatter(const colorsched_detail_call &call, const colorsched_a
   return run_boxes<Op>(call, cells, out, stream, error);
 }
 
+// Tuning, on an H100.
+bool gathers_wide_sums(const colorsched_detail_call &call, const colorsched_array &values, const colorsched_array &out) {
+  using packed = pack<COLORSCHED_F32, 4>; // what fills these also fills pairs of f64
+  return call.engine == COLORSCHED_DETAIL_ENGINE_gather && call.op == COLORSCHED_ADD &&
+         (call.type == COLORSCHED_F64 || call.type == COLORSCHED_F32) && row_bytes(call) >= 256 &&
+         packed::fill(values, call.width) && packed::fill(out, call.width);
+}
+
 // NOLINTNEXTLINE(bugprone-macro-parentheses): template arguments
 #define SCATTER_BY(OP, op, identity, on_reals, on_integers, TYPE) scatter<operation<TYPE, OP>>,
 #define SCATTERS_OF(TYPE, ...) {COLORSCHED_DETAIL_OPS(SCATTER_BY, TYPE)},
@@ -46,8 +54,9 @@ constexpr decltype(&scatter<operation<COLORSCHED_F64, COLORSCHED_ADD>>)
 
 colorsched_status cuda_scatter(const prepared_call *prepared, const colorsched_array *values,
                                const colorsched_array *out, void *stream, colorsched_error *error) {
+  using colorsched::detail::gathers_wide_sums;
   const colorsched_detail_call &call = prepared->call;
-  if (is_finished_once(&call))
+  if (is_finished_once(&call) || (getenv("X_GATHER") && gathers_wide_sums(call, *values, *out)))
     return cuda_gather_finished(&call, values, out, stream, error);
   return colorsched::detail::scatters[call.type][call.op](call, *values, *out,
                                                           static_cast<cudaStream_t>(stream), error);

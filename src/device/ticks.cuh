@@ -23,7 +23,7 @@ struct tick_job : scatter_job {
   int n_limbs;
   int low_bits;
   const uint32_t *row_start; // unless NULL, short rows are collected, and only the long are left
-  const uint32_t *sorted_entries;
+  uint32_t *sorted_entries;
 
   __device__ bool is_done() const { return row_start && !report->has_long_rows; }
 
@@ -166,13 +166,17 @@ __global__ void __launch_bounds__(block_threads) find_scales(const __grid_consta
   }
 }
 
-static __global__ void count_degrees(const __grid_constant__ scatter_job job) {
+// Unless NULL, `ranks` gets a number for each entry among those of its row, in no fixed order.
+static __global__ void count_degrees(const __grid_constant__ scatter_job job, uint32_t *ranks) {
   uint32_t entry = blockIdx.x * block_threads + threadIdx.x;
-  int32_t row = entry < job.n_entries ? row_of_index(&job.sets, index_of_entry(&job.sets, entry))
+  int32_t row = entry < job.n_entries ? checked_row(job, entry, index_of_entry(&job.sets, entry))
                                       : SKIPPED_ROW;
   unsigned equal = __match_any_sync(whole_warp, row);
-  if (row >= 0 && equal >> threadIdx.x % warp_threads == 1)
-    atomicAdd(job.degrees + row, __popc(equal));
+  uint32_t below = __popc(equal & ((1U << threadIdx.x % warp_threads) - 1));
+  uint32_t first = row >= 0 && !below ? atomicAdd(job.degrees + row, __popc(equal)) : 0;
+  first = __shfl_sync(whole_warp, first, __ffs(static_cast<int>(equal)) - 1);
+  if (ranks && row >= 0)
+    ranks[entry] = first + below;
 }
 
 __device__ inline void note_bad_index(const scatter_job &job) {
@@ -215,9 +219,12 @@ __global__ void __launch_bounds__(block_threads)
 // meet there depends on timing, and their sum does not.
 template <class T> struct tick_cache {
   static constexpr int lines = 1024;
-  // Words of one signed number. Each has room for all the cached values, so none carries.
+  // Words of one signed number. Each has room for all the cached values, so none carries; but for
+  // f64 the first takes 32 bits and does, which saves a fourth.
+  static constexpr bool carries = sizeof(T) == sizeof(double);
+  static constexpr int n_pieces = carries ? 3 : 2;
   static constexpr int piece_bits = 20;
-  static constexpr int n_pieces = sizeof(T) == sizeof(double) ? 4 : 2;
+  static constexpr int first_bits = carries ? 32 : piece_bits;
   uint32_t cells[lines];
   uint32_t pieces[n_pieces][lines];
 
@@ -235,11 +242,15 @@ template <class T> struct tick_cache {
     uint32_t held = atomicCAS(cells + line, no_cell, cell);
     if (held != no_cell && held != cell)
       return false;
-#pragma unroll
-    for (int p = 0; p < n_pieces; p++) {
-      auto word = static_cast<uint32_t>(count >> piece_bits * p);
-      atomicAdd(pieces[p] + line, p + 1 < n_pieces ? word % (1U << piece_bits) : word);
+    auto low = static_cast<uint32_t>(count);
+    if constexpr (carries) {
+      uint32_t carry = atomicAdd(pieces[0] + line, low) + low < low;
+      atomicAdd(pieces[1] + line, static_cast<uint32_t>(count >> 32) % (1U << piece_bits) + carry);
+    } else {
+      atomicAdd(pieces[0] + line, low % (1U << piece_bits));
     }
+    atomicAdd(pieces[n_pieces - 1] + line,
+              static_cast<uint32_t>(count >> (first_bits + (n_pieces - 2) * piece_bits)));
     return true;
   }
 
@@ -248,7 +259,7 @@ template <class T> struct tick_cache {
       ticks count = static_cast<int32_t>(pieces[n_pieces - 1][line]);
 #pragma unroll
       for (int p = n_pieces - 2; p >= 0; p--)
-        count = count * (1 << piece_bits) + pieces[p][line];
+        count = count * (int64_t{1} << (p ? piece_bits : first_bits)) + pieces[p][line];
       job.add(cells[line], count);
     }
   }

@@ -26,7 +26,16 @@ __device__ inline void await_previous_kernel() {
 #endif
 }
 
-inline bool can_await(const cudaFuncAttributes &kernel) { return kernel.ptxVersion >= 90; }
+// Link-time optimization makes sm_90 kernels of code that was compiled for less, and has no wait.
+inline bool can_await([[maybe_unused]] const cudaFuncAttributes &kernel) {
+#ifdef __CUDA_ARCH_LIST__
+  constexpr int compiled_for[] = {__CUDA_ARCH_LIST__};
+  for (int architecture : compiled_for)
+    if (architecture >= 900 && architecture <= 10 * kernel.ptxVersion)
+      return true;
+#endif
+  return false;
+}
 
 // What was written before a flag was raised, by that thread or those that it had synchronized with,
 // is visible to a thread that has awaited the flag.

@@ -37,7 +37,7 @@ typedef struct scatter_job {
   colorsched_stage stage;
   uint32_t *scales;
   uint64_t *limbs;
-  uint32_t *degrees; /* per row, for a mean */
+  uint32_t *degrees; /* per row, where they are needed */
 } scatter_job;
 
 static inline bool runs_stage(const scatter_job *job, colorsched_stage stage) {
