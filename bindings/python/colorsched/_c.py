@@ -13,15 +13,16 @@ STATUSES = (
     *("ok", "invalid", "limit", "unsupported", "conflict", "mismatch", "stale", "damaged"),
     *("memory", "device", "io", "callback", "recompile"),
 )
-TYPES = ("float64", "float32", "int32", "int64")
+TYPES = ("float64", "float32", "int32", "int64", "float16", "bfloat16", "complex128", "complex64")
 DEVICES = ("cpu", "cuda")
 QUICK_METHODS = ("quick", "quick-flat")
 METHODS = ("grow", "greedy", "metis", "ordered", "imported", *QUICK_METHODS)
 ENGINES = ("auto", "colors", "tiles", "gather", "atomic", "strands")
 CELLS = ("highest", "all")
-OPS = ("add", "min", "max")
+OPS = ("add", "min", "max", "mean")
 
 USE_SCATTER = 1
+BROADCAST = -(2**63)
 MAX_COUNT = 2**31 - 1
 MAX_SEPARATE = 9
 NAME_SIZE = 128
@@ -125,6 +126,16 @@ class RunnerOptions(Struct):
     )
 
 
+class RunnerInfo(Struct):
+    _fields_ = fields(
+        (c_int, "scatter_engine accumulate_engine"),
+        (i32, "repeats threads"),
+        (i64, "table_bytes scratch_bytes"),
+        (c_char_p, "scatter_engine_name accumulate_engine_name for_each_engine_name"),
+        (c_char_p, "update_engine_name heavy_engine_name"),
+    )
+
+
 class Array(Struct):
     _fields_ = fields(
         (c_void_p, "data"),
@@ -174,6 +185,8 @@ MADE = POINTER(c_void_p)
 SETS = POINTER(Sets)
 HOW = POINTER(RunnerOptions)
 BOUND = POINTER(Bound)
+ARRAY = POINTER(Array)
+ALLOCATE = ctypes.CFUNCTYPE(c_void_p, c_void_p, c_size_t)
 
 # The result, then the arguments.
 FUNCTIONS: dict[str, tuple[Any, ...]] = {
@@ -190,10 +203,12 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "runner_create_from_sets": fallible(SETS, POINTER(PlanOptions), HOW, MADE),
     "runner_replan": fallible(c_void_p, SETS, c_void_p),
     "runner_replan_status": fallible(c_void_p, c_void_p),
+    "runner_describe": fallible(c_void_p, POINTER(RunnerInfo)),
+    "runner_set_scratch": fallible(c_void_p, c_void_p, c_size_t),
     "runner_destroy": (None, c_void_p),
-    "scatter_strided": fallible(c_void_p, POINTER(Array), POINTER(Array), c_void_p),
+    "scatter_strided": fallible(c_void_p, ARRAY, ARRAY, c_void_p),
     "order_free_workspace": fallible(SETS, HOW, POINTER(c_size_t)),
-    "order_free_scatter": fallible(SETS, HOW, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p),
+    "order_free_scatter_strided": fallible(SETS, HOW, ARRAY, ARRAY, c_void_p, c_size_t, c_void_p),
     "order_free_status": fallible(SETS, c_void_p, c_void_p),
     "reduce": fallible(HOW, i64, c_void_p, c_void_p, c_void_p, c_void_p, c_void_p),
     "dot": fallible(HOW, i64, c_void_p, c_void_p, c_void_p, c_void_p, c_void_p),

@@ -197,6 +197,7 @@ class DynamicPlan:
         values: Array,
         out: Array | None = None,
         *,
+        axis: int = 0,
         op: Op = "add",
         replace: bool = False,
         threads: int = 0,
@@ -206,9 +207,9 @@ class DynamicPlan:
         # One library's streams cannot wait for another's.
         if home.gpu and framework_of(values) is not home.gpu and lies_on_gpu(values):
             raise TypeError("`values` must come from the same library as the plan's first `cells`")
-        replace = replaces(op, replace, out)
+        settings = op, replaces(op, replace, out), "auto", threads
         with self._lock:
-            result: Array = self._scatterer.scatter(values, out, (op, replace, "auto", threads))
+            result: Array = self._scatterer.scatter(values, out, axis, settings)
         return result
 
     def __repr__(self) -> str:

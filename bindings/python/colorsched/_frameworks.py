@@ -26,8 +26,17 @@ class Framework(ABC):
         self.module = module
 
     @abstractmethod
-    def inspect(self, argument: str, array: Any) -> tuple[int, Form]:
-        """Gives the array's address and form, or refuses it."""
+    def check(self, argument: str, array: Any) -> None:
+        """Refuses an array that is more than the scalars in its memory."""
+
+    @abstractmethod
+    def address(self, array: Any) -> int: ...
+
+    def form(self, array: Any) -> Form:
+        return array.shape, array.strides, array.dtype, self.device_of(array)
+
+    def permuted(self, array: Any, order: tuple[int, ...]) -> Any:
+        return array.transpose(order)
 
     @abstractmethod
     def zeros(self, shape: tuple[int, ...], like: Any) -> Any: ...
@@ -55,8 +64,20 @@ class Framework(ABC):
     @abstractmethod
     def will_write(self, argument: str, array: Any) -> None: ...
 
+    def keep_for_graph(self, device: int, temporary: Any) -> None:  # noqa: B027
+        """If a graph is being captured, nothing else may get this memory while it can replay.
+
+        PyTorch sees to that itself, with a pool for each graph.
+        """
+
+    def gpu(self, device: int) -> "GpuFramework | None":
+        return None
+
 
 class GpuFramework(Framework):
+    def gpu(self, device: int) -> "GpuFramework | None":
+        return None if device == CPU else self
+
     @abstractmethod
     def current_device(self) -> int: ...
 
@@ -75,16 +96,14 @@ class GpuFramework(Framework):
     def wait(self, stream: Any, earlier: Any) -> None:
         """Has `stream` wait for the work now in `earlier`, without blocking the host."""
 
-    @abstractmethod
-    def keep_for_graph(self, device: int, temporary: Any) -> None:
-        """If a graph is being captured, nothing else may get this memory while it can replay."""
-
 
 class NumPy(Framework):
-    def inspect(self, argument: str, array: Any) -> tuple[int, Form]:
+    def check(self, argument: str, array: Any) -> None:
         if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
             raise TypeError(f"`{argument}` is a masked array, whose mask would be ignored")
-        return array.ctypes.data, (array.shape, array.strides, array.dtype, CPU)
+
+    def address(self, array: Any) -> int:
+        return int(array.ctypes.data)
 
     def zeros(self, shape: tuple[int, ...], like: Any) -> Any:
         return np.zeros(shape, like.dtype)
@@ -105,7 +124,7 @@ class NumPy(Framework):
         return self.to_numpy(array)
 
     def to_numpy(self, array: Any) -> NDArray[Any]:
-        self.inspect("cells", array)
+        self.check("cells", array)
         return np.asarray(array)
 
     def will_write(self, argument: str, array: Any) -> None:
@@ -116,9 +135,9 @@ class NumPy(Framework):
 class Torch(GpuFramework):
     strides_count_bytes = False
 
-    def inspect(self, argument: str, array: Any) -> tuple[int, Form]:
+    def check(self, argument: str, array: Any) -> None:
         if array.requires_grad:
-            raise ValueError(f"`{argument}` requires grad, which is not tracked here: detach it")
+            raise ValueError(f"`{argument}` requires grad: detach it, or use colorsched.torch")
         if self.module.jit.is_tracing():
             raise ValueError("torch.jit.trace cannot record a call that writes past PyTorch")
         if self.module.autograd.forward_ad.unpack_dual(array).tangent is not None:
@@ -127,7 +146,17 @@ class Torch(GpuFramework):
             raise TypeError(f"`{argument}` must be a plain dense tensor")
         if not (array.is_cuda or array.is_cpu):
             raise ValueError(f"`{argument}` is on {array.device}; it must be on cpu or cuda")
-        return array.data_ptr(), (array.shape, array.stride(), array.dtype, array.get_device())
+        if array.is_conj():
+            raise TypeError(f"`{argument}` is a lazy conjugate: call resolve_conj() on it")
+
+    def address(self, array: Any) -> int:
+        return int(array.data_ptr())
+
+    def form(self, array: Any) -> Form:
+        return array.shape, array.stride(), array.dtype, array.get_device()
+
+    def permuted(self, array: Any, order: tuple[int, ...]) -> Any:
+        return array.permute(order)
 
     def zeros(self, shape: tuple[int, ...], like: Any) -> Any:
         return like.new_zeros(shape)
@@ -177,17 +206,17 @@ class Torch(GpuFramework):
     def wait(self, stream: Any, earlier: Any) -> None:
         stream.wait_stream(earlier)
 
-    def keep_for_graph(self, device: int, temporary: Any) -> None:
-        """PyTorch gives each graph a pool of its own."""
-
 
 class CuPy(GpuFramework):
     def __init__(self, module: Any) -> None:
         super().__init__(module)
         self._captured: list[Any] = []
 
-    def inspect(self, argument: str, array: Any) -> tuple[int, Form]:
-        return array.data.ptr, (array.shape, array.strides, array.dtype, array.device.id)
+    def check(self, argument: str, array: Any) -> None:
+        """All of CuPy's arrays are plain."""
+
+    def address(self, array: Any) -> int:
+        return int(array.data.ptr)
 
     def zeros(self, shape: tuple[int, ...], like: Any) -> Any:
         with self.on_device(like.device.id):

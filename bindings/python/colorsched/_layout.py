@@ -1,21 +1,14 @@
 """From shapes and strides to the layouts that the library can walk."""
 
-from dataclasses import dataclass
 from math import prod
-
-import numpy as np
+from typing import NamedTuple
 
 from . import _c
-from ._frameworks import Form
 
 Shape = tuple[int, ...]
-Axes = list[tuple[int, int]]  # a length and a stride in scalars
+Axes = list[tuple[int, int]]  # a length and a stride in bytes
 
-
-@dataclass(frozen=True)
-class Layout:
-    array: _c.Array  # its `data` is set for each run
-    span: int  # bytes from the first scalar to past the last
+ITEMSIZES = dict(zip(_c.TYPES, (8, 4, 4, 8, 2, 2, 16, 8), strict=True))
 
 
 def scalar_type(argument: str, dtype: object) -> str:
@@ -25,15 +18,50 @@ def scalar_type(argument: str, dtype: object) -> str:
     return name
 
 
-def row_shape(cells: Shape, values: Shape, out: Shape | None = None) -> Shape:
-    """The shape of what each entry adds to its row: what follows the entries' axes in `values`."""
+class Split(NamedTuple):
+    """The shape of `values` or `out`, in three parts."""
+
+    batch: Shape
+    lead: Shape  # the entries of `values`, or the rows of `out`
+    row: Shape
+
+    @property
+    def shape(self) -> Shape:
+        return self.batch + self.lead + self.row
+
+    @property
+    def order(self) -> tuple[int, ...]:
+        """The axes as the library sees them, for which a batch is part of each row."""
+        start, end = len(self.batch), len(self.batch) + len(self.lead)
+        return (*range(start, end), *range(start), *range(end, end + len(self.row)))
+
+
+def split_values(cells: Shape, values: Shape, axis: int, out: Shape = ()) -> Split:
+    if axis and not -len(values) <= axis < len(values):
+        raise ValueError(f"`axis` is {axis}, but `values` has shape {values}")
+    batch, rest = values[:axis], values[axis:]
     leads = (cells, (prod(cells),))
-    rows = [values[len(lead) :] for lead in leads if values[: len(lead)] == lead]
-    if not rows:
-        wanted = " or ".join(map(str, dict.fromkeys(leads)))
-        raise ValueError(f"`values` has shape {values}; it must start with {wanted}")
-    # With an arity of 1 both readings may fit, and `out` decides.
-    return out[1:] if out is not None and out[1:] in rows else rows[0]
+    per_element = ((cells[0], 1),) if len(cells) == 2 else ()
+    splits = [
+        Split(batch, lead, rest[len(lead) :])
+        for lead in leads + per_element
+        if rest[: len(lead)] == lead
+    ]
+    if not splits:
+        wanted = " or ".join(map(str, dict.fromkeys(leads + per_element)))
+        where = f"from axis {axis} " if axis else ""
+        raise ValueError(f"`values` has shape {values}; {where}it must start with {wanted}")
+    # With an arity of 1 several readings may fit, and `out` decides.
+    return next((split for split in splits if split.row == out[len(batch) + 1 :]), splits[0])
+
+
+def split_out(values: Split, out: Shape, n_rows: int | None) -> Split:
+    grid = out[len(values.batch) : max(len(out) - len(values.row), 0)]
+    split = values._replace(lead=grid)
+    if not grid or split.shape != out or n_rows not in (None, prod(grid)):
+        wanted = (*values.batch, "n_rows" if n_rows is None else n_rows, *values.row)
+        raise ValueError(f"`out` has shape {out}; it must be {wanted}, or have its rows as a grid")
+    return split
 
 
 def merged(axes: Axes) -> Axes:
@@ -48,38 +76,40 @@ def merged(axes: Axes) -> Axes:
     return result
 
 
-def reach(axes: Axes) -> int:
-    return 1 + sum((length - 1) * stride for length, stride in axes)
+def overlaps_itself(axes: Axes, itemsize: int) -> bool:
+    reach = itemsize
+    for stride, length in sorted((abs(stride), length) for length, stride in axes if length > 1):
+        if stride < reach:
+            return True
+        reach += (length - 1) * stride
+    return False
 
 
-def overlaps_itself(axes: Axes) -> bool:
-    ascending = sorted(axes, key=lambda axis: axis[1])
-    return any(stride < reach(ascending[:i]) for i, (_, stride) in enumerate(ascending))
+def packed_axes(shape: Shape, itemsize: int) -> Axes:
+    return [(length, prod(shape[i + 1 :]) * itemsize) for i, length in enumerate(shape)]
 
 
-def layout(argument: str, form: Form, strides_count_bytes: bool, row_axes: int) -> Layout:
-    shape, strides, dtype, _ = form
-    if 0 in shape:
-        return Layout(_c.Array(), 0)
-    itemsize = np.dtype(scalar_type(argument, dtype)).itemsize
-    unit = itemsize if strides_count_bytes else 1
+class Layout(NamedTuple):
+    array: _c.Array  # with no `data`
+    start: int  # bytes from the array's address to its lowest scalar
+    end: int  # and to past its highest
 
-    def refusal(reason: str) -> ValueError:
-        return ValueError(f"`{argument}` has strides {strides}, {reason}: make it contiguous")
 
-    axes = list(zip(shape, strides, strict=True))
-    if any(length > 1 and (stride <= 0 or stride % unit) for length, stride in axes):
-        raise refusal("which are not all positive multiples of a scalar")
-    axes = [(length, stride // unit) for length, stride in axes]
-    split = len(axes) - row_axes
-    entries, components = merged(axes[:split]), merged(axes[split:])
-    if len(components) > 1:
-        raise refusal("so the scalars of a row are not evenly spaced")
-    if argument == "out" and overlaps_itself(entries + components):
-        raise refusal("so it may overlap itself")
-    array = _c.Array(
-        element_stride=entries[0][1] if len(entries) == 2 else 0,
-        stride=entries[-1][1] if entries else 0,
-        component_stride=components[0][1] if components else 0,
-    )
-    return Layout(array, reach(axes) * itemsize)
+def layout(lead: Axes, row: Axes, dtype: str, most_lead_axes: int) -> Layout | None:
+    """None if the library cannot walk these axes."""
+    lead, row, itemsize = merged(lead), merged(row), ITEMSIZES[dtype]
+    if len(lead) > most_lead_axes or len(row) > 1:
+        return None
+    if row and dtype.startswith("complex") and row[0][1] != itemsize:
+        return None
+    start, end, steps = 0, itemsize, []
+    for length, stride in lead + row:
+        if stride % itemsize:
+            return None
+        steps.append(stride // itemsize or _c.BROADCAST)
+        start += (length - 1) * min(stride, 0)
+        end += (length - 1) * max(stride, 0)
+    array = _c.Array()
+    array.component_stride = steps.pop() if row else 0
+    array.element_stride, array.stride = [0, 0, *steps][-2:]
+    return Layout(array, start, end)

@@ -60,7 +60,8 @@ class MatrixPattern(PatternArrays):
         from scipy.sparse import csr_matrix  # only this call needs SciPy
 
         entries = self._entries(element_matrices)
-        scalar_type("element_matrices", entries.dtype)
+        if scalar_type("element_matrices", entries.dtype).endswith("float16"):
+            raise TypeError(f"`element_matrices` holds {entries.dtype}, which SciPy does not take")
         data = self._plan.scatter(np.require(entries, None, ["C", "A"]), threads=threads)
         return csr_matrix((data, self.indices, self.indptr), shape=self.shape)
 

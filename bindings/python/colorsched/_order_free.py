@@ -1,8 +1,9 @@
 """The scatter with no plan."""
 
 import ctypes
+from functools import lru_cache
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,12 +11,13 @@ from numpy.typing import ArrayLike
 from . import _c
 from ._calls import call, count
 from ._errors import InputError
-from ._frameworks import framework_of, lies_on_gpu, required_framework
-from ._layout import row_shape
-from ._packed import Packed, check_alike, check_same_home
+from ._frameworks import Form, Framework, framework_of, lies_on_gpu, required_framework
+from ._layout import ITEMSIZES, Shape
+from ._operands import Operands, checked_out
+from ._packed import Packed, check_same_home
 from ._plan import Array, Op
-from ._resident import integer_type
-from ._scatter import op_number, replaces
+from ._resident import Home, integer_type
+from ._scatter import MAX_REMEMBERED_CALLS, Settings, replaces, runner_options
 
 
 def scatter(
@@ -24,6 +26,7 @@ def scatter(
     n_rows: int | None = None,
     *,
     out: Array | None = None,
+    axis: int = 0,
     op: Op = "add",
     replace: bool = False,
     strict: bool = False,
@@ -33,36 +36,28 @@ def scatter(
     """Does `out[index[i]] += values[i]` with no plan, and returns `out`.
 
     A row's bits depend on its own values alone, and not on their order or the device. `index` is
-    flat or (elements, arity), and `values`, `out`, `op` and `replace` are as in Plan.scatter. Give
-    `n_rows`, `out` or both. On a GPU the work joins the current stream, and can be captured.
+    flat or (elements, arity), and `values`, `out`, `axis`, `op` and `replace` are as in
+    Plan.scatter. Give `n_rows`, `out` or both. On a GPU the work joins the current stream, and can
+    be captured.
 
     A negative index is skipped. So is a bad one: past the last row, or with `strict` negative. It
     then raises InputError on the CPU, and on a GPU only with `check=True`, which waits. With
     `check=False` it never does.
     """
-    source = Packed.to_read("values", values)
-    rows = packed_index(index, source)
-    checks = source.home.checks(check)
-    replace = replaces(op, replace, out)
+    framework = required_framework("values", values)
+    rows = packed_index(index, values)
+    checks = Home.of(values).checks(check)
+    settings = op, replaces(op, replace, out), "auto", threads
     if n_rows is not None:
         n_rows = count("n_rows", n_rows, 0)
-    if out is None:
-        if n_rows is None:
-            raise TypeError("scatter needs `n_rows` or `out`")
-        out = source.home.framework.zeros((n_rows, *row_shape(rows.shape, source.shape)), values)
-    target = Packed.to_write("out", out)
-    check_out(target, source, rows, n_rows)
-    width = prod(target.shape[1:])
-    how = source.options(
-        width=max(width, 1), op=op_number(op), replace=bool(replace), threads=threads
-    )
-    if width:
-        run(how, source, rows, target, bool(strict), checks)
-    return out
+    result: Array = checked_out(framework, values, out, rows.shape, n_rows, axis)
+    listed = Index(rows.address, rows.shape, rows.dtype, bool(strict))
+    run(framework, values, listed, result, n_rows, axis, settings, checks)
+    return result
 
 
-def packed_index(index: Any, values: Packed) -> Packed:
-    on_host = not values.home.gpu and not lies_on_gpu(index)
+def packed_index(index: Any, values: Any) -> Packed:
+    on_host = not lies_on_gpu(values) and not lies_on_gpu(index)
     if on_host and not framework_of(index):
         index = np.asarray(index)
     required_framework("index", index)
@@ -73,44 +68,82 @@ def packed_index(index: Any, values: Packed) -> Packed:
         )
     packed = Packed.to_read("index", index, dtype)
     if not on_host:
-        check_same_home(values=values, index=packed)
+        check_same_home(values=values, index=index)
     return packed
 
 
-def check_out(out: Packed, values: Packed, index: Packed, n_rows: int | None) -> None:
-    check_alike(values=values, out=out)
-    if n_rows is None:
-        n_rows = out.shape[0] if out.shape else 1
-    if out.shape != (wanted := (n_rows, *row_shape(index.shape, values.shape, out.shape))):
-        raise ValueError(f"`out` has shape {out.shape}; it must be {wanted}")
-    for argument, read in ("values", values), ("index", index):
-        if read.overlaps(out):
-            raise ValueError(f"`{argument}` and `out` overlap in memory")
+class Index(NamedTuple):
+    """A packed array of int32 or int64 beside the values."""
+
+    address: int
+    shape: Shape
+    dtype: str
+    strict: bool
+
+
+@lru_cache(MAX_REMEMBERED_CALLS)
+def prepare(
+    framework: Framework,
+    index: tuple[Shape, str, bool],
+    forms: tuple[Form, Form],
+    n_rows: int | None,
+    axis: int,
+    settings: Settings,
+) -> tuple[Operands, _c.Sets, _c.RunnerOptions, int]:
+    """What follows from shapes and options. The last is the workspace's size."""
+    shape, dtype, strict = index
+    operands = Operands(framework, shape, n_rows, *forms, axis)
+    how = runner_options(operands.kind, operands.dtype, max(operands.width, 1), settings)
+    sets = _c.Sets(
+        n_elements=shape[0],
+        arity=prod(shape[1:]),
+        n_rows=operands.n_rows,
+        index_type=_c.TYPES.index(dtype),
+        strict=strict,
+        device=how.device,
+    )
+    n_bytes = ctypes.c_size_t()
+    call("order_free_workspace", sets, how, n_bytes)
+    return operands, sets, how, n_bytes.value
 
 
 def run(
-    how: _c.RunnerOptions, values: Packed, index: Packed, out: Packed, strict: bool, checks: bool
+    framework: Framework,
+    values: Any,
+    index: Index,
+    out: Any,
+    n_rows: int | None,
+    axis: int,
+    settings: Settings,
+    checks: bool,
 ) -> None:
-    """The one call into C, for arrays that agree."""
-    home = values.home
-    sets = _c.Sets(
-        n_elements=index.shape[0],
-        arity=prod(index.shape[1:]),
-        n_rows=out.shape[0],
-        indices=index.address,
-        index_type=_c.TYPES.index(index.dtype),
-        strict=strict,
-        device=home.kind,
-    )
-    n_bytes = ctypes.c_size_t()
-    with home.entered() as stream:
-        call("order_free_workspace", sets, how, n_bytes)
-        workspace = Packed.workspace(home, n_bytes.value)
+    """For plain arrays of `framework`."""
+    forms = framework.form(values), framework.form(out)
+    device = forms[0][3]
+    gpu = framework.gpu(device)
+    if gpu and gpu.current_device() != device:
+        with gpu.on_device(device):
+            return run(framework, values, index, out, n_rows, axis, settings, checks)
+    operands, counts, how, n_bytes = prepare(framework, index[1:], forms, n_rows, axis, settings)
+
+    def call_c(source: _c.Array, target: _c.Array) -> None:
+        index_end = index.address + prod(index.shape) * ITEMSIZES[index.dtype]
+        if operands.out and operands.out.reaches(target.data, index.address, index_end):
+            raise ValueError("`index` and `out` overlap in memory")
+        sets = _c.Sets.from_buffer_copy(counts)
+        sets.indices = index.address
+        stream = gpu.current_stream(device)[0] if gpu else 0
+        # It may be freed before a GPU is done, since only the same stream gets the memory next.
+        workspace = framework.empty(device, (n_bytes,), "uint8")
+        framework.keep_for_graph(device, workspace)
+        room = framework.address(workspace)
         try:
-            call("order_free_scatter", sets, how, values, out, workspace, n_bytes, stream)
+            call("order_free_scatter_strided", sets, how, source, target, room, n_bytes, stream)
         except InputError as fault:
             # The CPU reports a bad index unasked. Only that fault names an element.
             if checks or fault.element is None:
                 raise
-        if checks and home.gpu:
-            call("order_free_status", sets, workspace, stream)
+        if checks and gpu:
+            call("order_free_status", sets, room, stream)
+
+    operands.run(values, out, call_c)

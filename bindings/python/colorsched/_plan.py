@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
+import secrets
 import tempfile
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -21,8 +24,13 @@ from ._sources import DeviceSource, HostSource, Source
 
 Method = Literal["grow", "greedy", "metis", "ordered", "quick", "quick-flat"]
 Engine = Literal["auto", "colors", "tiles", "gather", "atomic"]
-Op = Literal["add", "sum", "min", "max"]
+Op = Literal["add", "sum", "min", "max", "mean"]
 Array = TypeVar("Array")
+
+# A PyTorch operator takes no objects, so it names a plan by a key. The random start keeps a saved
+# graph from finding another process's plan.
+PLAN_OF_KEY: WeakValueDictionary[int, Plan] = WeakValueDictionary()
+_keys = itertools.count(1 + secrets.randbits(48))
 
 
 @dataclass(frozen=True)
@@ -100,6 +108,8 @@ class Plan:
 
     def _adopt(self, source: Source) -> Plan:
         self._source = source
+        self._key = next(_keys)
+        PLAN_OF_KEY[self._key] = self
         self._scatterer = Scatterer(source.make_runner, source.shape, source.n_rows)
         return self
 
@@ -186,6 +196,7 @@ class Plan:
         values: Array,
         out: Array | None = None,
         *,
+        axis: int = 0,
         op: Op = "add",
         replace: bool = False,
         engine: Engine = "auto",
@@ -193,13 +204,15 @@ class Plan:
     ) -> Array:
         """Does `out[cells[e, c]] += values[e, c]` for every entry, and returns `out`.
 
-        `values` has the shape of `cells`, or of `cells` flattened, followed by the shape of a row
-        of `out`. Both are NumPy, PyTorch or CuPy arrays, and neither is copied. On a GPU the work
-        joins the current stream. `replace` ignores what the touched rows held. Without `out`, the
-        result holds the values' own sum, minimum or maximum, and 0 in untouched rows.
+        `values` has the shape of `cells`, of `cells` flattened, or (elements, 1), followed by the
+        shape of a row of `out`, whose rows may form a grid. The axes before `axis` are a batch in
+        both. They are NumPy, PyTorch or CuPy arrays, copied only if the library cannot walk their
+        strides. On a GPU the work joins the current stream. `replace` ignores what the touched
+        rows held. Without `out`, the result holds the values' own sum, mean, minimum or maximum,
+        and 0 in untouched rows.
         """
         replace = replaces(op, replace, out)
-        result: Array = self._scatterer.scatter(values, out, (op, replace, engine, threads))
+        result: Array = self._scatterer.scatter(values, out, axis, (op, replace, engine, threads))
         return result
 
     def verify(

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _c
 from ._calls import call
-from ._packed import Packed, check_alike
+from ._packed import Packed, check_same_home
 from ._scatter import op_number
 
 
@@ -26,7 +26,9 @@ def sum(values: Any, *, threads: int = 0) -> Any:
 def dot(x: Any, y: Any, *, threads: int = 0) -> Any:
     """That sum of `x * y`, for arrays of one shape. Each product is first rounded to a float64."""
     first, second = reals("x", x), reals("y", y)
-    check_alike(x=first, y=second)
+    check_same_home(x=x, y=y)
+    if first.dtype != second.dtype:
+        raise TypeError(f"`x` holds {first.dtype}, but `y` holds {second.dtype}")
     if first.shape != second.shape:
         raise ValueError(f"`x` has shape {first.shape}, but `y` has shape {second.shape}")
     return reduce("add", first, threads, factors=second)
@@ -44,7 +46,7 @@ def max(values: Any, *, threads: int = 0) -> Extremum:
 
 def reals(argument: str, given: Any) -> Packed:
     packed = Packed.to_read(argument, given)
-    if not packed.dtype.startswith("float"):
+    if packed.dtype not in ("float64", "float32"):
         raise TypeError(f"`{argument}` holds {packed.dtype}; it must hold float64 or float32")
     return packed
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _c
-from ._frameworks import CPU, Framework, GpuFramework, framework_of, to_numpy
+from ._frameworks import Framework, GpuFramework, framework_of, to_numpy
 from ._sets import check_cells_shape, check_points_shape, flatten, is_ragged
 
 
@@ -34,8 +34,7 @@ class Home:
 
     @property
     def gpu(self) -> GpuFramework | None:
-        on_gpu = self.device != CPU
-        return self.framework if on_gpu and isinstance(self.framework, GpuFramework) else None
+        return self.framework.gpu(self.device)
 
     @property
     def kind(self) -> int:
@@ -152,7 +151,7 @@ class ResidentSets:
         if name not in self._rooms:
             framework = self.home.framework
             room = framework.flat_zeros(self.home.device, max(most, 1), dtype)
-            self._addresses[name], _ = framework.inspect(name, room)
+            self._addresses[name] = framework.address(room)
             self._rooms[name] = room
         return self._rooms[name][: prod(shape)].reshape(shape)
 

@@ -17,9 +17,10 @@ STRUCTS = {
     for struct in (_c.Error, _c.Bound, *_c.Struct.__subclasses__())
 }
 HEADERS = "".join(path.read_text() for path in (ROOT / "include/colorsched").glob("*.h"))
+C_TYPES = {"bfloat16": "BF16", "complex128": "COMPLEX_F64", "complex64": "COMPLEX_F32"}
 ENUMS = {
     "colorsched_status": ["OK", *(f"ERROR_{name}" for name in _c.STATUSES[1:])],
-    "colorsched_type": [name[0] + name[-2:] for name in _c.TYPES],
+    "colorsched_type": [C_TYPES.get(name, name[0] + name[-2:]) for name in _c.TYPES],
     "colorsched_device": _c.DEVICES,
     "colorsched_method": [name.replace("-", "_") for name in _c.METHODS],
     "colorsched_engine": [f"ENGINE_{name}" for name in _c.ENGINES],

@@ -121,7 +121,7 @@ SHARED = np.zeros(4, np.int64)
         ({"out": np.zeros(3)}, ValueError, r"must be \(2,\)"),
         ({"out": np.zeros(()), "n_rows": None}, ValueError, "`out` has shape"),
         ({"out": np.zeros(2, np.float32)}, TypeError, "`out` holds float32"),
-        ({"out": np.zeros(4)[::2]}, ValueError, "contiguous"),
+        ({"out": np.zeros((2, 2))}, ValueError, "as a grid"),
         ({"out": np.frombuffer(bytes(16))}, ValueError, "read-only"),
         ({"values": SHARED[:2], "out": SHARED[1:3]}, ValueError, "`values` and `out` overlap"),
         ({"values": SHARED[:2], "index": SHARED[2:], "out": SHARED[2:]}, ValueError, "`index` and"),

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import as_strided
 from numpy.testing import assert_array_equal
-from samples import ROOT, banded_cells, serial, whole_numbers
+from samples import banded_cells, serial, whole_numbers
 
 from colorsched import Plan, _runner
 
@@ -113,7 +113,7 @@ def test_a_runner_is_made_once_per_configuration(plan):
         (np.ones(2400), np.ones(N_ROWS - 1), ValueError, r"must be \(230,\)"),
         (np.ones((2400, 3)), np.ones((N_ROWS, 2)), ValueError, r"must be \(230, 3\)"),
         (np.ones(2400), np.ones(N_ROWS, "float32"), TypeError, "`out` holds float32"),
-        (np.ones(2400, "float16"), np.ones(N_ROWS, "float16"), TypeError, "holds float16"),
+        (np.ones(2400, "int16"), np.ones(N_ROWS, "int16"), TypeError, "holds int16"),
         (np.ones(2400, "complex64"), np.ones(N_ROWS), TypeError, "holds complex64"),
     ],
 )
@@ -143,14 +143,10 @@ def misaligned(length):
         (np.ones(2400), [0.0] * N_ROWS, "`out` is a list"),
         (np.ma.ones(2400), None, "masked"),
         (np.ones(2400, ">f8"), None, "holds >f8"),
-        (np.ones(2400)[::-1], None, "positive"),
-        (np.broadcast_to(1.0, (600, 4)), None, "positive"),
-        (np.ones(2400, "f8,f4")["f0"], None, "multiples of a scalar"),
-        (np.ones((2400, 3, 3))[:, :2, :2], None, "evenly spaced"),
         (misaligned(2400), None, "`values` is not aligned"),
         (np.ones(2400), misaligned(N_ROWS), "`out` is not aligned"),
         (np.ones(2400), np.frombuffer(bytes(8 * N_ROWS)), "read-only"),
-        (np.ones(2400), as_strided(np.ones(1), (N_ROWS,), (0,)), "positive"),
+        (np.ones(2400), as_strided(np.ones(1), (N_ROWS,), (0,)), "overlap itself"),
         (np.ones((2400, 3)), as_strided(np.ones(999), (N_ROWS, 3), (16, 8)), "overlap itself"),
     ],
 )
@@ -170,15 +166,6 @@ def test_tangents_and_traces_are_refused(plan, torch):
             torch.jit.trace(lambda v: plan.scatter(v * 1), values)
 
 
-def test_the_documented_gradient_is_right(torch):
-    cells = torch.tensor([[0, 1, 2], [1, -2, -1]])
-    page = (ROOT / "docs/python.md").read_text()
-    names = {"torch": torch, "cells": cells, "plan": Plan(cells)}
-    exec(page.split("### Gradients")[1].split("```")[1].removeprefix("python"), names)
-    values = torch.ones(2, 3, 2, dtype=torch.float64, requires_grad=True)
-    assert torch.autograd.gradcheck(names["Sum"].apply, values)
-
-
 @pytest.mark.usefixtures("no_run")
 def test_odd_tensors_never_reach_c(plan, torch):
     values, out = torch.ones(2400), torch.ones(N_ROWS)
@@ -189,8 +176,8 @@ def test_odd_tensors_never_reach_c(plan, torch):
         (values.to_sparse(), out, "dense"),
         (torch.complex(values, values).conj().imag, out, "dense"),
         (values.to("meta"), None, "on meta"),
-        (values.bfloat16(), None, "bfloat16"),
-        (values, torch.ones(1).expand(N_ROWS), "positive"),
+        (torch.complex(values, values).conj(), None, "resolve_conj"),
+        (values, torch.ones(1).expand(N_ROWS), "overlap itself"),
     )
     for bad_values, bad_out, message in cases:
         with pytest.raises((TypeError, ValueError), match=message):
