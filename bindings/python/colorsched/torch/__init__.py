@@ -1,0 +1,65 @@
+"""A scatter and a gather for PyTorch that are each other's gradient, so that training repeats.
+
+>>> messages = gather(x, senders)
+>>> x = scatter(messages, receivers, dim_size=len(x), reduce="mean")
+"""
+
+from math import prod
+from typing import Literal
+
+import torch
+from torch import Tensor
+
+from .._frameworks import type_name
+from .._plan import Plan
+from ._operators import NO_PLAN, gather_op, scatter_op
+
+__all__ = ["gather", "scatter"]
+
+
+def scatter(
+    src: Tensor,
+    index: Tensor | Plan,
+    dim: int = 0,
+    dim_size: int | None = None,
+    reduce: Literal["sum", "add", "mean", "min", "max"] = "sum",
+) -> Tensor:
+    """Reduces the slices of `src` along `dim` into the `dim_size` rows that `index` names.
+
+    `index` is a flat tensor, or a Plan whose cells `src` has at `dim`, in their shape or flat. A
+    negative index is skipped, and a row with no values is 0. For a tensor, `dim_size` is by default
+    the highest index plus one, which waits for the GPU.
+    """
+    dim = _checked_dim("src", src, index, dim)
+    if isinstance(index, Tensor):
+        if dim_size is None:
+            dim_size = torch.sym_max(index.max().long().item() + 1, 0) if index.numel() else 0
+        return scatter_op(src, index, NO_PLAN, dim, dim_size, reduce)
+    cells = index._source.shape
+    if len(cells) == 2 and src.shape[dim : dim + 2] == cells:
+        src = src.flatten(dim, dim + 1)
+    n_rows = index.n_rows if dim_size is None else dim_size
+    return scatter_op(src, None, index._key, dim, n_rows, reduce)
+
+
+def gather(x: Tensor, index: Tensor | Plan, dim: int = 0) -> Tensor:
+    """The slices of `x` along `dim` that `index` names, with 0 for a negative index.
+
+    For a Plan, the shape of its cells takes the place of `dim`.
+    """
+    dim = _checked_dim("x", x, index, dim)
+    if isinstance(index, Tensor):
+        return gather_op(x, index, NO_PLAN, dim, index.numel())
+    cells = index._source.shape
+    entries = gather_op(x, None, index._key, dim, prod(cells))
+    return torch.unflatten(entries, dim, cells) if len(cells) == 2 else entries
+
+
+def _checked_dim(argument: str, given: object, index: object, dim: int) -> int:
+    if not isinstance(given, Tensor):
+        raise TypeError(f"`{argument}` is a {type_name(given)}; it must be a tensor")
+    if not isinstance(index, (Tensor, Plan)):
+        raise TypeError(f"`index` is a {type_name(index)}; it must be a tensor or a Plan")
+    if not -given.ndim <= dim < given.ndim:
+        raise ValueError(f"`dim` is {dim}, but `{argument}` has {given.ndim} dimensions")
+    return dim % given.ndim
