@@ -80,11 +80,11 @@ def measure(case: Case, graphs: list[Tensor], ours: list[Tensor] | list[colorsch
 
     own = microseconds(lambda graph: scatter(src, ours[graph], dim_size=N_NODES))
     columns = f"{own:10.1f}"
-    for deterministic in False, True:
-        torch.use_deterministic_algorithms(deterministic)
+    for mode in "default", "error":  # the second is use_deterministic_algorithms(True)
+        torch.set_deterministic_debug_mode(mode)
         theirs = microseconds(lambda graph: index_add(src, graphs[graph]))
         columns += f"{theirs:14.1f} {theirs / own:6.2f}x"
-    torch.use_deterministic_algorithms(False)
+    torch.set_deterministic_debug_mode("default")
     return columns
 
 

@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor
-from torch.autograd import forward_ad
 
 from .. import _order_free
 from ._plans import TORCH, planned
@@ -17,10 +16,7 @@ def resized(tensor: Tensor, dim: int, length: int) -> list[int]:
     return shape
 
 
-def check_call(argument: str, given: Tensor, index: Tensor | None) -> None:
-    # torch.library drops tangents in silence, and a kernel cannot see those of torch.func.
-    if forward_ad._current_level >= 0:
-        raise NotImplementedError("colorsched.torch does not support forward-mode AD")
+def check_index(argument: str, given: Tensor, index: Tensor | None) -> None:
     if index is None:
         return
     if index.dtype not in INDEX_TYPES:
@@ -32,7 +28,7 @@ def check_call(argument: str, given: Tensor, index: Tensor | None) -> None:
 
 
 def check_scatter(src: Tensor, index: Tensor | None, reduce: str) -> None:
-    check_call("src", src, index)
+    check_index("src", src, index)
     if reduce not in REDUCTIONS:
         raise ValueError(f"`reduce` is {reduce!r}; it must be one of {', '.join(REDUCTIONS)}")
 
@@ -69,7 +65,7 @@ def scatter(
 
 
 def gather(x: Tensor, index: Tensor | None, plan: int, dim: int, n_entries: int) -> Tensor:
-    check_call("x", x, index)
+    check_index("x", x, index)
     if index is None:
         known = planned(plan)
         check_length("x", x, dim, known.n_rows, "rows of the plan")
@@ -78,7 +74,7 @@ def gather(x: Tensor, index: Tensor | None, plan: int, dim: int, n_entries: int)
             return x.index_select(dim, index).contiguous()
     elif x.is_cpu and n_entries and (highest := int(index.max())) >= x.shape[dim]:
         raise IndexError(f"`index` holds {highest}, but `x` has {x.shape[dim]} rows")
-    # Asking whether any index is negative would wait, so pass over the smaller of `x` and the result.
+    # Looking for a negative index would wait, so pass over the smaller of `x` and the result.
     if x.shape[dim] <= n_entries:
         padded = torch.cat([x.new_zeros(resized(x, dim, 1)), x], dim)
         return padded.index_select(dim, index.clamp(min=-1).add_(1)).contiguous()

@@ -119,7 +119,5 @@ _of_plan: WeakKeyDictionary[Plan, Planned] = WeakKeyDictionary()
 def planned(key: int) -> Planned:
     plan = PLAN_OF_KEY.get(key)
     if plan is None:
-        raise RuntimeError(
-            "the Plan is gone: keep it as long as a compiled or traced graph uses it"
-        )
+        raise RuntimeError("the Plan is gone: keep it as long as a graph uses it")
     return _of_plan.get(plan) or _of_plan.setdefault(plan, Planned(plan._source))
