@@ -17,7 +17,7 @@ CUDA_EULA ?= $(firstword $(wildcard $(CUDA_HOME)/EULA.txt \
 
 $(VENV)/requirements.txt: bindings/python/requirements.txt
 	$(PYTHON) -m venv --clear $(VENV)
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	$(VENV)/bin/pip install --quiet --no-compile --disable-pip-version-check -r $<
 	cp $< $@
 
 .PHONY: test-python lint-python wheel test-wheel

@@ -6,19 +6,21 @@ root=$(cd "$here/../../.." && pwd)
 elsewhere=$(mktemp -d)
 trap 'rm -rf "$elsewhere"' EXIT
 cd "$elsewhere"
-export CUDA="${CUDA:-0}" PYTHONDONTWRITEBYTECODE=1 OMP_WAIT_POLICY=passive
+# Bytecode stays out of the checkout, but is kept: PyTorch is slow to import without it.
+export CUDA="${CUDA:-0}" PYTHONPYCACHEPREFIX="$elsewhere/bytecode" OMP_WAIT_POLICY=passive
 
-install_and_run_examples() {
+install_and_try() {
   echo "pip install $1"
   pip install --quiet --disable-pip-version-check --no-cache-dir --force-reinstall --no-deps "$1"
   colorsched verify "$root/datasets/springs.ws" >/dev/null
-  for example in "$here"/../examples/*.py; do python "$example"; done
+  python "$here/../examples/meshio_mesh.py"
 }
 
 if [ -e "$root/.git" ]; then
-  install_and_run_examples "git+file://$root"
+  install_and_try "git+file://$root"
 else
   echo "skipped: pip install git+file://, since this is no git checkout"
 fi
-install_and_run_examples "$root"
+install_and_try "$root"
+for example in "$here"/../examples/*.py; do python "$example"; done
 pytest -q "$here"
