@@ -17,14 +17,18 @@ CUDA_EULA ?= $(firstword $(wildcard $(CUDA_HOME)/EULA.txt \
 
 $(VENV)/requirements.txt: bindings/python/requirements.txt
 	$(PYTHON) -m venv --clear $(VENV)
-	$(VENV)/bin/pip install --quiet --no-compile --disable-pip-version-check -r $<
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	cp $< $@
+
+$(VENV)/requirements-torch.txt: bindings/python/requirements-torch.txt $(VENV)/requirements.txt
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-compile -r $<
 	cp $< $@
 
 .PHONY: test-python lint-python wheel test-wheel
-test-python: $(VENV)/requirements.txt
+test-python: $(VENV)/requirements-torch.txt
 	PATH="$(VENV)/bin:$$PATH" "$(PYTHON_ROOT)/tests/install.sh"
 
-lint-python: $(VENV)/requirements.txt
+lint-python: $(VENV)/requirements-torch.txt
 	$(VENV)/bin/ruff check --no-cache
 	$(VENV)/bin/ruff format --no-cache --diff
 	$(VENV)/bin/mypy --cache-dir=$(VENV)/mypy

@@ -154,7 +154,7 @@ def test_inductor_compiles_both_kinds_of_index():
     plan, x = Plan(INDEX.reshape(4, 2), n_rows=N_ROWS), reals(N_ROWS, 3)
 
     def model(x):
-        return scatter(gather(x, INDEX), INDEX, 0, N_ROWS) + scatter(gather(x, plan), plan)
+        return scatter(gather(scatter(gather(x, INDEX), INDEX, 0, N_ROWS), plan), plan)
 
     assert_close(with_gradient(torch.compile(model, fullgraph=True), x), with_gradient(model, x))
 
