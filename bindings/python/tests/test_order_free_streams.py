@@ -18,7 +18,7 @@ N_ROWS = int(CELLS.max())  # so that the highest index is bad, which must not ra
 def every_call(bound, values, cells):
     bound.round_values(values)
     return (
-        colorsched.scatter(values.T, cells.T, N_ROWS),  # views, which are copied
+        colorsched.scatter(values.T, cells.T, N_ROWS),  # the index is copied
         colorsched.sum(values),
         colorsched.dot(values, values),
         *colorsched.max(values),
