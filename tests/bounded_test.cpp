@@ -87,7 +87,7 @@ START_TEST(the_fullest_sum_is_exact) {
 END_TEST
 
 START_TEST(what_passes_the_bound_is_added_and_reported) {
-  const double past[] = {0x1.0000000000001p1, -1e30, -INFINITY, NAN};
+  const double past[] = {0x1.0000000000001p1, -1e30, -HUGE_VAL, NAN};
   planned job(sample_grid(2, 8, false));
   owned_runner runner = bind(job, bounded_options(1));
   owned_bound bound(COLORSCHED_CPU, 2, 4);

@@ -16,7 +16,7 @@ static __global__ void place_entries(const __grid_constant__ tick_job job, const
     job.sorted_entries[job.row_start[row] + ranks[entry]] = entry;
 }
 
-// The ticks of up to 2^12 values of f32, as f32_ticks counts them, in a third of its time. Each
+// The ticks of up to 2^12 values of f32, as f32_ticks counts them, but with no f64. Each
 // value is split in two by additions that round it, whose results end in the counts.
 class split_ticks {
 public:
@@ -55,12 +55,13 @@ private:
 
 // A thread has N neighboring cells of a short row to itself, and reads their values twice. For N
 // above 1 the values are evenly spaced.
-template <colorsched_type Stored, int N, int in_flight, bool Fast>
+template <colorsched_type Stored, int N>
 __global__ void __launch_bounds__(block_threads)
     collect_rows(const __grid_constant__ tick_job job) {
   using T = combined_as<Stored>;
   using word = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
   using cells = pack<Stored, N>;
+  constexpr int in_flight = 4;
   uint32_t packs = job.width / N;
   uint64_t i = uint64_t{blockIdx.x} * block_threads + threadIdx.x;
   if (i >= job.n_cells / N)
@@ -79,7 +80,10 @@ __global__ void __launch_bounds__(block_threads)
   const stored_as<Stored> *column = cells::in(job.values, 0, w).at;
   auto load = [&](uint32_t at) {
     uint32_t entry = job.sorted_entries[at];
-    return *reinterpret_cast<const cells *>(column + (N > 1 ? entry * job.values.stride : colorsched_detail_offset(&job.values, static_cast<int32_t>(job.sets.arity), entry)));
+    return *reinterpret_cast<const cells *>(
+        column + (N > 1 ? entry * job.values.stride
+                        : colorsched_detail_offset(&job.values,
+                                                   static_cast<int32_t>(job.sets.arity), entry)));
   };
   cells &out = cells::in(job.out, row * job.out.stride, w);
   cells old = job.replace ? cells{} : out;
@@ -111,7 +115,7 @@ __global__ void __launch_bounds__(block_threads)
     highest[c] = max(highest[c], bits << 1 | ~bits >> (8 * sizeof bits - 1));
   });
   uint32_t scales[N];
-  bool splits = Fast && sizeof(T) == sizeof(float);
+  bool splits = sizeof(T) == sizeof(float);
 #pragma unroll
   for (int c = 0; c < N; c++) {
     word bits = highest[c] >> 1 | ~highest[c] << (8 * sizeof(word) - 1);
@@ -139,89 +143,6 @@ __global__ void __launch_bounds__(block_threads)
   out = old;
 }
 
-//XOLD
-template <colorsched_type Stored, int N>
-__global__ void __launch_bounds__(block_threads)
-    collect_rows_old(const __grid_constant__ tick_job job) {
-  using T = combined_as<Stored>;
-  using word = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
-  using cells = pack<Stored, N>;
-  uint32_t packs = job.width / N;
-  uint64_t i = uint64_t{blockIdx.x} * block_threads + threadIdx.x;
-  if (i >= job.n_cells / N)
-    return;
-  uint32_t row = static_cast<uint32_t>(i) / packs;
-  uint32_t w = static_cast<uint32_t>(i) % packs * N;
-  uint32_t first = job.row_start[row];
-  uint32_t end = job.row_start[row + 1];
-  if (end - first > longest_collected_row) {
-    job.report->has_long_rows = 1;
-    for (int c = 0; c < N; c++)
-      job.scales[i * N + c] = 0;
-  }
-  if (end == first || end - first > longest_collected_row)
-    return;
-  const stored_as<Stored> *column = cells::in(job.values, 0, w).at;
-  auto load = [&](uint32_t at) {
-    uint32_t entry = job.sorted_entries[at];
-    return *reinterpret_cast<const cells *>(
-        column + (N > 1 ? entry * job.values.stride
-                        : colorsched_detail_offset(&job.values,
-                                                   static_cast<int32_t>(job.sets.arity), entry)));
-  };
-  cells &out = cells::in(job.out, row * job.out.stride, w);
-  cells old;
-  for (int c = 0; c < N; c++)
-    old.set(c, -0.0);
-  if (!job.replace)
-    old = out;
-  cells kept[4];
-#pragma unroll
-  for (int j = 0; j < 4; j++)
-    if (first + j < end)
-      kept[j] = load(first + j);
-  auto each_pack = [&](auto visit) {
-    visit(old);
-#pragma unroll
-    for (int j = 0; j < 4; j++)
-      if (first + j < end)
-        visit(kept[j]);
-#pragma unroll 8
-    for (uint32_t at = first + 4; at < end; at++)
-      visit(load(at));
-  };
-  // With the sign turned over and moved to the end, words rise as scales do.
-  word highest[N] = {};
-  each_pack([&](cells values) {
-#pragma unroll
-    for (int c = 0; c < N; c++) {
-      T value = values.get(c);
-      word bits;
-      memcpy(&bits, &value, sizeof bits);
-      highest[c] = max(highest[c], bits << 1 | ~bits >> (8 * sizeof bits - 1));
-    }
-  });
-  uint32_t scales[N];
-#pragma unroll
-  for (int c = 0; c < N; c++) {
-    word bits = highest[c] >> 1 | ~highest[c] << (8 * sizeof(word) - 1);
-    T largest;
-    memcpy(&largest, &bits, sizeof bits);
-    scales[c] = scale_of(largest);
-  }
-  decltype(ticks_of(T{}, 0)) counts[N] = {};
-  each_pack([&](cells values) {
-#pragma unroll
-    for (int c = 0; c < N; c++)
-      counts[c] += ticks_of(values.get(c), scales[c]);
-  });
-#pragma unroll
-  for (int c = 0; c < N; c++)
-    old.set(c, result_of_ticks(counts[c], scales[c], Stored, job.is_mean ? end - first : 0));
-  out = old;
-}
-
-//XEND
 } // namespace colorsched::detail
 
 #endif

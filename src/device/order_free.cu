@@ -12,6 +12,7 @@ namespace {
 // Tuning, on an H100. From this many bytes on, rows are sorted and collected. The kernels for the
 // long rows that are left mostly find none, so they get few blocks.
 constexpr size_t wide_row_bytes = 32;
+constexpr size_t pack_bytes = 8; // 16 take up to a quarter longer
 constexpr unsigned most_blocks = 1 << 20;
 constexpr unsigned blocks_for_long_rows = 1056;
 
@@ -98,21 +99,15 @@ void run(queue &to, Kernel kernel, int64_t blocks, const Arguments &...arguments
   to.status = launch.status();
 }
 
-template <colorsched_type Stored, int pack_bytes, int B, bool Fast> void collect_short_rows_x(queue &to, const arrays &in) {
+template <colorsched_type Stored> void collect_short_rows(queue &to, const arrays &in) {
   const tick_job &job = in.job;
   constexpr int most = pack_bytes / sizeof(stored_as<Stored>);
   enqueue_sum(&to, job.degrees, job.degrees, job.sets.n_rows + 1);
   run(to, place_entries, blocks_for(job.n_entries, block_threads), job, in.ranks);
-  bool packs = pack<Stored, most>::fill(job.values, job.width) && pack<Stored, most>::fill(job.out, job.width) && !job.values.element_stride;
-  if constexpr (B == 0)
-  run(to, packs ? collect_rows_old<Stored, most> : collect_rows_old<Stored, 1>, blocks_for(job.n_cells / (packs ? most : 1), block_threads), job);
-  else
-  run(to, packs ? collect_rows<Stored, most, B, Fast> : collect_rows<Stored, 1, B, Fast>, blocks_for(job.n_cells / (packs ? most : 1), block_threads), job);
-}
-template <colorsched_type S> void collect_short_rows(queue &to, const arrays &in) {
-  const char *x = getenv("X_COLLECT");
-  void (*all[])(queue &, const arrays &) = {collect_short_rows_x<S, 8, 0, false>, collect_short_rows_x<S, 8, 4, true>, collect_short_rows_x<S, 16, 4, true>, collect_short_rows_x<S, 8, 8, true>, collect_short_rows_x<S, 16, 8, true>, collect_short_rows_x<S, 8, 4, false>, collect_short_rows_x<S, 16, 4, false>};
-  all[x ? atoi(x) : 1](to, in);
+  bool packs = pack<Stored, most>::fill(job.values, job.width) &&
+               pack<Stored, most>::fill(job.out, job.width) && !job.values.element_stride;
+  run(to, packs ? collect_rows<Stored, most> : collect_rows<Stored, 1>,
+      blocks_for(job.n_cells / (packs ? most : 1), block_threads), job);
 }
 
 uint32_t cells_per_range(const tick_job &job) {

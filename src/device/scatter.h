@@ -6,9 +6,9 @@
 colorsched_status cuda_scatter(const prepared_call *prepared, const colorsched_array *values,
                                const colorsched_array *out, void *stream, colorsched_error *error);
 
-/* The same, for a call that is_finished_once. */
-colorsched_status cuda_gather_finished(const colorsched_detail_call *call,
-                                       const colorsched_array *values, const colorsched_array *out,
-                                       void *stream, colorsched_error *error);
+/* The same on the gather engine, for sums of reals and for any call that is_finished_once. */
+colorsched_status cuda_gather_packs(const colorsched_detail_call *call,
+                                    const colorsched_array *values, const colorsched_array *out,
+                                    void *stream, colorsched_error *error);
 
 #endif

@@ -93,7 +93,7 @@ START_TEST(a_kernel_with_no_plan_gives_it_too) {
 END_TEST
 
 START_TEST(what_passes_the_bound_is_reported) {
-  const double past[] = {0x1.0000000000001p1, -1e30, -INFINITY, NAN};
+  const double past[] = {0x1.0000000000001p1, -1e30, -HUGE_VAL, NAN};
   double value = past[_i];
   planned job(sample_grid(3, 8, false));
   owned_bound bound(COLORSCHED_CUDA, 2, 8);

@@ -34,7 +34,11 @@ static void *allocated(size_t bytes) {
   case TYPE:                                                                                       \
     return (double)((const colorsched_detail_##type *)array)[i];
 static double get(const void *array, colorsched_type type, int64_t i) {
-  switch ((int)type) { COLORSCHED_DETAIL_TYPES(GET_CASE, ) }
+  switch (type) {
+    COLORSCHED_DETAIL_TYPES(GET_CASE, )
+  default:
+    break;
+  }
   abort();
 }
 
@@ -43,17 +47,23 @@ static double get(const void *array, colorsched_type type, int64_t i) {
     ((colorsched_detail_##type *)array)[i] = (colorsched_detail_##type)value;                      \
     break;
 static void set(void *array, colorsched_type type, int64_t i, double value) {
-  switch ((int)type) { COLORSCHED_DETAIL_TYPES(SET_CASE, ) }
+  switch (type) {
+    COLORSCHED_DETAIL_TYPES(SET_CASE, )
+  default:
+    break;
+  }
 }
 
 static double combined(colorsched_op op, double old, double value) {
-  switch ((int)op) {
+  switch (op) {
   case COLORSCHED_ADD:
     return old + value;
   case COLORSCHED_MIN:
     return old < value ? old : value;
   case COLORSCHED_MAX:
     return old < value ? value : old;
+  default:
+    break;
   }
   abort();
 }

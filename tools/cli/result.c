@@ -57,7 +57,7 @@ typedef struct number {
 } number;
 
 static number number_at(const result *r, int64_t cell) {
-  switch ((int)r->job->request.running.type) {
+  switch (r->job->request.running.type) {
   case COLORSCHED_F64:
     return (number){.real = ((const double *)r->out)[cell]};
   case COLORSCHED_F32:
@@ -66,6 +66,8 @@ static number number_at(const result *r, int64_t cell) {
     return (number){.is_integer = true, .integer = ((const int32_t *)r->out)[cell]};
   case COLORSCHED_I64:
     return (number){.is_integer = true, .integer = ((const int64_t *)r->out)[cell]};
+  default:
+    break;
   }
   return (number){0};
 }

@@ -15,7 +15,7 @@ typedef struct run_state {
 } run_state;
 
 static void store_one(colorsched_type type, void *scalar) {
-  switch ((int)type) {
+  switch (type) {
   case COLORSCHED_F64:
     *(double *)scalar = 1;
     break;
@@ -27,6 +27,8 @@ static void store_one(colorsched_type type, void *scalar) {
     break;
   case COLORSCHED_I64:
     *(int64_t *)scalar = 1;
+    break;
+  default:
     break;
   }
 }

@@ -47,7 +47,7 @@ int write_vtk(void *context, FILE *file) {
 }
 
 static const char *vtk_type(colorsched_type type) {
-  switch ((int)type) {
+  switch (type) {
   case COLORSCHED_F64:
     return "double";
   case COLORSCHED_F32:
@@ -56,6 +56,8 @@ static const char *vtk_type(colorsched_type type) {
     return "int";
   case COLORSCHED_I64:
     return "long";
+  default:
+    break;
   }
   return "";
 }

@@ -58,12 +58,20 @@ enum {
 
 /* Both give NULL for a value that is in no list. */
 static inline const char *colorsched_detail_type_name(colorsched_type type) {
-  switch ((int)type) { COLORSCHED_DETAIL_TYPES(COLORSCHED_DETAIL_NAME_CASE, ) }
+  switch (type) {
+    COLORSCHED_DETAIL_TYPES(COLORSCHED_DETAIL_NAME_CASE, )
+  default:
+    break;
+  }
   return NULL;
 }
 
 static inline const char *colorsched_detail_op_name(colorsched_op op) {
-  switch ((int)op) { COLORSCHED_DETAIL_OPS(COLORSCHED_DETAIL_NAME_CASE, ) }
+  switch (op) {
+    COLORSCHED_DETAIL_OPS(COLORSCHED_DETAIL_NAME_CASE, )
+  default:
+    break;
+  }
   return NULL;
 }
 

@@ -20,7 +20,7 @@ int64_t sink_pads(const value_sink *sink) {
 
 static void store(value_sink *sink, scalar value) {
   int64_t at = sink->n_stored++;
-  switch ((int)sink->type) {
+  switch (sink->type) {
   case COLORSCHED_F64:
     ((double *)sink->values)[at] = value.real;
     break;
@@ -32,6 +32,8 @@ static void store(value_sink *sink, scalar value) {
     break;
   case COLORSCHED_I64:
     ((int64_t *)sink->values)[at] = value.integer;
+    break;
+  default:
     break;
   }
 }

@@ -27,12 +27,14 @@ typedef struct value_sink {
 } value_sink;
 
 static inline bool sink_takes_integers(const value_sink *sink) {
-  switch ((int)sink->type) {
+  switch (sink->type) {
   case COLORSCHED_I32:
   case COLORSCHED_I64:
     return true;
   case COLORSCHED_F64:
   case COLORSCHED_F32:
+    break;
+  default:
     break;
   }
   return false;

@@ -27,7 +27,7 @@ static bool convert(const npy *file, const value_sink *sink, uint64_t bits, scal
     value->real = type == COLORSCHED_F32 ? (float)bits : (double)bits;
     return !integer_wanted;
   }
-  switch ((int)type) {
+  switch (type) {
   case COLORSCHED_F64:
     value->real = (double)integer;
     break;
@@ -38,6 +38,8 @@ static bool convert(const npy *file, const value_sink *sink, uint64_t bits, scal
   case COLORSCHED_I64:
     value->integer = integer;
     return type == COLORSCHED_I64 || (integer >= INT32_MIN && integer <= INT32_MAX);
+  default:
+    break;
   }
   return true;
 }

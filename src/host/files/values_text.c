@@ -24,7 +24,7 @@ static bool get_value(void *context, int64_t index, bool filler, scalar *value) 
     double number = word_real(sink->in, table_number(&file->rows, cell), COLORSCHED_F64);
     return number == 0 || number == -1 || isnan(number);
   }
-  switch ((int)sink->type) {
+  switch (sink->type) {
   case COLORSCHED_I32:
     value->integer = table_integer(&file->rows, cell, "an i32 value", INT32_MIN, INT32_MAX);
     break;
@@ -34,6 +34,8 @@ static bool get_value(void *context, int64_t index, bool filler, scalar *value) 
   case COLORSCHED_F64:
   case COLORSCHED_F32:
     value->real = word_real(sink->in, table_number(&file->rows, cell), sink->type);
+    break;
+  default:
     break;
   }
   return false;

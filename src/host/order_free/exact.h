@@ -92,7 +92,7 @@ COLORSCHED_SHARED contender winner_of(contender a, contender b) {
 
 COLORSCHED_SHARED double value_of_winner(contender winner, colorsched_op op) {
   if (!winner.key)
-    return op == COLORSCHED_MIN ? INFINITY : -INFINITY;
+    return op == COLORSCHED_MIN ? HUGE_VAL : -HUGE_VAL;
   uint64_t rising = op == COLORSCHED_MAX ? winner.key : ~winner.key;
   return winner.key == UINT64_MAX ? NAN : double_of(rising >> 63 ? rising & INT64_MAX : ~rising);
 }

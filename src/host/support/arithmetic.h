@@ -19,10 +19,12 @@ typedef struct arithmetic {
 
 /* Runs STATEMENT(TYPE, OP, type, op, ...) for the one pair that `how` holds. */
 #define SWITCH_ARITHMETIC(how, STATEMENT, ...)                                                     \
-  switch ((int)(how).type) { COLORSCHED_DETAIL_TYPES(TYPE_CASE, how, STATEMENT, __VA_ARGS__) }
+  switch ((how).type) {                                                                            \
+    COLORSCHED_DETAIL_TYPES(TYPE_CASE, how, STATEMENT, __VA_ARGS__) default : break;               \
+  }
 #define TYPE_CASE(TYPE, type, T, KIND, low, high, how, ...)                                        \
   case TYPE:                                                                                       \
-    switch ((int)(how).op) { COLORSCHED_DETAIL_OPS(OP_CASE, TYPE, type, __VA_ARGS__) }             \
+    switch ((how).op) { COLORSCHED_DETAIL_OPS(OP_CASE, TYPE, type, __VA_ARGS__) default : break; } \
     break;
 #define OP_CASE(OP, op, identity, on_reals, on_integers, TYPE, type, STATEMENT, ...)               \
   case OP: {                                                                                       \
@@ -44,7 +46,11 @@ typedef union any_scalar {
   case TYPE:                                                                                       \
     return sizeof(colorsched_detail_##type);
 GENERIC int64_t scalar_size(colorsched_type type) {
-  switch ((int)type) { COLORSCHED_DETAIL_TYPES(SIZE_CASE, ) }
+  switch (type) {
+    COLORSCHED_DETAIL_TYPES(SIZE_CASE, )
+  default:
+    break;
+  }
   return 0;
 }
 

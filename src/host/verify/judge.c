@@ -34,13 +34,15 @@ static colorsched_status judge_exact(trial *t, const subject *s, colorsched_erro
 }
 
 static double epsilon_of(colorsched_type type) {
-  switch ((int)type) {
+  switch (type) {
   case COLORSCHED_F64:
     return DBL_EPSILON;
   case COLORSCHED_F32:
     return FLT_EPSILON;
   case COLORSCHED_I32:
   case COLORSCHED_I64:
+    break;
+  default:
     break;
   }
   return 0;

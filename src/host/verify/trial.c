@@ -50,7 +50,11 @@ colorsched_status trial_allocate(trial *t, colorsched_error *error) {
   case TYPE:                                                                                       \
     return (double)((const colorsched_detail_##type *)array)[at];
 double trial_scalar(const trial *t, const void *array, int64_t at) {
-  switch ((int)t->how.type) { COLORSCHED_DETAIL_TYPES(LOAD_CASE, ) }
+  switch (t->how.type) {
+    COLORSCHED_DETAIL_TYPES(LOAD_CASE, )
+  default:
+    break;
+  }
   return 0;
 }
 
@@ -59,30 +63,38 @@ double trial_scalar(const trial *t, const void *array, int64_t at) {
     ((colorsched_detail_##type *)array)[at] = (colorsched_detail_##type)value;                     \
     break;
 static void store(const trial *t, void *array, int64_t at, double value) {
-  switch ((int)t->how.type) { COLORSCHED_DETAIL_TYPES(STORE_CASE, ) }
+  switch (t->how.type) {
+    COLORSCHED_DETAIL_TYPES(STORE_CASE, )
+  default:
+    break;
+  }
 }
 
 /* Shares no code with the runners' operations, since it checks them. A sum of two floats rounds to
  * the same float by way of a double. */
 static double combine(colorsched_op op, double held, double value) {
-  switch ((int)op) {
+  switch (op) {
   case COLORSCHED_ADD:
     return held + value;
   case COLORSCHED_MIN:
     return value < held ? value : held;
   case COLORSCHED_MAX:
     return value > held ? value : held;
+  default:
+    break;
   }
   return held;
 }
 
 int trial_winning_sign(const trial *t) {
-  switch ((int)t->how.op) {
+  switch (t->how.op) {
   case COLORSCHED_MIN:
     return -1;
   case COLORSCHED_MAX:
     return 1;
   case COLORSCHED_ADD:
+    break;
+  default:
     break;
   }
   return 0;

@@ -1,4 +1,4 @@
-// The gather engine's kernel for types of 16 bits and for means. It combines in the order of
+// The gather engine's kernel for wide sums, types of 16 bits and means. It combines in the order of
 // gather.cuh, and finishes a row as it writes it.
 #include "colorsched/detail/engines/gather.h"
 #include "colorsched/detail/launch.cuh"
@@ -94,9 +94,9 @@ void gather(launcher &launch, const colorsched_array &values, const output &out)
 } // namespace
 } // namespace colorsched::detail
 
-colorsched_status cuda_gather_finished(const colorsched_detail_call *call,
-                                       const colorsched_array *values, const colorsched_array *out,
-                                       void *stream, colorsched_error *error) {
+colorsched_status cuda_gather_packs(const colorsched_detail_call *call,
+                                    const colorsched_array *values, const colorsched_array *out,
+                                    void *stream, colorsched_error *error) {
   using namespace colorsched::detail;
   launcher launch(*call, static_cast<cudaStream_t>(stream), error);
   with_real_type(call->stored, [&](auto stored) {
