@@ -38,11 +38,17 @@ ifeq ($(CUDA),1)
   # The toolkit of this nvcc, whatever the environment's CUDA_HOME says. Conda's has no lib64.
   CUDA_HOME := $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
   CUDA_LIBDIR := $(CUDA_HOME)/$(if $(wildcard $(CUDA_HOME)/lib64/libcudart_static.a),lib64,lib)
-  # Machine code for each of CUDA_ARCHS, and PTX of the last for newer cards.
+  # Each architecture takes a minute, so only what is to travel gets them all. With no card at hand
+  # it is the oldest, whose PTX runs on any.
   KNOWN_ARCHS := $(shell $(NVCC) --list-gpu-arch | sed 's/compute_//' | sort -n)
-  CUDA_ARCHS ?= $(firstword $(filter 70 75,$(KNOWN_ARCHS))) $(filter 80 90,$(KNOWN_ARCHS))
-  GENCODE := $(foreach a,$(CUDA_ARCHS),-gencode=arch=compute_$a,code=sm_$a) \
-    $(foreach a,$(lastword $(CUDA_ARCHS)),-gencode=arch=compute_$a,code=compute_$a)
+  ALL_ARCHS := $(firstword $(filter 70 75,$(KNOWN_ARCHS))) $(filter 80 90,$(KNOWN_ARCHS))
+  CARDS := $(subst .,,$(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null))
+  CUDA_ARCHS ?= $(if $(filter install% %wheel,$(MAKECMDGOALS)),all,\
+    $(or $(filter $(CARDS),$(KNOWN_ARCHS)),$(firstword $(ALL_ARCHS))))
+  # Machine code for each, and PTX of the last for newer cards.
+  ARCHS := $(patsubst all,$(ALL_ARCHS),$(CUDA_ARCHS))
+  GENCODE := $(foreach a,$(ARCHS),-gencode=arch=compute_$a,code=sm_$a) \
+    $(foreach a,$(lastword $(ARCHS)),-gencode=arch=compute_$a,code=compute_$a)
   NVCCFLAGS ?= -O3 -lineinfo
   ALL_NVCCFLAGS = -std=c++17 --extended-lambda $(GENCODE) $(if $(WERROR),-Werror=all-warnings) \
     $(addprefix -Xcompiler=,$(WARNINGS) -fPIC -fvisibility=hidden -fopenmp) $(NVCCFLAGS)

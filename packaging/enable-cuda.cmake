@@ -1,4 +1,4 @@
-# Enables CUDA for CMakeLists.txt, with the parent's architectures or else those that make picks.
+# Enables CUDA for CMakeLists.txt, with the parent's architectures or else those that `make install` picks.
 
 # Where nobody has chosen, CMake caches nvcc's default, which may be too old for the kernels. It is
 # noted, so that a later run does not take it for a choice.

@@ -51,7 +51,7 @@ def make(*targets: Path) -> None:
             f"apt-get install {' '.join(sorted(set(missing.values())))}"
         )
     # A make that started pip must not pass on its options, and Python cannot load ASan late.
-    environment = {**os.environ, "MAKEFLAGS": "", "SANITIZE": ""}
+    environment = {"CUDA_ARCHS": "all", **os.environ, "MAKEFLAGS": "", "SANITIZE": ""}
     jobs = len(os.sched_getaffinity(0))
     command = ["make", "-s", f"-j{jobs}", f"BUILD={targets[0].parent}", *map(str, targets)]
     if subprocess.run(command, cwd=ROOT, env=environment).returncode:
