@@ -52,7 +52,8 @@ ifeq ($(CUDA),1)
   NVCCFLAGS ?= -O3 -lineinfo
   ALL_NVCCFLAGS = -std=c++17 --extended-lambda $(GENCODE) $(if $(WERROR),-Werror=all-warnings) \
     $(addprefix -Xcompiler=,$(WARNINGS) -fPIC -fvisibility=hidden -fopenmp) $(NVCCFLAGS)
-  LIB_SOURCES += $(call sources_for,cuda)
+  # First, since they take longest.
+  LIB_SOURCES := $(call sources_for,cuda) $(LIB_SOURCES)
   LIB_LIBS += -L$(CUDA_LIBDIR) -lcudart_static -ldl -lrt
 else
   LIB_SOURCES += $(call sources_for,no-cuda)
