@@ -86,6 +86,18 @@ START_TEST(the_fullest_sum_is_exact) {
 }
 END_TEST
 
+START_TEST(a_full_sum_may_start_the_next) {
+  for (double largest : {0.1, 9.81, 0.001}) {
+    owned_bound bound(COLORSCHED_CPU, largest, 8);
+    double sum = 0;
+    for (int i = 0; i < 8; i++)
+      colorsched_bounded_add(&bound, &sum, largest);
+    ASSERT_OK(colorsched_bound_round_sums(&bound, 1, &sum, nullptr, &error));
+    ASSERT_OK(colorsched_bound_status(&bound, nullptr, nullptr, &error));
+  }
+}
+END_TEST
+
 START_TEST(what_passes_the_bound_is_added_and_reported) {
   const double past[] = {0x1.0000000000001p1, -1e30, -HUGE_VAL, NAN};
   planned job(sample_grid(2, 8, false));
@@ -167,6 +179,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, the_fullest_sum_is_exact, 0, 7);
   tcase_add_loop_test(tests, what_passes_the_bound_is_added_and_reported, 0, 4);
   tcase_add_test(tests, on_a_gpu_the_engine_need_keep_no_order);
+  tcase_add_test(tests, a_full_sum_may_start_the_next);
   tcase_add_test(tests, misuse_is_named);
   return suite;
 }

@@ -92,6 +92,8 @@ COLORSCHED_SHARED double colorsched_bounded_value(const colorsched_bound *bound,
 #endif
 }
 
+/* Older GPUs have no atomicAdd for f64, and their code may still use the rest of the C API. */
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
 /* In place of atomicAdd(sum, value), in a kernel or on CPU threads. */
 COLORSCHED_SHARED void colorsched_bounded_add(const colorsched_bound *bound, double *sum,
                                               double value) {
@@ -107,5 +109,6 @@ COLORSCHED_SHARED void colorsched_bounded_add(const colorsched_bound *bound, dou
   while (!__atomic_compare_exchange(sum, &seen, &next, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
 #endif
 }
+#endif
 
 #endif

@@ -2,9 +2,9 @@
  * and the device change nothing (a NaN's payload aside). docs/order-free.md has the errors.
  *
  * Of `how`, these calls read device, type, width, op, replace and threads; NULL means the defaults.
- * All arrays lie on that device. On a GPU the work goes to `stream`. No call allocates or waits, so
- * a CUDA graph can capture them. A workspace has COLORSCHED_ALIGNMENT, may hold anything
- * beforehand, and serves one call at a time. */
+ * All arrays lie on that device. On a GPU the work goes to `stream`. No call allocates, or waits
+ * unless it says so, and a CUDA graph can capture those that do not. A workspace has
+ * COLORSCHED_ALIGNMENT, may hold anything beforehand, and serves one call at a time. */
 #ifndef COLORSCHED_ORDER_FREE_H
 #define COLORSCHED_ORDER_FREE_H
 

@@ -64,7 +64,7 @@ static size_t bytes_of(const typed_case *c, int64_t n_parts) {
 
 /* Odd eighths up to 16, so that no value is a zero; or any bits, mostly of one size. */
 static void *random_parts(const typed_case *c, int64_t n, bool exact, uint64_t *state) {
-  unsigned char *made = calloc(n + 1, sizeof(double));
+  unsigned char *made = calloc(bytes_of(c, n) + 1, 1);
   if (!made)
     abort();
   bool is_wild = !random_below(state, 3);

@@ -33,6 +33,8 @@ static colorsched_status take_rows(colorsched_mpi_runner *runner, const colorsch
   TRY(struct_read(&rows, out, "out", error));
   if (rows.element_stride)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`out` may not have an element_stride");
+  if (rows.stride == COLORSCHED_BROADCAST || rows.component_stride == COLORSCHED_BROADCAST)
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`out` may not be a broadcast");
   for (int64_t w = 0; runner->n_rows && !rows.data && w < runner->how.width; w++)
     if (w == COLORSCHED_MAX_SEPARATE || !rows.separate[w])
       return FAIL(error, COLORSCHED_ERROR_INVALID, "`out` is NULL for component %d", (int)w);

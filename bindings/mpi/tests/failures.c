@@ -87,6 +87,10 @@ static void check_bad_runs(world here, int culprit, const colorsched_plan *plan)
   REQUIRE(colorsched_mpi_exchange(runner, COLORSCHED_OK, &out, NULL, &error));
   REQUIRE(blames(&error, culprit, "element_stride"));
   out.element_stride = 0;
+  out.stride = guilty ? COLORSCHED_BROADCAST : 0;
+  REQUIRE(colorsched_mpi_exchange(runner, COLORSCHED_OK, &out, NULL, &error));
+  REQUIRE(blames(&error, culprit, "broadcast"));
+  out.stride = 0;
   REQUIRE(colorsched_mpi_exchange(runner, guilty ? COLORSCHED_ERROR_CALLBACK : COLORSCHED_OK, &out,
                                   NULL, NULL) == COLORSCHED_ERROR_CALLBACK);
 

@@ -58,9 +58,13 @@ def split_values(cells: Shape, values: Shape, axis: int, out: Shape = ()) -> Spl
 def split_out(values: Split, out: Shape, n_rows: int | None) -> Split:
     grid = out[len(values.batch) : max(len(out) - len(values.row), 0)]
     split = values._replace(lead=grid)
-    if not grid or split.shape != out or n_rows not in (None, prod(grid)):
+    # With no count to check it against, a mistaken width would pass for a grid.
+    has_rows = len(grid) == 1 if n_rows is None else bool(grid) and n_rows == prod(grid)
+    if not has_rows or split.shape != out:
         wanted = (*values.batch, "n_rows" if n_rows is None else n_rows, *values.row)
-        raise ValueError(f"`out` has shape {out}; it must be {wanted}, or have its rows as a grid")
+        raise ValueError(
+            f"`out` has shape {out}; it must be {wanted}, or have a given `n_rows` as a grid"
+        )
     return split
 
 

@@ -27,17 +27,7 @@ typedef struct value_sink {
 } value_sink;
 
 static inline bool sink_takes_integers(const value_sink *sink) {
-  switch (sink->type) {
-  case COLORSCHED_I32:
-  case COLORSCHED_I64:
-    return true;
-  case COLORSCHED_F64:
-  case COLORSCHED_F32:
-    break;
-  default:
-    break;
-  }
-  return false;
+  return sink->type == COLORSCHED_I32 || sink->type == COLORSCHED_I64;
 }
 
 int64_t sink_arity(const value_sink *sink, int64_t element);

@@ -128,6 +128,12 @@ colorsched_status cpu_round(const rounding_job *job, void *stream, colorsched_er
   return COLORSCHED_OK;
 }
 
+/* Values at the bound may have been rounded up, and their sum must do as the next start. */
+static colorsched_bound for_sums(colorsched_bound bound) {
+  bound.largest += bound.tick / 2;
+  return bound;
+}
+
 static colorsched_status round_array(const colorsched_bound *bound, bool are_sums, int64_t n,
                                      double *array, void *stream, colorsched_error *error) {
   const backend *device;
@@ -137,7 +143,8 @@ static colorsched_status round_array(const colorsched_bound *bound, bool are_sum
   if (n && !array)
     return FAIL_NULL(error, are_sums ? "sums" : "values");
   rounding_job job = {
-      *bound, are_sums, n, NULL, 1, omp_get_max_threads(), colorsched_array_strided(array, 1, 1)};
+      are_sums ? for_sums(*bound) : *bound, are_sums, n, NULL, 1, omp_get_max_threads(),
+      colorsched_array_strided(array, 1, 1)};
   return device->order_free->round(&job, stream, error);
 }
 
@@ -169,7 +176,7 @@ colorsched_status colorsched_detail_bind(const colorsched_runner *runner,
     return FAIL(error, COLORSCHED_ERROR_INVALID, "the bound's device is not the runner's");
   if (call->replace)
     return COLORSCHED_OK;
-  rounding_job job = {
-      *bound, true, call->n_touched, call->touched, call->width, runner->info.threads, *resolved};
+  rounding_job job = {for_sums(*bound),     true,     call->n_touched, call->touched, call->width,
+                      runner->info.threads, *resolved};
   return device->order_free->round(&job, stream, error);
 }

@@ -8,6 +8,7 @@ colorsched_status read_how(const colorsched_runner_options *given, colorsched_ru
   *how = colorsched_runner_defaults();
   if (given)
     TRY(struct_read(how, given, "how", error));
+  how->bounded = 0; /* so that a bounded runner's options serve to find its bound */
   TRY(check_runner_options(how, error));
   TRY(find_backend(how->device, device, error));
   int ordinal;

@@ -4,9 +4,11 @@
 #include "support/stored.h"
 
 colorsched_type part_of(colorsched_type type) {
-  return type == COLORSCHED_COMPLEX_F64   ? COLORSCHED_F64
-         : type == COLORSCHED_COMPLEX_F32 ? COLORSCHED_F32
-                                          : type;
+  if (type == COLORSCHED_COMPLEX_F64)
+    return COLORSCHED_F64;
+  if (type == COLORSCHED_COMPLEX_F32)
+    return COLORSCHED_F32;
+  return type;
 }
 
 size_t colorsched_type_size(colorsched_type type) {
@@ -35,7 +37,7 @@ colorsched_status colorsched_op_identity(colorsched_op op, colorsched_type type,
   if (!scalar)
     return FAIL_NULL(error, "scalar");
   arithmetic how = {is_half(type) ? COLORSCHED_F32 : part_of(type), op};
-  any_scalar identity;
+  any_scalar identity = {.f32 = 0};
   set_identity(how, &identity);
   if (is_half(type))
     store_real(type, scalar, identity.f32);

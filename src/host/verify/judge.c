@@ -39,13 +39,9 @@ static double epsilon_of(colorsched_type type) {
     return DBL_EPSILON;
   case COLORSCHED_F32:
     return FLT_EPSILON;
-  case COLORSCHED_I32:
-  case COLORSCHED_I64:
-    break;
   default:
-    break;
+    return 0;
   }
-  return 0;
 }
 
 static colorsched_status within_rounding(trial *t, const subject *s, int64_t component,

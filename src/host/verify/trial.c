@@ -92,12 +92,9 @@ int trial_winning_sign(const trial *t) {
     return -1;
   case COLORSCHED_MAX:
     return 1;
-  case COLORSCHED_ADD:
-    break;
   default:
-    break;
+    return 0;
   }
-  return 0;
 }
 
 static void serial_loop(trial *t) {
