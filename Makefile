@@ -35,22 +35,25 @@ else
 endif
 
 ifeq ($(CUDA),1)
-  # The toolkit of this nvcc, whatever the environment's CUDA_HOME says. Conda's has no lib64.
-  CUDA_HOME := $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
+  # Only nvcc knows its toolkit: the command may be a wrapper, and the environment's CUDA_HOME may
+  # name another. Debian's tells none, since it lies in /usr. Conda's has no lib64.
+  CUDA_HOME := $(abspath $(or $(shell $(NVCC) --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^.. TOP=//p'),/usr))
   CUDA_LIBDIR := $(CUDA_HOME)/$(if $(wildcard $(CUDA_HOME)/lib64/libcudart_static.a),lib64,lib)
   # Each architecture takes a minute, so only what is to travel gets them all. With no card at hand
   # it is the oldest, whose PTX runs on any.
   KNOWN_ARCHS := $(shell $(NVCC) --list-gpu-arch | sed 's/compute_//' | sort -n)
-  ALL_ARCHS := $(firstword $(filter 70 75,$(KNOWN_ARCHS))) $(filter 80 90,$(KNOWN_ARCHS))
+  ALL_ARCHS := $(firstword $(filter 70 75,$(KNOWN_ARCHS))) $(filter 80 90 100 120,$(KNOWN_ARCHS))
   CARDS := $(subst .,,$(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null))
   CUDA_ARCHS ?= $(if $(filter install% %wheel,$(MAKECMDGOALS)),all,\
     $(or $(filter $(CARDS),$(KNOWN_ARCHS)),$(firstword $(ALL_ARCHS))))
-  # Machine code for each, and PTX of the last for newer cards.
+  # Machine code for each, and PTX for newer cards. No kernel uses anything past sm_90, and PTX of
+  # sm_120 would leave out sm_110.
   ARCHS := $(patsubst all,$(ALL_ARCHS),$(CUDA_ARCHS))
   GENCODE := $(foreach a,$(ARCHS),-gencode=arch=compute_$a,code=sm_$a) \
-    $(foreach a,$(lastword $(ARCHS)),-gencode=arch=compute_$a,code=compute_$a)
+    $(foreach a,$(or $(filter 90,$(ARCHS)),$(lastword $(ARCHS))),-gencode=arch=compute_$a,code=compute_$a)
   NVCCFLAGS ?= -O3 -lineinfo
-  ALL_NVCCFLAGS = -std=c++17 --extended-lambda $(GENCODE) $(if $(WERROR),-Werror=all-warnings) \
+  ALL_NVCCFLAGS = -std=c++17 --extended-lambda $(GENCODE) -Wno-deprecated-gpu-targets \
+    $(if $(WERROR),-Werror=all-warnings) \
     $(addprefix -Xcompiler=,$(WARNINGS) -fPIC -fvisibility=hidden -fopenmp) $(NVCCFLAGS)
   # First, since they take longest.
   LIB_SOURCES := $(call sources_for,cuda) $(LIB_SOURCES)
