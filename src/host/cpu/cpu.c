@@ -1,8 +1,7 @@
 #include "engines/engine.h"
+#include "support/float_mode.h"
 #include "support/numbers.h"
 #include "support/threads.h"
-
-#include <fenv.h>
 
 enum { BATCH_VALUES = 16384, CACHE_LINE = 64 };
 
@@ -38,10 +37,7 @@ static int run_on_workers(const prepared_call *prepared, cpu_run *run) {
   bool parallel = run->fill || run->update || call->sets.n_entries >= PARALLEL_VALUES / call->width;
 #pragma omp parallel num_threads(usable_threads(run->workers->threads)) if (parallel)
   {
-    /* A caller's flush-to-zero or rounding mode would reach only some of the threads. */
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
+    fenv_t callers = enter_default_float_mode();
     engines[call->engine]->run_on_cpu(run, call->tables);
     fesetenv(&callers);
   }

@@ -2,9 +2,9 @@
 #include "order_free/jobs.h"
 #include "order_free/ticks.h"
 #include "runner/runner.h"
+#include "support/float_mode.h"
 #include "support/threads.h"
 
-#include <fenv.h>
 #include <inttypes.h>
 #include <omp.h>
 
@@ -109,9 +109,7 @@ colorsched_status cpu_round(const rounding_job *job, void *stream, colorsched_er
 #pragma omp parallel num_threads(                                                                  \
         usable_threads(job->n_rows * job->width > SCALARS_PER_THREAD ? job->threads : 1))
   {
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
+    fenv_t callers = enter_default_float_mode();
 #pragma omp for
     for (int64_t place = 0; place < job->n_rows; place++)
       for (int32_t w = 0; w < job->width; w++) {

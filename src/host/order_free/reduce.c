@@ -1,10 +1,10 @@
 /* Reductions on the CPU, which leave their result unrounded. */
 #include "order_free/exact.h"
 #include "order_free/jobs.h"
+#include "support/float_mode.h"
 #include "support/numbers.h"
 #include "support/threads.h"
 
-#include <fenv.h>
 #include <omp.h>
 
 enum { VALUES_PER_THREAD = 1 << 15 };
@@ -58,9 +58,7 @@ colorsched_status cpu_reduce(const reduction_job *job, void *stream, colorsched_
 #pragma omp parallel num_threads(                                                                  \
         usable_threads((int)min64(job->threads, 1 + job->n / VALUES_PER_THREAD)))
   {
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
+    fenv_t callers = enter_default_float_mode();
     if (job->op == COLORSCHED_ADD)
       sum_share(job, &total->sum);
     else

@@ -3,10 +3,10 @@
 #include "order_free/jobs.h"
 #include "order_free/ticks.h"
 #include "support/arithmetic.h"
+#include "support/float_mode.h"
 #include "support/numbers.h"
 #include "support/threads.h"
 
-#include <fenv.h>
 #include <omp.h>
 
 /* Tuning. Past THREADS_PER_COMPONENT, reading the indices takes most of a thread's time. */
@@ -189,9 +189,7 @@ static colorsched_status scatter(const scatter_job *job, void *stream, colorsche
   bool reports = runs_stage(job, COLORSCHED_STAGE_SCALES);
 #pragma omp parallel num_threads(threads_for(job))
   {
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
+    fenv_t callers = enter_default_float_mode();
     run_thread(job);
     fesetenv(&callers);
 #pragma omp for reduction(min : first_bad)

@@ -2,8 +2,8 @@
 #include "order_free/exact.h"
 #include "order_free/jobs.h"
 #include "runner/runner.h"
+#include "support/float_mode.h"
 
-#include <fenv.h>
 #include <inttypes.h>
 
 /* What a colorsched_subtotal holds. Each digit of its sum is carried, and the last has the sign. */
@@ -65,9 +65,7 @@ static colorsched_status find_subtotal(reduction_job job, const backend *device,
 
 static void write_result(open_subtotal *whole, void *result, int64_t *position) {
   bool is_f32 = whole->scalar_bytes == sizeof(float);
-  fenv_t callers;
-  fegetenv(&callers);
-  fesetenv(FE_DFL_ENV);
+  fenv_t callers = enter_default_float_mode();
   double value = whole->op == COLORSCHED_ADD ? round_exact_sum(&whole->so_far.sum, is_f32)
                                              : value_of_winner(whole->so_far.best, whole->op);
   if (is_f32)

@@ -1,9 +1,8 @@
 /* Steps, sorts and sums on OpenMP's threads. */
 #include "quick/queue.h"
+#include "support/float_mode.h"
 #include "support/numbers.h"
 #include "support/threads.h"
-
-#include <fenv.h>
 
 enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, ITEMS_PER_THREAD = 4096 };
 
@@ -49,10 +48,7 @@ static const struct {
 static void run(queue *to, quick_step step, const void *task, int64_t count) {
 #pragma omp parallel num_threads(threads_for(to, steps[step].items_each *count))
   {
-    /* A caller's rounding mode would move points along the curve. */
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
+    fenv_t callers = enter_default_float_mode();
     steps[step].run(task, count, to->spare);
     fesetenv(&callers);
   }
