@@ -7,6 +7,7 @@
 #include "sets/sort.h"
 #include "sets/view.h"
 #include "support/error.h"
+#include "support/numbers.h"
 
 #include <inttypes.h>
 
@@ -48,10 +49,30 @@ static colorsched_status check_tile_colors(const colorsched_coloring *labels,
   return COLORSCHED_OK;
 }
 
-static bool run_together(const colorsched_coloring *labels, int32_t a, int32_t b) {
-  return a != b && labels->color[a] == labels->color[b] &&
-         (!labels->tile || labels->tile[a] != labels->tile[b] ||
-          labels->step[a] == labels->step[b]);
+/* The places in the order at which the present color, tile and step began. */
+typedef struct beginnings {
+  int32_t color;
+  int32_t tile;
+  int32_t step;
+} beginnings;
+
+/* In a flat plan, each element is a tile. */
+static void note_beginnings(const colorsched_coloring *labels, const int32_t *order, int32_t place,
+                            beginnings *began) {
+  int32_t a = order[max32(place - 1, 0)];
+  int32_t b = order[place];
+  if (!labels->tile || labels->tile[a] != labels->tile[b]) {
+    began->tile = began->step = place;
+    if (labels->color[a] != labels->color[b])
+      began->color = place;
+  } else if (labels->step[a] != labels->step[b]) {
+    began->step = place;
+  }
+}
+
+static bool run_together(beginnings began, int32_t earlier, int32_t place) {
+  return (earlier >= began.color) & (earlier != place) &
+         ((earlier < began.tile) | (earlier >= began.step));
 }
 
 /* The element's row in the given granule, as the caller's indices name it. */
@@ -84,17 +105,21 @@ static colorsched_status check_in_order(const lists *sets, const colorsched_colo
   int32_t *cells = pool_array(scratch, most_box_cells(sets), sizeof *cells);
   if (!last_place || !cells)
     return FAIL_MEMORY(error, "the checker");
-  for (int32_t place = 0, color_began = 0; place < view.n_elements; place++) {
+  beginnings began = {0};
+  for (int32_t place = 0; place < view.n_elements; place++) {
     int32_t element = order[place];
     prefetch_rows(&view, order, place, view.n_elements, last_place, sizeof *last_place);
-    if (labels->color[element] != labels->color[order[color_began]])
-      color_began = place;
+    if (labels->tile && place < view.n_elements - ELEMENTS_AHEAD) {
+      __builtin_prefetch(&labels->tile[order[place + ELEMENTS_AHEAD]]);
+      __builtin_prefetch(&labels->step[order[place + ELEMENTS_AHEAD]]);
+    }
+    note_beginnings(labels, order, place, &began);
     row_span span = rows_of(&view, element, cells);
     for (int32_t i = 0; i < span.n; i++) {
       int32_t row = span.rows[i];
       if (row < 0)
         continue;
-      if (last_place[row] >= color_began && run_together(labels, order[last_place[row]], element))
+      if (run_together(began, last_place[row], place))
         return report(
             labels, order[last_place[row]], element,
             row_in_granule(sets, element, labels->granule, lists_caller_row(&view, row), cells),

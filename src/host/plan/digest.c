@@ -1,4 +1,8 @@
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for htole32
+
 #include "plan/digest.h"
+
+#include <endian.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -6,7 +10,7 @@
 typedef struct word_stream {
   uint64_t hash;
   size_t n_words;
-  unsigned char block[4 * BLOCK_WORDS];
+  uint32_t block[BLOCK_WORDS]; /* little-endian */
 } word_stream;
 
 uint64_t digest_bytes(const unsigned char *bytes, size_t size, uint64_t seed) {
@@ -14,14 +18,15 @@ uint64_t digest_bytes(const unsigned char *bytes, size_t size, uint64_t seed) {
 }
 
 static void flush(word_stream *stream) {
-  stream->hash = digest_bytes(stream->block, 4 * stream->n_words, stream->hash);
+  stream->hash =
+      digest_bytes((const unsigned char *)stream->block, 4 * stream->n_words, stream->hash);
   stream->n_words = 0;
 }
 
 static inline void add_word(word_stream *stream, int32_t word) {
   if (stream->n_words == BLOCK_WORDS)
     flush(stream);
-  store_little(stream->block + 4 * stream->n_words++, (uint32_t)word, 4);
+  stream->block[stream->n_words++] = htole32((uint32_t)word);
 }
 
 static void add_boxes(word_stream *stream, const lists *sets) {

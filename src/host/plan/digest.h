@@ -5,12 +5,14 @@
 #include "sets/lists.h"
 
 static inline void store_little(unsigned char *bytes, uint64_t value, int size) {
+#pragma GCC unroll 8
   for (int i = 0; i < size; i++)
     bytes[i] = (unsigned char)(value >> 8 * i);
 }
 
 static inline uint64_t load_little(const unsigned char *bytes, int size) {
   uint64_t value = 0;
+#pragma GCC unroll 8
   for (int i = 0; i < size; i++)
     value |= (uint64_t)bytes[i] << 8 * i;
   return value;

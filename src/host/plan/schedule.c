@@ -26,6 +26,9 @@ static int32_t count_steps(const grouping *tiles, int32_t tile, const int32_t *s
 /* Sorts a tile by step into elements[first...]. `step_start` starts as zeros. */
 static void sort_tile(const grouping *tiles, int32_t tile, const int32_t *step, int32_t first,
                       int32_t n_steps, int32_t *step_start, int32_t *elements) {
+  /* The counting would wait for each miss in turn. */
+  for (int32_t m = tiles->start[tile]; m < tiles->start[tile + 1]; m++)
+    __builtin_prefetch(&step[tiles->members[m]]);
   for (int32_t m = tiles->start[tile]; m < tiles->start[tile + 1]; m++)
     step_start[step[tiles->members[m]]]++;
   for (int32_t s = 0, end = first; s < n_steps; s++)

@@ -3,6 +3,9 @@
 #include "support/numbers.h"
 #include "support/sort.h"
 
+/* Tuning. Counting writes to a place per key, and those should stay in the cache. */
+enum { MOST_COUNTED_KEYS = 1 << 16 };
+
 int32_t *identity_order(pool *owner, int64_t n) {
   int32_t *order = pool_array(owner, n, sizeof *order);
   return order ? count_from(0, n, order) : NULL;
@@ -15,17 +18,46 @@ static int32_t highest_label(const int32_t *label, int32_t n) {
   return highest;
 }
 
-bool sort_by_key(int32_t *items, int32_t n, const int32_t *key, pool *scratch) {
-  uint64_t *pairs = pool_array(scratch, 2 * (int64_t)n, sizeof *pairs);
-  if (!pairs)
+/* A pair holds a key in its high half, and the item in its low one. */
+static bool order_by_counting(const uint64_t *pairs, int32_t n, int32_t n_keys, pool *scratch,
+                              int32_t *items) {
+  int32_t *next = pool_zeros(scratch, n_keys + 1, sizeof *next);
+  if (!next)
     return false;
   for (int32_t i = 0; i < n; i++)
-    pairs[i] = (uint64_t)key[items[i]] << 32 | (uint32_t)items[i];
-  const uint64_t *sorted = sort_keys(pairs, pairs + n, n, 32);
+    next[pairs[i] >> 32]++;
+  counts_to_starts(next, n_keys);
+  for (int32_t i = 0; i < n; i++)
+    items[next[pairs[i] >> 32]++] = (int32_t)(pairs[i] & INT32_MAX);
+  pool_drop(scratch, next);
+  return true;
+}
+
+static bool order_by_digits(uint64_t *pairs, int32_t n, pool *scratch, int32_t *items) {
+  uint64_t *spare = pool_array(scratch, n, sizeof *spare);
+  if (!spare)
+    return false;
+  const uint64_t *sorted = sort_keys(pairs, spare, n, 32);
   for (int32_t i = 0; i < n; i++)
     items[i] = (int32_t)(sorted[i] & INT32_MAX);
-  pool_drop(scratch, pairs);
+  pool_drop(scratch, spare);
   return true;
+}
+
+bool sort_by_key(int32_t *items, int32_t n, const int32_t *key, pool *scratch) {
+  uint64_t *pairs = pool_array(scratch, n, sizeof *pairs);
+  if (!pairs)
+    return false;
+  int32_t highest = 0;
+  for (int32_t i = 0; i < n; i++) {
+    pairs[i] = (uint64_t)key[items[i]] << 32 | (uint32_t)items[i];
+    highest = max32(highest, key[items[i]]);
+  }
+  bool sorted = highest < min32(n, MOST_COUNTED_KEYS)
+                    ? order_by_counting(pairs, n, highest + 1, scratch, items)
+                    : order_by_digits(pairs, n, scratch, items);
+  pool_drop(scratch, pairs);
+  return sorted;
 }
 
 bool group_by_label(const int32_t *label, int32_t n, int32_t n_labels, pool *owner, grouping *out) {
