@@ -2,6 +2,10 @@
 
 enum { VISITS_PER_ENTRY = 32, ROWS_IN_FLIGHT = 3 };
 
+/* Tuning. Without locality each visit misses the cache, and a tile takes few of a long row's
+ * writers. */
+enum { VISITS_AHEAD = 32, OFFERS_PER_BATCH = 1024, LONG_ROW = 128 };
+
 /* Bounds the writers that one tile visits. Rows with very many writers are therefore skipped. */
 static int32_t most_visits(int32_t cap) { return VISITS_PER_ENTRY * cap + 256; }
 
@@ -32,7 +36,8 @@ static void begin_tile(front *g) {
   g->visits_left = most_visits(g->cap);
 }
 
-/* Whether an element is taken is unpredictable, so this and end_tile avoid branching on it. */
+/* Whether an element is taken is unpredictable, so this and withdraw_offers avoid branching on it.
+ */
 static inline void offer_writers(front *g, int32_t row) {
   int32_t degree = row_degree(&g->writers, row);
   if (degree > g->visits_left / 8)
@@ -42,7 +47,10 @@ static inline void offer_writers(front *g, int32_t row) {
   int16_t *missing = g->missing;
   offer *offers = g->offers;
   int32_t end = g->n_offers;
+  for (int32_t w = 0; w < min32(degree, VISITS_AHEAD); w++)
+    __builtin_prefetch(&missing[writers[w]]);
   for (int32_t w = 0; w < degree; w++) {
+    __builtin_prefetch(&missing[writers[min32(w + VISITS_AHEAD, degree - 1)]]);
     offers[end].element = writers[w];
     end += missing[writers[w]] >= 0;
   }
@@ -52,7 +60,8 @@ static inline void offer_writers(front *g, int32_t row) {
     offers[g->last[rank]].next = i;
     g->last[rank] = i;
     ranks |= UINT64_C(1) << rank;
-    __builtin_prefetch(rank == 1 ? listed_rows(&g->view, offers[i].element).rows : writers);
+    if (degree < LONG_ROW)
+      __builtin_prefetch(rank == 1 ? listed_rows(&g->view, offers[i].element).rows : writers);
   }
   g->ranks_in_use = ranks;
   g->n_offers = end;
@@ -124,21 +133,28 @@ static void take(front *g, int32_t element) {
 }
 
 /* Restores `missing` for the elements that were offered but not taken, and adds them to the rim. */
-static void end_tile(front *g) {
+static void withdraw_offers(front *g, offer *offers, int32_t n) {
   int16_t *missing = g->missing;
-  offer *offers = g->offers;
-  int32_t n_left = RANKS;
-  for (int32_t i = RANKS, end = g->n_offers; i < end; i++) {
+  int32_t n_left = 0;
+  for (int32_t i = 0; i < n; i++) {
+    uint32_t later = offers[min32(i + VISITS_AHEAD, n - 1)].element;
+    __builtin_prefetch(&missing[later]);
+    __builtin_prefetch(&g->on_rim[later / 64]);
     int32_t element = offers[n_left].element = offers[i].element;
     n_left += missing[element] >= 0;
   }
   int32_t rim_end = g->rim_end;
-  for (int32_t i = RANKS; i < n_left; i++) {
+  for (int32_t i = 0; i < n_left; i++) {
     int32_t element = g->rim[rim_end] = offers[i].element;
     missing[element]++;
     rim_end += set_bit(g->on_rim, element);
   }
   g->rim_end = rim_end;
+}
+
+static void end_tile(front *g) {
+  for (int32_t first = RANKS; first < g->n_offers; first += OFFERS_PER_BATCH)
+    withdraw_offers(g, g->offers + first, min32(OFFERS_PER_BATCH, g->n_offers - first));
   for (int32_t i = 0; i < g->n_rows; i++)
     g->in_tile[g->rows[i] / 64] = 0;
 }
