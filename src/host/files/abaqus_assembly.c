@@ -42,13 +42,16 @@ int64_t assembly_instance(const assembly *model, word name) {
 static void rotate(const double turn[7], double point[3]) {
   double axis[3];
   double arm[3];
-  double length = hypot(hypot(turn[3] - turn[0], turn[4] - turn[1]), turn[5] - turn[2]);
+  for (int i = 0; i < 3; i++)
+    axis[i] = turn[3 + i] - turn[i];
+  /* hypot would tie the wheel to glibc 2.35, which RHEL 9 lacks. */
+  double length = sqrt(axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2]);
   double angle = turn[6] * M_PI / 180;
   double along = 0;
   if (length == 0 || angle == 0)
     return;
   for (int i = 0; i < 3; i++) {
-    axis[i] = (turn[3 + i] - turn[i]) / length;
+    axis[i] /= length;
     arm[i] = point[i] - turn[i];
     along += axis[i] * arm[i];
   }
