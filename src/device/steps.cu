@@ -10,8 +10,23 @@
 #define THRUST_CUB_WRAPPED_NAMESPACE colorsched_own // apart from the caller's copy
 #include <ostream>
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow" // in the CUB of CUDA 12
+// Exceptions are off for the same reason. The CUB of CUDA 12 includes these two headers, which
+// catch and throw in functions that it never calls.
+#if __CUDACC_VER_MAJOR__ == 12
+#define try if (true)
+#define catch(...) else
+#include <thrust/system_error.h>
+#define throw __builtin_trap(),
+#include <thrust/system/cuda/detail/util.h>
+#undef throw
+#undef catch
+#undef try
+#endif
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#pragma GCC diagnostic pop
 
 #include <algorithm>
 #include <pthread.h>

@@ -52,8 +52,9 @@ COLORSCHED_SHARED float widen_half(colorsched_type stored, uint16_t bits) {
 COLORSCHED_SHARED uint16_t round_to_half(colorsched_type stored, double value) {
   bool is_f16 = stored == COLORSCHED_F16;
 #ifdef __CUDA_ARCH__
+  /* CUDA 12.1 has __bfloat16_as_ushort only from sm_80 on. */
   return is_f16 ? __half_as_ushort(__double2half(value))
-                : __bfloat16_as_ushort(__double2bfloat16(value));
+                : __nv_bfloat16_raw(__double2bfloat16(value)).x;
 #else
   const int fraction_bits = is_f16 ? 10 : 7;
   const int bias = is_f16 ? 15 : 127;
