@@ -204,6 +204,7 @@ ok run cancel.ws --values cancel.txt --order-free
 holds stdout row,value 0,1 1,5
 ok run cancel.ws --order-free --op max --type i32 --json
 has stdout '"engine": "order-free"'
+has stdout '"type": "i32"'
 refused '--method needs a plan' run cancel.ws --order-free --method grow
 ok verify cancel.ws --device cpu
 has stdout 'cpu   order-free ok'

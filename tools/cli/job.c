@@ -28,6 +28,9 @@ colorsched_status job_read(job *j) {
   job_report(j, "{s:o, s:s, s:I, s:[]}", "file", json_text(r->path), "format",
              colorsched_input_format(j->input), "elements", (json_int_t)j->sets.n_elements,
              "warnings");
+  if (r->command == RUN || r->command == VERIFY || r->command == BENCH)
+    job_report(j, "{s:s, s:I, s:s}", "type", type_names[r->running.type], "width",
+               (json_int_t)r->running.width, "op", op_names[r->running.op]);
   job_pass_on_warnings(j);
   const char *included = NULL;
   for (int64_t i = 0; (included = colorsched_input_included_path(j->input, i)); i++)
@@ -127,9 +130,6 @@ colorsched_status job_plan(job *j) {
   job_report(j, "{s:s, s:I, s:I, s:f}", "method", method_names[info->method], "colors",
              (json_int_t)info->colors, "tiles", (json_int_t)info->tiles, "plan_seconds",
              j->plan_seconds);
-  if (r->command != PLAN)
-    job_report(j, "{s:s, s:I, s:s}", "type", type_names[r->running.type], "width",
-               (json_int_t)r->running.width, "op", op_names[r->running.op]);
   return COLORSCHED_OK;
 }
 
