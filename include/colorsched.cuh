@@ -53,7 +53,7 @@ colorsched_status accumulate(colorsched_runner *runner, detail::rows_argument ou
 // zeros for a skipped one. `load` may run more than once for a row, and must not read `out`.
 //
 // A tile loads each row once and no connectivity is read, which beats accumulate for rows of
-// up to 12 bytes. Wider rows leave too little shared memory for the nodes to gain.
+// up to 12 bytes. Wider rows leave too little shared memory for the nodes to gain much.
 template <class Load, class Code>
 colorsched_status apply(colorsched_runner *runner, detail::rows_argument out, const Load &load,
                         const Code &code, cudaStream_t stream = nullptr,
