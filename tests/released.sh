@@ -28,3 +28,7 @@ check_release() {
 }
 
 check_release 1.0.0 90c9ecc
+
+# A program that compiled under these flags must go on compiling.
+"${CC:-cc}" -std=c99 -Wall -Wextra -Wpedantic -Wdeclaration-after-statement -Werror -fsyntax-only \
+  -Iinclude -include colorsched.h -x c /dev/null

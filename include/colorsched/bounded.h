@@ -50,13 +50,13 @@ COLORSCHED_API colorsched_status colorsched_bound_round_sums(const colorsched_bo
 
 /* Internal: keeps the largest magnitude. As integers, those rise through infinity to NaN. */
 COLORSCHED_SHARED void colorsched_detail_report(uint64_t *report, double value) {
+#ifdef __CUDA_ARCH__
+  atomicMax((unsigned long long *)report, __double_as_longlong(value) & INT64_MAX);
+#else
+  uint64_t seen = __atomic_load_n(report, __ATOMIC_RELAXED);
   uint64_t size;
   memcpy(&size, &value, sizeof size);
   size &= INT64_MAX;
-#ifdef __CUDA_ARCH__
-  atomicMax((unsigned long long *)report, size);
-#else
-  uint64_t seen = __atomic_load_n(report, __ATOMIC_RELAXED);
   while (seen < size &&
          !__atomic_compare_exchange_n(report, &seen, size, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
   }
@@ -97,15 +97,15 @@ COLORSCHED_SHARED double colorsched_bounded_value(const colorsched_bound *bound,
 /* In place of atomicAdd(sum, value), in a kernel or on CPU threads. */
 COLORSCHED_SHARED void colorsched_bounded_add(const colorsched_bound *bound, double *sum,
                                               double value) {
-  value = colorsched_bounded_value(bound, value);
+  double rounded = colorsched_bounded_value(bound, value);
 #ifdef __CUDA_ARCH__
-  atomicAdd(sum, value);
+  atomicAdd(sum, rounded);
 #else
   double seen;
   double next;
   __atomic_load(sum, &seen, __ATOMIC_RELAXED);
   do
-    next = seen + value;
+    next = seen + rounded;
   while (!__atomic_compare_exchange(sum, &seen, &next, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
 #endif
 }

@@ -33,10 +33,12 @@ static inline colorsched_csr colorsched_csr_defaults(void) {
  * index needs no test; a row past the last is not caught. Device code may call this too. */
 COLORSCHED_SHARED int32_t colorsched_csr_find(const int32_t *row_start, const int32_t *columns,
                                               int32_t row, int32_t column) {
+  int32_t slot;
+  int32_t n;
   if (row < 0)
     return -1;
-  int32_t slot = row_start[row];
-  int32_t n = row_start[row + 1] - slot;
+  slot = row_start[row];
+  n = row_start[row + 1] - slot;
   /* The steps depend on the row's length alone, so a warp's threads stay together. */
   for (; n > 1; n -= n / 2)
     slot += columns[slot + n / 2] <= column ? n / 2 : 0;
