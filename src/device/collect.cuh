@@ -8,12 +8,43 @@
 
 namespace colorsched::detail {
 
-static __global__ void place_entries(const __grid_constant__ tick_job job, const uint32_t *ranks) {
+// Tuning, on an H100. A longer row is cut into pieces, which meet in its scales and limbs.
+constexpr uint32_t longest_whole_row = 256;
+constexpr uint32_t piece_values = 64;
+
+struct piece {
+  uint32_t row;
+  uint32_t first; // its place among the sorted entries
+};
+
+struct collect_job : tick_job {
+  const uint32_t *row_start;
+  uint32_t *sorted_entries;
+  uint32_t *n_pieces;
+  piece *pieces;
+
+  __device__ uint32_t degree(uint32_t row) const { return row_start[row + 1] - row_start[row]; }
+
+  // Only long rows have scales and limbs, and no two of them start this near each other.
+  __device__ uint64_t cell_of(uint32_t row, uint32_t w) const {
+    return uint64_t{row_start[row] / longest_whole_row} * width + w;
+  }
+};
+
+static __global__ void place_entries(const __grid_constant__ collect_job job,
+                                     const uint32_t *ranks) {
   uint32_t entry = blockIdx.x * block_threads + threadIdx.x;
+  if (entry == 0)
+    note_bad_index(job);
   if (entry >= job.n_entries)
     return;
-  if (int32_t row = row_of_index(&job.sets, index_of_entry(&job.sets, entry)); row >= 0)
-    job.sorted_entries[job.row_start[row] + ranks[entry]] = entry;
+  int32_t row = row_of_index(&job.sets, index_of_entry(&job.sets, entry));
+  if (row < 0)
+    return;
+  uint32_t place = job.row_start[row] + ranks[entry];
+  if (ranks[entry] % piece_values == 0 && job.degree(row) > longest_whole_row)
+    job.pieces[atomicAdd(job.n_pieces, 1)] = {static_cast<uint32_t>(row), place};
+  job.sorted_entries[place] = entry;
 }
 
 // The ticks of up to 2^12 values of f32, as f32_ticks counts them, but with no f64. Each
@@ -53,79 +84,48 @@ private:
   int32_t low_ = 0;
 };
 
-// A thread has N neighboring cells of a short row to itself, and reads their values twice. For N
-// above 1 the values are evenly spaced.
-template <colorsched_type Stored, int N>
-__global__ void __launch_bounds__(block_threads)
-    collect_rows(const __grid_constant__ tick_job job) {
+// N neighboring components of the values at some places of one row. With the row's first place goes
+// what it held. For N above 1 the values are evenly spaced.
+template <colorsched_type Stored, int N> class collected_values {
+public:
   using T = combined_as<Stored>;
-  using word = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
-  using cells = pack<Stored, N>;
-  constexpr int in_flight = 4;
-  uint32_t packs = job.width / N;
-  uint64_t i = uint64_t{blockIdx.x} * block_threads + threadIdx.x;
-  if (i >= job.n_cells / N)
-    return;
-  uint32_t row = static_cast<uint32_t>(i) / packs;
-  uint32_t w = static_cast<uint32_t>(i) % packs * N;
-  uint32_t first = job.row_start[row];
-  uint32_t end = job.row_start[row + 1];
-  if (end - first > longest_collected_row) {
-    job.report->has_long_rows = 1;
-    for (int c = 0; c < N; c++)
-      job.scales[i * N + c] = 0;
-  }
-  if (end == first || end - first > longest_collected_row)
-    return;
-  const stored_as<Stored> *column = cells::in(job.values, 0, w).at;
-  auto load = [&](uint32_t at) {
-    uint32_t entry = job.sorted_entries[at];
-    return *reinterpret_cast<const cells *>(
-        column + (N > 1 ? entry * job.values.stride
-                        : colorsched_detail_offset(&job.values,
-                                                   static_cast<int32_t>(job.sets.arity), entry)));
-  };
-  cells &out = cells::in(job.out, row * job.out.stride, w);
-  cells old = job.replace ? cells{} : out;
-  auto each_value = [&](auto visit) {
-    auto visit_pack = [&](cells values) {
+  using count = decltype(ticks_of(T{}, 0));
+
+  __device__ collected_values(const collect_job &job, uint32_t row, uint32_t w, uint32_t first,
+                              uint32_t end)
+      : job_(job), column_(cells::in(job.values, 0, w).at), first_(first), end_(end),
+        has_held_(!job.replace && first == job.row_start[row]),
+        held_(has_held_ ? cells::in(job.out, row * job.out.stride, w) : cells{}) {}
+
+  __device__ void find_scales(uint32_t (&scales)[N]) const {
+    // With the sign turned over and moved to the end, words rise as scales do.
+    using word = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+    word highest[N] = {};
+    each_value([&](int c, T value) {
+      word bits;
+      memcpy(&bits, &value, sizeof bits);
+      highest[c] = max(highest[c], bits << 1 | ~bits >> (8 * sizeof bits - 1));
+    });
 #pragma unroll
-      for (int c = 0; c < N; c++)
-        visit(c, values.get(c));
-    };
-#pragma unroll 1
-    for (uint32_t at = first; at < end; at += in_flight) {
-      cells loaded[in_flight];
-#pragma unroll
-      for (int j = 0; j < in_flight; j++)
-        loaded[j] = load(min(at + j, end - 1));
-#pragma unroll
-      for (int j = 0; j < in_flight; j++)
-        if (at + j < end)
-          visit_pack(loaded[j]);
+    for (int c = 0; c < N; c++) {
+      word bits = highest[c] >> 1 | ~highest[c] << (8 * sizeof(word) - 1);
+      T largest;
+      memcpy(&largest, &bits, sizeof bits);
+      scales[c] = scale_of(largest);
     }
-    if (!job.replace)
-      visit_pack(old);
-  };
-  // With the sign turned over and moved to the end, words rise as scales do.
-  word highest[N] = {};
-  each_value([&](int c, T value) {
-    word bits;
-    memcpy(&bits, &value, sizeof bits);
-    highest[c] = max(highest[c], bits << 1 | ~bits >> (8 * sizeof bits - 1));
-  });
-  uint32_t scales[N];
-  bool splits = sizeof(T) == sizeof(float);
-#pragma unroll
-  for (int c = 0; c < N; c++) {
-    word bits = highest[c] >> 1 | ~highest[c] << (8 * sizeof(word) - 1);
-    T largest;
-    memcpy(&largest, &bits, sizeof bits);
-    scales[c] = scale_of(largest);
-    splits &= split_ticks::serves(scales[c]);
   }
-  decltype(ticks_of(T{}, 0)) counts[N] = {};
-  if (splits) {
+
+  __device__ void count_ticks(const uint32_t (&scales)[N], count (&counts)[N]) const {
+    bool splits = sizeof(T) == sizeof(float);
+#pragma unroll
+    for (int c = 0; c < N; c++) {
+      splits &= split_ticks::serves(scales[c]);
+      counts[c] = 0;
+    }
+    if (!splits) {
+      each_value([&](int c, T value) { counts[c] += ticks_of(value, scales[c]); });
+      return;
+    }
     split_ticks sums[N];
 #pragma unroll
     for (int c = 0; c < N; c++)
@@ -134,13 +134,130 @@ __global__ void __launch_bounds__(block_threads)
 #pragma unroll
     for (int c = 0; c < N; c++)
       counts[c] = sums[c].count();
-  } else {
-    each_value([&](int c, T value) { counts[c] += ticks_of(value, scales[c]); });
   }
+
+private:
+  using cells = pack<Stored, N>;
+  static constexpr int in_flight = 4;
+
+  __device__ cells load(uint32_t place) const {
+    uint32_t entry = job_.sorted_entries[place];
+    return *reinterpret_cast<const cells *>(
+        column_ + (N > 1 ? entry * job_.values.stride
+                         : colorsched_detail_offset(&job_.values,
+                                                    static_cast<int32_t>(job_.sets.arity), entry)));
+  }
+
+  template <class Visit> __device__ void each_value(Visit visit) const {
+    auto visit_pack = [&](cells values) {
+#pragma unroll
+      for (int c = 0; c < N; c++)
+        visit(c, values.get(c));
+    };
+#pragma unroll 1
+    for (uint32_t at = first_; at < end_; at += in_flight) {
+      cells loaded[in_flight];
+#pragma unroll
+      for (int j = 0; j < in_flight; j++)
+        loaded[j] = load(min(at + j, end_ - 1));
+#pragma unroll
+      for (int j = 0; j < in_flight; j++)
+        if (at + j < end_)
+          visit_pack(loaded[j]);
+    }
+    if (has_held_)
+      visit_pack(held_);
+  }
+
+  const collect_job &job_;
+  const stored_as<Stored> *column_;
+  uint32_t first_;
+  uint32_t end_;
+  bool has_held_;
+  cells held_;
+};
+
+template <colorsched_type Stored, int N, class Count>
+__device__ void write_sums(const collect_job &job, uint32_t row, uint32_t w, uint32_t degree,
+                           const uint32_t (&scales)[N], const Count (&counts)[N]) {
+  pack<Stored, N> sums;
 #pragma unroll
   for (int c = 0; c < N; c++)
-    old.set(c, result_of_ticks(counts[c], scales[c], Stored, job.is_mean ? end - first : 0));
-  out = old;
+    sums.set(c, result_of_ticks(counts[c], scales[c], Stored, job.is_mean ? degree : 0));
+  pack<Stored, N>::in(job.out, row * job.out.stride, w) = sums;
+}
+
+// A thread has N neighboring cells of a short row to itself, and reads their values twice.
+template <colorsched_type Stored, int N>
+__global__ void __launch_bounds__(block_threads)
+    collect_rows(const __grid_constant__ collect_job job) {
+  uint32_t packs = job.width / N;
+  uint64_t i = uint64_t{blockIdx.x} * block_threads + threadIdx.x;
+  if (i >= job.n_cells / N)
+    return;
+  uint32_t row = static_cast<uint32_t>(i) / packs;
+  uint32_t w = static_cast<uint32_t>(i) % packs * N;
+  uint32_t first = job.row_start[row];
+  uint32_t degree = job.degree(row);
+  if (degree > longest_whole_row) {
+    for (int c = 0; c < N; c++) {
+      job.scales[job.cell_of(row, w + c)] = SCALE_OF_NOTHING;
+      job.store(job.cell_of(row, w + c), 0);
+    }
+  } else if (degree) {
+    collected_values<Stored, N> mine(job, row, w, first, first + degree);
+    uint32_t scales[N];
+    typename decltype(mine)::count counts[N];
+    mine.find_scales(scales);
+    mine.count_ticks(scales, counts);
+    write_sums<Stored>(job, row, w, degree, scales, counts);
+  }
+}
+
+template <colorsched_type Stored, int N, colorsched_stage Stage>
+__device__ void collect_piece(const collect_job &job, piece own, uint32_t w) {
+  uint64_t cell = job.cell_of(own.row, w);
+  uint32_t scales[N];
+#pragma unroll
+  for (int c = 0; c < N; c++)
+    scales[c] = job.scales[cell + c];
+  if constexpr (Stage == COLORSCHED_STAGE_ROUND) {
+    if (own.first != job.row_start[own.row])
+      return;
+    ticks counts[N];
+#pragma unroll
+    for (int c = 0; c < N; c++)
+      counts[c] = job.load(cell + c);
+    write_sums<Stored>(job, own.row, w, job.degree(own.row), scales, counts);
+  } else {
+    collected_values<Stored, N> mine(job, own.row, w, own.first,
+                                     min(own.first + piece_values, job.row_start[own.row + 1]));
+    if constexpr (Stage == COLORSCHED_STAGE_SCALES) {
+      uint32_t found[N];
+      mine.find_scales(found);
+#pragma unroll
+      for (int c = 0; c < N; c++)
+        if (found[c] > scales[c])
+          atomicMax(job.scales + cell + c, found[c]);
+    } else {
+      typename decltype(mine)::count counts[N];
+      mine.count_ticks(scales, counts);
+#pragma unroll
+      for (int c = 0; c < N; c++)
+        job.add_alone(cell + c, counts[c]);
+    }
+  }
+}
+
+template <colorsched_type Stored, int N, colorsched_stage Stage>
+__global__ void __launch_bounds__(block_threads)
+    collect_pieces(const __grid_constant__ collect_job job) {
+  uint32_t packs = job.width / N;
+  uint64_t end = uint64_t{*job.n_pieces} * packs;
+  for (uint64_t i = blockIdx.x * block_threads + threadIdx.x; i < end;
+       i += gridDim.x * block_threads)
+    collect_piece<Stored, N, Stage>(job, job.pieces[i / packs],
+                                    static_cast<uint32_t>(i % packs) * N);
 }
 
 } // namespace colorsched::detail

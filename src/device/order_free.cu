@@ -9,12 +9,12 @@
 namespace colorsched::detail {
 namespace {
 
-// Tuning, on an H100. From this many bytes on, rows are sorted and collected. The kernels for the
-// long rows that are left mostly find none, so they get few blocks.
+// Tuning, on an H100. From this many bytes on, rows are sorted and collected. The kernels for
+// pieces often find none, so they get few blocks.
 constexpr size_t wide_row_bytes = 32;
 constexpr size_t pack_bytes = 8; // 16 take up to a quarter longer
 constexpr unsigned most_blocks = 1 << 20;
-constexpr unsigned blocks_for_long_rows = 1056;
+constexpr unsigned blocks_for_pieces = 1056;
 
 // Limbs of this many bytes stay in the L2 cache. Each range of them reads all values again.
 constexpr int64_t range_bytes = 16 << 20;
@@ -29,7 +29,7 @@ constexpr int one_batch_low_bits = 36;
 constexpr int64_t batch_entries = 1 << 24;
 
 struct arrays {
-  tick_job job;
+  collect_job job;
   uint32_t *ranks;
   size_t zeroed_bytes;
   size_t bytes;
@@ -62,16 +62,22 @@ arrays lay_out(const scatter_job &job, queue &summer) {
     return made;
   if (job.is_mean || is_wide(job))
     made.job.degrees = take((job.sets.n_rows + 1) * sizeof(uint32_t));
+  if (is_wide(job))
+    made.job.n_pieces = take(sizeof(uint32_t));
   made.zeroed_bytes = made.bytes;
-  made.job.scales = take(job.n_cells * sizeof(uint32_t));
+  size_t most_long_rows = job.n_entries / longest_whole_row;
+  size_t n_cells = is_wide(job) ? most_long_rows * job.width : job.n_cells;
+  made.job.scales = take(n_cells * sizeof(uint32_t));
   if (!is_wide(job))
     made.zeroed_bytes = made.bytes;
   if (!needs_ticks(&job))
     return made;
   made.job.limbs =
-      reinterpret_cast<uint64_t *>(take(job.n_cells * sizeof(uint64_t) * made.job.n_limbs));
+      reinterpret_cast<uint64_t *>(take(n_cells * sizeof(uint64_t) * made.job.n_limbs));
   if (!is_wide(job))
     return made;
+  made.job.pieces = reinterpret_cast<piece *>(
+      take((job.n_entries / piece_values + most_long_rows) * sizeof(piece)));
   made.ranks = take(job.n_entries * sizeof(uint32_t));
   made.job.sorted_entries = take(job.n_entries * sizeof(uint32_t));
   made.job.row_start = made.job.degrees; // once they are summed up
@@ -99,35 +105,33 @@ void run(queue &to, Kernel kernel, int64_t blocks, const Arguments &...arguments
   to.status = launch.status();
 }
 
-template <colorsched_type Stored> void collect_short_rows(queue &to, const arrays &in) {
-  const tick_job &job = in.job;
+template <colorsched_type Stored, int N> void collect_packs(queue &to, const collect_job &job) {
+  run(to, collect_rows<Stored, N>, blocks_for(job.n_cells / N, block_threads), job);
+  run(to, collect_pieces<Stored, N, COLORSCHED_STAGE_SCALES>, blocks_for_pieces, job);
+  run(to, collect_pieces<Stored, N, COLORSCHED_STAGE_TICKS>, blocks_for_pieces, job);
+  run(to, collect_pieces<Stored, N, COLORSCHED_STAGE_ROUND>, blocks_for_pieces, job);
+}
+
+template <colorsched_type Stored> void collect(queue &to, const arrays &in) {
+  const collect_job &job = in.job;
   constexpr int most = pack_bytes / sizeof(stored_as<Stored>);
   enqueue_sum(&to, job.degrees, job.degrees, job.sets.n_rows + 1);
   run(to, place_entries, blocks_for(job.n_entries, block_threads), job, in.ranks);
   bool packs = pack<Stored, most>::fill(job.values, job.width) &&
                pack<Stored, most>::fill(job.out, job.width) && !job.values.element_stride;
-  run(to, packs ? collect_rows<Stored, most> : collect_rows<Stored, 1>,
-      blocks_for(job.n_cells / (packs ? most : 1), block_threads), job);
+  (packs ? collect_packs<Stored, most> : collect_packs<Stored, 1>)(to, job);
 }
 
 uint32_t cells_per_range(const tick_job &job) {
   int64_t bytes = int64_t{job.n_cells} * job.n_limbs * static_cast<int64_t>(sizeof *job.limbs);
   int64_t ranges = (bytes + range_bytes - 1) / range_bytes;
-  bool pays =
-      ranges > 1 && ranges <= most_ranges && !job.row_start && job.n_entries >= 4 * job.sets.n_rows;
+  bool pays = ranges > 1 && ranges <= most_ranges && job.n_entries >= 4 * job.sets.n_rows;
   return pays ? blocks_for(job.n_cells, static_cast<int>(ranges)) : job.n_cells;
 }
 
-template <class T> void sum(queue &to, const arrays &in) {
-  const tick_job &job = in.job;
-  if (job.degrees)
-    run(to, count_degrees, blocks_for(job.n_entries, block_threads), job, in.ranks);
-  if (job.row_start)
-    with_real_type(job.stored,
-                   [&](auto stored) { collect_short_rows<decltype(stored)::value>(to, in); });
-  auto blocks = [&](int64_t items, int each) {
-    return std::clamp<int64_t>((items + each - 1) / each, 1,
-                               job.row_start ? blocks_for_long_rows : most_blocks);
+template <class T> void sum(queue &to, const tick_job &job) {
+  auto blocks = [](int64_t items, int each) {
+    return std::clamp<int64_t>((items + each - 1) / each, 1, most_blocks);
   };
   auto visit = [&](cell_step step) {
     run(to, visit_cells<T>, blocks(job.n_cells, block_threads), job, step);
@@ -191,8 +195,12 @@ colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error
     enqueue_clear(&to, job->report, sizeof *job->report);
     enqueue_clear(&to, job->scales, job->n_cells * sizeof *job->scales);
   }
-  if (needs_ticks(job))
-    (job->type == COLORSCHED_F32 ? sum<float> : sum<double>)(to, in);
+  if (in.job.degrees)
+    run(to, count_degrees, blocks_for(job->n_entries, block_threads), in.job, in.ranks);
+  if (is_wide(*job))
+    with_real_type(job->stored, [&](auto stored) { collect<decltype(stored)::value>(to, in); });
+  else if (needs_ticks(job))
+    (job->type == COLORSCHED_F32 ? sum<float> : sum<double>)(to, in.job);
   else
     combine(to, in.job);
   if (job->is_staged ? job->stage == COLORSCHED_STAGE_SCALES : !needs_ticks(job))

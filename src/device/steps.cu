@@ -12,8 +12,8 @@
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow" // in the CUB of CUDA 12
-// Exceptions are off for the same reason. The CUB of CUDA 12 includes these two headers, which
-// catch and throw in functions that it never calls.
+// Exceptions need the C++ runtime too, and are off. The CUB of CUDA 12 includes these two headers,
+// which catch and throw in functions that it never calls.
 #if __CUDACC_VER_MAJOR__ == 12
 #define try if (true)
 #define catch(...) else

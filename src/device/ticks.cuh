@@ -15,26 +15,12 @@ constexpr uint32_t no_cell = UINT32_MAX;
 constexpr int values_per_thread = 4;
 constexpr int chunk_values = values_per_thread * block_threads;
 constexpr int cached_values = 2 * chunk_values;
-constexpr uint32_t longest_collected_row = 256;
 
 // A cell's ticks lie in one signed limb, or in an unsigned one of `low_bits` and a signed one
 // above.
 struct tick_job : scatter_job {
   int n_limbs;
   int low_bits;
-  const uint32_t *row_start; // unless NULL, short rows are collected, and only the long are left
-  uint32_t *sorted_entries;
-
-  __device__ bool is_done() const { return row_start && !report->has_long_rows; }
-
-  __device__ bool is_left(uint32_t row) const {
-    return !row_start || row_start[row + 1] - row_start[row] > longest_collected_row;
-  }
-
-  // 0 unless it is a mean.
-  __device__ uint32_t divisor(uint32_t row) const {
-    return !is_mean ? 0 : row_start ? row_start[row + 1] - row_start[row] : degrees[row];
-  }
 
   __device__ ticks load(uint64_t cell) const {
     if (n_limbs == 1)
@@ -57,6 +43,13 @@ struct tick_job : scatter_job {
     limbs[n_limbs * cell] = low_limb(count);
     if (n_limbs == 2)
       limbs[2 * cell + 1] = high_limb(count);
+  }
+
+  __device__ void add_alone(uint64_t cell, ticks count) const {
+    auto *words = reinterpret_cast<unsigned long long *>(limbs) + n_limbs * cell;
+    atomicAdd(words, low_limb(count));
+    if (n_limbs == 2)
+      atomicAdd(words + 1, high_limb(count));
   }
 
   // For a whole warp. Neighboring lanes take the two limbs of one cell, which so make one request.
@@ -133,7 +126,7 @@ template <class T, bool Plain> struct own_values {
       uint32_t at = first_component + i;
       int32_t row =
           i <= last ? checked_row(job, first_entry + at / width, indices[j]) : SKIPPED_ROW;
-      cells[j] = row >= 0 && (Plain || job.is_left(row)) ? row * width + at % width : no_cell;
+      cells[j] = row >= 0 ? row * width + at % width : no_cell;
     }
   }
 };
@@ -152,7 +145,7 @@ __device__ inline bool cells_recur(uint32_t cell) {
 template <class T, bool Plain>
 __global__ void __launch_bounds__(block_threads) find_scales(const __grid_constant__ tick_job job) {
   constexpr unsigned blocks_per_sample = 64;
-  int64_t end = job.is_done() ? 0 : int64_t{job.n_entries} * job.width;
+  int64_t end = int64_t{job.n_entries} * job.width;
   EACH_CHUNK(chunk, 0, end, chunk_values) {
     own_values<T, Plain> mine(job, chunk, end);
     // The later a scale is read, the more likely it needs no atomic.
@@ -191,13 +184,12 @@ __global__ void __launch_bounds__(block_threads)
     visit_cells(const __grid_constant__ tick_job job, cell_step step) {
   if (step == cell_step::begin && !job.is_staged && blockIdx.x == 0 && threadIdx.x == 0)
     note_bad_index(job);
-  uint64_t end = job.is_done() ? 0 : job.n_cells;
-  for (uint64_t cell = blockIdx.x * block_threads + threadIdx.x; cell < end;
+  for (uint64_t cell = blockIdx.x * block_threads + threadIdx.x; cell < job.n_cells;
        cell += gridDim.x * block_threads) {
     uint32_t row = static_cast<uint32_t>(cell) / job.width;
     void *out =
         scalar_of_row(&job, real_bytes(job.stored), row, static_cast<uint32_t>(cell) % job.width);
-    uint32_t scale = job.is_left(row) ? job.scales[cell] : 0;
+    uint32_t scale = job.scales[cell];
     auto old = static_cast<T>(
         scale && step != cell_step::carry && !job.replace ? load_real(job.stored, out) : -0.0);
     if (step == cell_step::begin) {
@@ -210,7 +202,7 @@ __global__ void __launch_bounds__(block_threads)
     } else if (scale) {
       store_real(job.stored, out,
                  result_of_ticks(job.load(cell) + ticks_of(old, scale), scale, job.stored,
-                                 job.divisor(row)));
+                                 job.is_mean ? job.degrees[row] : 0));
     }
   }
 }
@@ -275,8 +267,6 @@ template <class T, bool Plain>
 __global__ void __launch_bounds__(block_threads)
     add_ticks(const __grid_constant__ tick_job job, int64_t first, int64_t end, cell_range range) {
   __shared__ tick_cache<T> cache;
-  if (job.is_done())
-    return;
   if (range.count < job.n_cells && job.report->has_locality) {
     if (range.first)
       return;
@@ -296,7 +286,7 @@ __global__ void __launch_bounds__(block_threads)
       }
       if (chunk == start) {
         cache.clear();
-        caches = cells_recur(mine.cells[0]) || (!Plain && job.row_start);
+        caches = cells_recur(mine.cells[0]);
       }
 #pragma unroll
       for (int j = 0; j < values_per_thread; j++) {

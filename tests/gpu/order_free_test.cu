@@ -27,12 +27,13 @@ __global__ void fill(int64_t n, int n_rows, int run, T value, int *rows, T *valu
   }
 }
 
-// All values are equal, so each sum is one product. A graph holds both calls.
+// All values are equal, so each sum is one product. An entry has one for all its components. A
+// graph holds both calls.
 template <class T>
 static void check_equal_values(int64_t n, int n_rows, int width, T value, int run = 1) {
-  on_gpu<int> rows(nullptr, n * width);
-  on_gpu<T> values(nullptr, n * width), out(nullptr, n_rows * width), total(nullptr, 1);
-  fill<<<1024, 256>>>(n * width, n_rows, run, value, rows.get(), values.get());
+  on_gpu<int> rows(nullptr, n);
+  on_gpu<T> values(nullptr, n), out(nullptr, n_rows * width), total(nullptr, 1);
+  fill<<<1024, 256>>>(n, n_rows, run, value, rows.get(), values.get());
   colorsched_sets sets = colorsched_sets_fixed_i32(n, 1, rows.get(), n_rows);
   sets.device = COLORSCHED_CUDA;
   colorsched_runner_options how = gpu_options(colorsched::detail::type_of<T>(), width);
@@ -40,11 +41,14 @@ static void check_equal_values(int64_t n, int n_rows, int width, T value, int ru
   size_t bytes = 0;
   ASSERT_OK(colorsched_order_free_workspace(&sets, &how, &bytes, &error));
   on_gpu<char> workspace(nullptr, bytes + COLORSCHED_REDUCE_BYTES);
+  colorsched_array from =
+      colorsched_array_strided(values.get(), 1, width > 1 ? COLORSCHED_BROADCAST : 1);
+  colorsched_array to = colorsched_array_strided(out.get(), 0, 0);
   through_a_graph([&](cudaStream_t stream) {
     ASSERT_OK(colorsched_reduce(&narrow, n, values.get(), total.get(), nullptr, workspace.get(),
                                 stream, &error));
-    ASSERT_OK(colorsched_order_free_scatter(&sets, &how, values.get(), out.get(), workspace.get(),
-                                            bytes, stream, &error));
+    ASSERT_OK(colorsched_order_free_scatter_strided(&sets, &how, &from, &to, workspace.get(), bytes,
+                                                    stream, &error));
   });
   ASSERT_OK(colorsched_order_free_status(&sets, workspace.get(), nullptr, &error));
   int64_t each = n / n_rows;
@@ -59,12 +63,21 @@ START_TEST(a_graph_captures_the_calls) {
 }
 END_TEST
 
+// The most long rows and pieces that a count of entries can make, and the longest whole row.
+START_TEST(wide_rows_are_summed_whole_and_in_pieces) {
+  const int degrees[] = {256, 257, 320, 321};
+  check_equal_values<float>(500 * degrees[_i], 500, 8, 0.1F);
+}
+END_TEST
+
 // On both sides of the counts at which the limbs change, with values that fill them.
 START_TEST(no_count_overflows) {
   const int64_t counts[] = {(1 << 27) - 32, (1 << 28) - 32, 3 << 27};
-  check_equal_values<float>(counts[_i / 2], _i % 2 ? 32 : 1, 1, 0x1.fffffep0F);
-  check_equal_values<double>(counts[_i / 2], _i % 2 ? 32 : 1, 1,
-                             _i % 2 ? 0x1.fffffffffffffp0 : -0x1.0000000000001p0);
+  for (int width : {1, 8}) {
+    check_equal_values<float>(counts[_i / 2], _i % 2 ? 32 : 1, width, 0x1.fffffep0F);
+    check_equal_values<double>(counts[_i / 2], _i % 2 ? 32 : 1, width,
+                               _i % 2 ? 0x1.fffffffffffffp0 : -0x1.0000000000001p0);
+  }
 }
 END_TEST
 
@@ -81,6 +94,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, bad_indices_are_skipped_and_reported, 0, 2);
   tcase_add_loop_test(tests, reductions_are_exact, 0, 2 * seeds(70));
   tcase_add_loop_test(tests, a_graph_captures_the_calls, 0, 2);
+  tcase_add_loop_test(tests, wide_rows_are_summed_whole_and_in_pieces, 0, 4);
   TCase *large = tcase_create("large");
   tcase_set_tags(large, "slow");
   tcase_add_loop_test(large, no_count_overflows, 0, 6);

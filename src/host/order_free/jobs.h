@@ -14,8 +14,7 @@ extern "C" {
 /* A scatter's workspace begins with this. */
 typedef struct __attribute__((aligned(16))) scatter_report {
   uint32_t not_first_bad_entry; /* its complement, so that 0 means none */
-  uint16_t has_long_rows;
-  uint16_t has_locality;
+  uint32_t has_locality;
   int64_t bad_index;
 } scatter_report;
 
