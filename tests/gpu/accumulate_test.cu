@@ -237,8 +237,7 @@ struct box_values {
   const double *first;
 };
 
-static void check_boxes(int seed, int engine) {
-  planned job(sample_boxes(seed), seed);
+static void check_boxes(const planned &job, int seed, int engine) {
   colorsched_runner_options options = gpu_options(COLORSCHED_F64, 2, engine);
   options.replace = seed % 2;
   owned_case made(job.sets, options, engine != COLORSCHED_ENGINE_AUTO);
@@ -263,7 +262,8 @@ static void check_boxes(int seed, int engine) {
 
 START_TEST(boxes_give_the_serial_loops_bits) {
   for (int engine : {COLORSCHED_ENGINE_AUTO, COLORSCHED_ENGINE_COLORS, COLORSCHED_ENGINE_ATOMIC})
-    check_boxes(_i, engine);
+    check_boxes(planned(sample_boxes(_i), _i), _i, engine);
+  check_boxes(planned(sample_crowded_boxes(_i)), _i, COLORSCHED_ENGINE_AUTO);
 }
 END_TEST
 

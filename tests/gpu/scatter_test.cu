@@ -9,6 +9,17 @@ START_TEST(every_engine_matches_the_serial_loop_and_the_cpu) {
 }
 END_TEST
 
+START_TEST(crowded_boxes_give_the_serial_loops_bits) {
+  planned job(sample_crowded_boxes(_i));
+  colorsched_runner_options options = random_runner_options(_i);
+  options.device = COLORSCHED_CUDA;
+  options.width = 1 + options.width % 3;
+  owned_case real(job.sets, options, false);
+  owned_memory result(scatter_case_run(&real, bind(job, options).get(), _i), free);
+  ck_assert(!memcmp(result.get(), real.serial, real.out_bytes));
+}
+END_TEST
+
 START_TEST(a_hundred_runs_give_the_cpus_bits) {
   planned job(sample_hard(SHAPE_HUB), COLORSCHED_GROW);
   colorsched_runner_options options = gpu_options(COLORSCHED_F64, 3, _i);
@@ -150,6 +161,7 @@ Suite *test_suite(void) {
   Suite *suite = suite_with_case("gpu scatter", &tests);
   tcase_add_loop_test(tests, every_engine_matches_the_serial_loop_and_the_cpu, 0,
                       N_HARD_SEEDS + seeds(300));
+  tcase_add_loop_test(tests, crowded_boxes_give_the_serial_loops_bits, 0, 2 * seeds(40));
   tcase_add_loop_test(tests, a_hundred_runs_give_the_cpus_bits, 0, COLORSCHED_ENGINE_ATOMIC);
   tcase_add_loop_test(tests, zeros_subnormals_and_infinities_match_the_cpu, 0,
                       3 * COLORSCHED_ENGINE_ATOMIC);

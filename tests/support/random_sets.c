@@ -104,10 +104,11 @@ static int64_t row_of_cell(const colorsched_sets *sets, const int64_t *first, in
   return row;
 }
 
-sample sample_boxes(uint64_t seed) {
+static sample random_boxes(uint64_t seed, bool is_crowded) {
   static const int64_t longest_axis[] = {0, 900, 70, 20};
   uint64_t state = seed;
-  sample made = with_random_encoding(&state, random_below(&state, seed % 5 ? 300 : 4));
+  sample made = with_random_encoding(&state, is_crowded ? 300 + random_below(&state, 1500)
+                                                        : random_below(&state, seed % 5 ? 300 : 4));
   colorsched_sets *sets = &made.sets;
   int dims = 1 + (int)random_below(&state, 3);
   int64_t volume = 1;
@@ -128,6 +129,8 @@ sample sample_boxes(uint64_t seed) {
     int64_t first[3] = {0};
     for (int axis = 0; axis < dims; axis++) {
       int64_t at = random_below(&state, sets->grid[axis] + 8) - 4;
+      if (is_crowded && e % 16)
+        at = (int64_t)(seed >> axis) % 3 * (sets->grid[axis] - 1) / 2 + at % 2;
       store(made.indices, sets->index_type, e * dims + axis, at + sets->base);
       first[axis] = at - sets->anchor[axis];
     }
@@ -137,6 +140,10 @@ sample sample_boxes(uint64_t seed) {
   }
   return made;
 }
+
+sample sample_boxes(uint64_t seed) { return random_boxes(seed, false); }
+
+sample sample_crowded_boxes(uint64_t seed) { return random_boxes(seed, true); }
 
 sample sample_structured(uint64_t seed) {
   uint64_t state = seed;

@@ -28,6 +28,9 @@ sample sample_lists(uint64_t seed);
 /* Boxes on a 1- to 3-D grid, each axis clipped or periodic. */
 sample sample_boxes(uint64_t seed);
 
+/* The same, with hundreds of them near one cell. */
+sample sample_crowded_boxes(uint64_t seed);
+
 /* Quadrilaterals or hexahedra in row order, with shuffled corners and padded lines of rows. */
 sample sample_structured(uint64_t seed);
 

@@ -148,7 +148,9 @@ template <class T, int Width> void bench_values(const std::string &name, const c
 template <class T, int Width>
 void bench_changing_values(const std::string &name, const cells &sets);
 void bench_reduction(const std::string &name, int n);
-template <int Radius> void bench_patches(const std::string &name, int n_patches);
+// The patches lie in the middle of the grid, on the part `spread` of each axis.
+template <int Radius, bool Stored>
+void bench_patches(const std::string &name, int n_patches, double spread);
 void bench_hex_forces(const std::string &name, const cells &mesh);
 void bench_edge_flux(const std::string &name, int across, int down);
 void bench_hex_matrix(const std::string &name, const cells &grid);

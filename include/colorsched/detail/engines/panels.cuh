@@ -35,6 +35,11 @@ template <int Dims> struct panel_cell {
     }
     return number;
   }
+
+  __device__ box_cell in_box(const colorsched_detail_visit &visit, int w) const {
+    return {visit.box, visit.offset[0] + at[0], Dims > 1 ? visit.offset[1] + at[1] : 0,
+            Dims > 2 ? visit.offset[2] + at[2] : 0, w};
+  }
 };
 
 // A bit per cell of the panel that the visiting box covers. Each axis has a pattern with a bit per
@@ -79,6 +84,8 @@ __global__ void __launch_bounds__(panel_threads)
     return;
   colorsched_detail_panel panel = panels.panels[p];
   int end = panels.panels[p + 1].first_visit;
+  if (end - panel.first_visit > panels.most_visits)
+    return;
   int w = my.component();
   sink<Op> to(out, w);
 
@@ -106,16 +113,10 @@ __global__ void __launch_bounds__(panel_threads)
     for (int v = 0; v < count; v++) {
       staged now = visits[v];
 #pragma unroll
-      for (int half = 0; half < 2; half++) {
-        int at[3] = {};
-#pragma unroll
-        for (int axis = 0; axis < Dims; axis++)
-          at[axis] = now.visit.offset[axis] + cells[half].at[axis];
+      for (int half = 0; half < 2; half++)
         if (now.covered[half] & 1U << lane)
           results[half] =
-              Op::combine(results[half],
-                          source.value(now.item, box_cell{now.visit.box, at[0], at[1], at[2], w}));
-      }
+              Op::combine(results[half], source.value(now.item, cells[half].in_box(now.visit, w)));
     }
     __syncwarp();
   }
@@ -128,19 +129,95 @@ __global__ void __launch_bounds__(panel_threads)
   }
 }
 
+// Tuning, on an H100. Several blocks share a crowded panel, and each takes this many of its cells.
+constexpr int crowded_cells = 8;
+constexpr int crowded_blocks = 64 / crowded_cells;
+constexpr int crowded_visits = block_threads - warp_threads;
+
+// A cell's values must still be combined one by one. So the first warp does nothing else, while
+// each other thread gets those of a later visit ready.
+template <class Op, int Dims, class Source>
+__global__ void __launch_bounds__(block_threads)
+    gather_crowded_panels(colorsched_detail_panels panels,
+                          const __grid_constant__ colorsched_detail_boxes boxes,
+                          const __grid_constant__ output out, stripe my,
+                          const __grid_constant__ Source source) {
+  using T = typename Op::scalar;
+  constexpr int padding = 16 / sizeof(T); // against bank conflicts
+  __shared__ __align__(16) T ready[2][crowded_cells][crowded_visits + padding];
+  __shared__ uint32_t touched;
+  int thread = static_cast<int>(threadIdx.x);
+  int p = panels.crowded[blockIdx.x / crowded_blocks];
+  int first_cell = static_cast<int>(blockIdx.x) % crowded_blocks * crowded_cells;
+  colorsched_detail_panel panel = panels.panels[p];
+  int end = panels.panels[p + 1].first_visit;
+  int w = my.component();
+  sink<Op> to(out, w);
+  int row = thread < crowded_cells ? panel_cell<Dims>(first_cell + thread).row(boxes, panel) : -1;
+  if (thread == 0)
+    touched = 0;
+  await_previous_kernel();
+  T result = to.read(row);
+  __syncthreads();
+
+  int place = thread - warp_threads;
+  auto visit_at = [&](int first) { return panels.visits[min(first + max(place, 0), end - 1)]; };
+  colorsched_detail_visit next = visit_at(panel.first_visit);
+  uint32_t ever_covered = 0;
+  for (int first = panel.first_visit, side = 0; first < end; first += crowded_visits, side ^= 1) {
+    if (place >= 0) {
+      colorsched_detail_visit visit = next;
+      next = visit_at(first + crowded_visits);
+      auto covered = static_cast<uint32_t>(
+          first + place < end ? covered_cells<Dims>(boxes, panel, visit) >> first_cell : 0);
+      ever_covered |= covered;
+      typename Source::item item = source.fetch(visit.box);
+      T values[crowded_cells];
+#pragma unroll
+      for (int c = 0; c < crowded_cells; c++) {
+        panel_cell<Dims> cell(first_cell + c);
+        values[c] = covered >> c & 1 ? source.value(item, cell.in_box(visit, w)) : Op::identity();
+      }
+#pragma unroll
+      for (int c = 0; c < crowded_cells; c++)
+        ready[side][c][place] = values[c];
+      if (first + crowded_visits >= end)
+        atomicOr(&touched, ever_covered);
+    }
+    __syncthreads();
+    if (row >= 0)
+#pragma unroll
+      for (int v = 0; v < crowded_visits; v++)
+        result = Op::combine(result, ready[side][thread][v]);
+  }
+  if (row >= 0 && touched >> thread & 1)
+    to.write(row, result);
+}
+
 struct panels_engine : engine {
   using tables = colorsched_detail_panels;
 
   template <class Op, class Source>
   static void boxes(launcher &launch, const tables &panels, const Source &source,
                     const output &out) {
+    int dims = launch.call().sets.boxes.dims;
+    (dims == 1   ? gather<Op, 1, Source>
+     : dims == 2 ? gather<Op, 2, Source>
+                 : gather<Op, 3, Source>)(launch, panels, source, out);
+  }
+
+private:
+  template <class Op, int Dims, class Source>
+  static void gather(launcher &launch, const tables &panels, const Source &source,
+                     const output &out) {
     const colorsched_detail_boxes &all = launch.call().sets.boxes;
-    auto kernel = all.dims == 1   ? gather_panels<Op, 1, Source>
-                  : all.dims == 2 ? gather_panels<Op, 2, Source>
-                                  : gather_panels<Op, 3, Source>;
     unsigned blocks = blocks_for(panels.n_panels, panel_threads / warp_threads);
     for_components(out.width, 1, [&](stripe my, unsigned blocks_y) {
-      launch(kernel, {{blocks, blocks_y}, panel_threads}, panels, all, out, my, source);
+      launch(gather_panels<Op, Dims, Source>, {{blocks, blocks_y}, panel_threads}, panels, all, out,
+             my, source);
+      launch(gather_crowded_panels<Op, Dims, Source>,
+             {{static_cast<unsigned>(panels.n_crowded * crowded_blocks), blocks_y}}, panels, all,
+             out, my, source);
     });
   }
 };

@@ -20,6 +20,9 @@ typedef struct colorsched_detail_panels {
   int32_t n_panels;
   const colorsched_detail_panel *panels; /* and one more, to end the visits */
   const colorsched_detail_visit *visits;
+  int32_t most_visits; /* a panel with more is crowded: one warp would outlast all the others */
+  int32_t n_crowded;
+  const int32_t *crowded;
 } colorsched_detail_panels;
 
 /* A panel is 64, 8 x 8 or 4 x 4 x 4 cells. */

@@ -7,8 +7,11 @@
 /* A visit sorts as one key: the panel, then the box, then a bit per axis that the box wraps on. */
 enum { BOX_SHIFT = 3, PANEL_SHIFT = 34 };
 
-/* The kernel counts visits in steps of this many, which must not overflow. */
-enum { VISITS_AT_ONCE = 32 };
+/* The kernels count visits in steps of up to this many, which must not overflow. */
+enum { VISITS_AT_ONCE = 1024 };
+
+/* Tuning, on an H100. A panel is crowded past this many visits, and this part of all. */
+enum { FEW_VISITS = 256, MOST_CROWDED = 2048 };
 
 /* The panels from `first` to before `end` along one axis. */
 typedef struct span {
@@ -75,6 +78,16 @@ static colorsched_detail_panel panel_at(const colorsched_detail_boxes *boxes, in
   return panel;
 }
 
+static bool store_crowded(const colorsched_detail_panel *panels, table_store *store,
+                          colorsched_detail_panels *out) {
+  out->most_visits = max32(FEW_VISITS, panels[out->n_panels].first_visit / MOST_CROWDED);
+  int32_t *crowded = STORE_TABLE(store, out->crowded, min32(out->n_panels, MOST_CROWDED));
+  for (int32_t p = 0; crowded && p < out->n_panels; p++)
+    if (panels[p + 1].first_visit - panels[p].first_visit > out->most_visits)
+      crowded[out->n_crowded++] = p;
+  return crowded;
+}
+
 static bool store_panels(const colorsched_detail_boxes *boxes, const uint64_t *keys,
                          int32_t n_visits, table_store *store, colorsched_detail_panels *out) {
   for (int32_t i = 0; i < n_visits; i++)
@@ -94,7 +107,7 @@ static bool store_panels(const colorsched_detail_boxes *boxes, const uint64_t *k
                     image_origin(boxes, visits[i].box, (int)(keys[i] & 7), axis));
   }
   *panels = (colorsched_detail_panel){.first_visit = n_visits};
-  return true;
+  return store_crowded(panels - out->n_panels, store, out);
 }
 
 static colorsched_status build(const table_input *from, table_store *store, void *tables,
