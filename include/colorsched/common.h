@@ -16,7 +16,7 @@
 #include <string.h>
 
 #define COLORSCHED_VERSION_MAJOR 1
-#define COLORSCHED_VERSION_MINOR 0
+#define COLORSCHED_VERSION_MINOR 1
 #define COLORSCHED_VERSION_PATCH 0
 
 #ifdef __cplusplus
@@ -48,7 +48,7 @@ typedef enum colorsched_status {
   COLORSCHED_ERROR_DEVICE = 9,      /* no usable GPU, or a CUDA call failed */
   COLORSCHED_ERROR_IO = 10,         /* a write failed, or a read from a file that was open */
   COLORSCHED_ERROR_CALLBACK = 11,   /* the caller's function returned non-zero */
-  COLORSCHED_ERROR_RECOMPILE = 12   /* built against another release's colorsched.cuh */
+  COLORSCHED_ERROR_RECOMPILE = 12   /* built against another release's colorsched.cuh or .hpp */
 } colorsched_status;
 
 /* Filled when a call fails, untouched otherwise. It needs no set-up and its layout is final. */

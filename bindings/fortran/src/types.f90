@@ -3,7 +3,7 @@ module colorsched_types
   use, intrinsic :: iso_c_binding
   implicit none
 
-  integer(c_int), parameter :: COLORSCHED_VERSION_MAJOR = 1, COLORSCHED_VERSION_MINOR = 0, &
+  integer(c_int), parameter :: COLORSCHED_VERSION_MAJOR = 1, COLORSCHED_VERSION_MINOR = 1, &
     COLORSCHED_VERSION_PATCH = 0
   integer(c_int), parameter :: COLORSCHED_MAX_COUNT = huge(0_c_int32_t), &
     COLORSCHED_MAX_TILE_ENTRIES = 16384, COLORSCHED_MAX_QUICK_TILE_ENTRIES = 4096, &
