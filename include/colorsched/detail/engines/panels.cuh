@@ -37,8 +37,11 @@ template <int Dims> struct panel_cell {
   }
 
   __device__ box_cell in_box(const colorsched_detail_visit &visit, int w) const {
-    return {visit.box, visit.offset[0] + at[0], Dims > 1 ? visit.offset[1] + at[1] : 0,
-            Dims > 2 ? visit.offset[2] + at[2] : 0, w};
+    int in[3] = {};
+#pragma unroll
+    for (int axis = 0; axis < Dims; axis++)
+      in[axis] = visit.offset[axis] + at[axis];
+    return {visit.box, in[0], in[1], in[2], w};
   }
 };
 
@@ -129,9 +132,9 @@ __global__ void __launch_bounds__(panel_threads)
   }
 }
 
-// Tuning, on an H100. Several blocks share a crowded panel, and each takes this many of its cells.
+// Tuning, on an H200. Several blocks share a crowded panel, and each takes this many of its cells.
 constexpr int crowded_cells = 8;
-constexpr int crowded_blocks = 64 / crowded_cells;
+constexpr int crowded_blocks = COLORSCHED_DETAIL_PANEL_CELLS / crowded_cells;
 constexpr int crowded_visits = block_threads - warp_threads;
 
 // A cell's values must still be combined one by one. So the first warp does nothing else, while

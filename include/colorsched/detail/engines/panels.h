@@ -4,8 +4,10 @@
 
 #include "../boxes.h"
 
-/* The grid is cut into panels of 64 cells, each of which visits the boxes that
- * overlap it, in input order. Panels that no box overlaps are left out. */
+enum { COLORSCHED_DETAIL_PANEL_CELLS = 64 };
+
+/* The grid is cut into panels, each of which visits the boxes that overlap it, in input order.
+ * Panels that no box overlaps are left out. */
 typedef struct __attribute__((aligned(16))) colorsched_detail_panel {
   int32_t origin[3];
   int32_t first_visit;

@@ -10,7 +10,8 @@ enum { BOX_SHIFT = 3, PANEL_SHIFT = 34 };
 /* The kernels count visits in steps of up to this many, which must not overflow. */
 enum { VISITS_AT_ONCE = 1024 };
 
-/* Tuning, on an H200. A panel is crowded past this many visits, and this part of all. */
+/* Tuning, on an H200. A panel is crowded past this many visits, and this part of all. Thousands
+ * of equal panels fill the card as they are, and take up to three times as long if shared. */
 enum { FEW_VISITS = 256, MOST_CROWDED = 2048 };
 
 /* The panels from `first` to before `end` along one axis. */
