@@ -8,7 +8,7 @@
 
 namespace colorsched::detail {
 
-// Tuning, on an H100. A longer row is cut into pieces, which meet in its scales and limbs.
+// Tuning, on an H200. A longer row is cut into pieces, which meet in its scales and limbs.
 constexpr uint32_t longest_whole_row = 256;
 constexpr uint32_t piece_values = 64;
 
@@ -140,8 +140,7 @@ private:
   using cells = pack<Stored, N>;
   static constexpr int in_flight = 4;
 
-  __device__ cells load(uint32_t place) const {
-    uint32_t entry = job_.sorted_entries[place];
+  __device__ cells load(uint32_t entry) const {
     return *reinterpret_cast<const cells *>(
         column_ + (N > 1 ? entry * job_.values.stride
                          : colorsched_detail_offset(&job_.values,
@@ -156,10 +155,15 @@ private:
     };
 #pragma unroll 1
     for (uint32_t at = first_; at < end_; at += in_flight) {
+      // A branch in `load` would keep each entry waiting for the value before it.
+      uint32_t entries[in_flight];
       cells loaded[in_flight];
 #pragma unroll
       for (int j = 0; j < in_flight; j++)
-        loaded[j] = load(min(at + j, end_ - 1));
+        entries[j] = job_.sorted_entries[min(at + j, end_ - 1)];
+#pragma unroll
+      for (int j = 0; j < in_flight; j++)
+        loaded[j] = load(entries[j]);
 #pragma unroll
       for (int j = 0; j < in_flight; j++)
         if (at + j < end_)
@@ -189,29 +193,17 @@ __device__ void write_sums(const collect_job &job, uint32_t row, uint32_t w, uin
 
 // A thread has N neighboring cells of a short row to itself, and reads their values twice.
 template <colorsched_type Stored, int N>
-__global__ void __launch_bounds__(block_threads)
-    collect_rows(const __grid_constant__ collect_job job) {
-  uint32_t packs = job.width / N;
-  uint64_t i = uint64_t{blockIdx.x} * block_threads + threadIdx.x;
-  if (i >= job.n_cells / N)
-    return;
-  uint32_t row = static_cast<uint32_t>(i) / packs;
-  uint32_t w = static_cast<uint32_t>(i) % packs * N;
+__device__ void collect_row(const collect_job &job, uint32_t row, uint32_t w) {
   uint32_t first = job.row_start[row];
   uint32_t degree = job.degree(row);
-  if (degree > longest_whole_row) {
-    for (int c = 0; c < N; c++) {
-      job.scales[job.cell_of(row, w + c)] = SCALE_OF_NOTHING;
-      job.store(job.cell_of(row, w + c), 0);
-    }
-  } else if (degree) {
-    collected_values<Stored, N> mine(job, row, w, first, first + degree);
-    uint32_t scales[N];
-    typename decltype(mine)::count counts[N];
-    mine.find_scales(scales);
-    mine.count_ticks(scales, counts);
-    write_sums<Stored>(job, row, w, degree, scales, counts);
-  }
+  if (!degree || degree > longest_whole_row)
+    return;
+  collected_values<Stored, N> mine(job, row, w, first, first + degree);
+  uint32_t scales[N];
+  typename decltype(mine)::count counts[N];
+  mine.find_scales(scales);
+  mine.count_ticks(scales, counts);
+  write_sums<Stored>(job, row, w, degree, scales, counts);
 }
 
 template <colorsched_type Stored, int N, colorsched_stage Stage>
@@ -236,9 +228,12 @@ __device__ void collect_piece(const collect_job &job, piece own, uint32_t w) {
       uint32_t found[N];
       mine.find_scales(found);
 #pragma unroll
-      for (int c = 0; c < N; c++)
+      for (int c = 0; c < N; c++) {
         if (found[c] > scales[c])
           atomicMax(job.scales + cell + c, found[c]);
+        if (own.first == job.row_start[own.row])
+          job.store(cell + c, 0);
+      }
     } else {
       typename decltype(mine)::count counts[N];
       mine.count_ticks(scales, counts);
@@ -249,13 +244,20 @@ __device__ void collect_piece(const collect_job &job, piece own, uint32_t w) {
   }
 }
 
+// The first stage has blocks for the short rows too. They come first, and the pieces fill the time
+// for which the longest of them outlast the others.
 template <colorsched_type Stored, int N, colorsched_stage Stage>
 __global__ void __launch_bounds__(block_threads)
-    collect_pieces(const __grid_constant__ collect_job job) {
+    collect_stage(const __grid_constant__ collect_job job, unsigned blocks_for_rows) {
   uint32_t packs = job.width / N;
+  if (Stage == COLORSCHED_STAGE_SCALES && blockIdx.x < blocks_for_rows) {
+    if (uint32_t i = blockIdx.x * block_threads + threadIdx.x; i < job.n_cells / N)
+      collect_row<Stored, N>(job, i / packs, i % packs * N);
+    return;
+  }
   uint64_t end = uint64_t{*job.n_pieces} * packs;
-  for (uint64_t i = blockIdx.x * block_threads + threadIdx.x; i < end;
-       i += gridDim.x * block_threads)
+  for (uint64_t i = (blockIdx.x - blocks_for_rows) * block_threads + threadIdx.x; i < end;
+       i += (gridDim.x - blocks_for_rows) * block_threads)
     collect_piece<Stored, N, Stage>(job, job.pieces[i / packs],
                                     static_cast<uint32_t>(i % packs) * N);
 }

@@ -64,12 +64,10 @@ arrays lay_out(const scatter_job &job, queue &summer) {
     made.job.degrees = take((job.sets.n_rows + 1) * sizeof(uint32_t));
   if (is_wide(job))
     made.job.n_pieces = take(sizeof(uint32_t));
-  made.zeroed_bytes = made.bytes;
   size_t most_long_rows = job.n_entries / longest_whole_row;
   size_t n_cells = is_wide(job) ? most_long_rows * job.width : job.n_cells;
   made.job.scales = take(n_cells * sizeof(uint32_t));
-  if (!is_wide(job))
-    made.zeroed_bytes = made.bytes;
+  made.zeroed_bytes = made.bytes;
   if (!needs_ticks(&job))
     return made;
   made.job.limbs =
@@ -106,10 +104,11 @@ void run(queue &to, Kernel kernel, int64_t blocks, const Arguments &...arguments
 }
 
 template <colorsched_type Stored, int N> void collect_packs(queue &to, const collect_job &job) {
-  run(to, collect_rows<Stored, N>, blocks_for(job.n_cells / N, block_threads), job);
-  run(to, collect_pieces<Stored, N, COLORSCHED_STAGE_SCALES>, blocks_for_pieces, job);
-  run(to, collect_pieces<Stored, N, COLORSCHED_STAGE_TICKS>, blocks_for_pieces, job);
-  run(to, collect_pieces<Stored, N, COLORSCHED_STAGE_ROUND>, blocks_for_pieces, job);
+  unsigned for_rows = blocks_for(job.n_cells / N, block_threads);
+  run(to, collect_stage<Stored, N, COLORSCHED_STAGE_SCALES>, for_rows + blocks_for_pieces, job,
+      for_rows);
+  run(to, collect_stage<Stored, N, COLORSCHED_STAGE_TICKS>, blocks_for_pieces, job, 0U);
+  run(to, collect_stage<Stored, N, COLORSCHED_STAGE_ROUND>, blocks_for_pieces, job, 0U);
 }
 
 template <colorsched_type Stored> void collect(queue &to, const arrays &in) {
