@@ -40,8 +40,8 @@ typedef struct colorsched_sets {
   int64_t anchor[3]; /* a box's cell that its coordinates name: 0 for the first, K for a center */
   int64_t strict;    /* non-zero refuses an index below `base`; not read for boxes */
   /* The colorsched_device on which `indices`, `offsets` and `points` lie. A resident runner, the
-   * quick methods, a matrix and the order-free calls work on them there. The verifier needs them on
-   * the host, and other calls copy them. */
+   * quick methods, a matrix and the calls with no plan work on them there. The verifier needs them
+   * on the host, and other calls copy them. */
   int64_t device;
   void *stream; /* on a GPU: the cudaStream_t to read them in, for a call that names none */
 } colorsched_sets;

@@ -211,4 +211,5 @@ colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error
 } // namespace colorsched::detail
 
 const order_free_calls cuda_order_free = {colorsched::detail::workspace_bytes,
-                                          colorsched::detail::scatter, cuda_reduce, cuda_round};
+                                          colorsched::detail::scatter, cuda_reduce, cuda_round,
+                                          cuda_fetch};

@@ -15,14 +15,30 @@ colorsched_status read_how(const colorsched_runner_options *given, colorsched_ru
   return (*device)->current(&ordinal, error);
 }
 
-static colorsched_status read_fixed_sets(const colorsched_sets *given, colorsched_sets *sets,
-                                         colorsched_error *error) {
+colorsched_status read_fixed_sets(const colorsched_sets *given, colorsched_sets *sets,
+                                  colorsched_error *error) {
   TRY(read_sets_fields(given, sets, error));
   if (sets->offsets || sets->grid_dims)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
-                "an order-free scatter needs sets of the fixed form: list each entry as an element "
+                "a call with no plan needs sets of the fixed form: list each entry as an element "
                 "of arity 1");
   return COLORSCHED_OK;
+}
+
+uint32_t first_bad_entry(const colorsched_sets *sets) {
+  uint32_t n_entries = (uint32_t)(sets->n_elements * sets->arity);
+  uint32_t first = UINT32_MAX;
+#pragma omp for nowait
+  for (uint32_t entry = 0; entry < n_entries; entry++)
+    if (entry < first && row_of_index(sets, index_of_entry(sets, entry)) == BAD_ROW)
+      first = entry;
+  return first;
+}
+
+colorsched_status fail_entry(const colorsched_sets *sets, uint32_t entry, int64_t index,
+                             colorsched_error *error) {
+  return fail_index((int32_t)(entry / sets->arity), (int32_t)(entry % sets->arity), index,
+                    sets->n_rows, sets->base, error);
 }
 
 /* A scatter whose sets and options have passed. */
@@ -166,7 +182,5 @@ colorsched_status colorsched_order_free_status(const colorsched_sets *sets, cons
   TRY(device->copy(&report, workspace, sizeof report, stream, error));
   if (!report.not_first_bad_entry || !known.arity)
     return COLORSCHED_OK;
-  uint32_t entry = ~report.not_first_bad_entry;
-  return fail_index((int32_t)(entry / known.arity), (int32_t)(entry % known.arity),
-                    report.bad_index, known.n_rows, known.base, error);
+  return fail_entry(&known, ~report.not_first_bad_entry, report.bad_index, error);
 }

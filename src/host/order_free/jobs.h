@@ -94,6 +94,24 @@ COLORSCHED_SHARED int64_t id_of_value(const reduction_job *job, uint32_t i) {
   return job->ids ? job->ids[i] : i;
 }
 
+typedef struct fetch_job {
+  colorsched_sets sets; /* fixed, and with no stride of 0 */
+  uint32_t n_entries;
+  int threads;
+  int64_t n_batches;
+  int64_t row_bytes;
+  int64_t n_bytes;    /* of `values` */
+  int64_t row_stride; /* both resolved, so that 0 is a broadcast */
+  int64_t batch_stride;
+  const char *rows;
+  char *values;
+  int32_t *indices_are_good;
+} fetch_job;
+
+COLORSCHED_SHARED const void *row_to_fetch(const fetch_job *job, int64_t batch, int64_t row) {
+  return job->rows + (batch * job->batch_stride + row * job->row_stride);
+}
+
 struct order_free_calls {
   /* Those after the report. */
   colorsched_status (*workspace_bytes)(const scatter_job *job, size_t *bytes,
@@ -101,17 +119,27 @@ struct order_free_calls {
   colorsched_status (*scatter)(const scatter_job *job, void *stream, colorsched_error *error);
   colorsched_status (*reduce)(const reduction_job *job, void *stream, colorsched_error *error);
   colorsched_status (*round)(const rounding_job *job, void *stream, colorsched_error *error);
+  colorsched_status (*fetch)(const fetch_job *job, void *stream, colorsched_error *error);
 };
 
 /* Checks the caller's options, which may be NULL, and finds their device. */
 colorsched_status read_how(const colorsched_runner_options *given, colorsched_runner_options *how,
                            const backend **device, colorsched_error *error);
+colorsched_status read_fixed_sets(const colorsched_sets *given, colorsched_sets *sets,
+                                  colorsched_error *error);
+colorsched_status fail_entry(const colorsched_sets *sets, uint32_t entry, int64_t index,
+                             colorsched_error *error);
+/* For the threads of a parallel region, each of which searches a part. UINT32_MAX if it has none.
+ */
+uint32_t first_bad_entry(const colorsched_sets *sets);
 colorsched_status check_aligned(const void *memory, const char *name, colorsched_error *error);
 
 colorsched_status cpu_round(const rounding_job *job, void *stream, colorsched_error *error);
 colorsched_status cuda_round(const rounding_job *job, void *stream, colorsched_error *error);
 colorsched_status cpu_reduce(const reduction_job *job, void *stream, colorsched_error *error);
 colorsched_status cuda_reduce(const reduction_job *job, void *stream, colorsched_error *error);
+colorsched_status cpu_fetch(const fetch_job *job, void *stream, colorsched_error *error);
+colorsched_status cuda_fetch(const fetch_job *job, void *stream, colorsched_error *error);
 
 #ifdef __cplusplus
 }

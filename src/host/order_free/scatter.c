@@ -187,16 +187,13 @@ static colorsched_status scatter(const scatter_job *job, void *stream, colorsche
   (void)error;
   uint32_t first_bad = UINT32_MAX;
   bool reports = runs_stage(job, COLORSCHED_STAGE_SCALES);
-#pragma omp parallel num_threads(threads_for(job))
+#pragma omp parallel num_threads(threads_for(job)) reduction(min : first_bad)
   {
     fenv_t callers = enter_default_float_mode();
     run_thread(job);
     fesetenv(&callers);
-#pragma omp for reduction(min : first_bad)
-    for (uint32_t entry = 0; entry < (reports ? job->n_entries : 0); entry++)
-      if (entry < first_bad &&
-          row_of_index(&job->sets, index_of_entry(&job->sets, entry)) == BAD_ROW)
-        first_bad = entry;
+    if (reports)
+      first_bad = first_bad_entry(&job->sets);
   }
   if (reports)
     *job->report =
@@ -205,4 +202,5 @@ static colorsched_status scatter(const scatter_job *job, void *stream, colorsche
   return COLORSCHED_OK;
 }
 
-const order_free_calls cpu_order_free = {workspace_bytes, scatter, cpu_reduce, cpu_round};
+const order_free_calls cpu_order_free = {workspace_bytes, scatter, cpu_reduce, cpu_round,
+                                         cpu_fetch};

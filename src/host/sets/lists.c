@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-static colorsched_status check_count(int64_t count, const char *name, colorsched_error *error) {
+colorsched_status check_count(int64_t count, const char *name, colorsched_error *error) {
   if (count < 0)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`%s` is negative (%" PRId64 ")", name, count);
   if (count > COLORSCHED_MAX_COUNT)

@@ -26,6 +26,9 @@ typedef struct lists {
 colorsched_status read_sets_fields(const colorsched_sets *given, colorsched_sets *sets,
                                    colorsched_error *error);
 
+/* Refuses what is negative, or past COLORSCHED_MAX_COUNT. */
+colorsched_status check_count(int64_t count, const char *name, colorsched_error *error);
+
 /* If such sets lie on a GPU, points them to copies on the host. */
 colorsched_status download_sets(colorsched_sets *sets, pool *owner, colorsched_error *error);
 

@@ -1,0 +1,105 @@
+// colorsched_fetch_rows on a GPU. A thread copies words, so a warp is full whatever a row's size.
+#include "colorsched/detail/launch.cuh"
+#include "order_free/jobs.h"
+#include "support/error.h"
+
+#include <algorithm>
+
+namespace colorsched::detail {
+namespace {
+
+constexpr int in_flight = 4;
+constexpr int chunk_words = in_flight * block_threads;
+constexpr int64_t most_blocks = 1 << 20;
+
+// The result is not read here, so it leaves the caches to the rows.
+template <class Word> __device__ void write_once(Word *address, Word word) {
+#ifdef __CUDA_ARCH__
+  __stcs(address, word);
+#else
+  *address = word;
+#endif
+}
+
+__device__ int32_t checked_row(const fetch_job &job, uint32_t entry) {
+  int32_t row = row_of_index(&job.sets, index_of_entry(&job.sets, entry));
+  if (row == BAD_ROW && job.indices_are_good)
+    *job.indices_are_good = 0;
+  return row;
+}
+
+// NULL if the entry has no row. `entry` may run on into later batches.
+__device__ const void *source_of(const fetch_job &job, uint64_t batch, uint32_t entry) {
+  if (entry >= job.n_entries) {
+    batch += entry / job.n_entries;
+    entry %= job.n_entries;
+  }
+  int32_t row = checked_row(job, entry);
+  return row < 0 ? nullptr : row_to_fetch(&job, static_cast<int64_t>(batch), row);
+}
+
+// A block takes a chunk of words. It finds each of their rows once, which costs more than a word.
+template <class Word>
+__global__ void __launch_bounds__(block_threads)
+    fetch_words(const __grid_constant__ fetch_job job, uint64_t first_chunk) {
+  __shared__ const void *sources[chunk_words];
+  auto row_words = static_cast<uint32_t>(job.row_bytes / sizeof(Word));
+  uint64_t start = (first_chunk + blockIdx.x) * chunk_words;
+  uint64_t first_value = start / row_words;
+  uint64_t first_batch = first_value / job.n_entries;
+  // From there on, 32 bits count everything.
+  auto first_word = static_cast<uint32_t>(start - first_value * row_words);
+  auto first_entry = static_cast<uint32_t>(first_value - first_batch * job.n_entries);
+  auto n_words =
+      static_cast<uint32_t>(min(job.n_bytes / sizeof(Word) - start, uint64_t{chunk_words}));
+  for (uint32_t value = threadIdx.x; value <= (first_word + n_words - 1) / row_words;
+       value += block_threads)
+    sources[value] = source_of(job, first_batch, first_entry + value);
+  __syncthreads();
+  Word fetched[in_flight] = {};
+#pragma unroll
+  for (int j = 0; j < in_flight; j++) {
+    uint32_t word = first_word + min(threadIdx.x + j * block_threads, n_words - 1);
+    if (const void *source = sources[word / row_words])
+      fetched[j] = static_cast<const Word *>(source)[word % row_words];
+  }
+#pragma unroll
+  for (int j = 0; j < in_flight; j++)
+    if (uint32_t i = threadIdx.x + j * block_threads; i < n_words)
+      write_once(reinterpret_cast<Word *>(job.values) + start + i, fetched[j]);
+}
+
+// For rows of no bytes, or no batches.
+__global__ void check_indices(const __grid_constant__ fetch_job job) {
+  if (uint32_t entry = blockIdx.x * block_threads + threadIdx.x; entry < job.n_entries)
+    checked_row(job, entry);
+}
+
+void (*const fetchers[])(fetch_job, uint64_t) = {fetch_words<uint8_t>, fetch_words<uint16_t>,
+                                                 fetch_words<uint32_t>, fetch_words<uint2>,
+                                                 fetch_words<uint4>};
+
+} // namespace
+} // namespace colorsched::detail
+
+colorsched_status cuda_fetch(const fetch_job *job, void *stream, colorsched_error *error) {
+  using namespace colorsched::detail;
+  auto queue = static_cast<cudaStream_t>(stream);
+  if (job->indices_are_good)
+    TRY(check_cuda(cudaMemsetAsync(job->indices_are_good, 1, sizeof(int32_t), queue),
+                   "to set `indices_are_good`", error));
+  int log_word_bytes = __builtin_ctzll(reinterpret_cast<uintptr_t>(job->rows) |
+                                       reinterpret_cast<uintptr_t>(job->values) | job->row_bytes |
+                                       job->row_stride | job->batch_stride | sizeof(uint4));
+  const colorsched_detail_call no_runner{};
+  launcher launch(no_runner, queue, error);
+  if (!job->n_bytes)
+    launch(check_indices, {blocks_for(job->n_entries, block_threads)}, *job);
+  int64_t n_chunks = ((job->n_bytes >> log_word_bytes) + chunk_words - 1) / chunk_words;
+  for (int64_t first = 0; first < n_chunks; first += most_blocks) {
+    launch(fetchers[log_word_bytes],
+           {static_cast<unsigned>(std::min(n_chunks - first, most_blocks))}, *job, first);
+    launch.start_next_afresh();
+  }
+  return launch.status();
+}
