@@ -144,6 +144,14 @@ class Array(Struct):
     )
 
 
+class FetchOptions(Struct):
+    defaults: ClassVar = {"row_bytes": 8, "n_batches": 1}
+    _fields_ = fields(
+        (i64, "row_bytes row_stride_bytes n_batches batch_stride_bytes threads"),
+        (c_void_p, "indices_are_good"),
+    )
+
+
 class InputOptions(Struct):
     _fields_ = fields(
         (c_char_p, "format"),
@@ -210,6 +218,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "order_free_workspace": fallible(SETS, HOW, POINTER(c_size_t)),
     "order_free_scatter_strided": fallible(SETS, HOW, ARRAY, ARRAY, c_void_p, c_size_t, c_void_p),
     "order_free_status": fallible(SETS, c_void_p, c_void_p),
+    "fetch_rows": fallible(SETS, POINTER(FetchOptions), c_void_p, c_void_p, c_void_p),
     "reduce": fallible(HOW, i64, c_void_p, c_void_p, c_void_p, c_void_p, c_void_p),
     "dot": fallible(HOW, i64, c_void_p, c_void_p, c_void_p, c_void_p, c_void_p),
     "bound_create": fallible(c_int, c_double, i64, BOUND),

@@ -1,6 +1,6 @@
-"""Times colorsched.torch.scatter beside index_add_, in its default and deterministic modes.
+"""Times colorsched.torch beside index_select, and index_add_ in both of its modes.
 
-Each side makes its own zeroed result, and gets other indices than in its last call. Times are
+Each side makes its own result, and gets other indices than in its last call. Times are
 wall-clock, Python's part included. With no GPU it runs small cases on the CPU, as a check.
 """
 
@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 import colorsched
-from colorsched.torch import scatter
+from colorsched.torch import gather, scatter
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 N_EDGES = 1_000_000 if DEVICE == "cuda" else 2000
@@ -31,8 +31,9 @@ class Case(NamedTuple):
 
 
 DTYPES = torch.float32, torch.bfloat16
+UNIFORM_CASES = [Case("uniform", width, dtype) for dtype in DTYPES for width in (1, 3, 64, 128)]
 CASES = [
-    *(Case("uniform", width, dtype) for dtype in DTYPES for width in (1, 3, 64, 128)),
+    *UNIFORM_CASES,
     *(Case("power law", width, torch.float32) for width in (1, 3, 64, 128)),
     *(Case("uniform", 128, dtype, planned=True) for dtype in DTYPES),
 ]
@@ -88,12 +89,26 @@ def measure(case: Case, graphs: list[Tensor], ours: list[Tensor] | list[colorsch
     return columns
 
 
+def measure_gather(case: Case, graphs: list[Tensor]) -> str:
+    x = torch.randn(N_NODES, case.width, device=DEVICE).to(case.dtype).squeeze(1)
+    assert torch.equal(gather(x, graphs[0]), x.index_select(0, graphs[0]))
+    own = microseconds(lambda graph: gather(x, graphs[graph]))
+    theirs = microseconds(lambda graph: x.index_select(0, graphs[graph]))
+    return f"{own:10.1f}{theirs:14.1f} {theirs / own:6.2f}x"
+
+
+def show(case: Case, columns: str) -> None:
+    label = case.graph + (", a plan" if case.planned else "")
+    dtype = str(case.dtype).removeprefix("torch.")
+    print(f"{label:20}{dtype:9}{case.width:5} {columns}", flush=True)
+
+
 def main() -> None:
     torch.manual_seed(0)
     name = torch.cuda.get_device_name() if DEVICE == "cuda" else "CPU"
     print(f"{name}, PyTorch {torch.__version__}: {N_EDGES} edges to {N_NODES} nodes")
     print("microseconds per call, and how many times as long as colorsched; a plan has one graph")
-    print(f"{'graph':20}{'dtype':9}width{'colorsched':>11}{'default':>14}{'deterministic':>22}")
+    print(f"{'scatter':20}{'dtype':9}width{'colorsched':>11}{'default':>14}{'deterministic':>22}")
     graphs = {kind: [receivers(kind) for _ in range(N_GRAPHS)] for kind in ("uniform", "power law")}
     fixed = graphs["uniform"][0]
     plan = colorsched.Plan(fixed, n_rows=N_NODES, method="greedy")
@@ -102,9 +117,10 @@ def main() -> None:
             columns = measure(case, [fixed] * N_GRAPHS, [plan] * N_GRAPHS)
         else:
             columns = measure(case, graphs[case.graph], graphs[case.graph])
-        label = case.graph + (", a plan" if case.planned else "")
-        dtype = str(case.dtype).removeprefix("torch.")
-        print(f"{label:20}{dtype:9}{case.width:5} {columns}", flush=True)
+        show(case, columns)
+    print(f"{'gather':20}{'dtype':9}width{'colorsched':>11}{'index_select':>14}")
+    for case in UNIFORM_CASES:
+        show(case, measure_gather(case, graphs[case.graph]))
 
 
 if __name__ == "__main__":

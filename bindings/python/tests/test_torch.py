@@ -52,6 +52,11 @@ def test_gather_and_its_gradient_are_pytorchs(rows, n_rows):
             assert_close(found, with_gradient(lambda v: reference.gather(v, rows, dim), x))
 
 
+@pytest.mark.parametrize("dtype", reference.GATHERED_TYPES)
+def test_gather_takes_any_type_and_view(dtype):
+    reference.assert_views_are_gathered(gather, dtype, "cpu")
+
+
 def test_a_skipped_entry_has_no_gradient_even_beside_infinities(index):
     src = torch.ones(8, requires_grad=True)
     scatter(src, index, dim_size=N_ROWS).backward(torch.full((N_ROWS,), torch.inf))
@@ -230,6 +235,7 @@ ONES = torch.ones(8)
         (lambda: scatter(ONES, Plan(INDEX), 0, 9), ValueError, "plan has 4 rows"),
         (lambda: scatter(ONES, INDEX, reduce="mul"), ValueError, "`reduce` is 'mul'"),
         (lambda: gather(ONES[:3], INDEX), IndexError, "`index` holds 3"),
+        (lambda: torch.ops.colorsched.gather(ONES, INDEX, 0, -1, 8), ValueError, "`dim` is -1"),
         (lambda: gather(ONES, Plan(INDEX)), ValueError, "4 rows of the plan"),
     ],
 )

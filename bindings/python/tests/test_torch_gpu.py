@@ -1,6 +1,8 @@
 """colorsched.torch on a GPU: its bits, streams, memory and graphs."""
 
 import gc
+import subprocess
+import sys
 
 import pytest
 
@@ -62,6 +64,22 @@ def test_gradients_are_pytorchs(index, reduce):
         lambda v: reference.scatter(reference.gather(v, rows, 1), rows, 1, N_ROWS, reduce), x
     )
     assert_close(found, wanted)
+
+
+@pytest.mark.parametrize("dtype", reference.GATHERED_TYPES)
+def test_gather_takes_any_type_and_view(dtype):
+    reference.assert_views_are_gathered(gather, dtype, "cuda")
+
+
+def test_gather_fails_an_assertion_past_the_last_row():
+    # The assertion ends all CUDA work in its process.
+    program = (
+        "import torch; from colorsched.torch import gather\n"
+        "print(gather(torch.ones(3, device='cuda'), torch.tensor([0, 3], device='cuda')).cpu())"
+    )
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert ended.returncode
+    assert "device-side assert" in ended.stderr
 
 
 def test_a_broadcast_gradient_is_summed(index):

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from .. import _order_free
+from ._fetch import fetch
 from ._plans import TORCH, planned
 
 REDUCTIONS = ("sum", "add", "mean", "min", "max")
@@ -66,17 +67,14 @@ def scatter(
 
 def gather(x: Tensor, index: Tensor | None, plan: int, dim: int, n_entries: int) -> Tensor:
     check_index("x", x, index)
+    if not 0 <= dim < x.ndim:
+        raise ValueError(f"`dim` is {dim}; it must be from 0 to {x.ndim - 1}")
     if index is None:
         known = planned(plan)
         check_length("x", x, dim, known.n_rows, "rows of the plan")
-        index = known.index_on(x.get_device())
-        if not known.skips:
-            return x.index_select(dim, index).contiguous()
-    elif x.is_cpu and n_entries and (highest := int(index.max())) >= x.shape[dim]:
-        raise IndexError(f"`index` holds {highest}, but `x` has {x.shape[dim]} rows")
-    # Looking for a negative index would wait, so pass over the smaller of `x` and the result.
-    if x.shape[dim] <= n_entries:
-        padded = torch.cat([x.new_zeros(resized(x, dim, 1)), x], dim)
-        return padded.index_select(dim, index.clamp(min=-1).add_(1)).contiguous()
-    skipped = (index < 0).view(-1, *[1] * (x.ndim - dim - 1))
-    return x.index_select(dim, index.clamp(min=0)).masked_fill_(skipped, 0).contiguous()
+        rows = known.index_on(x.get_device())
+    else:
+        rows = index.contiguous()
+    out = x.new_empty(resized(x, dim, rows.numel()))
+    fetch(x, rows, dim, out, checks=index is not None)
+    return out

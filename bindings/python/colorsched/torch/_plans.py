@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import partial
 from math import prod
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -93,10 +93,6 @@ class Planned:
         self._indices: dict[int, Lasting] = {}
         self.n_entries, self.n_rows = prod(source.shape), source.n_rows
         self.scatterer = Scatterer(partial(TorchRunner, source), (self.n_entries,), self.n_rows)
-
-    @cached_property
-    def skips(self) -> bool:
-        return bool((self._source.sets.cells < 0).any())
 
     def index_on(self, device: int) -> Tensor:
         if device not in self._indices:
