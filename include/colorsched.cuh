@@ -15,15 +15,15 @@
 #endif
 
 #include "colorsched.h"
-#include "colorsched/detail/bounded.hpp"
 #include "colorsched/detail/engines.cuh"
+#include "colorsched/verify.hpp"
 #include "colorsched/views.hpp"
 
 namespace colorsched {
 
 // Calls `code(int element, adder<...> &add)` once per element, and combines what it adds into
 // `out`, which the code must not read. The runner's engine decides how: with
-// COLORSCHED_ENGINE_ATOMIC the same code runs on atomics, to validate against.
+// COLORSCHED_ENGINE_ATOMIC the same code runs on atomics. verify_code validates it.
 template <class Code>
 colorsched_status accumulate(colorsched_runner *runner, detail::rows_argument out, const Code &code,
                              cudaStream_t stream = nullptr, colorsched_error *error = nullptr) {
@@ -34,16 +34,11 @@ colorsched_status accumulate(colorsched_runner *runner, detail::rows_argument ou
   if constexpr (!well_formed) {
     return COLORSCHED_ERROR_INVALID;
   } else {
-    const colorsched_detail_call *call = nullptr;
-    colorsched_array resolved;
-    colorsched_status status =
-        out.fetch(runner, COLORSCHED_DETAIL_ACCUMULATE, &resolved, &call, error);
+    auto run = detail::run_of(runner, stream, detail::own_code<Code>::bound(code));
+    colorsched_status status = out.fetch(run, COLORSCHED_DETAIL_ACCUMULATE, error);
     if (!status)
-      status = detail::check_signature<Own>(*call, true, error);
-    if (!status)
-      status = colorsched_detail_bind(runner, call, detail::own_code<Code>::bound(code), &resolved,
-                                      stream, error);
-    return status ? status : detail::run_accumulate(*call, code, 0, resolved, stream, error);
+      status = detail::check_signature<Own>(*run.call, true, error);
+    return status ? status : detail::run_accumulate(run, code, 0, error);
   }
 }
 
@@ -65,27 +60,24 @@ colorsched_status apply(colorsched_runner *runner, detail::rows_argument out, co
   if constexpr (!well_formed) {
     return COLORSCHED_ERROR_INVALID;
   } else {
-    const colorsched_detail_call *call = nullptr;
-    colorsched_array resolved;
+    auto run = detail::run_of(runner, stream, detail::own_code<Code>::bound(code));
     int node_words = 0;
-    colorsched_status status = out.fetch(runner, COLORSCHED_DETAIL_APPLY, &resolved, &call, error);
+    colorsched_status status = out.fetch(run, COLORSCHED_DETAIL_APPLY, error);
     if (!status)
-      status = detail::check_signature<Own>(*call, true, error);
+      status = detail::check_signature<Own>(*run.call, true, error);
     if (!status)
       status = detail::check_cuda(detail::read_fact<Load, detail::fact::result_words>(node_words),
                                   "to load the row code", error);
-    if (!status)
-      status = colorsched_detail_bind(runner, call, detail::own_code<Code>::bound(code), &resolved,
-                                      stream, error);
     if (status)
       return status;
-    detail::with_nodes<Load, Code> both{load, code, call->sets};
-    return detail::run_accumulate(*call, both, 4 * node_words, resolved, stream, error);
+    detail::with_nodes<Load, Code> both{load, code, run.call->sets};
+    return detail::run_accumulate(run, both, 4 * node_words, error);
   }
 }
 
 // Both as bounded sums, for a runner with `bounded`. Each value that the code adds is checked and
-// rounded as by colorsched_bounded_value, and so is what the touched rows held.
+// rounded as by colorsched_bounded_value, what the touched rows held is rounded too, and each sum
+// is checked. A fault leaves NaN in its sum. On the CPU it also fails the call.
 template <class Code>
 colorsched_status accumulate(colorsched_runner *runner, detail::rows_argument out,
                              const colorsched_bound &bound, const Code &code,
@@ -111,12 +103,11 @@ colorsched_status update(colorsched_runner *runner, detail::rows_argument x, con
   if constexpr (!well_formed) {
     return COLORSCHED_ERROR_INVALID;
   } else {
-    const colorsched_detail_call *call = nullptr;
-    colorsched_array resolved;
-    colorsched_status status = x.fetch(runner, COLORSCHED_DETAIL_UPDATE, &resolved, &call, error);
+    auto run = detail::run_of(runner, stream);
+    colorsched_status status = x.fetch(run, COLORSCHED_DETAIL_UPDATE, error);
     if (!status)
-      status = detail::check_signature<Code>(*call, false, error);
-    return status ? status : detail::run_update(*call, code, resolved, stream, error);
+      status = detail::check_signature<Code>(*run.call, false, error);
+    return status ? status : detail::run_update(run, code, error);
   }
 }
 
@@ -127,17 +118,15 @@ colorsched_status update(colorsched_runner *runner, detail::rows_argument x, con
 template <class Team = thread_team, class Code>
 colorsched_status for_each(colorsched_runner *runner, const Code &code,
                            cudaStream_t stream = nullptr, colorsched_error *error = nullptr) {
-  const colorsched_detail_call *call = nullptr;
-  colorsched_status status =
-      colorsched_detail_fetch(COLORSCHED_DETAIL_VERSION, runner, COLORSCHED_DETAIL_FOR_EACH,
-                              nullptr, nullptr, &call, error);
-  return status ? status : detail::run_for_each<Team>(*call, code, stream, error);
+  auto run = detail::run_of(runner, stream);
+  colorsched_status status = detail::fetch_call(run, COLORSCHED_DETAIL_FOR_EACH, error);
+  return status ? status : detail::run_for_each<Team>(run, code, error);
 }
 
 // Calls `code(int element, assembler<Arity, Team> &mine)` on each thread of a team, once per
 // element. The code computes side by side with all other elements, and then adds to its nodes'
 // memory within mine.each_corner(), in an order that is the same on every run. The runner's rows
-// are the nodes, and its type, width and engine do not matter. It needs COLORSCHED_USE_ASSEMBLE, or
+// are the nodes, and its type and width do not matter. It needs COLORSCHED_USE_ASSEMBLE, or
 // for a team of several threads COLORSCHED_USE_TEAM_ASSEMBLE.
 template <class Code>
 colorsched_status assemble(colorsched_runner *runner, const Code &code,
@@ -148,7 +137,7 @@ colorsched_status assemble(colorsched_runner *runner, const Code &code,
   if constexpr (!well_formed) {
     return COLORSCHED_ERROR_INVALID;
   } else {
-    const colorsched_detail_call *call = nullptr;
+    auto run = detail::run_of(runner, stream);
     int arity = 0;
     int warps = 0;
     cudaError_t read = detail::read_fact<Code, detail::fact::arity>(arity);
@@ -157,12 +146,10 @@ colorsched_status assemble(colorsched_runner *runner, const Code &code,
     int team_size = warps ? warps * detail::warp_threads : 1;
     colorsched_status status = detail::check_cuda(read, "to load the element code", error);
     if (!status)
-      status =
-          colorsched_detail_fetch(COLORSCHED_DETAIL_VERSION, runner, detail::assembly_by(team_size),
-                                  nullptr, nullptr, &call, error);
+      status = detail::fetch_call(run, detail::assembly_by(team_size), error);
     if (!status)
-      status = detail::check_arity(*call, arity, error);
-    return status ? status : detail::run_assemble(*call, code, team_size, stream, error);
+      status = detail::check_arity(*run.call, arity, error);
+    return status ? status : detail::run_assemble(run, code, team_size, error);
   }
 }
 
@@ -175,19 +162,20 @@ colorsched_status accumulate_boxes(colorsched_runner *runner, detail::rows_argum
                                    const Item *items, const Code &code,
                                    cudaStream_t stream = nullptr,
                                    colorsched_error *error = nullptr) {
-  const colorsched_detail_call *call = nullptr;
-  colorsched_array resolved;
-  colorsched_status status = out.fetch(runner, COLORSCHED_DETAIL_SCATTER, &resolved, &call, error);
+  auto run = detail::run_of(runner, stream);
+  colorsched_status status = out.fetch(run, COLORSCHED_DETAIL_SCATTER, error);
   if (!status)
-    status = detail::check_type(*call, detail::type_of<T>(), error);
+    status = detail::check_type(*run.call, detail::type_of<T>(), error);
   if (!status)
-    status = detail::check_op(*call, Op, error);
+    status = detail::check_op(*run.call, Op, error);
   if (status)
     return status;
-  if (!call->sets.boxes.dims)
+  if (!run.call->sets.boxes.dims)
     return detail::fail(error, COLORSCHED_ERROR_UNSUPPORTED, "%s needs a plan of boxes", __func__);
-  return detail::run_boxes<detail::operation_on<T, Op>>(
-      *call, detail::computed_cells<T, Item, Code>{items, code}, resolved, stream, error);
+  return detail::carry_out(run, error, [&] {
+    return detail::run_boxes<detail::operation_on<T, Op>>(
+        *run.call, detail::computed_cells<T, Item, Code>{items, code}, run.rows, stream, error);
+  });
 }
 
 } // namespace colorsched

@@ -1,9 +1,9 @@
 // colorsched for plain C++17: your element code, inlined into the loops of a CPU runner.
 //
 // Each call here takes the same element code as its namesake in colorsched.cuh, which says what it
-// does, and needs no nvcc. The code runs on several threads at once, each in the default
-// floating-point environment. If it throws, the run ends partly done, and the call throws the first
-// exception again on the caller's thread.
+// does, and needs no nvcc. The code runs on several threads at once, each in the
+// floating-point environment that runner.h describes for callbacks. If it throws, the run ends
+// partly done, and the call throws the first exception again on the caller's thread.
 //
 // If the library's tables have changed since your program was compiled, a call returns
 // COLORSCHED_ERROR_RECOMPILE. All in namespace `detail` may change at any time.
@@ -12,8 +12,8 @@
 
 #include "colorsched.h"
 #include "colorsched/detail/batches.hpp"
-#include "colorsched/detail/bounded.hpp"
 #include "colorsched/detail/nodes.hpp"
+#include "colorsched/verify.hpp"
 #include "colorsched/views.hpp"
 
 namespace colorsched::cpu {
@@ -24,12 +24,10 @@ colorsched_status accumulate(colorsched_runner *runner, detail::rows_argument ou
   constexpr bool well_formed =
       detail::takes<typename detail::own_code<Code>::type, detail::view_kind::adder>;
   COLORSCHED_DETAIL_ASSERT_ACCUMULATE(well_formed);
-  detail::cpu_call call{runner, COLORSCHED_DETAIL_ACCUMULATE};
-  colorsched_status status = call.fetch(out, error);
+  detail::cpu_call call(detail::run_of(runner, nullptr, detail::own_code<Code>::bound(code)));
+  colorsched_status status = call.fetch(COLORSCHED_DETAIL_ACCUMULATE, out, error);
   if constexpr (well_formed)
-    status =
-        status ? status
-               : detail::accumulate_on_cpu(call, code, detail::own_code<Code>::bound(code), error);
+    status = status ? status : detail::accumulate_on_cpu(call, code, error);
   return status;
 }
 
@@ -38,13 +36,12 @@ colorsched_status apply(colorsched_runner *runner, detail::rows_argument out, co
                         const Code &code, colorsched_error *error = nullptr) {
   constexpr bool well_formed = detail::takes_nodes<Load, typename detail::own_code<Code>::type>;
   COLORSCHED_DETAIL_ASSERT_APPLY(well_formed);
-  detail::cpu_call call{runner, COLORSCHED_DETAIL_APPLY};
-  colorsched_status status = call.fetch(out, error);
+  detail::cpu_call call(detail::run_of(runner, nullptr, detail::own_code<Code>::bound(code)));
+  colorsched_status status = call.fetch(COLORSCHED_DETAIL_APPLY, out, error);
   if constexpr (well_formed)
     status = status ? status
                     : detail::accumulate_on_cpu(
-                          call, detail::with_nodes<Load, Code>{load, code, call.lent->sets},
-                          detail::own_code<Code>::bound(code), error);
+                          call, detail::with_nodes<Load, Code>{load, code, call.call->sets}, error);
   return status;
 }
 
@@ -67,8 +64,8 @@ colorsched_status update(colorsched_runner *runner, detail::rows_argument x, con
                          colorsched_error *error = nullptr) {
   constexpr bool well_formed = detail::takes<Code, detail::view_kind::rows>;
   COLORSCHED_DETAIL_ASSERT_UPDATE(well_formed);
-  detail::cpu_call call{runner, COLORSCHED_DETAIL_UPDATE};
-  colorsched_status status = call.fetch(x, error);
+  detail::cpu_call call(detail::run_of(runner, nullptr));
+  colorsched_status status = call.fetch(COLORSCHED_DETAIL_UPDATE, x, error);
   if constexpr (well_formed)
     status = status ? status : detail::update_on_cpu(call, code, error);
   return status;
@@ -78,11 +75,9 @@ colorsched_status update(colorsched_runner *runner, detail::rows_argument x, con
 template <class Team = thread_team, class Code>
 colorsched_status for_each(colorsched_runner *runner, const Code &code,
                            colorsched_error *error = nullptr) {
-  detail::cpu_call call{runner, COLORSCHED_DETAIL_FOR_EACH};
-  colorsched_status status = call.fetch(error);
-  if (!status)
-    call.visit([&](int element) { code(element, Team{}); });
-  return status;
+  detail::cpu_call call(detail::run_of(runner, nullptr));
+  colorsched_status status = call.fetch(COLORSCHED_DETAIL_FOR_EACH, error);
+  return status ? status : call.visit(error, [&](int element) { code(element, Team{}); });
 }
 
 // Likewise.

@@ -79,7 +79,7 @@ static colorsched_sets chain_from_1(void) {
 
 static colorsched_coloring three_labels(const int32_t *color, const int32_t *tile,
                                         const int32_t *step) {
-  return (colorsched_coloring){sizeof(colorsched_coloring), 3, color, tile, step, 1};
+  return (colorsched_coloring){3, color, tile, step, 1};
 }
 
 START_TEST(each_fault_is_named) {

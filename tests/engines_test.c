@@ -303,11 +303,9 @@ END_TEST
 START_TEST(without_locality_updates_take_as_many_passes_as_greedy) {
   sample sets = sample_scattered(200000 / _i, _i, 8000);
   colorsched_plan *plan = plan_with(&sets.sets, options_for(COLORSCHED_GROW));
-  colorsched_runner *runner =
-      runner_for_card(plan,
-                      &(colorsched_runner_options){sizeof(colorsched_runner_options), .width = 1,
-                                                   .uses = COLORSCHED_USE_EXCLUSIVE},
-                      SM_90_SHARED);
+  colorsched_runner *runner = runner_for_card(
+      plan, &(colorsched_runner_options){.width = 1, .uses = COLORSCHED_USE_EXCLUSIVE},
+      SM_90_SHARED);
   const colorsched_detail_walk *walk = call_of(runner, COLORSCHED_DETAIL_UPDATE)->tables;
   ck_assert_int_eq(walk->n_passes, checked_info(&sets.sets, options_for(COLORSCHED_GREEDY)).colors);
   ck_assert_int_eq(walk->passes[0].spread, COLORSCHED_DETAIL_ELEMENTS);

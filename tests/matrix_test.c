@@ -341,7 +341,7 @@ START_TEST(a_bad_pattern_is_named) {
   colorsched_sets bars = colorsched_sets_fixed_i32(2, 2, two_bars, 3);
   int32_t offsets[] = {1, 3, 6, 8};
   int32_t columns[] = {2, 1, 3, 1, 2, 3, 1};
-  colorsched_csr own = {sizeof own, 3, 3, offsets, columns, COLORSCHED_I32, COLORSCHED_I32, 1, 0};
+  colorsched_csr own = {3, 3, offsets, columns, COLORSCHED_I32, COLORSCHED_I32, 1, 0};
   colorsched_matrix_options options = colorsched_matrix_options_defaults();
   options.pattern = &own;
   const colorsched_status invalid = COLORSCHED_ERROR_INVALID;

@@ -95,9 +95,9 @@ static colorsched_sets fixture_boxes(void) {
 
 START_TEST(format_version_1_opens) {
   colorsched_sets sets = _i ? fixture_boxes() : fixture_lists();
-  colorsched_coloring labels = {sizeof labels, 5, color, tile, step, 1};
+  colorsched_coloring labels = {5, color, tile, step, 1};
   if (_i)
-    labels = (colorsched_coloring){sizeof labels, 5, box_color, NULL, NULL, 2};
+    labels = (colorsched_coloring){5, box_color, NULL, NULL, 2};
   const char *name = _i ? FIXTURES "boxes-v1.plan" : FIXTURES "lists-v1.plan";
   colorsched_plan *expected = NULL;
   colorsched_plan *loaded = NULL;

@@ -153,7 +153,6 @@ START_TEST(bad_options_are_named) {
   ASSERT_OPTION_REFUSED(options.threads = -1, "`threads`");
   ASSERT_OPTION_REFUSED(options.tile_entries = COLORSCHED_MAX_TILE_ENTRIES + 1, "`tile_entries`");
   ASSERT_OPTION_REFUSED(options.granule = 0, "`granule`");
-  ASSERT_OPTION_REFUSED(options.struct_size = 0, "struct_size");
 }
 END_TEST
 

@@ -30,7 +30,6 @@ START_TEST(bad_options_are_named) {
   ASSERT_REFUSED(COLORSCHED_GROW, width = INT64_MAX, COLORSCHED_ERROR_LIMIT, "width");
   ASSERT_REFUSED(COLORSCHED_GROW, threads = 100000, COLORSCHED_ERROR_INVALID, "threads");
   ASSERT_REFUSED(COLORSCHED_GROW, uses = 0, COLORSCHED_ERROR_INVALID, "uses");
-  ASSERT_REFUSED(COLORSCHED_GROW, struct_size = 0, COLORSCHED_ERROR_INVALID, "struct_size");
   ASSERT_REFUSED(COLORSCHED_GREEDY, engine = COLORSCHED_ENGINE_TILES, COLORSCHED_ERROR_UNSUPPORTED,
                  "tiled plan");
   ASSERT_REFUSED(COLORSCHED_ORDERED, engine = COLORSCHED_ENGINE_GATHER,
@@ -64,18 +63,6 @@ START_TEST(bad_calls_are_named) {
   ASSERT_FAILS(colorsched_detail_fetch(COLORSCHED_DETAIL_VERSION + 1, runner,
                                        COLORSCHED_DETAIL_SCATTER, NULL, NULL, &call, &error),
                COLORSCHED_ERROR_RECOMPILE, "recompile");
-  colorsched_runner_destroy(runner);
-  colorsched_plan_destroy(plan);
-}
-END_TEST
-
-START_TEST(options_from_an_older_header_take_defaults) {
-  colorsched_plan *plan = plan_of(colorsched_sets_fixed_i32(2, 2, pairs, 3), COLORSCHED_GROW);
-  colorsched_runner_options options = colorsched_runner_defaults();
-  options.struct_size = offsetof(colorsched_runner_options, uses);
-  options.uses = 0;
-  colorsched_runner *runner = runner_if_supported(plan, &options);
-  ck_assert_uint_eq(runner->options.uses, COLORSCHED_USE_ALL);
   colorsched_runner_destroy(runner);
   colorsched_plan_destroy(plan);
 }
@@ -161,7 +148,6 @@ Suite *test_suite(void) {
   Suite *suite = suite_with_case("runner", &tests);
   tcase_add_test(tests, bad_options_are_named);
   tcase_add_test(tests, bad_calls_are_named);
-  tcase_add_test(tests, options_from_an_older_header_take_defaults);
   tcase_add_loop_test(tests, an_identity_changes_no_value, 0,
                       COLORSCHED_DETAIL_N_TYPES * COLORSCHED_DETAIL_N_OPS);
   tcase_add_test(tests, a_million_levels_take_one_pass);

@@ -114,8 +114,6 @@ START_TEST(strict_holds_wherever_sets_are_taken) {
   ASSERT_STRICT(colorsched_matrix_create(&lax, &strict, NULL, &matrix, &error));
   ASSERT_STRICT(colorsched_graph_create(&strict, 0, &graph, &error));
   ASSERT_STRICT(colorsched_verify_plan(plan, &strict, NULL, NULL, &error));
-  strict.struct_size = offsetof(colorsched_sets, strict); /* as release 1.0.0 has it */
-  ASSERT_OK(colorsched_verify_plan(plan, &strict, NULL, NULL, &error));
   colorsched_plan_destroy(plan);
 }
 END_TEST

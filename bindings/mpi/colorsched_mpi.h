@@ -17,15 +17,13 @@
 typedef struct colorsched_mpi_runner colorsched_mpi_runner;
 
 typedef struct colorsched_mpi_options {
-  size_t struct_size;
   /* Non-zero hands device memory to MPI; otherwise shared rows go through host memory. */
-  int64_t cuda_aware;
+  int32_t cuda_aware;
 } colorsched_mpi_options;
 
 static inline colorsched_mpi_options colorsched_mpi_options_defaults(void) {
   colorsched_mpi_options options;
   memset(&options, 0, sizeof options);
-  options.struct_size = sizeof options;
   return options;
 }
 
@@ -52,7 +50,6 @@ COLORSCHED_API colorsched_status colorsched_mpi_runner_create(
 COLORSCHED_API void colorsched_mpi_runner_destroy(colorsched_mpi_runner *runner);
 
 typedef struct colorsched_mpi_runner_info {
-  size_t struct_size;
   colorsched_runner *local; /* lent: runs this rank's elements, with no communication */
   const int32_t *owners;    /* lent, in host memory: the owner of each row */
   int64_t shared_rows;
@@ -63,7 +60,6 @@ typedef struct colorsched_mpi_runner_info {
 static inline colorsched_mpi_runner_info colorsched_mpi_runner_info_defaults(void) {
   colorsched_mpi_runner_info info;
   memset(&info, 0, sizeof info);
-  info.struct_size = sizeof info;
   return info;
 }
 

@@ -2,11 +2,13 @@
  *
  * Rules for the whole API:
  * - A call that can fail returns a status, 0 for success, and takes a nullable `error` last.
- * - A struct that starts with `struct_size` comes from its inline `*_defaults()` function or a
- *   constructor, also when the library is to fill it. Later releases add fields at the end only.
+ * - A struct that a call reads starts from its `*_defaults()` function, or from a constructor.
  * - Elements, colors, tiles and steps count from 0, whatever the base of the indices.
- * - The library never prints, exits or aborts, and keeps no global state. Two libraries under it
- *   do: METIS (see COLORSCHED_METIS), and OpenMP, which exits if it cannot start a thread. */
+ * - A call obeys each option that it is given, or refuses it.
+ * - The library never prints, exits or aborts, and keeps no state between calls. METIS does (see
+ *   COLORSCHED_METIS), and OpenMP exits if it cannot start a thread.
+ * - A fault that a GPU finds where no call can return it, as in a CUDA graph, fails a device
+ *   assertion. That prints the cause, and every later CUDA call of the program fails. */
 #ifndef COLORSCHED_COMMON_H
 #define COLORSCHED_COMMON_H
 
@@ -15,8 +17,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define COLORSCHED_VERSION_MAJOR 1
-#define COLORSCHED_VERSION_MINOR 1
+#define COLORSCHED_VERSION_MAJOR 2
+#define COLORSCHED_VERSION_MINOR 0
 #define COLORSCHED_VERSION_PATCH 0
 
 #ifdef __cplusplus
@@ -42,7 +44,7 @@ typedef enum colorsched_status {
   COLORSCHED_ERROR_UNSUPPORTED = 3, /* this plan, engine or format cannot do what was asked */
   COLORSCHED_ERROR_CONFLICT = 4,    /* a schedule lets two elements write one row at once */
   COLORSCHED_ERROR_MISMATCH = 5,    /* a result differs from its reference */
-  COLORSCHED_ERROR_STALE = 6,       /* a plan was made for other write sets */
+  COLORSCHED_ERROR_STALE = 6,       /* a plan or runner was made for other write sets */
   COLORSCHED_ERROR_DAMAGED = 7,     /* a plan file is cut short or altered */
   COLORSCHED_ERROR_MEMORY = 8,      /* out of host or device memory */
   COLORSCHED_ERROR_DEVICE = 9,      /* no usable GPU, or a CUDA call failed */
@@ -51,7 +53,7 @@ typedef enum colorsched_status {
   COLORSCHED_ERROR_RECOMPILE = 12   /* built against another release's colorsched.cuh or .hpp */
 } colorsched_status;
 
-/* Filled when a call fails, untouched otherwise. It needs no set-up and its layout is final. */
+/* Filled when a call fails, untouched otherwise. It needs no set-up. */
 typedef struct colorsched_error {
   int64_t element;       /* the element at fault, or -1 */
   int64_t other_element; /* the second element of a conflict, or -1 */

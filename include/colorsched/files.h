@@ -21,26 +21,24 @@ typedef enum colorsched_cells {
 } colorsched_cells;
 
 typedef struct colorsched_input_options {
-  size_t struct_size;
   /* "ws", "metis", "gmsh", "inp", "vtk", "vtu", "npy", "mtx", "hgr" or "col". NULL goes by the
    * file's first lines, then by its extension, and takes anything else as "ws". */
   const char *format;
   /* If set, the file holds a line of `grid_dims` coordinates per box, and `format` is not read.
    * The input's sets are these, with the file's elements and indices. */
   const colorsched_sets *boxes;
-  int64_t geometry; /* non-zero keeps a mesh's coordinates and cell shapes */
+  int32_t geometry; /* non-zero keeps a mesh's coordinates and cell shapes */
   /* The columns of a table to read, from 1 and as for cut(1): "1-2", "2-" or "1,3-5". No header
    * then changes what a column means. NULL reads all. */
   const char *columns;
   int64_t skip_lines; /* at the start of the file */
-  int64_t cells;      /* a colorsched_cells */
-  int64_t strict;     /* non-zero refuses the padding -1, nan and NA, like any negative row */
+  colorsched_cells cells;
+  int32_t strict; /* non-zero refuses the padding -1, nan and NA, like any negative row */
 } colorsched_input_options;
 
 static inline colorsched_input_options colorsched_input_options_defaults(void) {
   colorsched_input_options options;
   memset(&options, 0, sizeof options);
-  options.struct_size = sizeof options;
   return options;
 }
 
@@ -55,10 +53,7 @@ COLORSCHED_API void colorsched_input_destroy(colorsched_input *input);
 
 /* The elements in file order, in the fixed form where all have one arity and else in the mixed,
  * with 32-bit indices and offsets. Boxes aside, the rows are those that some element writes,
- * numbered from 0 in ascending order of their names, and no entry is skipped.
- *
- * Their `struct_size` ends before `strict`, so that a program of any release may copy them. To set
- * that field or a later one in your copy, also set its `struct_size` to its sizeof. */
+ * numbered from 0 in ascending order of their names, and no entry is skipped. */
 COLORSCHED_API const colorsched_sets *colorsched_input_sets(const colorsched_input *input);
 
 /* One of the names that the options take, or "boxes". */
@@ -92,7 +87,6 @@ COLORSCHED_API int64_t colorsched_input_row_place(const colorsched_input *input,
 
 /* A mesh's shapes, a cell per element. A high-order cell is reduced to its corners. */
 typedef struct colorsched_geometry {
-  size_t struct_size;
   int64_t dimension;    /* the highest of the cells, 0 to 3 */
   const double *points; /* x, y, z per row, all finite; NULL, like the rest, without geometry */
   /* VTK's numbers: 1 vertex, 3 line, 5 triangle, 7 polygon, 9 quadrilateral, 10 tetrahedron,
@@ -106,7 +100,6 @@ typedef struct colorsched_geometry {
 static inline colorsched_geometry colorsched_geometry_defaults(void) {
   colorsched_geometry geometry;
   memset(&geometry, 0, sizeof geometry);
-  geometry.struct_size = sizeof geometry;
   return geometry;
 }
 

@@ -8,7 +8,6 @@
 /* A view of a pattern in compressed rows. Row r, counting from 0, has the slots
  * offsets[r] - base to offsets[r + 1] - base - 1, and slot s lies in column columns[s] - base. */
 typedef struct colorsched_csr {
-  size_t struct_size;
   int64_t n_rows;
   int64_t n_columns;
   const void *offsets;
@@ -16,37 +15,41 @@ typedef struct colorsched_csr {
   colorsched_type offset_type; /* COLORSCHED_I32 or COLORSCHED_I64 */
   colorsched_type column_type; /* likewise */
   int64_t base;                /* 0 or 1 */
-  int64_t device; /* the colorsched_device on which the arrays lie; the CPU, for a caller's own */
+  colorsched_device device;    /* where the arrays lie; the CPU, for a caller's own */
 } colorsched_csr;
 
 static inline colorsched_csr colorsched_csr_defaults(void) {
   colorsched_csr csr;
   memset(&csr, 0, sizeof csr);
-  csr.struct_size = sizeof csr;
   csr.offset_type = COLORSCHED_I32;
   csr.column_type = COLORSCHED_I32;
   return csr;
 }
 
-/* The slot of an entry, or -1 if the pattern lacks it. The pattern must be as those that are built
- * here: 32-bit, from 0, with ascending columns. A negative row or column gives -1, so a skipped
- * index needs no test; a row past the last is not caught. Device code may call this too. */
+/* The slot of an entry, or -1 if the pattern lacks it. The pattern is 32-bit and from 0. Rows
+ * whose columns ascend are the quickest to search. A negative row or column gives -1, which is no
+ * slot to write to; a row past the last is not caught. Device code may call this too. */
 COLORSCHED_SHARED int32_t colorsched_csr_find(const int32_t *row_start, const int32_t *columns,
                                               int32_t row, int32_t column) {
   int32_t slot;
   int32_t n;
-  if (row < 0)
+  if (row < 0 || column < 0)
     return -1;
   slot = row_start[row];
   n = row_start[row + 1] - slot;
   /* The steps depend on the row's length alone, so a warp's threads stay together. */
   for (; n > 1; n -= n / 2)
     slot += columns[slot + n / 2] <= column ? n / 2 : 0;
-  return n == 1 && columns[slot] == column ? slot : -1;
+  if (n == 1 && columns[slot] == column)
+    return slot;
+  /* The row may be unsorted. */
+  for (slot = row_start[row]; slot < row_start[row + 1]; slot++)
+    if (columns[slot] == column)
+      return slot;
+  return -1;
 }
 
 typedef struct colorsched_matrix_options {
-  size_t struct_size;
   /* Dofs per index: the index i, counting from 0, stands for the rows i * row_block to
    * (i + 1) * row_block - 1. For block storage (BSR) leave both at 1, and give the runner a width
    * of one block's scalars. */
@@ -56,18 +59,17 @@ typedef struct colorsched_matrix_options {
    * than the elements need; of a column listed twice in a row, the first is used. */
   const colorsched_csr *pattern;
   /* Non-zero gives a pattern that is built its whole diagonal, also in rows that every element
-   * skips, so that a Dirichlet row can hold its 1. */
-  int64_t full_diagonal;
+   * skips, so that a Dirichlet row can hold its 1. The caller's own must have it already. */
+  int32_t full_diagonal;
   /* Non-zero builds the pattern and no slots, which take 4 bytes per entry of each element matrix.
    * Look entries up with colorsched_csr_find instead. `pattern` must be NULL. */
-  int64_t pattern_only;
-  int64_t threads; /* that build a pattern; 0 means OpenMP's default. The pattern is the same. */
+  int32_t pattern_only;
+  int32_t threads; /* that build a pattern; 0 means OpenMP's default. The pattern is the same. */
 } colorsched_matrix_options;
 
 static inline colorsched_matrix_options colorsched_matrix_options_defaults(void) {
   colorsched_matrix_options options;
   memset(&options, 0, sizeof options);
-  options.struct_size = sizeof options;
   options.row_block = 1;
   options.column_block = 1;
   return options;

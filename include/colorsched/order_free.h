@@ -1,10 +1,11 @@
 /* Order-free sums: no plan, and bits that depend on the values alone. Their order, the thread count
  * and the device change nothing (a NaN's payload aside). docs/order-free.md has the errors.
  *
- * Of `how`, these calls read device, type, width, op, replace and threads; NULL means the defaults.
- * All arrays lie on that device. On a GPU the work goes to `stream`. No call allocates, or waits
- * unless it says so, and a CUDA graph can capture those that do not. A workspace has
- * COLORSCHED_ALIGNMENT, may hold anything beforehand, and serves one call at a time. */
+ * Of `how`, these calls take device, type, width, op, replace and threads; NULL means the defaults.
+ * They refuse an engine, a capacity and `bounded`. All arrays lie on that device. On a GPU the work
+ * goes to `stream`. No call allocates, and a CUDA graph can capture any that does not say that it
+ * waits. A workspace has COLORSCHED_ALIGNMENT, may hold anything beforehand, and serves one call at
+ * a time. */
 #ifndef COLORSCHED_ORDER_FREE_H
 #define COLORSCHED_ORDER_FREE_H
 
@@ -19,8 +20,8 @@ colorsched_order_free_workspace(const colorsched_sets *sets, const colorsched_ru
  * values. The sets have the fixed form, and their `device` is that of `how`; give mixed ones as
  * elements of one entry. The rows may have at most 2^32 - 2 real scalars in all.
  *
- * A bad index is skipped. The CPU then reports it, and on a GPU colorsched_order_free_status does.
- */
+ * A bad index is treated as the sets' `on_bad_index` says. If the call fails for it, the other
+ * values have been added. */
 COLORSCHED_API colorsched_status colorsched_order_free_scatter(
     const colorsched_sets *sets, const colorsched_runner_options *how, const void *values,
     void *out, void *workspace, size_t bytes, void *stream, colorsched_error *error);
@@ -31,10 +32,11 @@ COLORSCHED_API colorsched_status colorsched_order_free_scatter_strided(
     const colorsched_array *values, const colorsched_array *out, void *workspace, size_t bytes,
     void *stream, colorsched_error *error);
 
-/* Waits for `stream`, and reports the first bad index in the last scatter with these sets and this
- * workspace. The indices are not read again. */
+/* Waits for `stream`, and reports the first bad index that COLORSCHED_ON_BAD_DEFER has held back in
+ * this workspace since the last report. For that, its first COLORSCHED_ALIGNMENT bytes must start
+ * as zeros. The indices are not read again. */
 COLORSCHED_API colorsched_status colorsched_order_free_status(const colorsched_sets *sets,
-                                                              const void *workspace, void *stream,
+                                                              void *workspace, void *stream,
                                                               colorsched_error *error);
 
 /* The workspace of a reduction on a GPU. The CPU needs none, and takes NULL. */
@@ -68,8 +70,8 @@ typedef enum colorsched_stage {
  * aligned as a workspace is. Unless it is replaced, a shared row must hold the same everywhere, and
  * that counts once. A row has at most COLORSCHED_MAX_COUNT values in all.
  *
- * The workspace has COLORSCHED_ALIGNMENT bytes, for the report of a bad index. The first stage
- * makes that report, which on the CPU it also returns. */
+ * The workspace has COLORSCHED_ALIGNMENT bytes, for the report of a bad index, which the first
+ * stage finds. */
 COLORSCHED_API colorsched_status colorsched_order_free_stage(
     colorsched_stage stage, const colorsched_sets *sets, const colorsched_runner_options *how,
     const void *values, void *out, int32_t *scales, int64_t *limbs, void *workspace, void *stream,

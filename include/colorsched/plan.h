@@ -1,11 +1,15 @@
 /* Plans: conflict-free schedules, held on the host.
  *
- * Every element has a color, a tile and a step, and all of a tile has one color. Colors run one
- * after another, the tiles of a color side by side, and a tile's steps one after another. The rule:
+ * Every element has a color, and those of one color share no row. Colors run one after another.
  *
- *   Two elements that share a row differ in color, or lie in one tile and differ in step.
+ * A tiled plan also groups neighboring elements into tiles, which only the calls with `tile` in
+ * their names show. Tile colors run one after another, the tiles of one side by side, and a tile's
+ * steps one after another. The rule:
  *
- * In a flat plan each element is its own tile. */
+ *   Two elements that share a row differ in tile color, or lie in one tile and differ in step.
+ *
+ * Each step of each tile color is then a color, so a tiled plan has many. In a flat plan each
+ * element is its own tile, and the two kinds of color are the same. */
 #ifndef COLORSCHED_PLAN_H
 #define COLORSCHED_PLAN_H
 
@@ -39,15 +43,15 @@ typedef enum colorsched_method {
 #define COLORSCHED_MAX_QUICK_TILE_ENTRIES 4096
 
 typedef struct colorsched_plan_options {
-  size_t struct_size;
-  colorsched_method method; /* boxes are planned as GREEDY does, unless by ORDERED */
-  int32_t effort;           /* 0 to 3: how hard to search for fewer colors */
+  colorsched_method
+      method;      /* boxes have no tiles: they take GREEDY, which GROW then means, or ORDERED */
+  int32_t effort;  /* 0 to 3: how hard to search for fewer colors */
   int32_t balance; /* non-zero evens out the colors' sizes. ORDERED and the quick methods take
                       neither. */
   int32_t threads; /* for planning; 0 means OpenMP's default. The plan is the same. */
   /* The most listed entries in a tile; an empty element counts as one, and a larger element gets a
    * tile to itself. 0 picks from 2,048 to 8,128, by the arity and the size of the job. QUICK
-   * lowers it to COLORSCHED_MAX_QUICK_TILE_ENTRIES. */
+   * lowers it to COLORSCHED_MAX_QUICK_TILE_ENTRIES. Flat plans take none. */
   int64_t tile_entries;
   /* Rows conflict when row / granule is equal, counting from the first row: for bit-fields in one
    * word, or rows in one cache line. */
@@ -57,7 +61,6 @@ typedef struct colorsched_plan_options {
 static inline colorsched_plan_options colorsched_plan_options_defaults(void) {
   colorsched_plan_options options;
   memset(&options, 0, sizeof options);
-  options.struct_size = sizeof options;
   options.granule = 1;
   return options;
 }
@@ -73,10 +76,9 @@ COLORSCHED_API void colorsched_plan_destroy(colorsched_plan *plan);
 
 /* A schedule as non-negative labels, one of each per element. Labels may have gaps. */
 typedef struct colorsched_coloring {
-  size_t struct_size;
   int64_t n_elements;
-  const int32_t *color;
-  const int32_t *tile; /* `tile` and `step` are both NULL in a flat coloring */
+  const int32_t *color; /* the tile color, if there are tiles */
+  const int32_t *tile;  /* `tile` and `step` are both NULL in a flat coloring */
   const int32_t *step;
   int64_t granule;
 } colorsched_coloring;
@@ -84,7 +86,6 @@ typedef struct colorsched_coloring {
 static inline colorsched_coloring colorsched_coloring_defaults(void) {
   colorsched_coloring coloring;
   memset(&coloring, 0, sizeof coloring);
-  coloring.struct_size = sizeof coloring;
   coloring.granule = 1;
   return coloring;
 }
@@ -103,10 +104,15 @@ COLORSCHED_API colorsched_status colorsched_plan_import(const colorsched_sets *s
                                                         colorsched_plan **plan,
                                                         colorsched_error *error);
 
-/* Lends the plan's labels, which have no gaps. */
+/* Lends each element's color, as a flat coloring with no gaps. */
 COLORSCHED_API colorsched_status colorsched_plan_coloring(const colorsched_plan *plan,
                                                           colorsched_coloring *coloring,
                                                           colorsched_error *error);
+
+/* The same with the tiles and steps, if the plan has any. */
+COLORSCHED_API colorsched_status colorsched_plan_tile_coloring(const colorsched_plan *plan,
+                                                               colorsched_coloring *coloring,
+                                                               colorsched_error *error);
 
 /* Tests that the plan was made for `sets` (else COLORSCHED_ERROR_STALE) and obeys the rule. */
 COLORSCHED_API colorsched_status colorsched_plan_check(const colorsched_plan *plan,
@@ -114,16 +120,16 @@ COLORSCHED_API colorsched_status colorsched_plan_check(const colorsched_plan *pl
                                                        colorsched_error *error);
 
 typedef struct colorsched_plan_info {
-  size_t struct_size;
   colorsched_method method;
   int32_t tiled;
   int64_t elements;
   int64_t rows;
   int64_t listed_entries;
   int64_t colors;
-  int64_t lower_bound;   /* the most tiles on one row: these tiles need that many colors */
   int64_t largest_color; /* in elements */
   int64_t smallest_color;
+  int64_t tile_colors;
+  int64_t lower_bound; /* the most tiles on one row: these tiles need that many tile colors */
   int64_t tiles;
   int64_t max_steps;    /* in one tile */
   int64_t tile_entries; /* the cap in force; 0 if flat */
@@ -134,7 +140,6 @@ typedef struct colorsched_plan_info {
 static inline colorsched_plan_info colorsched_plan_info_defaults(void) {
   colorsched_plan_info info;
   memset(&info, 0, sizeof info);
-  info.struct_size = sizeof info;
   return info;
 }
 
@@ -142,7 +147,13 @@ COLORSCHED_API colorsched_status colorsched_plan_describe(const colorsched_plan 
                                                           colorsched_plan_info *info,
                                                           colorsched_error *error);
 
-/* A schedule as nested ranges, for the caller's own loop:
+/* A schedule, for the caller's own loop:
+ *
+ *   for (c = 0; c < n_colors; c++)                               one after another
+ *     for (i = color_start[c]; i < color_start[c + 1]; i++)      side by side
+ *       update(elements[i]);
+ *
+ * A tile schedule needs this loop, which is right for any other too:
  *
  *   for (c = 0; c < n_colors; c++)                               one after another
  *     for (t = color_start[c]; t < color_start[c + 1]; t++)      side by side
@@ -150,9 +161,8 @@ COLORSCHED_API colorsched_status colorsched_plan_describe(const colorsched_plan 
  *         for (i = step_start[s]; i < step_start[s + 1]; i++)    side by side
  *           update(elements[i]);
  *
- * In a flat plan t, s and i coincide, so color_start indexes `elements` directly. */
+ * Both schedules of a plan give each row its updates in the same order. */
 typedef struct colorsched_schedule {
-  size_t struct_size;
   int64_t n_colors;
   int64_t n_tiles;
   int64_t n_steps;
@@ -166,7 +176,6 @@ typedef struct colorsched_schedule {
 static inline colorsched_schedule colorsched_schedule_defaults(void) {
   colorsched_schedule schedule;
   memset(&schedule, 0, sizeof schedule);
-  schedule.struct_size = sizeof schedule;
   return schedule;
 }
 
@@ -175,7 +184,12 @@ COLORSCHED_API colorsched_status colorsched_plan_schedule(const colorsched_plan 
                                                           colorsched_schedule *schedule,
                                                           colorsched_error *error);
 
-/* Lends the elements of one color, which share no row. Refuses a tiled plan, where they do. */
+/* Lends the tile schedule, whose `color_start` counts tiles. */
+COLORSCHED_API colorsched_status colorsched_plan_tile_schedule(const colorsched_plan *plan,
+                                                               colorsched_schedule *schedule,
+                                                               colorsched_error *error);
+
+/* Lends the elements of one color. */
 COLORSCHED_API colorsched_status colorsched_plan_color_elements(const colorsched_plan *plan,
                                                                 int64_t color,
                                                                 const int32_t **elements,

@@ -13,14 +13,15 @@
  * run neither allocates nor synchronizes, and a CUDA graph can capture it. */
 typedef struct colorsched_runner colorsched_runner;
 
-/* How values are combined. Each value names a family of engines, of which the runner takes the one
- * that suits the sets. Exclusive updates always go color by color. */
+/* How calls run. Each value names a family of engines, of which the runner takes the one
+ * that suits the sets. A call that the family cannot run is refused: exclusive updates take AUTO,
+ * COLORS or TILES, and `assemble` takes AUTO or STRANDS. */
 typedef enum colorsched_engine {
   COLORSCHED_ENGINE_AUTO = 0,   /* from the plan, type and width; never from a timing */
   COLORSCHED_ENGINE_COLORS = 1, /* one pass per color; any plan */
   COLORSCHED_ENGINE_TILES = 2,  /* tiles combine on chip, then their seams meet; tiled plans */
   COLORSCHED_ENGINE_GATHER = 3, /* each row collects its values; not for ordered plans of lists */
-  COLORSCHED_ENGINE_ATOMIC = 4, /* the baseline, for verification */
+  COLORSCHED_ENGINE_ATOMIC = 4, /* the baseline for sums, minima and maxima */
   COLORSCHED_ENGINE_STRANDS = 5 /* a warp or CPU thread takes elements in order; no scatter */
 } colorsched_engine;
 
@@ -61,17 +62,19 @@ typedef void *colorsched_allocate_fn(void *context, size_t bytes);
 typedef void colorsched_release_fn(void *context, void *memory, size_t bytes);
 
 typedef struct colorsched_runner_options {
-  size_t struct_size;
   colorsched_device device;
   colorsched_type type;
   int64_t width; /* scalars per row, and per listed entry */
   colorsched_engine engine;
+  /* Element code that writes in place, in `for_each`, `update` and `assemble`, refuses both. */
   colorsched_op op;
-  int32_t replace; /* non-zero ignores what the touched rows held; other rows are never written */
+  /* Non-zero ignores what the touched rows held. Other rows are never written, except by a runner
+   * with a capacity: it sets them to 0, since earlier sets may have touched them. */
+  int32_t replace;
   int32_t threads; /* on the CPU; 0 means OpenMP's default */
-  uint64_t uses;
+  uint32_t uses;
   /* Non-zero allocates no scratch: colorsched_runner_set_scratch must come before the first run. */
-  int64_t caller_scratch;
+  int32_t caller_scratch;
   /* For tables and scratch, in place of malloc or cudaMalloc. They are called only to create and to
    * destroy, and must work until the last runner that shares these tables is gone. `release` may be
    * NULL, as for an arena. */
@@ -85,15 +88,15 @@ typedef struct colorsched_runner_options {
   int64_t max_arity;
   int64_t max_rows;
   /* Non-zero if each accumulate and apply of the C++ headers comes with a bound, for f64 sums. All
-   * engines then give the same bits, so none need keep an order. See bounded.h. */
-  int64_t bounded;
+   * engines then give the same bits, so none need keep an order. Other calls are refused. See
+   * bounded.h. */
+  int32_t bounded;
 } colorsched_runner_options;
 
 /* The CPU, f64, width 1, the automatic engine, adding to `out`, for COLORSCHED_USE_ALL. */
 static inline colorsched_runner_options colorsched_runner_defaults(void) {
   colorsched_runner_options options;
   memset(&options, 0, sizeof options);
-  options.struct_size = sizeof options;
   options.width = 1;
   options.uses = COLORSCHED_USE_ALL;
   return options;
@@ -123,18 +126,22 @@ COLORSCHED_API colorsched_status colorsched_runner_create_from_sets(
  * `stream`, after the runs there, and allocates nothing. The sets' arrays must last until that work
  * is done; `sets->stream` is not read.
  *
- * If the runner needs no colors, as for sums, it does not wait for a GPU, and a CUDA graph can
- * capture it together with the runs that follow. A replay reads the arrays anew, with the captured
- * counts. A run outside the graph goes by the counts of the last call.
+ * A bad index or bad offsets are treated as the sets' `on_bad_index` says; offsets are never
+ * skipped. If the call fails for those, so does every run until a replan succeeds. Sets whose
+ * counts are past the capacity are COLORSCHED_ERROR_LIMIT, and change nothing.
  *
- * A bad index is skipped, and after bad offsets all elements are empty. The call reports that if it
- * has waited, and otherwise colorsched_runner_replan_status does. Sets whose counts are past the
- * capacity are COLORSCHED_ERROR_LIMIT, and change nothing. */
+ * A runner that needs colors always waits for a GPU. For any other, as for sums, a CUDA graph can
+ * capture the call, and a replay then reads the arrays anew, with the captured counts. A captured
+ * run lasts through replans that keep the counts and the form of the sets, unless it runs on
+ * colors. After any other replan it asserts. A run outside the graph fails if a replay has changed
+ * them. */
 COLORSCHED_API colorsched_status colorsched_runner_replan(colorsched_runner *runner,
                                                           const colorsched_sets *sets, void *stream,
                                                           colorsched_error *error);
 
-/* Waits for `stream`, and reports the first fault that a replan has found since the last report. */
+/* Waits for `stream`, and reports the first fault that COLORSCHED_ON_BAD_DEFER has held back since
+ * the last report. Meanwhile a bad index was skipped, and after bad offsets all elements were
+ * empty. */
 COLORSCHED_API colorsched_status colorsched_runner_replan_status(colorsched_runner *runner,
                                                                  void *stream,
                                                                  colorsched_error *error);
@@ -162,7 +169,6 @@ COLORSCHED_API colorsched_status colorsched_runner_set_scratch(colorsched_runner
                                                                colorsched_error *error);
 
 typedef struct colorsched_runner_info {
-  size_t struct_size;
   colorsched_engine scatter_engine;    /* the family; AUTO if the runner does not serve that call */
   colorsched_engine accumulate_engine; /* likewise; that of apply if it serves only that */
   int32_t repeats;                     /* non-zero if every run gives the same bits */
@@ -178,12 +184,12 @@ typedef struct colorsched_runner_info {
   /* Under `auto` on a GPU: the engine that runs accumulate and apply instead if their code takes
    * many registers. It is of COLORSCHED_ENGINE_STRANDS. NULL if there is none. */
   const char *heavy_engine_name;
+  const char *last_engine_name; /* of the last run, whatever its call; NULL before the first */
 } colorsched_runner_info;
 
 static inline colorsched_runner_info colorsched_runner_info_defaults(void) {
   colorsched_runner_info info;
   memset(&info, 0, sizeof info);
-  info.struct_size = sizeof info;
   return info;
 }
 
@@ -192,7 +198,7 @@ COLORSCHED_API colorsched_status colorsched_runner_describe(const colorsched_run
                                                             colorsched_error *error);
 
 /* Combines `values` (`width` scalars per listed entry, element by element) into `out` (`width`
- * scalars per row). Both lie on the runner's device and do not overlap. `stream` is a
+ * scalars per row). Both lie on the runner's device and must not overlap. `stream` is a
  * cudaStream_t, or NULL for the legacy default stream (name cudaStreamPerThread to get that one);
  * the CPU ignores it and returns when done. */
 COLORSCHED_API colorsched_status colorsched_scatter(colorsched_runner *runner, const void *values,
@@ -214,7 +220,6 @@ COLORSCHED_API colorsched_status colorsched_scatter(colorsched_runner *runner, c
  *
  * The components of a complex row or value must lie side by side. */
 typedef struct colorsched_array {
-  size_t struct_size;
   void *data;
   int64_t stride;
   int64_t component_stride;
@@ -227,7 +232,6 @@ static inline colorsched_array colorsched_array_strided(const void *data, int64_
                                                         int64_t component_stride) {
   colorsched_array array;
   memset(&array, 0, sizeof array);
-  array.struct_size = sizeof array;
   memcpy(&array.data, &data, sizeof data);
   array.stride = stride;
   array.component_stride = component_stride;
@@ -249,9 +253,10 @@ COLORSCHED_API colorsched_status colorsched_scatter_strided(colorsched_runner *r
                                                             const colorsched_array *out,
                                                             void *stream, colorsched_error *error);
 
-/* Callbacks run on several threads at once, each in the default floating-point environment. They
- * return 0 to go on; anything else ends the run with COLORSCHED_ERROR_CALLBACK, partly done. They
- * must not leave by a C++ exception or by longjmp: catch inside, and return 1. */
+/* Callbacks run on several threads at once. Each rounds to the nearest and keeps subnormals, but
+ * has the caller's floating-point traps, and the exceptions that it raises reach the caller's
+ * flags. They return 0 to go on; anything else ends the run with COLORSCHED_ERROR_CALLBACK, partly
+ * done. They must not leave by a C++ exception or by longjmp: catch inside, and return 1. */
 
 /* Writes the contributions of `n` elements to `values`, packed one element after another, `width`
  * scalars per listed entry. `values` arrives filled with the operation's identity. */
@@ -276,15 +281,23 @@ COLORSCHED_API colorsched_status colorsched_for_each(colorsched_runner *runner,
 /* On the CPU: `add` gets elements that may share rows with each other, but not with any other batch
  * now running. It takes them one after another, and adds to any memory that hangs on their rows.
  * Batches keep the input order where that is local, so this runs as fast as a plain loop. The order
- * on each row is fixed, but is not the plan's. Needs COLORSCHED_USE_ASSEMBLE. */
+ * on each row is fixed, but is not the plan's, so an ordered plan is refused. Needs
+ * COLORSCHED_USE_ASSEMBLE. */
 COLORSCHED_API colorsched_status colorsched_assemble(colorsched_runner *runner,
                                                      colorsched_batch_fn *add, void *context,
                                                      colorsched_error *error);
 
 /* Lends the schedule for the caller's own kernels. `color_start` is in host memory, for the launch
- * loop; the other arrays are on the runner's device. Needs COLORSCHED_USE_EXCLUSIVE. */
+ * loop; the other arrays are on the runner's device. Needs COLORSCHED_USE_EXCLUSIVE. A replan would
+ * outdate this copy, so the runner then refuses any. */
 COLORSCHED_API colorsched_status colorsched_runner_schedule(const colorsched_runner *runner,
                                                             colorsched_schedule *schedule,
                                                             colorsched_error *error);
+
+/* Likewise lends the runner's own schedule and tile schedule, which each replan brings up to date.
+ * Either may be NULL. */
+COLORSCHED_API colorsched_status colorsched_runner_live_schedules(
+    const colorsched_runner *runner, const colorsched_schedule **schedule,
+    const colorsched_schedule **tile_schedule, colorsched_error *error);
 
 #endif

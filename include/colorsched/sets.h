@@ -4,6 +4,19 @@
 
 #include "device.h"
 
+/* What a call does with a bad index: one that is neither a row nor padding. */
+typedef enum colorsched_on_bad_index {
+  /* It fails. On a GPU it so waits for its stream; while that is captured, it asserts. */
+  COLORSCHED_ON_BAD_FAIL = 0,
+  /* The same, but a call that need not wait for a GPU never does, and asserts. */
+  COLORSCHED_ON_BAD_ASSERT = 1,
+  /* A replan, or a call with no plan, skips it and does not wait. The caller must ask for the
+   * report, as each of those says. Any other call fails. */
+  COLORSCHED_ON_BAD_DEFER = 2,
+  /* It is padding too, and is never reported. */
+  COLORSCHED_ON_BAD_SKIP = 3
+} colorsched_on_bad_index;
+
 /* A view of the caller's arrays; nothing is copied or owned. It takes one of three forms.
  *
  * Fixed:  corner c of element e is indices[e * element_stride + c * corner_stride].
@@ -14,42 +27,42 @@
  *         is row x + grid[0] * (y + grid[1] * z), and a box lists its cells in that order too.
  *         Cells off the grid wrap around on a periodic axis and are skipped on the others.
  *
- * An index below `base` is skipped. A row may repeat in an element, and an element may be empty.
- * Skipped and repeated entries still count as listed: each has its place among the values.
+ * The index `base` - 1 is padding, and is skipped: -1, or 0 if rows count from 1. A row may repeat
+ * in an element, and an element may be empty. Skipped and repeated entries still count as listed:
+ * each has its place among the values.
  *
- * Some codes, such as MFEM, write a dof of flipped sign as -1 - dof. Skipping it would lose its
- * value: list the dof itself, negate the value, and set `strict` to catch any that were missed. */
+ * Some codes, such as MFEM, write a dof of flipped sign as -1 - dof. List the dof itself and negate
+ * the value. Set `strict` too, or a flipped dof 0 that was missed passes for padding. */
 typedef struct colorsched_sets {
-  size_t struct_size;
   int64_t n_elements;
   int64_t n_rows;
   const void *indices;
   const void *offsets;         /* NULL unless mixed */
-  int64_t arity;               /* not read if mixed */
-  int64_t element_stride;      /* in indices; 0 means `arity` */
+  int64_t arity;               /* the offsets take its place if mixed */
+  int64_t element_stride;      /* in indices; 0 means `arity`. Mixed sets take no strides. */
   int64_t corner_stride;       /* in indices; 0 means 1 */
   colorsched_type index_type;  /* COLORSCHED_I32 or COLORSCHED_I64 */
   colorsched_type offset_type; /* likewise */
   int32_t base;                /* 0 or 1: the index of the first row, or first grid coordinate */
   int32_t point_dims;          /* 1 to 3, if `points` is set */
-  const double *points;        /* optional, a point per element: faster but looser tiles */
+  const double *points;        /* optional, a point per element, for the methods GROW and QUICK */
   int32_t grid_dims;           /* 1 to 3 for boxes, else 0 */
   int32_t periodic[3];         /* boxes longer than such an axis run as fixed lists do */
   int64_t grid[3];             /* `n_rows` must be the product of the first `grid_dims` */
   int64_t extent[3];
   int64_t anchor[3]; /* a box's cell that its coordinates name: 0 for the first, K for a center */
-  int64_t strict;    /* non-zero refuses an index below `base`; not read for boxes */
-  /* The colorsched_device on which `indices`, `offsets` and `points` lie. A resident runner, the
+  int32_t strict;    /* non-zero makes padding a bad index, as it does a box that is clipped */
+  colorsched_on_bad_index on_bad_index;
+  /* Where `indices`, `offsets` and `points` lie. A resident runner, the
    * quick methods, a matrix and the calls with no plan work on them there. The verifier needs them
    * on the host, and other calls copy them. */
-  int64_t device;
-  void *stream; /* on a GPU: the cudaStream_t to read them in, for a call that names none */
+  colorsched_device device;
+  void *stream; /* on a GPU: the cudaStream_t to read them in, for calls that take no stream */
 } colorsched_sets;
 
 static inline colorsched_sets colorsched_sets_defaults(void) {
   colorsched_sets sets;
   memset(&sets, 0, sizeof sets);
-  sets.struct_size = sizeof sets;
   sets.index_type = COLORSCHED_I32;
   sets.offset_type = COLORSCHED_I32;
   return sets;
@@ -106,7 +119,6 @@ static inline colorsched_sets colorsched_sets_patches_i32(int64_t n_patches, int
 }
 
 typedef struct colorsched_sets_info {
-  size_t struct_size;
   int64_t elements;
   int64_t listed_entries; /* skipped and repeated ones too: a scatter takes this many values */
   int64_t entries;        /* the sum over elements of their distinct rows */
@@ -119,7 +131,6 @@ typedef struct colorsched_sets_info {
 static inline colorsched_sets_info colorsched_sets_info_defaults(void) {
   colorsched_sets_info info;
   memset(&info, 0, sizeof info);
-  info.struct_size = sizeof info;
   return info;
 }
 

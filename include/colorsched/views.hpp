@@ -3,6 +3,7 @@
 #define COLORSCHED_VIEWS_HPP
 
 #include "detail/assembly.hpp"
+#include "detail/bounded.hpp"
 #include "detail/contributions.hpp"
 
 #ifdef __CUDACC__
@@ -13,8 +14,8 @@ namespace colorsched {
 
 // Takes one element's contributions. T, Width and Op must be the runner's, and no element may list
 // more than Arity rows; Width is at most 128. A corner never added to holds the identity, and a
-// second call accumulates. What goes to a skipped corner, or to one that the element lacks, is
-// dropped.
+// second call accumulates. What goes to a skipped corner, or to one that a shorter element lacks,
+// is dropped. A corner past Arity or a component past Width fails the call, and on a GPU asserts.
 template <class T, int Arity, int Width = 1, colorsched_op Op = COLORSCHED_ADD> class adder {
 public:
   using scalar = T;
@@ -26,9 +27,13 @@ public:
   adder(const adder &) = delete; // a copy would swallow the contributions
 
   COLORSCHED_DETAIL_BOTH void operator()(int corner, int component, T value) {
+    if (!detail::is_within<Arity, Width>(corner, component)) {
+      slip_ = {corner, component};
+      return;
+    }
     if constexpr (std::is_same_v<T, double> && Op == COLORSCHED_ADD)
-      if (state_)
-        value = colorsched_bounded_value(state_, value);
+      if (state_.bound)
+        value = state_.stretched(value);
     cells_.add(corner, component, value);
   }
 
@@ -41,11 +46,13 @@ private:
   friend detail::access;
   static constexpr detail::view_kind kind_ = detail::view_kind::adder;
   detail::contributions<detail::operation_on<T, Op>, Arity, Width> cells_;
-  const colorsched_bound *state_ = nullptr;
+  detail::bounding state_;
+  detail::held_slip slip_;
 };
 
 // One element's rows, to read and rewrite. Corners that name one row are the same memory. Skipped
-// corners, and those that the element lacks, share a spare row that starts as zero.
+// corners, and those that the element lacks, share a spare row that starts as zero. A corner
+// past Arity or a component past Width fails the call, as in an adder.
 template <class T, int Arity, int Width = 1> class rows {
 public:
   using scalar = T;
@@ -53,21 +60,31 @@ public:
   static constexpr int width = Width;
 
   COLORSCHED_DETAIL_BOTH T &operator()(int corner, int component) const {
-    return *cells_[corner][component];
+    return checks(corner, component) ? *cells_[corner][component] : *cells_[0][0];
   }
 
   COLORSCHED_DETAIL_BOTH T &operator()(int corner) const {
     static_assert(Width == 1, "name the component too");
-    return *cells_[corner][0];
+    return (*this)(corner, 0);
   }
 
-  COLORSCHED_DETAIL_BOTH bool skipped(int corner) const { return skipped_[corner]; }
+  COLORSCHED_DETAIL_BOTH bool skipped(int corner) const {
+    return !checks(corner, 0) || skipped_[corner];
+  }
 
 private:
+  COLORSCHED_DETAIL_BOTH bool checks(int corner, int component) const {
+    bool is_good = detail::is_within<Arity, Width>(corner, component);
+    if (!is_good)
+      slip_.note(corner, component);
+    return is_good;
+  }
+
   friend detail::access;
   static constexpr detail::view_kind kind_ = detail::view_kind::rows;
   T *cells_[Arity][Width];
   bool skipped_[Arity];
+  detail::slip_target slip_;
 };
 
 // The threads that share an element in for_each or assemble: 1, a warp, or a block that is whole

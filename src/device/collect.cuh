@@ -35,7 +35,7 @@ static __global__ void place_entries(const __grid_constant__ collect_job job,
                                      const uint32_t *ranks) {
   uint32_t entry = blockIdx.x * block_threads + threadIdx.x;
   if (entry == 0)
-    note_bad_index(job);
+    report_bad_index(job);
   if (entry >= job.n_entries)
     return;
   int32_t row = row_of_index(&job.sets, index_of_entry(&job.sets, entry));

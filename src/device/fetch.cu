@@ -1,9 +1,11 @@
 // colorsched_fetch_rows on a GPU. A thread copies words, so a warp is full whatever a row's size.
+#include "bad_index.cuh"
 #include "colorsched/detail/launch.cuh"
 #include "order_free/jobs.h"
 #include "support/error.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace colorsched::detail {
 namespace {
@@ -23,8 +25,14 @@ template <class Word> __device__ void write_once(Word *address, Word word) {
 
 __device__ int32_t checked_row(const fetch_job &job, uint32_t entry) {
   int32_t row = row_of_index(&job.sets, index_of_entry(&job.sets, entry));
-  if (row == BAD_ROW && job.indices_are_good)
+  if (row != BAD_ROW)
+    return row;
+  if (job.indices_are_good)
     *job.indices_are_good = 0;
+  if (job.bad_entry)
+    atomicMax(job.bad_entry, key_of_entry(entry));
+  if (job.sets.on_bad_index == COLORSCHED_ON_BAD_ASSERT)
+    assert_on_entry(job.sets, entry);
   return row;
 }
 
@@ -79,12 +87,7 @@ void (*const fetchers[])(fetch_job, uint64_t) = {fetch_words<uint8_t>, fetch_wor
                                                  fetch_words<uint32_t>, fetch_words<uint2>,
                                                  fetch_words<uint4>};
 
-} // namespace
-} // namespace colorsched::detail
-
-colorsched_status cuda_fetch(const fetch_job *job, void *stream, colorsched_error *error) {
-  using namespace colorsched::detail;
-  auto queue = static_cast<cudaStream_t>(stream);
+colorsched_status launch_fetch(const fetch_job *job, cudaStream_t queue, colorsched_error *error) {
   if (job->indices_are_good)
     TRY(check_cuda(cudaMemsetAsync(job->indices_are_good, 1, sizeof(int32_t), queue),
                    "to set `indices_are_good`", error));
@@ -102,4 +105,46 @@ colorsched_status cuda_fetch(const fetch_job *job, void *stream, colorsched_erro
     launch.start_next_afresh();
   }
   return launch.status();
+}
+
+// The call has no workspace. So one that waits borrows a word of these, for as long as it does.
+constexpr unsigned n_report_words = COLORSCHED_MAX_THREADS;
+__device__ uint32_t bad_entries[n_report_words];
+std::atomic<bool> is_borrowed[n_report_words];
+
+colorsched_status fetch_and_wait(fetch_job job, unsigned word, cudaStream_t queue,
+                                 colorsched_error *error) {
+  void *words = nullptr;
+  TRY(check_cuda(cudaGetSymbolAddress(&words, bad_entries), "to find its own memory", error));
+  job.bad_entry = static_cast<uint32_t *>(words) + word;
+  uint32_t key = 0;
+  TRY(check_cuda(cudaMemsetAsync(job.bad_entry, 0, sizeof key, queue), "to clear a report", error));
+  TRY(launch_fetch(&job, queue, error));
+  TRY(cuda_backend.copy(&key, job.bad_entry, sizeof key, queue, error));
+  if (!key)
+    return COLORSCHED_OK;
+  int64_t index = 0;
+  size_t bytes = colorsched_type_size(job.sets.index_type);
+  TRY(cuda_backend.copy(&index,
+                        static_cast<const char *>(job.sets.indices) +
+                            place_of_entry(&job.sets, entry_of_key(key)) * bytes,
+                        bytes, queue, error));
+  return fail_entry(&job.sets, entry_of_key(key),
+                    bytes == sizeof index ? index : static_cast<int32_t>(index), error);
+}
+
+} // namespace
+} // namespace colorsched::detail
+
+colorsched_status cuda_fetch(const fetch_job *job, void *stream, colorsched_error *error) {
+  using namespace colorsched::detail;
+  auto queue = static_cast<cudaStream_t>(stream);
+  if (job->sets.on_bad_index != COLORSCHED_ON_BAD_FAIL)
+    return launch_fetch(job, queue, error);
+  unsigned word = 0;
+  while (is_borrowed[word].exchange(true))
+    word = (word + 1) % n_report_words;
+  colorsched_status status = fetch_and_wait(*job, word, queue, error);
+  is_borrowed[word] = false;
+  return status;
 }

@@ -84,7 +84,7 @@ arrays lay_out(const scatter_job &job, queue &summer) {
   return made;
 }
 
-__global__ void finish_report(const __grid_constant__ scatter_job job) { note_bad_index(job); }
+__global__ void finish_report(const __grid_constant__ scatter_job job) { report_bad_index(job); }
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): template arguments
 #define COMBINER(OP, op, identity, on_reals, on_integers, TYPE) combine_values<operation<TYPE, OP>>,
@@ -186,14 +186,14 @@ colorsched_status workspace_bytes(const scatter_job *job, size_t *bytes, colorsc
 colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error *error) {
   queue to{&cuda_backend, stream, 0, nullptr, 0, COLORSCHED_OK, error};
   arrays in = lay_out(*job, to);
-  if (!job->is_staged) {
-    enqueue_clear(&to, job->report, sizeof *job->report + in.zeroed_bytes);
-    if (!job->n_entries)
-      return to.status;
-  } else if (job->stage == COLORSCHED_STAGE_SCALES) {
-    enqueue_clear(&to, job->report, sizeof *job->report);
+  size_t kept = kept_report_bytes(job);
+  if (runs_stage(job, COLORSCHED_STAGE_SCALES))
+    enqueue_clear(&to, reinterpret_cast<char *>(job->report) + kept,
+                  sizeof *job->report - kept + in.zeroed_bytes);
+  if (!job->is_staged && !job->n_entries)
+    return to.status;
+  if (job->is_staged && job->stage == COLORSCHED_STAGE_SCALES)
     enqueue_clear(&to, job->scales, job->n_cells * sizeof *job->scales);
-  }
   if (in.job.degrees)
     run(to, count_degrees, blocks_for(job->n_entries, block_threads), in.job, in.ranks);
   if (is_wide(*job))

@@ -12,7 +12,7 @@ constexpr int in_flight = 4;
 constexpr int block_rows = in_flight * block_threads;
 constexpr int64_t most_blocks = 1 << 20;
 
-// Most sums are whole ticks already, and are only read.
+// A scalar that is right already is only read.
 __global__ void __launch_bounds__(block_threads)
     round_rows(const __grid_constant__ rounding_job job) {
   for (int64_t first = blockIdx.x * block_rows + threadIdx.x; first < job.n_rows;

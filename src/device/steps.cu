@@ -10,6 +10,20 @@
 #define THRUST_CUB_WRAPPED_NAMESPACE colorsched_own // apart from the caller's copy
 #include <ostream>
 
+// CUB reads and clears the thread's last error after each launch, and so would take one that the
+// caller has left pending for its own. These let it see only a newer one.
+[[maybe_unused]] static thread_local cudaError_t callers_error = cudaSuccess;
+
+#ifndef __CUDA_ARCH__
+static cudaError_t own_error() {
+  cudaError_t last = cudaPeekAtLastError();
+  return last == callers_error ? cudaSuccess : last;
+}
+
+#define cudaGetLastError own_error
+#define cudaPeekAtLastError own_error
+#endif
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow" // in the CUB of CUDA 12
 // Exceptions need the C++ runtime too, and are off. The CUB of CUDA 12 includes these two headers,
@@ -27,6 +41,8 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 #pragma GCC diagnostic pop
+#undef cudaGetLastError
+#undef cudaPeekAtLastError
 
 #include <algorithm>
 #include <pthread.h>
@@ -51,7 +67,9 @@ cudaStream_t stream_of(const queue *to) { return static_cast<cudaStream_t>(to->s
 void launch(queue *to, const void *kernel, const void *task, unsigned blocks, int threads,
             size_t shared_bytes) {
   void *arguments[] = {const_cast<void *>(task)};
-  check(to, cudaLaunchKernel(kernel, blocks, threads, arguments, shared_bytes, stream_of(to)));
+  if (check(to, colorsched::detail::keep_shared_memory(kernel, threads,
+                                                       static_cast<int64_t>(shared_bytes))))
+    check(to, cudaLaunchKernel(kernel, blocks, threads, arguments, shared_bytes, stream_of(to)));
 }
 
 void launch_ALONE(queue *to, const void *kernel, const void *task, int64_t count) {
@@ -63,7 +81,8 @@ void launch_TOGETHER(queue *to, const void *kernel, const void *task, int64_t co
   int device = 0;
   int multiprocessors = 0;
   int each = 0;
-  if (!check(to, cudaGetDevice(&device)) ||
+  if (!check(to, colorsched::detail::keep_shared_memory(kernel, step_threads, 0)) ||
+      !check(to, cudaGetDevice(&device)) ||
       !check(to,
              cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device)) ||
       !check(to, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, step_threads, 0)))
@@ -110,6 +129,7 @@ void clear(queue *to, void *memory, size_t bytes) {
 size_t sort_in(queue *to, void *spare, keyed_items from, keyed_items sorted, int64_t count,
                int bits) {
   size_t bytes = to->spare_bytes;
+  callers_error = cudaPeekAtLastError();
   check(to, cub::DeviceRadixSort::SortPairs(spare, bytes, from.keys, sorted.keys, from.items,
                                             sorted.items, static_cast<uint32_t>(count), 0, bits,
                                             stream_of(to)));
@@ -118,6 +138,7 @@ size_t sort_in(queue *to, void *spare, keyed_items from, keyed_items sorted, int
 
 size_t sum_in(queue *to, void *spare, const uint32_t *terms, uint32_t *sums, int64_t count) {
   size_t bytes = to->spare_bytes;
+  callers_error = cudaPeekAtLastError();
   check(to, cub::DeviceScan::ExclusiveSum(spare, bytes, terms, sums, static_cast<uint32_t>(count),
                                           stream_of(to)));
   return bytes;

@@ -2,6 +2,7 @@
 #ifndef COLORSCHED_DEVICE_TICKS_CUH
 #define COLORSCHED_DEVICE_TICKS_CUH
 
+#include "bad_index.cuh"
 #include "colorsched/detail/launch.cuh"
 #include "order_free/jobs.h"
 #include "order_free/ticks.h"
@@ -79,7 +80,7 @@ __device__ inline int64_t ticks_of(float value, uint32_t scale) { return f32_tic
 __device__ inline int32_t checked_row(const scatter_job &job, uint32_t entry, int64_t index) {
   int32_t row = row_of_index(&job.sets, index);
   if (row == BAD_ROW)
-    atomicMax(&job.report->not_first_bad_entry, ~entry);
+    atomicMax(&job.report->bad_entry, key_of_entry(entry));
   return row;
 }
 
@@ -172,9 +173,12 @@ static __global__ void count_degrees(const __grid_constant__ scatter_job job, ui
     ranks[entry] = first + below;
 }
 
-__device__ inline void note_bad_index(const scatter_job &job) {
-  if (uint32_t bad = job.report->not_first_bad_entry)
-    job.report->bad_index = index_of_entry(&job.sets, ~bad);
+// For one thread of a later kernel.
+__device__ inline void report_bad_index(const scatter_job &job) {
+  note_bad_index(&job);
+  if (uint32_t key = job.report->bad_entry;
+      key && job.sets.on_bad_index == COLORSCHED_ON_BAD_ASSERT)
+    assert_on_entry(job.sets, entry_of_key(key));
 }
 
 enum class cell_step { begin, carry, finish };
@@ -183,7 +187,7 @@ template <class T>
 __global__ void __launch_bounds__(block_threads)
     visit_cells(const __grid_constant__ tick_job job, cell_step step) {
   if (step == cell_step::begin && !job.is_staged && blockIdx.x == 0 && threadIdx.x == 0)
-    note_bad_index(job);
+    report_bad_index(job);
   for (uint64_t cell = blockIdx.x * block_threads + threadIdx.x; cell < job.n_cells;
        cell += gridDim.x * block_threads) {
     uint32_t row = static_cast<uint32_t>(cell) / job.width;

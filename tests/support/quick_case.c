@@ -41,7 +41,7 @@ colorsched_sets place_sets(const colorsched_sets *sets, colorsched_device device
 }
 
 void free_placed_sets(colorsched_sets *placed) {
-  colorsched_device device = (colorsched_device)placed->device;
+  colorsched_device device = placed->device;
   colorsched_device_free(device, (void *)placed->indices);
   colorsched_device_free(device, (void *)placed->offsets);
   colorsched_device_free(device, (void *)placed->points);

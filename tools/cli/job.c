@@ -72,7 +72,7 @@ static colorsched_status load_plan(job *j, const char *path) {
   if (status || j->request.planning.granule == 1)
     return status;
   colorsched_coloring coloring = colorsched_coloring_defaults();
-  CHECK(colorsched_plan_coloring(j->plan, &coloring, &j->error));
+  CHECK(colorsched_plan_tile_coloring(j->plan, &coloring, &j->error));
   coloring.granule = j->request.planning.granule;
   return job_blame(j, path, colorsched_coloring_check(&j->sets, &coloring, &j->error));
 }
@@ -106,7 +106,6 @@ static colorsched_status upload(job *j, const void **numbers, int64_t count, voi
 static colorsched_status move_to_gpu(job *j, colorsched_sets *sets) {
   const int32_t *offsets = sets->offsets;
   int64_t n_entries = offsets ? offsets[sets->n_elements] : sets->n_elements * sets->arity;
-  sets->struct_size = sizeof *sets; /* an input lends them without the later fields */
   sets->device = COLORSCHED_CUDA;
   CHECK(upload(j, &sets->indices, n_entries, &j->gpu_indices));
   return upload(j, &sets->offsets, offsets ? sets->n_elements + 1 : 0, &j->gpu_offsets);

@@ -77,7 +77,7 @@ static void report(job *j, const picture *p) {
 }
 
 static colorsched_status show(job *j, picture *p) {
-  CHECK(colorsched_plan_coloring(j->plan, &p->labels, &j->error));
+  CHECK(colorsched_plan_tile_coloring(j->plan, &p->labels, &j->error));
   p->color_size = calloc((size_t)j->plan_info.colors + 1, sizeof *p->color_size);
   if (!p->color_size)
     return NO_MEMORY(&j->error, "the histogram");

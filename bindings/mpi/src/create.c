@@ -18,7 +18,7 @@ static colorsched_status start(const colorsched_plan *plan, const int64_t *globa
                                     .comm = MPI_COMM_NULL,
                                     .row_type = MPI_DATATYPE_NULL};
   if (how)
-    TRY(struct_read(&runner->how, how, "how", error));
+    runner->how = *how;
   if (runner->how.max_elements)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 "an MPI runner takes no `max_elements`: run a runner of your own that has it "
@@ -28,7 +28,7 @@ static colorsched_status start(const colorsched_plan *plan, const int64_t *globa
         error, COLORSCHED_ERROR_UNSUPPORTED,
         "MPI takes neither a mean nor a type of 16 bits, which must be finished in one place");
   if (options)
-    TRY(struct_read(&runner->options, options, "options", error));
+    runner->options = *options;
   colorsched_plan_info planned = colorsched_plan_info_defaults();
   TRY(colorsched_plan_describe(plan, &planned, error));
   runner->n_rows = (int32_t)planned.rows;
@@ -136,7 +136,8 @@ void colorsched_mpi_runner_destroy(colorsched_mpi_runner *runner) {
 colorsched_status colorsched_mpi_runner_describe(const colorsched_mpi_runner *runner,
                                                  colorsched_mpi_runner_info *info,
                                                  colorsched_error *error) {
-  if (!runner)
-    return FAIL_NULL(error, "runner");
-  return struct_write(info, &runner->info, "info", error);
+  if (!runner || !info)
+    return FAIL_NULL(error, runner ? "info" : "runner");
+  *info = runner->info;
+  return COLORSCHED_OK;
 }

@@ -29,8 +29,9 @@ colorsched_status colorsched_mpi_prepare(colorsched_mpi_runner *runner, const co
 /* The caller's rows are the values of the packing scatter, which would misname their faults. */
 static colorsched_status take_rows(colorsched_mpi_runner *runner, const colorsched_array *out,
                                    colorsched_error *error) {
-  colorsched_array rows = colorsched_array_strided(NULL, 0, 0);
-  TRY(struct_read(&rows, out, "out", error));
+  if (!out)
+    return FAIL_NULL(error, "out");
+  colorsched_array rows = *out;
   if (rows.element_stride)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`out` may not have an element_stride");
   if (rows.stride == COLORSCHED_BROADCAST || rows.component_stride == COLORSCHED_BROADCAST)

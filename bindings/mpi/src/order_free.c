@@ -12,8 +12,9 @@ typedef struct scatter_call {
 } scatter_call;
 
 static colorsched_status check_sets(scatter_call call) {
-  colorsched_sets known = colorsched_sets_defaults();
-  TRY(struct_read(&known, call.sets, "sets", call.error));
+  if (!call.sets)
+    return FAIL_NULL(call.error, "sets");
+  colorsched_sets known = *call.sets;
   if (known.n_rows != call.rows->n_rows)
     return FAIL(call.error, COLORSCHED_ERROR_INVALID, "`sets` has %lld rows, but `rows` has %lld",
                 (long long)known.n_rows, (long long)call.rows->n_rows);

@@ -17,7 +17,7 @@ static colorsched_status start(int64_t n_rows, const colorsched_runner_options *
                                 .join_shares = MPI_OP_NULL};
   colorsched_runner_options given = rows->how;
   if (how)
-    TRY(struct_read(&given, how, "how", error));
+    given = *how;
   if (given.type > COLORSCHED_I64)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 "the rows take f64, f32, i32 or i64; give a complex scalar as two components");

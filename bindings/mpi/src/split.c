@@ -59,8 +59,8 @@ static colorsched_status download(const colorsched_sets *sets, const void **numb
   if (!copy)
     return FAIL_MEMORY(error, "a copy of the sets");
   *numbers = copy;
-  return colorsched_device_copy((colorsched_device)sets->device, copy, there,
-                                count * colorsched_type_size(type), sets->stream, error);
+  return colorsched_device_copy(sets->device, copy, there, count * colorsched_type_size(type),
+                                sets->stream, error);
 }
 
 static colorsched_status bring_to_host(colorsched_sets *sets, pool *owner,
@@ -101,9 +101,10 @@ colorsched_status colorsched_mpi_split_elements(const colorsched_mpi_runner *run
     return FAIL_NULL(error, "runner");
   if (!n_boundary)
     return FAIL_NULL(error, "n_boundary");
-  colorsched_sets known = colorsched_sets_defaults();
   colorsched_sets_info unread = colorsched_sets_info_defaults();
-  TRY(struct_read(&known, sets, "sets", error));
+  if (!sets)
+    return FAIL_NULL(error, "sets");
+  colorsched_sets known = *sets;
   TRY(colorsched_sets_describe(&known, &unread, error)); /* validates them */
   if (known.n_rows != runner->n_rows)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`sets` has %lld rows, but the runner has %d",

@@ -13,29 +13,6 @@ void report(colorsched_error *error, const colorsched_error *cause, const char *
     *error = filled;
 }
 
-static colorsched_status copy_fields(size_t *to, const size_t *from, const size_t *theirs,
-                                     size_t our_size, const char *name, colorsched_error *error) {
-  if (!theirs)
-    return FAIL_NULL(error, name);
-  if (*theirs <= sizeof *theirs || *theirs > our_size || *theirs % sizeof *theirs)
-    return FAIL(error, COLORSCHED_ERROR_INVALID,
-                "`%s` has struct_size %zu, where this library expects %zu: start from its defaults "
-                "function",
-                name, *theirs, our_size);
-  memcpy(to + 1, from + 1, *theirs - sizeof *theirs);
-  return COLORSCHED_OK;
-}
-
-colorsched_status struct_read(void *ours, const void *theirs, const char *name,
-                              colorsched_error *error) {
-  return copy_fields(ours, theirs, theirs, *(size_t *)ours, name, error);
-}
-
-colorsched_status struct_write(void *theirs, const void *ours, const char *name,
-                               colorsched_error *error) {
-  return copy_fields(theirs, ours, theirs, *(const size_t *)ours, name, error);
-}
-
 /* Lies just before its array. */
 union pool_link {
   union pool_link *older;

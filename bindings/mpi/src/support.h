@@ -25,12 +25,6 @@ report(colorsched_error *error, const colorsched_error *cause, const char *forma
       return tried;                                                                                \
   } while (0)
 
-/* Both copy the fields that the caller's release knows, as its struct_size tells. */
-colorsched_status struct_read(void *ours, const void *theirs, const char *name,
-                              colorsched_error *error);
-colorsched_status struct_write(void *theirs, const void *ours, const char *name,
-                               colorsched_error *error);
-
 /* Arrays that are freed together. Starts as {0}. */
 typedef struct pool {
   union pool_link *newest;

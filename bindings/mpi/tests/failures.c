@@ -52,8 +52,6 @@ static void check_bad_creations(world here, int culprit, const colorsched_plan *
   how.width = 2;
   if (culprit)
     refuse_creation(here, culprit, plan, plan, ids, &how, "`width` is 2, but 1 on rank 0");
-  how.struct_size = 3;
-  refuse_creation(here, culprit, plan, plan, ids, &how, "struct_size");
 }
 
 static void check_bad_plan(world here, int culprit) {

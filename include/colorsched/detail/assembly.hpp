@@ -20,6 +20,7 @@ struct assembly_job {
 
 struct assembly {
   const assembly_job *job;
+  int strand; // on a GPU
   int element;
   bool has_waited; // for the strand's predecessors
 

@@ -40,36 +40,45 @@ template <class Batch> struct guarded_batches {
   }
 };
 
-struct cpu_call {
-  colorsched_runner *runner;
-  colorsched_detail_call_kind kind;
-  const colorsched_detail_call *lent = nullptr;
-  colorsched_array rows{};
+class cpu_call : public colorsched_detail_run {
+public:
+  explicit cpu_call(colorsched_detail_run run) : colorsched_detail_run(run) {}
 
-  colorsched_status fetch(colorsched_error *error) {
-    return colorsched_detail_fetch_cpu(COLORSCHED_DETAIL_VERSION, runner, kind, nullptr, nullptr,
-                                       &lent, error);
+  colorsched_status fetch(colorsched_detail_call_kind kind, colorsched_error *error) {
+    return fetch_call(*this, kind, error, colorsched_detail_fetch_cpu);
   }
 
-  colorsched_status fetch(const rows_argument &given, colorsched_error *error) {
-    return given.fetch(runner, kind, &rows, &lent, error, colorsched_detail_fetch_cpu);
+  colorsched_status fetch(colorsched_detail_call_kind kind, const rows_argument &given,
+                          colorsched_error *error) {
+    return given.fetch(*this, kind, error, colorsched_detail_fetch_cpu);
   }
+
+  slip_target slips_of(int element) { return {element, &slip_}; }
 
   // `batch(elements, n, values)` fills the values, or if they are NULL writes in place.
-  template <class Batch> void run(bool can_fill, const Batch &batch) const {
+  template <class Batch>
+  colorsched_status run(bool can_fill, const Batch &batch, colorsched_error *error) {
     guarded_batches<Batch> guarded{batch};
-    colorsched_detail_run_on_cpu(runner, kind, can_fill ? guarded.fill : nullptr, guarded.in_place,
-                                 &guarded, &rows);
+    colorsched_status status = carry_out(*this, error, [&] {
+      colorsched_detail_run_on_cpu(this, can_fill ? guarded.fill : nullptr, guarded.in_place,
+                                   &guarded);
+      return colorsched_detail_slip_status(&slip_, error);
+    });
     if (guarded.failure)
       std::rethrow_exception(guarded.failure);
+    return status;
   }
 
-  template <class Visit> void visit(const Visit &one) const {
-    run(false, [&](const int32_t *elements, int32_t n, void * /*values*/) {
+  template <class Visit> colorsched_status visit(colorsched_error *error, const Visit &one) {
+    auto batch = [&](const int32_t *elements, int32_t n, void * /*values*/) {
       for (int32_t i = 0; i < n; i++)
         one(elements[i]);
-    });
+    };
+    return run(false, batch, error);
   }
+
+private:
+  colorsched_detail_slip slip_{};
 };
 
 // The call's rows, copied to where the element code's stores cannot seem to change them.
@@ -79,7 +88,7 @@ template <class View> struct cpu_rows {
   int64_t stride;
   T *columns[View::width];
 
-  explicit cpu_rows(const cpu_call &call) : sets(call.lent->sets), stride(call.rows.stride) {
+  explicit cpu_rows(const cpu_call &call) : sets(call.call->sets), stride(call.rows.stride) {
     for (int w = 0; w < View::width; w++)
       columns[w] = component<T>(call.rows, w);
   }
@@ -114,22 +123,22 @@ void combine_in_place(const cpu_rows<Adder> &out, int element, const T *values) 
 }
 
 template <class Code>
-colorsched_status accumulate_on_cpu(const cpu_call &call, const Code &code,
-                                    const colorsched_bound *bound, colorsched_error *error) {
+colorsched_status accumulate_on_cpu(cpu_call &call, const Code &code, colorsched_error *error) {
   using Adder = view_of<Code>;
   using T = typename Adder::scalar;
   if (colorsched_status status =
-          check_view(*call.lent, {Adder::arity, Adder::width, type_of<T>(), Adder::op}, error))
+          check_view(*call.call, {Adder::arity, Adder::width, type_of<T>(), Adder::op}, error))
     return status;
-  if (colorsched_status status =
-          colorsched_detail_bind(call.runner, call.lent, bound, &call.rows, nullptr, error))
-    return status;
-  call.run(true, [&](const int32_t *elements, int32_t n, void *batch) {
+  auto run_batch = [&](const int32_t *elements, int32_t n, void *batch) {
+    const bool verifies = call.call->slip;
     const cpu_rows<Adder> out(call);
     T *next = static_cast<T *>(batch);
     for (int32_t i = 0; i < n; i++) {
       T values[Adder::arity * Adder::width];
-      run_adder<Adder>(values, nullptr, [&](Adder &add) { code(int{elements[i]}, add); });
+      slip_target slips = call.slips_of(elements[i]);
+      run_adder<Adder>(values, nullptr, slips, [&](Adder &add) { code(int{elements[i]}, add); });
+      if (verifies)
+        note_lacking_corners<Adder>(slips, colorsched_detail_arity(&out.sets, elements[i]), values);
       if (!batch) {
         combine_in_place(out, elements[i], values);
         continue;
@@ -139,21 +148,22 @@ colorsched_status accumulate_on_cpu(const cpu_call &call, const Code &code,
         if (j < count)
           *next++ = values[j];
     }
-  });
-  return COLORSCHED_OK;
+  };
+  return call.run(true, run_batch, error);
 }
 
 template <class Code>
-colorsched_status update_on_cpu(const cpu_call &call, const Code &code, colorsched_error *error) {
+colorsched_status update_on_cpu(cpu_call &call, const Code &code, colorsched_error *error) {
   using Rows = view_of<Code>;
   using T = typename Rows::scalar;
   if (colorsched_status status =
-          check_view(*call.lent, {Rows::arity, Rows::width, type_of<T>()}, error))
+          check_view(*call.call, {Rows::arity, Rows::width, type_of<T>()}, error))
     return status;
   const cpu_rows<Rows> x(call);
-  call.visit([&](int element) {
+  return call.visit(error, [&](int element) {
     T spare[Rows::width] = {};
     Rows mine;
+    access::slip(mine) = call.slips_of(element);
     for (int corner = 0; corner < Rows::arity; corner++) {
       int row = x.row(element, corner);
       access::skipped(mine)[corner] = row < 0;
@@ -162,26 +172,24 @@ colorsched_status update_on_cpu(const cpu_call &call, const Code &code, colorsch
     }
     code(element, mine);
   });
-  return COLORSCHED_OK;
 }
 
 template <class Code>
 colorsched_status assemble_on_cpu(colorsched_runner *runner, const Code &code,
                                   colorsched_error *error) {
   using Assembler = view_of<Code>;
-  cpu_call call{runner, assembly_by(Assembler::team::size())};
-  colorsched_status status = call.fetch(error);
+  cpu_call call(run_of(runner, nullptr));
+  colorsched_status status = call.fetch(assembly_by(Assembler::team::size()), error);
   if (!status)
-    status = check_arity(*call.lent, Assembler::arity, error);
+    status = check_arity(*call.call, Assembler::arity, error);
   if (status)
     return status;
-  const assembly_job job(*call.lent);
-  call.visit([&](int element) {
+  const assembly_job job(*call.call);
+  return call.visit(error, [&](int element) {
     Assembler mine;
-    access::state(mine) = {&job, element, true};
+    access::state(mine) = {&job, 0, element, true};
     code(element, mine);
   });
-  return COLORSCHED_OK;
 }
 
 } // namespace colorsched::detail

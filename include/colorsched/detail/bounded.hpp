@@ -6,21 +6,42 @@
 
 namespace colorsched::detail {
 
+// An adder's part. It reports only its largest value, once the code is done.
+struct bounding {
+  const colorsched_bound *bound = nullptr;
+  uint64_t largest = 0;
+
+  COLORSCHED_DETAIL_BOTH double stretched(double value) {
+    uint64_t size = colorsched_detail_magnitude(value);
+    largest = size > largest ? size : largest;
+    return size > colorsched_detail_magnitude(bound->largest)
+               ? colorsched_detail_nan()
+               : colorsched_detail_stretch(colorsched_detail_round(value, bound->shift),
+                                           bound->per_tick);
+  }
+
+  COLORSCHED_DETAIL_BOTH void report() const {
+    colorsched_bounded_value(bound, colorsched_detail_double(largest));
+  }
+};
+
 template <class Code> struct with_bound {
   Code code;
   colorsched_bound bound;
 
   COLORSCHED_DETAIL_CALLS_EITHER
   template <class Adder> COLORSCHED_DETAIL_BOTH void operator()(int element, Adder &add) const {
-    access::state(add) = &bound;
+    access::state(add).bound = &bound;
     code(element, add);
+    access::state(add).report();
   }
 
   COLORSCHED_DETAIL_CALLS_EITHER
   template <class Node, class Adder>
   COLORSCHED_DETAIL_BOTH void operator()(int element, Node *nodes, Adder &add) const {
-    access::state(add) = &bound;
+    access::state(add).bound = &bound;
     code(element, nodes, add);
+    access::state(add).report();
   }
 };
 

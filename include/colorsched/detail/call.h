@@ -12,7 +12,7 @@
 #include "boxes.h"
 #include "engines.h"
 
-enum { COLORSCHED_DETAIL_VERSION = 2 };
+enum { COLORSCHED_DETAIL_VERSION = 3 };
 
 /* The write sets, with rows as the caller's `out` has them. */
 typedef struct colorsched_detail_sets {
@@ -34,10 +34,18 @@ typedef enum colorsched_detail_call_kind {
   COLORSCHED_DETAIL_TEAM_ASSEMBLE
 } colorsched_detail_call_kind;
 
+/* The lowest element that has used a corner or a component that it lacks. Starts as zeros. Each
+ * word has the element's complement in its upper half. */
+typedef struct colorsched_detail_slip {
+  uint64_t corner;
+  uint64_t component;
+} colorsched_detail_slip;
+
 /* The scratch holds partials: results that a later kernel combines further, `width` scalars each.
  * A target says where a result goes: to row `target` of `out`, or if negative to partial ~target.
  */
 typedef struct colorsched_detail_call {
+  colorsched_detail_call_kind kind;
   colorsched_detail_engine engine;
   const void *tables;   /* the engine's own struct, in host memory */
   colorsched_type type; /* it and `op` are of those in scalars.h, in which values are combined */
@@ -49,9 +57,11 @@ typedef struct colorsched_detail_call {
   int32_t bounded; /* no addition rounds, so a relay need not wait */
   int32_t width;
   int32_t shared_bytes; /* the most that a block may have */
+  int32_t n_cleared;    /* the rows that are set to 0 first, if replans change those touched */
   int32_t n_touched;
   const int32_t *touched; /* rows or -1: those that a piecemeal engine resets, or a bound rounds */
   void *scratch;
+  colorsched_detail_slip *slip; /* NULL unless the code is being verified */
   colorsched_detail_sets sets;
   /* The same call for element code of many registers, if another engine suits that; on the host. */
   const struct colorsched_detail_call *heavy;
@@ -69,19 +79,36 @@ COLORSCHED_API colorsched_status colorsched_detail_fetch_cpu(
     int version, colorsched_runner *runner, uint64_t kind, const colorsched_array *rows,
     colorsched_array *resolved, const colorsched_detail_call **call, colorsched_error *error);
 
-/* Checks the bound of a fused call, which is NULL if it has none, and rounds what the rows hold. */
-COLORSCHED_API colorsched_status colorsched_detail_bind(const colorsched_runner *runner,
-                                                        const colorsched_detail_call *call,
-                                                        const colorsched_bound *bound,
-                                                        const colorsched_array *resolved,
-                                                        void *stream, colorsched_error *error);
+/* One run of a call that was fetched. */
+typedef struct colorsched_detail_run {
+  colorsched_runner *runner;
+  void *stream;
+  const colorsched_bound *bound; /* NULL if it has none */
+  const colorsched_detail_call *call;
+  colorsched_array rows; /* resolved; zeros if the call has none */
+} colorsched_detail_run;
 
-/* Runs a call that colorsched_detail_fetch_cpu has checked. With `fill` it is a sum into
- * `resolved`, and an engine may have `in_place` combine its elements there instead. */
-COLORSCHED_API void colorsched_detail_run_on_cpu(colorsched_runner *runner, uint64_t kind,
+/* All that comes before and after the engine's work, whichever that is. A run that has begun must
+ * end, with the engine's `status`. */
+COLORSCHED_API colorsched_status colorsched_detail_begin(const colorsched_detail_run *run,
+                                                         colorsched_error *error);
+COLORSCHED_API colorsched_status colorsched_detail_end(const colorsched_detail_run *run,
+                                                       colorsched_status status,
+                                                       colorsched_error *error);
+
+/* The engine's work on the CPU. With `fill` it is a sum into the rows, and an engine may have
+ * `in_place` combine its elements there instead. */
+COLORSCHED_API void colorsched_detail_run_on_cpu(const colorsched_detail_run *run,
                                                  colorsched_fill_fn *fill,
-                                                 colorsched_batch_fn *in_place, void *context,
-                                                 const colorsched_array *resolved);
+                                                 colorsched_batch_fn *in_place, void *context);
+
+/* Puts a slip into words, if there was one. It lies in host memory. */
+COLORSCHED_API colorsched_status colorsched_detail_slip_status(const colorsched_detail_slip *slip,
+                                                               colorsched_error *error);
+
+#define COLORSCHED_DETAIL_SLIP_WORDS                                                               \
+  "the code of element %d uses corner %d, component %d, which that element lacks: a corner is a "  \
+  "place in the element's own list, and both count from 0"
 
 COLORSCHED_SHARED int64_t colorsched_detail_first(const colorsched_detail_sets *sets,
                                                   int32_t element) {

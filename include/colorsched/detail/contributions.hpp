@@ -3,7 +3,7 @@
 #define COLORSCHED_DETAIL_CONTRIBUTIONS_HPP
 
 #include "seating.h"
-#include "signature.hpp"
+#include "slips.hpp"
 
 namespace colorsched::detail {
 
@@ -71,7 +71,8 @@ template <class Op, int Arity, int Width> struct contributions<Op, Arity, Width,
 // is SKIP. If `row_of` is NULL, the row is the corner.
 COLORSCHED_DETAIL_CALLS_EITHER
 template <class Adder, class T, class Run>
-COLORSCHED_DETAIL_BOTH void run_adder(T *rows, const corners<Adder::arity> *row_of, Run run) {
+COLORSCHED_DETAIL_BOTH void run_adder(T *rows, const corners<Adder::arity> *row_of,
+                                      slip_target slips, Run run) {
   constexpr int K = Adder::arity;
   constexpr int W = Adder::width;
   constexpr bool large = outgrows_registers<T, K, W>;
@@ -81,6 +82,8 @@ COLORSCHED_DETAIL_BOTH void run_adder(T *rows, const corners<Adder::arity> *row_
   if constexpr (large)
     given = {rows, row_of, filled};
   run(add);
+  if (held_slip slip = access::slip(add); !is_within<K, W>(slip.corner, slip.component))
+    slips.note(slip.corner, slip.component);
   COLORSCHED_DETAIL_UNROLL
   for (int corner = 0; corner < K; corner++) {
     int row = row_of ? (*row_of)[corner] : corner;

@@ -51,38 +51,44 @@ colorsched_status run_boxes(const colorsched_detail_call &call, const Source &so
   });
 }
 
-template <class Code>
-colorsched_status run_accumulate(const colorsched_detail_call &call, const Code &code,
-                                 int node_bytes, const colorsched_array &out, cudaStream_t stream,
-                                 colorsched_error *error) {
-  const colorsched_detail_call &suited =
-      call.heavy && images_engine::is_heavy<Code>() ? *call.heavy : call;
-  return on_engine(suited, stream, error, [&](auto on, launcher &launch, const auto &tables) {
-    on.accumulate(launch, tables, code, node_bytes, output(suited, out));
+// A whole run of element code.
+template <class Work>
+colorsched_status run_code(const colorsched_detail_run &run, colorsched_error *error, Work work) {
+  return carry_out(run, error, [&] {
+    return on_engine(*run.call, static_cast<cudaStream_t>(run.stream), error, work);
   });
 }
 
 template <class Code>
-colorsched_status run_assemble(const colorsched_detail_call &call, const Code &code, int team_size,
-                               cudaStream_t stream, colorsched_error *error) {
-  return on_engine(call, stream, error, [&](auto on, launcher &launch, const auto &tables) {
+colorsched_status run_accumulate(colorsched_detail_run run, const Code &code, int node_bytes,
+                                 colorsched_error *error) {
+  if (run.call->heavy && images_engine::is_heavy<Code>())
+    run.call = run.call->heavy;
+  return run_code(run, error, [&](auto on, launcher &launch, const auto &tables) {
+    on.accumulate(launch, tables, code, node_bytes, output(*run.call, run.rows));
+  });
+}
+
+template <class Code>
+colorsched_status run_assemble(const colorsched_detail_run &run, const Code &code, int team_size,
+                               colorsched_error *error) {
+  return run_code(run, error, [&](auto on, launcher &launch, const auto &tables) {
     on.assemble(launch, tables, code, team_size);
   });
 }
 
 template <class Code>
-colorsched_status run_update(const colorsched_detail_call &call, const Code &code,
-                             const colorsched_array &x, cudaStream_t stream,
+colorsched_status run_update(const colorsched_detail_run &run, const Code &code,
                              colorsched_error *error) {
-  return on_engine(call, stream, error, [&](auto on, launcher &launch, const auto &tables) {
-    on.update(launch, tables, code, x);
+  return run_code(run, error, [&](auto on, launcher &launch, const auto &tables) {
+    on.update(launch, tables, code, run.rows);
   });
 }
 
 template <class Team, class Code>
-colorsched_status run_for_each(const colorsched_detail_call &call, const Code &code,
-                               cudaStream_t stream, colorsched_error *error) {
-  return on_engine(call, stream, error, [&](auto on, launcher &launch, const auto &tables) {
+colorsched_status run_for_each(const colorsched_detail_run &run, const Code &code,
+                               colorsched_error *error) {
+  return run_code(run, error, [&](auto on, launcher &launch, const auto &tables) {
     on.template for_each<Team>(launch, tables, code);
   });
 }

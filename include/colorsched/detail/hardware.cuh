@@ -2,6 +2,8 @@
 #ifndef COLORSCHED_DETAIL_HARDWARE_CUH
 #define COLORSCHED_DETAIL_HARDWARE_CUH
 
+#include <algorithm>
+#include <cstdint>
 #include <cuda_pipeline_primitives.h>
 #include <cuda_runtime.h>
 
@@ -35,6 +37,29 @@ inline bool can_await([[maybe_unused]] const cudaFuncAttributes &kernel) {
       return true;
 #endif
   return false;
+}
+
+// The percentage of a multiprocessor's shared memory that as many blocks as fit there would take.
+inline int carve_out_for(const cudaFuncAttributes &kernel, int threads, int64_t shared_bytes) {
+  auto limit = [](cudaDeviceAttr which) {
+    int device = 0;
+    int value = 1; // after a failure, the launch reports the cause
+    cudaGetDevice(&device);
+    cudaDeviceGetAttribute(&value, which, device);
+    return int64_t{value};
+  };
+  auto round_up = [](int64_t count, int64_t unit) { return (count + unit - 1) / unit * unit; };
+  constexpr int64_t schedulers = 4; // each has its own registers, and gives a thread 8 at a time
+  int64_t warp_registers = warp_threads * round_up(std::max(kernel.numRegs, 1), 8);
+  int64_t warps = std::min(multiprocessor_registers / schedulers / warp_registers * schedulers,
+                           limit(cudaDevAttrMaxThreadsPerMultiProcessor) / warp_threads);
+  int64_t all = limit(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
+  int64_t each = round_up(shared_bytes + static_cast<int64_t>(kernel.sharedSizeBytes), 128) +
+                 limit(cudaDevAttrReservedSharedMemoryPerBlock);
+  int64_t blocks =
+      std::min({warps * warp_threads / round_up(threads, warp_threads),
+                limit(cudaDevAttrMaxBlocksPerMultiprocessor), all / std::max<int64_t>(each, 1)});
+  return static_cast<int>(round_up(100 * blocks * each, all) / all);
 }
 
 // What was written before a flag was raised, by that thread or those that it had synchronized with,

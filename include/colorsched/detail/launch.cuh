@@ -31,6 +31,25 @@ struct shape {
   int64_t shared_bytes = 0;
 };
 
+// A cache preference for the whole device, which many programs set, takes shared memory from every
+// kernel that has no carve-out of its own. So under one, this gives the kernel what it would have
+// got without: enough for all the blocks that its threads and registers allow.
+inline cudaError_t keep_shared_memory(const void *kernel, int threads, int64_t shared_bytes) {
+  cudaFuncCache preference = cudaFuncCachePreferNone;
+  cudaError_t result = cudaDeviceGetCacheConfig(&preference);
+  if (result != cudaSuccess || (preference == cudaFuncCachePreferNone && !shared_bytes))
+    return result;
+  cudaFuncAttributes own{};
+  result = cudaFuncGetAttributes(&own, kernel);
+  int percent = cudaSharedmemCarveoutDefault;
+  if (preference != cudaFuncCachePreferNone)
+    percent = carve_out_for(own, threads, shared_bytes);
+  return result != cudaSuccess || percent == own.preferredShmemCarveout
+             ? result
+             : cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                    percent);
+}
+
 // Launches one run's kernels in order, and keeps the first failure.
 class launcher {
 public:
@@ -46,6 +65,9 @@ public:
       return;
     if (launched_ || size.shared_bytes > 0)
       prepare(reinterpret_cast<const void *>(kernel), size.shared_bytes);
+    if (!status_)
+      check(keep_shared_memory(reinterpret_cast<const void *>(kernel), size.threads,
+                               size.shared_bytes));
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;

@@ -26,13 +26,16 @@ template <class Op> void reset_if_replacing(launcher &launch, const output &out)
 
 template <bool Atomically, class Code>
 __device__ void accumulate_element(const colorsched_detail_sets &sets, const output &out,
-                                   const Code &code, int element) {
+                                   const Code &code, slip_target slips) {
   using Adder = view_of<Code>;
   using Op = operation_in<Code>;
   using T = typename Op::scalar;
+  int element = slips.element;
   int arity = colorsched_detail_arity(&sets, element);
   T values[Adder::arity * Adder::width];
-  run_adder<Adder>(values, nullptr, [&](Adder &add) { code(element, add); });
+  run_adder<Adder>(values, nullptr, slips, [&](Adder &add) { code(element, add); });
+  if (slips.record)
+    note_lacking_corners<Adder>(slips, arity, values);
 #pragma unroll
   for (int corner = 0; corner < Adder::arity; corner++) {
     int row = corner < arity ? colorsched_detail_row(&sets, element, corner) : -1;

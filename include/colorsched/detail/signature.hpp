@@ -50,6 +50,7 @@ struct access {
   template <class View> COLORSCHED_DETAIL_BOTH static auto &skipped(View &view) {
     return view.skipped_;
   }
+  template <class View> COLORSCHED_DETAIL_BOTH static auto &slip(View &view) { return view.slip_; }
   template <class View> COLORSCHED_DETAIL_BOTH static auto &state(View &view) {
     return view.state_;
   }
@@ -158,6 +159,25 @@ constexpr colorsched_detail_call_kind assembly_by(int team_size) {
   return team_size == 1 ? COLORSCHED_DETAIL_ASSEMBLE : COLORSCHED_DETAIL_TEAM_ASSEMBLE;
 }
 
+// For a call that has no rows.
+inline colorsched_status
+fetch_call(colorsched_detail_run &run, colorsched_detail_call_kind kind, colorsched_error *error,
+           decltype(&colorsched_detail_fetch) on_device = colorsched_detail_fetch) {
+  return on_device(COLORSCHED_DETAIL_VERSION, run.runner, kind, nullptr, nullptr, &run.call, error);
+}
+
+inline colorsched_detail_run run_of(colorsched_runner *runner, void *stream,
+                                    const colorsched_bound *bound = nullptr) {
+  return {runner, stream, bound, nullptr, {}};
+}
+
+// `work()` is the engine's, and returns its status.
+template <class Work>
+colorsched_status carry_out(const colorsched_detail_run &run, colorsched_error *error, Work work) {
+  colorsched_status status = colorsched_detail_begin(&run, error);
+  return status ? status : colorsched_detail_end(&run, work(), error);
+}
+
 // A plain pointer is a packed array, whose type can be checked too.
 struct rows_argument {
   colorsched_array array;
@@ -170,12 +190,11 @@ struct rows_argument {
   }
 
   colorsched_status
-  fetch(colorsched_runner *runner, colorsched_detail_call_kind kind, colorsched_array *resolved,
-        const colorsched_detail_call **call, colorsched_error *error,
+  fetch(colorsched_detail_run &run, colorsched_detail_call_kind kind, colorsched_error *error,
         decltype(&colorsched_detail_fetch) on_device = colorsched_detail_fetch) const {
     colorsched_status status =
-        on_device(COLORSCHED_DETAIL_VERSION, runner, kind, &array, resolved, call, error);
-    return status || type < 0 ? status : check_type(**call, type, error);
+        on_device(COLORSCHED_DETAIL_VERSION, run.runner, kind, &array, &run.rows, &run.call, error);
+    return status || type < 0 ? status : check_type(*run.call, type, error);
   }
 };
 

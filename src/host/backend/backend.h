@@ -62,6 +62,11 @@ extern const backend cuda_backend;
 colorsched_status find_backend(colorsched_device device, const backend **found,
                                colorsched_error *error);
 
+/* What a call in `stream` is to do about a fault in the sets: fail, assert or defer. It is
+ * COLORSCHED_ON_BAD_SKIP only if they can have none. */
+colorsched_on_bad_index reaction_to_faults(const colorsched_sets *sets, const backend *device,
+                                           void *stream);
+
 #ifdef __cplusplus
 }
 #endif

@@ -15,6 +15,15 @@ colorsched_status find_backend(colorsched_device device, const backend **found,
   return FAIL(error, COLORSCHED_ERROR_INVALID, "unknown `device` %d", (int)device);
 }
 
+colorsched_on_bad_index reaction_to_faults(const colorsched_sets *sets, const backend *device,
+                                           void *stream) {
+  colorsched_on_bad_index asked = sets->on_bad_index;
+  if (asked == COLORSCHED_ON_BAD_DEFER || (asked == COLORSCHED_ON_BAD_SKIP && !sets->offsets))
+    return asked;
+  bool cannot_wait = asked == COLORSCHED_ON_BAD_ASSERT || device->is_capturing(stream);
+  return cannot_wait && !device->is_host ? COLORSCHED_ON_BAD_ASSERT : COLORSCHED_ON_BAD_FAIL;
+}
+
 colorsched_status colorsched_device_query(colorsched_device device, char *name, size_t name_size,
                                           colorsched_error *error) {
   const backend *on;

@@ -1,3 +1,5 @@
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for floating-point traps
+
 #include "engines/engine.h"
 #include "support/float_mode.h"
 #include "support/numbers.h"
@@ -35,12 +37,21 @@ static int run_on_workers(const prepared_call *prepared, cpu_run *run) {
   run->workers = &prepared->workers;
   /* A callback's elements may be heavy, however few. */
   bool parallel = run->fill || run->update || call->sets.n_entries >= PARALLEL_VALUES / call->width;
-#pragma omp parallel num_threads(usable_threads(run->workers->threads)) if (parallel)
+  /* The run stands for a loop of the caller's, so it has the same traps and raises the same flags.
+   */
+  int traps = fegetexcept();
+  int raised = 0;
+#pragma omp parallel num_threads(usable_threads(run->workers->threads)) if (parallel)              \
+    reduction(| : raised)
   {
     fenv_t callers = enter_default_float_mode();
+    if (traps > 0)
+      feenableexcept(traps);
     engines[call->engine]->run_on_cpu(run, call->tables);
+    raised = fetestexcept(FE_ALL_EXCEPT);
     fesetenv(&callers);
   }
+  feraiseexcept(raised & ~traps & ~fetestexcept(FE_ALL_EXCEPT));
   return atomic_load(&run->failure);
 }
 

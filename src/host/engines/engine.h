@@ -15,8 +15,10 @@ typedef struct plan_outline {
   bool mixed;
   int64_t n_entries;
   int32_t n_rows;
+  int32_t n_caller_rows;
   int32_t max_arity;
   int32_t tile_entries;
+  int64_t granule;
 } plan_outline;
 
 typedef struct engine_request {

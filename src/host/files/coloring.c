@@ -78,8 +78,9 @@ colorsched_status colorsched_input_read_coloring(colorsched_input *input, const 
                                                  colorsched_error *error) {
   if (!input || !path)
     return FAIL_NULL(error, input ? "path" : "input");
+  if (!coloring)
+    return FAIL_NULL(error, "coloring");
   colorsched_coloring read = colorsched_coloring_defaults();
-  TRY(struct_read(&read, coloring, "coloring", error));
   int64_t n = input->sets.n_elements;
   int32_t *labels = malloc((3 * (size_t)n + 1) * sizeof *labels);
   if (!labels)
@@ -96,5 +97,6 @@ colorsched_status colorsched_input_read_coloring(colorsched_input *input, const 
   read.color = input->labels = labels;
   read.tile = tiled ? labels + n : NULL;
   read.step = tiled ? labels + 2 * n : NULL;
-  return struct_write(coloring, &read, "coloring", error);
+  *coloring = read;
+  return COLORSCHED_OK;
 }

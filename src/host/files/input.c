@@ -9,10 +9,10 @@ static colorsched_status check_options(const char *path, const colorsched_input_
   if (options->skip_lines < 0)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`skip_lines` is negative");
   if (options->cells != COLORSCHED_CELLS_HIGHEST && options->cells != COLORSCHED_CELLS_ALL)
-    return FAIL(error, COLORSCHED_ERROR_INVALID, "`cells` %" PRId64 " is no colorsched_cells",
-                options->cells);
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`cells` %d is no colorsched_cells",
+                (int)options->cells);
   if (options->boxes) {
-    TRY(struct_read(&input->sets, options->boxes, "boxes", error));
+    input->sets = *options->boxes;
     input->sets.indices = input->sets.offsets = input->sets.points = NULL;
     if (input->sets.grid_dims < 1 || input->sets.grid_dims > 3)
       return FAIL(error, COLORSCHED_ERROR_INVALID, "`boxes` has grid_dims %d, not 1 to 3",
@@ -74,7 +74,7 @@ colorsched_status colorsched_input_read(const char *path, const colorsched_input
     return FAIL_NULL(error, "path");
   colorsched_input_options chosen = colorsched_input_options_defaults();
   if (options)
-    TRY(struct_read(&chosen, options, "options", error));
+    chosen = *options;
   colorsched_input *made = calloc(1, sizeof *made);
   if (!made)
     return FAIL_MEMORY(error, "an input");
@@ -87,8 +87,6 @@ colorsched_status colorsched_input_read(const char *path, const colorsched_input
   if (!status)
     status = read_file(path, &chosen, columns, made, error);
   free(columns.ranges.data);
-  /* A program's copy of the lent sets is only as large as its release's struct. */
-  made->sets.struct_size = offsetof(colorsched_sets, strict);
   if (status)
     colorsched_input_destroy(made);
   else
@@ -176,5 +174,5 @@ colorsched_status colorsched_input_geometry(const colorsched_input *input,
                                             colorsched_error *error) {
   if (!input)
     return FAIL_NULL(error, "input");
-  return struct_write(geometry, &input->geometry, "geometry", error);
+  return GIVE(geometry, input->geometry, error);
 }

@@ -57,6 +57,9 @@ colorsched_status build_pattern(const coupling *pairs, const colorsched_matrix_o
 colorsched_status check_pattern(const colorsched_csr *pattern, const coupling *pairs,
                                 int64_t *n_slots, colorsched_error *error);
 
+/* For a pattern that has passed that. */
+colorsched_status check_diagonal(const colorsched_csr *pattern, colorsched_error *error);
+
 /* Fills `slots`, which arrives as -1 for each entry of each element matrix. */
 colorsched_status find_slots(const coupling *pairs, const colorsched_csr *pattern, int32_t *slots,
                              pool *scratch, colorsched_error *error);

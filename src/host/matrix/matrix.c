@@ -28,10 +28,12 @@ static colorsched_status fill_matrix(colorsched_matrix *matrix, const coupling *
   colorsched_csr pattern = colorsched_csr_defaults();
   int64_t n_slots = 0;
   if (options->pattern) {
-    TRY(struct_read(&pattern, options->pattern, "pattern", error));
+    pattern = *options->pattern;
     if (pattern.device)
       return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "a caller's `pattern` must lie on the host");
     TRY(check_pattern(&pattern, pairs, &n_slots, error));
+    if (options->full_diagonal)
+      TRY(check_diagonal(&pattern, error));
   } else {
     TRY(build_pattern(pairs, options, &matrix->arrays, scratch, &pattern, error));
     n_slots = ((const int32_t *)pattern.offsets)[pattern.n_rows];
@@ -95,7 +97,7 @@ colorsched_status colorsched_matrix_create(const colorsched_sets *rows,
     return FAIL_NULL(error, "rows");
   colorsched_matrix_options chosen = colorsched_matrix_options_defaults();
   if (options)
-    TRY(struct_read(&chosen, options, "options", error));
+    chosen = *options;
   TRY(check_options(&chosen, error));
   colorsched_matrix *made = calloc(1, sizeof *made);
   if (!made)
@@ -123,7 +125,7 @@ colorsched_status colorsched_matrix_pattern(const colorsched_matrix *matrix,
   if (!matrix->pattern.offsets)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 "this matrix lies on the caller's pattern, and kept no copy of it");
-  return struct_write(pattern, &matrix->pattern, "pattern", error);
+  return GIVE(pattern, matrix->pattern, error);
 }
 
 colorsched_status colorsched_matrix_slots(const colorsched_matrix *matrix, colorsched_sets *slots,
@@ -133,5 +135,5 @@ colorsched_status colorsched_matrix_slots(const colorsched_matrix *matrix, color
   if (!matrix->slots.indices)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 "this matrix was made with `pattern_only`, and has no slots");
-  return struct_write(slots, &matrix->slots, "slots", error);
+  return GIVE(slots, matrix->slots, error);
 }

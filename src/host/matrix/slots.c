@@ -73,6 +73,19 @@ colorsched_status check_pattern(const colorsched_csr *pattern, const coupling *p
   return COLORSCHED_OK;
 }
 
+colorsched_status check_diagonal(const colorsched_csr *pattern, colorsched_error *error) {
+  for (int64_t row = 0; row < pattern->n_rows && row < pattern->n_columns; row++) {
+    bool is_there = false;
+    for (int32_t slot = first_slot(pattern, row); slot < first_slot(pattern, row + 1); slot++)
+      is_there |= index_at(pattern->columns, pattern->column_type, slot) == row + pattern->base;
+    if (!is_there)
+      return FAIL_AT(error, COLORSCHED_ERROR_INVALID, -1, -1, row + pattern->base,
+                     "`full_diagonal` is set, but the pattern's row %" PRId64 " lacks its diagonal",
+                     row + pattern->base);
+  }
+  return COLORSCHED_OK;
+}
+
 /* Slots ascend from row to row, so `slot_of` needs no clearing: what an earlier row left in it is
  * below this row's slots. */
 static void index_row(const coupling *pairs, const colorsched_csr *pattern, int32_t row,

@@ -7,9 +7,14 @@ colorsched_status read_how(const colorsched_runner_options *given, colorsched_ru
                            const backend **device, colorsched_error *error) {
   *how = colorsched_runner_defaults();
   if (given)
-    TRY(struct_read(how, given, "how", error));
-  how->bounded = 0; /* so that a bounded runner's options serve to find its bound */
+    *how = *given;
   TRY(check_runner_options(how, error));
+  if (how->engine || how->bounded || how->max_elements)
+    return FAIL(error, COLORSCHED_ERROR_INVALID,
+                "`%s` is for runners; a call with no plan takes none",
+                how->engine    ? "engine"
+                : how->bounded ? "bounded"
+                               : "max_elements");
   TRY(find_backend(how->device, device, error));
   int ordinal;
   return (*device)->current(&ordinal, error);
@@ -89,6 +94,15 @@ colorsched_status check_aligned(const void *memory, const char *name, colorsched
   return COLORSCHED_OK;
 }
 
+static colorsched_status read_report(const colorsched_sets *sets, const backend *device,
+                                     const void *workspace, void *stream, colorsched_error *error) {
+  scatter_report report;
+  TRY(device->copy(&report, workspace, sizeof report, stream, error));
+  return report.bad_entry && sets->arity
+             ? fail_entry(sets, entry_of_key(report.bad_entry), report.bad_index, error)
+             : COLORSCHED_OK;
+}
+
 static colorsched_status run(checked_scatter *scatter, const colorsched_array *values,
                              const colorsched_array *out, void *workspace, void *stream,
                              colorsched_error *error) {
@@ -100,9 +114,13 @@ static colorsched_status run(checked_scatter *scatter, const colorsched_array *v
   scatter->call.sets.n_entries = job->n_cells && (job->n_entries || job->is_staged);
   TRY(resolve_rows(&scatter->call, out, &job->out, error));
   job->report = workspace;
+  TRY(check_apart(&scatter->call, &job->values, job->n_entries, &job->out, job->sets.n_rows,
+                  error));
+  job->sets.on_bad_index = reaction_to_faults(&job->sets, scatter->device, stream);
   TRY(scatter->device->order_free->scatter(job, stream, error));
-  return scatter->device->is_host && runs_stage(job, COLORSCHED_STAGE_SCALES)
-             ? colorsched_order_free_status(&job->sets, workspace, stream, error)
+  return job->sets.on_bad_index == COLORSCHED_ON_BAD_FAIL &&
+                 runs_stage(job, COLORSCHED_STAGE_SCALES)
+             ? read_report(&job->sets, scatter->device, workspace, stream, error)
              : COLORSCHED_OK;
 }
 
@@ -111,8 +129,9 @@ colorsched_status colorsched_order_free_workspace(const colorsched_sets *sets,
                                                   size_t *bytes, colorsched_error *error) {
   if (!bytes)
     return FAIL_NULL(error, "bytes");
-  colorsched_sets counts = colorsched_sets_defaults();
-  TRY(struct_read(&counts, sets, "sets", error));
+  if (!sets)
+    return FAIL_NULL(error, "sets");
+  colorsched_sets counts = *sets;
   counts.indices = bytes; /* they need not exist yet, and are not read */
   checked_scatter scatter;
   TRY(prepare(&counts, how, &scatter, error));
@@ -171,16 +190,15 @@ colorsched_status colorsched_order_free_stage(colorsched_stage stage, const colo
   return run(&scatter, &from, &to, workspace, stream, error);
 }
 
-colorsched_status colorsched_order_free_status(const colorsched_sets *sets, const void *workspace,
+colorsched_status colorsched_order_free_status(const colorsched_sets *sets, void *workspace,
                                                void *stream, colorsched_error *error) {
   colorsched_sets known;
   const backend *device;
-  scatter_report report;
   TRY(read_fixed_sets(sets, &known, error));
   TRY(check_aligned(workspace, "workspace", error));
-  TRY(find_backend((colorsched_device)known.device, &device, error));
-  TRY(device->copy(&report, workspace, sizeof report, stream, error));
-  if (!report.not_first_bad_entry || !known.arity)
-    return COLORSCHED_OK;
-  return fail_entry(&known, ~report.not_first_bad_entry, report.bad_index, error);
+  TRY(find_backend(known.device, &device, error));
+  colorsched_status status = read_report(&known, device, workspace, stream, error);
+  if (status == COLORSCHED_ERROR_INVALID)
+    TRY(device->copy(workspace, &(scatter_report){0}, sizeof(scatter_report), stream, error));
+  return status;
 }

@@ -45,7 +45,7 @@ colorsched_status cpu_fetch(const fetch_job *job, void *stream, colorsched_error
   }
   if (job->indices_are_good)
     *job->indices_are_good = first_bad == UINT32_MAX;
-  return first_bad == UINT32_MAX
+  return first_bad == UINT32_MAX || job->sets.on_bad_index == COLORSCHED_ON_BAD_DEFER
              ? COLORSCHED_OK
              : fail_entry(&job->sets, first_bad, index_of_entry(&job->sets, first_bad), error);
 }
@@ -54,12 +54,25 @@ static int64_t resolved_stride(int64_t given, int64_t packed) {
   return given == COLORSCHED_BROADCAST ? 0 : given ? given : packed;
 }
 
+/* A row that a value has overwritten may be read later. */
+static colorsched_status check_values_apart(const fetch_job *job, colorsched_error *error) {
+  if (!job->n_bytes || !job->sets.n_rows)
+    return COLORSCHED_OK;
+  uintptr_t low = (uintptr_t)job->rows;
+  uintptr_t high = low + job->row_bytes;
+  *(job->row_stride < 0 ? &low : &high) += (uintptr_t)job->row_stride * (job->sets.n_rows - 1);
+  *(job->batch_stride < 0 ? &low : &high) += (uintptr_t)job->batch_stride * (job->n_batches - 1);
+  if (low < (uintptr_t)job->values + job->n_bytes && (uintptr_t)job->values < high)
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`values` overlaps the span of `rows` in memory");
+  return COLORSCHED_OK;
+}
+
 colorsched_status colorsched_fetch_rows(const colorsched_sets *sets,
                                         const colorsched_fetch_options *options, const void *rows,
                                         void *values, void *stream, colorsched_error *error) {
   colorsched_fetch_options how = colorsched_fetch_options_defaults();
   if (options)
-    TRY(struct_read(&how, options, "options", error));
+    how = *options;
   fetch_job job = {.rows = rows, .values = values, .indices_are_good = how.indices_are_good};
   TRY(read_fixed_sets(sets, &job.sets, error));
   TRY(check_count(how.row_bytes, "row_bytes", error));
@@ -78,12 +91,17 @@ colorsched_status colorsched_fetch_rows(const colorsched_sets *sets,
     return FAIL_NULL(error, "values");
   if (job.n_bytes && job.sets.n_rows && !rows)
     return FAIL_NULL(error, "rows");
+  TRY(check_values_apart(&job, error));
   colorsched_runner_options where = colorsched_runner_defaults();
-  where.device = (colorsched_device)job.sets.device;
-  where.threads = (int32_t)how.threads;
+  where.device = job.sets.device;
+  where.threads = how.threads;
   colorsched_runner_options checked;
   const backend *device;
   TRY(read_how(&where, &checked, &device, error));
   job.threads = threads_of(&checked);
+  if (job.sets.on_bad_index == COLORSCHED_ON_BAD_DEFER && !job.indices_are_good)
+    return FAIL(error, COLORSCHED_ERROR_INVALID,
+                "COLORSCHED_ON_BAD_DEFER needs `indices_are_good`, to leave its report in");
+  job.sets.on_bad_index = reaction_to_faults(&job.sets, device, stream);
   return device->order_free->fetch(&job, stream, error);
 }

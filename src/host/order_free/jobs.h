@@ -5,6 +5,7 @@
 #include "backend/backend.h"
 #include "colorsched.h"
 #include "order_free/rounding.h"
+#include "sets/indices.h"
 #include "support/stored.h"
 
 #ifdef __cplusplus
@@ -13,13 +14,19 @@ extern "C" {
 
 /* A scatter's workspace begins with this. */
 typedef struct __attribute__((aligned(16))) scatter_report {
-  uint32_t not_first_bad_entry; /* its complement, so that 0 means none */
-  uint32_t has_locality;
   int64_t bad_index;
+  uint32_t bad_entry; /* the key of the first, or 0 */
+  uint32_t has_locality;
 } scatter_report;
 
+/* An earlier entry has a higher key. Once its index is noted, a key has a bit that no later beats.
+ */
+#define KEY_IS_NOTED 0x80000000U
+COLORSCHED_SHARED uint32_t key_of_entry(uint32_t entry) { return INT32_MAX - entry; }
+COLORSCHED_SHARED uint32_t entry_of_key(uint32_t key) { return INT32_MAX - (key & INT32_MAX); }
+
 typedef struct scatter_job {
-  colorsched_sets sets; /* fixed, and with no stride of 0 */
+  colorsched_sets sets; /* fixed, with no stride of 0, and as reaction_to_faults has them react */
   colorsched_type type; /* these five are those of a colorsched_detail_call */
   colorsched_op op;
   colorsched_type stored;
@@ -43,14 +50,19 @@ static inline bool runs_stage(const scatter_job *job, colorsched_stage stage) {
   return !job->is_staged || job->stage == stage;
 }
 
-COLORSCHED_SHARED int64_t index_of_entry(const colorsched_sets *sets, uint32_t entry) {
-  int64_t at = entry;
-  if (sets->element_stride != sets->arity || sets->corner_stride != 1) {
-    uint32_t element = entry / (uint32_t)sets->arity;
-    at = element * sets->element_stride + (entry - element * sets->arity) * sets->corner_stride;
-  }
-  return sets->index_type == COLORSCHED_I32 ? ((const int32_t *)sets->indices)[at]
-                                            : ((const int64_t *)sets->indices)[at];
+/* For one thread, once all have given their keys. */
+COLORSCHED_SHARED void note_bad_index(const scatter_job *job) {
+  uint32_t key = job->report->bad_entry;
+  if (!key || key & KEY_IS_NOTED)
+    return;
+  job->report->bad_index = index_of_entry(&job->sets, entry_of_key(key));
+  job->report->bad_entry = key | KEY_IS_NOTED;
+}
+
+/* A report that is deferred outlasts the scatter. */
+static inline size_t kept_report_bytes(const scatter_job *job) {
+  return job->sets.on_bad_index == COLORSCHED_ON_BAD_DEFER ? offsetof(scatter_report, has_locality)
+                                                           : 0;
 }
 
 COLORSCHED_SHARED void *value_of_entry(const scatter_job *job, int64_t scalar_bytes, uint32_t entry,
@@ -62,14 +74,6 @@ COLORSCHED_SHARED void *value_of_entry(const scatter_job *job, int64_t scalar_by
 COLORSCHED_SHARED void *scalar_of_row(const scatter_job *job, int64_t scalar_bytes, int64_t row,
                                       uint32_t w) {
   return scalar_in(&job->out, scalar_bytes, row * job->out.stride, w);
-}
-
-enum { SKIPPED_ROW = -1, BAD_ROW = -2 };
-
-COLORSCHED_SHARED int32_t row_of_index(const colorsched_sets *sets, int64_t index) {
-  if (index < sets->base)
-    return sets->strict ? BAD_ROW : SKIPPED_ROW;
-  return index - sets->base < sets->n_rows ? (int32_t)(index - sets->base) : BAD_ROW;
 }
 
 /* Only sums of reals depend on their order. */
@@ -95,7 +99,7 @@ COLORSCHED_SHARED int64_t id_of_value(const reduction_job *job, uint32_t i) {
 }
 
 typedef struct fetch_job {
-  colorsched_sets sets; /* fixed, and with no stride of 0 */
+  colorsched_sets sets; /* fixed, with no stride of 0, and as reaction_to_faults has them react */
   uint32_t n_entries;
   int threads;
   int64_t n_batches;
@@ -106,6 +110,7 @@ typedef struct fetch_job {
   const char *rows;
   char *values;
   int32_t *indices_are_good;
+  uint32_t *bad_entry; /* on a GPU that the call waits for: the key of the first, or 0 */
 } fetch_job;
 
 COLORSCHED_SHARED const void *row_to_fetch(const fetch_job *job, int64_t batch, int64_t row) {
@@ -133,6 +138,11 @@ colorsched_status fail_entry(const colorsched_sets *sets, uint32_t entry, int64_
  */
 uint32_t first_bad_entry(const colorsched_sets *sets);
 colorsched_status check_aligned(const void *memory, const char *name, colorsched_error *error);
+
+/* Refuses a bound that the run's runner does not expect, and the lack of one that it does. */
+colorsched_status check_bound_of_run(const colorsched_detail_run *run, colorsched_error *error);
+colorsched_status round_rows_of_run(const colorsched_detail_run *run, rounding_kind kind,
+                                    colorsched_error *error);
 
 colorsched_status cpu_round(const rounding_job *job, void *stream, colorsched_error *error);
 colorsched_status cuda_round(const rounding_job *job, void *stream, colorsched_error *error);

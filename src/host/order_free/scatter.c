@@ -195,10 +195,13 @@ static colorsched_status scatter(const scatter_job *job, void *stream, colorsche
     if (reports)
       first_bad = first_bad_entry(&job->sets);
   }
-  if (reports)
-    *job->report =
-        (scatter_report){.not_first_bad_entry = ~first_bad,
-                         .bad_index = ~first_bad ? index_of_entry(&job->sets, first_bad) : 0};
+  if (!reports)
+    return COLORSCHED_OK;
+  memset((char *)job->report + kept_report_bytes(job), 0,
+         sizeof *job->report - kept_report_bytes(job));
+  if (first_bad != UINT32_MAX && !job->report->bad_entry)
+    job->report->bad_entry = key_of_entry(first_bad);
+  note_bad_index(job);
   return COLORSCHED_OK;
 }
 

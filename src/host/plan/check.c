@@ -13,8 +13,9 @@
 
 colorsched_status coloring_read(const colorsched_coloring *given, int32_t n_elements,
                                 colorsched_coloring *labels, colorsched_error *error) {
-  *labels = colorsched_coloring_defaults();
-  TRY(struct_read(labels, given, "coloring", error));
+  if (!given)
+    return FAIL_NULL(error, "coloring");
+  *labels = *given;
   if (labels->n_elements != n_elements)
     return FAIL(error, COLORSCHED_ERROR_STALE,
                 "the coloring has %" PRId64 " elements, but the write sets have %d",

@@ -22,9 +22,22 @@ int32_t default_tile_entries(const lists *sets) {
   return (int32_t)min64(max64(mean_load, least), PORTABLE_TILE_ENTRIES);
 }
 
+static bool makes_tiles(colorsched_method method) {
+  return method == COLORSCHED_GROW || method == COLORSCHED_METIS || method == COLORSCHED_QUICK;
+}
+
+static colorsched_status check_options_for_boxes(const colorsched_plan_options *options,
+                                                 colorsched_error *error) {
+  if (options->tile_entries || options->method == COLORSCHED_METIS || is_quick(options->method))
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "boxes have no tiles, so they take neither `tile_entries` nor the methods `metis`, "
+                "`quick` and `quick-flat`");
+  return COLORSCHED_OK;
+}
+
 static colorsched_status check_options(const colorsched_plan_options *options,
                                        colorsched_error *error) {
-  if ((unsigned)options->method > COLORSCHED_QUICK_FLAT || options->method == COLORSCHED_IMPORTED)
+  if ((unsigned)options->method > LAST_METHOD || options->method == COLORSCHED_IMPORTED)
     return FAIL(error, COLORSCHED_ERROR_INVALID,
                 "`method` is %d, not COLORSCHED_GROW, _GREEDY, _METIS, _ORDERED, _QUICK or "
                 "_QUICK_FLAT",
@@ -44,14 +57,17 @@ static colorsched_status check_options(const colorsched_plan_options *options,
   if (options->tile_entries < 0 || options->tile_entries > COLORSCHED_MAX_TILE_ENTRIES)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`tile_entries` is %" PRId64 ", not 0 to %d",
                 options->tile_entries, COLORSCHED_MAX_TILE_ENTRIES);
+  if (options->tile_entries && !makes_tiles(options->method))
+    return FAIL(error, COLORSCHED_ERROR_INVALID,
+                "`tile_entries` is for the methods that make tiles: `grow`, `metis` and `quick`");
   return options->method == COLORSCHED_METIS ? check_metis_is_built_in(error) : COLORSCHED_OK;
 }
 
-colorsched_status read_plan_options(const colorsched_plan_options *given, const char *name,
+colorsched_status read_plan_options(const colorsched_plan_options *given,
                                     colorsched_plan_options *options, colorsched_error *error) {
   *options = colorsched_plan_options_defaults();
   if (given)
-    TRY(struct_read(options, given, name, error));
+    *options = *given;
   TRY(check_options(options, error));
   return check_granule(options->granule, error);
 }
@@ -76,13 +92,14 @@ void draft_from_lists(colorsched_plan_options options, colorsched_plan *plan, po
 }
 
 colorsched_status draft_from_sets(const colorsched_sets *sets,
-                                  const colorsched_plan_options *options, const char *options_name,
-                                  colorsched_plan *plan, pool *scratch, plan_draft *draft,
-                                  colorsched_error *error) {
+                                  const colorsched_plan_options *options, colorsched_plan *plan,
+                                  pool *scratch, plan_draft *draft, colorsched_error *error) {
   colorsched_sets known_sets;
   colorsched_plan_options known;
   TRY(read_sets_fields(sets, &known_sets, error));
-  TRY(read_plan_options(options, options_name, &known, error));
+  TRY(read_plan_options(options, &known, error));
+  if (known_sets.grid_dims)
+    TRY(check_options_for_boxes(&known, error));
   if (!is_quick(known.method))
     TRY(download_sets(&known_sets, scratch, error));
   TRY(lists_from_sets(&known_sets, &plan->memory, &plan->sets, error));
@@ -95,7 +112,7 @@ static colorsched_status fill_by_method(const void *context, colorsched_plan *pl
                                         colorsched_error *error) {
   const request *asked = context;
   plan_draft draft;
-  TRY(draft_from_sets(asked->sets, asked->options, "options", plan, scratch, &draft, error));
+  TRY(draft_from_sets(asked->sets, asked->options, plan, scratch, &draft, error));
   return draft_complete(&draft, error);
 }
 

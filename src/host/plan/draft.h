@@ -20,15 +20,14 @@ typedef struct plan_draft {
 } plan_draft;
 
 /* `given` may be NULL. */
-colorsched_status read_plan_options(const colorsched_plan_options *given, const char *name,
+colorsched_status read_plan_options(const colorsched_plan_options *given,
                                     colorsched_plan_options *options, colorsched_error *error);
 
 /* Checks the arguments, and fills an empty plan with the sets and with what follows from the
  * options alone. The sets' points must outlive the draft. */
 colorsched_status draft_from_sets(const colorsched_sets *sets,
-                                  const colorsched_plan_options *options, const char *options_name,
-                                  colorsched_plan *plan, pool *scratch, plan_draft *draft,
-                                  colorsched_error *error);
+                                  const colorsched_plan_options *options, colorsched_plan *plan,
+                                  pool *scratch, plan_draft *draft, colorsched_error *error);
 
 /* The same for plan->sets, which is filled already. */
 void draft_from_lists(colorsched_plan_options options, colorsched_plan *plan, pool *scratch,

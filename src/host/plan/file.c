@@ -5,10 +5,15 @@
 #include "support/error.h"
 #include "support/numbers.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <inttypes.h>
 
 enum { FORMAT_VERSION = 1, MAGIC_BYTES = 8, PREFIX_BYTES = 16 };
+
+/* A release refuses a later version by name, but takes what it does not know in its own for damage.
+ */
+static_assert(FORMAT_VERSION > 1 || LAST_METHOD == 6, "a new method takes a new format version");
 
 /* The 64-bit fields that follow the magic and the version. */
 enum { METHOD, TILED, ELEMENTS, TILE_ENTRIES, GRANULE, FINGERPRINT, HEADER_HASH, FIELDS };
@@ -103,7 +108,7 @@ static colorsched_status read_header(FILE *file, uint64_t fields[FIELDS], colors
     fields[i] = load_little(header + PREFIX_BYTES + 8 * i, 8);
   if (fields[HEADER_HASH] != digest_bytes(header, HEADER_BYTES - 8, 0))
     return fail_altered("its header fails the checksum", error);
-  if (fields[METHOD] > COLORSCHED_QUICK_FLAT || fields[TILED] != (fields[TILE_ENTRIES] > 0) ||
+  if (fields[METHOD] > LAST_METHOD || fields[TILED] != (fields[TILE_ENTRIES] > 0) ||
       ((fields[METHOD] == COLORSCHED_ORDERED || fields[METHOD] == COLORSCHED_QUICK_FLAT) &&
        fields[TILED]) ||
       fields[ELEMENTS] > COLORSCHED_MAX_COUNT ||

@@ -57,18 +57,29 @@ void colorsched_plan_destroy(colorsched_plan *plan) {
 
 colorsched_status colorsched_plan_describe(const colorsched_plan *plan, colorsched_plan_info *info,
                                            colorsched_error *error) {
-  return plan ? struct_write(info, &plan->info, "info", error) : FAIL_NULL(error, "plan");
+  return plan ? GIVE(info, plan->info, error) : FAIL_NULL(error, "plan");
 }
 
 colorsched_status colorsched_plan_coloring(const colorsched_plan *plan,
                                            colorsched_coloring *coloring, colorsched_error *error) {
-  return plan ? struct_write(coloring, &plan->labels, "coloring", error) : FAIL_NULL(error, "plan");
+  return plan ? GIVE(coloring, plan->flat_labels, error) : FAIL_NULL(error, "plan");
+}
+
+colorsched_status colorsched_plan_tile_coloring(const colorsched_plan *plan,
+                                                colorsched_coloring *coloring,
+                                                colorsched_error *error) {
+  return plan ? GIVE(coloring, plan->labels, error) : FAIL_NULL(error, "plan");
 }
 
 colorsched_status colorsched_plan_schedule(const colorsched_plan *plan,
                                            colorsched_schedule *schedule, colorsched_error *error) {
-  return plan ? struct_write(schedule, &plan->schedule, "schedule", error)
-              : FAIL_NULL(error, "plan");
+  return plan ? GIVE(schedule, plan->flat_schedule, error) : FAIL_NULL(error, "plan");
+}
+
+colorsched_status colorsched_plan_tile_schedule(const colorsched_plan *plan,
+                                                colorsched_schedule *schedule,
+                                                colorsched_error *error) {
+  return plan ? GIVE(schedule, plan->schedule, error) : FAIL_NULL(error, "plan");
 }
 
 colorsched_status colorsched_plan_color_elements(const colorsched_plan *plan, int64_t color,
@@ -76,16 +87,12 @@ colorsched_status colorsched_plan_color_elements(const colorsched_plan *plan, in
                                                  colorsched_error *error) {
   if (!plan || !elements || !n_elements)
     return FAIL_NULL(error, !plan ? "plan" : !elements ? "elements" : "n_elements");
-  if (plan->info.tiled)
-    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
-                "in a tiled plan the elements of one color conflict: list its tiles and steps with "
-                "colorsched_plan_schedule, or plan with COLORSCHED_GREEDY");
   if (color < 0 || color >= plan->info.colors)
     return FAIL(error, COLORSCHED_ERROR_INVALID,
                 "there is no color %" PRId64 " in a plan of %" PRId64 " colors", color,
                 plan->info.colors);
-  const int32_t *start = plan->schedule.color_start + color;
-  *elements = plan->schedule.elements + start[0];
+  const int32_t *start = plan->flat_schedule.color_start + color;
+  *elements = plan->flat_schedule.elements + start[0];
   *n_elements = start[1] - start[0];
   return COLORSCHED_OK;
 }

@@ -4,6 +4,8 @@
 
 #include "sets/lists.h"
 
+enum { LAST_METHOD = COLORSCHED_QUICK_FLAT };
+
 /* A tile of this many doubles fits the 64 KiB of shared memory that every supported GPU has. */
 enum { PORTABLE_TILE_ENTRIES = 8128 };
 
@@ -26,6 +28,10 @@ struct colorsched_plan {
   colorsched_coloring labels;
   /* By color, then tile number, then step, then element. */
   colorsched_schedule schedule;
+  /* Both with a color for each step of each of those colors. They are the same if the plan is flat.
+   */
+  colorsched_coloring flat_labels;
+  colorsched_schedule flat_schedule;
   /* The grown tiles, if flat colors have replaced them in `labels`. It only spares growing them
    * again. */
   sum_tiles grown;
@@ -43,7 +49,8 @@ static inline bool has_quick_tiles(const colorsched_plan *plan) {
 
 /* Whether a kernel per color of tiles has enough to do, and something to combine on chip. */
 static inline bool tiles_fill_a_gpu(const colorsched_plan *plan) {
-  return plan->info.max_steps > 1 && plan->info.tiles >= ENOUGH_TILES_PER_COLOR * plan->info.colors;
+  return plan->info.max_steps > 1 &&
+         plan->info.tiles >= ENOUGH_TILES_PER_COLOR * plan->info.tile_colors;
 }
 
 #endif

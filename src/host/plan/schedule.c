@@ -11,8 +11,10 @@ static bool schedule_flat(colorsched_plan *plan) {
   grouping colors;
   if (!identity || !group_by_label(color, n, count_labels(color, n), &plan->memory, &colors))
     return false;
-  plan->schedule = (colorsched_schedule){
-      sizeof plan->schedule, colors.n, n, n, n, colors.start, identity, identity, colors.members};
+  plan->schedule =
+      (colorsched_schedule){colors.n, n, n, n, colors.start, identity, identity, colors.members};
+  plan->flat_labels = plan->labels;
+  plan->flat_schedule = plan->schedule;
   return true;
 }
 
@@ -74,24 +76,69 @@ static bool schedule_tiled(colorsched_plan *plan, const grouping *tiles, int thr
               step_start + tile_start[t], elements);
   step_start[n_steps] = n;
   pool_drop(&plan->memory, colors.members);
-  plan->schedule = (colorsched_schedule){sizeof plan->schedule, colors.n,   tiles->n,   n_steps, n,
-                                         colors.start,          tile_start, step_start, elements};
+  plan->schedule = (colorsched_schedule){colors.n,     tiles->n,   n_steps,    n,
+                                         colors.start, tile_start, step_start, elements};
   return true;
 }
 
-static void describe_schedule(const colorsched_schedule *schedule, colorsched_plan_info *info) {
-  info->colors = schedule->n_colors;
-  info->tiles = schedule->n_tiles;
+static int32_t steps_of(const colorsched_schedule *tiled, int32_t tile) {
+  return tiled->tile_start[tile + 1] - tiled->tile_start[tile];
+}
+
+/* Per tile color, and one more: its first color. */
+static int32_t *number_steps(const colorsched_schedule *tiled, pool *scratch) {
+  int32_t *first = pool_zeros(scratch, tiled->n_colors + 1, sizeof *first);
+  for (int64_t c = 0; first && c < tiled->n_colors; c++)
+    for (int32_t t = tiled->color_start[c]; t < tiled->color_start[c + 1]; t++)
+      first[c] = max32(first[c], steps_of(tiled, t));
+  if (first)
+    counts_to_starts(first, tiled->n_colors);
+  return first;
+}
+
+/* Makes a color of each step of each tile color. Within it the tiles keep their order. */
+static bool flatten(colorsched_plan *plan, pool *scratch) {
+  const colorsched_schedule *tiled = &plan->schedule;
+  int32_t n = plan->sets.n_elements;
+  const int32_t *first = number_steps(tiled, scratch);
+  int32_t n_colors = first ? first[tiled->n_colors] : 0;
+  int32_t *start = pool_zeros(&plan->memory, n_colors + 2LL, sizeof *start);
+  int32_t *color = pool_array(&plan->memory, n, sizeof *color);
+  int32_t *elements = pool_array(&plan->memory, n, sizeof *elements);
+  const int32_t *identity = identity_order(&plan->memory, n + 1LL);
+  if (!first || !start || !color || !elements || !identity)
+    return false;
+  int32_t *next = start + 1; /* a full color's cursor is the start of the following one */
+  for (int32_t e = 0; e < n; e++)
+    next[color[e] = first[plan->labels.color[e]] + plan->labels.step[e]]++;
+  counts_to_starts(next, n_colors);
+  for (int64_t s = 0; s < tiled->n_steps; s++) {
+    const int32_t *members = tiled->elements + tiled->step_start[s];
+    int32_t size = tiled->step_start[s + 1] - tiled->step_start[s];
+    memcpy(elements + next[color[*members]], members, size * sizeof *members);
+    next[color[*members]] += size;
+  }
+  plan->flat_labels = (colorsched_coloring){n, color, NULL, NULL, plan->labels.granule};
+  plan->flat_schedule =
+      (colorsched_schedule){n_colors, n, n, n, start, identity, identity, elements};
+  return true;
+}
+
+static void describe_schedules(colorsched_plan *plan) {
+  const colorsched_schedule *flat = &plan->flat_schedule;
+  colorsched_plan_info *info = &plan->info;
+  info->colors = flat->n_colors;
+  info->tile_colors = plan->schedule.n_colors;
+  info->tiles = plan->schedule.n_tiles;
   info->largest_color = info->max_steps = 0;
-  info->smallest_color = schedule->n_elements;
-  for (int64_t c = 0; c < schedule->n_colors; c++) {
-    int32_t size = schedule->step_start[schedule->tile_start[schedule->color_start[c + 1]]] -
-                   schedule->step_start[schedule->tile_start[schedule->color_start[c]]];
+  info->smallest_color = flat->n_elements;
+  for (int64_t c = 0; c < flat->n_colors; c++) {
+    int32_t size = flat->color_start[c + 1] - flat->color_start[c];
     info->largest_color = max64(info->largest_color, size);
     info->smallest_color = min64(info->smallest_color, size);
   }
-  for (int64_t t = 0; t < schedule->n_tiles; t++)
-    info->max_steps = max64(info->max_steps, schedule->tile_start[t + 1] - schedule->tile_start[t]);
+  for (int32_t t = 0; t < info->tiles; t++)
+    info->max_steps = max64(info->max_steps, steps_of(&plan->schedule, t));
 }
 
 void plan_note_census(colorsched_plan *plan, const census *rows) {
@@ -101,11 +148,12 @@ void plan_note_census(colorsched_plan *plan, const census *rows) {
 
 colorsched_status plan_finish(colorsched_plan *plan, const grouping *tiles, int threads,
                               pool *scratch, colorsched_error *error) {
-  if (!(tiles ? schedule_tiled(plan, tiles, threads, scratch) : schedule_flat(plan)))
+  if (!(tiles ? schedule_tiled(plan, tiles, threads, scratch) && flatten(plan, scratch)
+              : schedule_flat(plan)))
     return FAIL_MEMORY(error, "the schedule");
   plan->info.elements = plan->sets.n_elements;
   plan->info.rows = plan->sets.n_caller_rows;
   plan->info.listed_entries = plan->sets.n_entries;
-  describe_schedule(&plan->schedule, &plan->info);
+  describe_schedules(plan);
   return COLORSCHED_OK;
 }

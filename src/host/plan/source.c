@@ -11,8 +11,7 @@ colorsched_status source_from_sets(plan_source *source, const colorsched_sets *s
                                    const colorsched_plan_options *options,
                                    colorsched_error *error) {
   source->plans[0] = empty_plan();
-  return draft_from_sets(sets, options, "planning", &source->plans[0], &source->scratch,
-                         &source->main, error);
+  return draft_from_sets(sets, options, &source->plans[0], &source->scratch, &source->main, error);
 }
 
 plan_draft *source_draft(plan_source *source, int32_t tile_entries, int threads) {

@@ -109,8 +109,7 @@ static void schedule_tiles(quick_planner *planner, const quick_tiling *tiling,
 
 colorsched_schedule quick_color(quick_planner *planner, const quick_tiling *tiling) {
   int32_t n = planner->listed.n_elements;
-  colorsched_schedule out = {sizeof out,
-                             0,
+  colorsched_schedule out = {0,
                              n,
                              n,
                              n,
@@ -131,4 +130,34 @@ colorsched_schedule quick_color(quick_planner *planner, const quick_tiling *tili
   else
     out.color_start = out.tile_start;
   return out;
+}
+
+/* Stable. `label` has a number of `bits` for each element. */
+static void sort_by_label(quick_planner *planner, uint32_t *elements, const uint32_t *label,
+                          int bits, uint32_t *sorted) {
+  uint32_t n = (uint32_t)planner->listed.n_elements;
+  look_up_task keys = {n, elements, planner->work.numbers, label, planner->work.keys};
+  enqueue_look_up(&planner->queue, &keys, n);
+  enqueue_sort(&planner->queue, (keyed_items){keys.out, elements},
+               (keyed_items){planner->work.sorted_keys, sorted}, n, bits);
+}
+
+colorsched_schedule quick_flatten(quick_planner *planner, int32_t n_tile_colors) {
+  int32_t n = planner->listed.n_elements;
+  int32_t *identity = planner->kept.identity;
+  uint32_t *elements = (uint32_t *)planner->kept.flat_elements;
+  enqueue_count_up(&planner->queue, &(number_task){n + 1U, (uint32_t *)identity}, n + 1LL);
+  if (!n)
+    return (colorsched_schedule){0, 0, 0, 0, identity, identity, identity, identity};
+  sort_by_label(planner, (uint32_t *)planner->kept.elements, planner->work.step, STEP_BITS,
+                planner->work.items);
+  sort_by_label(planner, planner->work.items, planner->work.color, bit_length(n_tile_colors),
+                elements);
+  group_items(planner, (group_task){.n = (uint32_t)n,
+                                    .items = elements,
+                                    .second_keys = planner->work.step,
+                                    .group_start = planner->kept.flat_color_start});
+  return (colorsched_schedule){
+      read_facts_of_epoch(planner).n_groups, n,        n,        n,
+      planner->kept.flat_color_start,        identity, identity, planner->kept.flat_elements};
 }

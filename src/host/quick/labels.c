@@ -5,7 +5,7 @@
 colorsched_status quick_open_for(quick_planner *planner, const colorsched_sets *sets, int threads,
                                  quick_needs needs, colorsched_error *error) {
   allocator memory = {0};
-  TRY(find_backend((colorsched_device)sets->device, &memory.device, error));
+  TRY(find_backend(sets->device, &memory.device, error));
   TRY(quick_measure(&memory, sets, &needs.most, error));
   TRY(quick_open(planner, memory, threads, needs, sets->stream, error));
   quick_read(planner, sets, sets->stream, error);

@@ -27,6 +27,7 @@ typedef struct quick_needs {
   bool sums;
   bool nodes;
   bool colors;
+  bool touched;
 } quick_needs;
 
 typedef struct quick_block {
@@ -52,10 +53,12 @@ typedef struct quick_planner {
 
   struct { /* in `tables` */
     quick_fault *fault;
-    int32_t *start, *rows;
+    table_stamp *stamp;
+    int32_t *start, *rows, *touched;
     quick_tiling tilings[MOST_TILINGS];
     seat_arrays seats[MOST_TILINGS];
     int32_t *color_start, *tile_start, *step_start, *elements;
+    int32_t *flat_color_start, *flat_elements, *identity;
   } kept;
 
   struct { /* in `workspace` */
@@ -111,6 +114,9 @@ colorsched_detail_quick_tiles quick_seat(quick_planner *planner, int which, quic
 /* Waits. Fills work.color, for a tiled plan work.step too, and the kept schedule. Returns that with
  * its color_start on the device. `tiling` is NULL if flat. */
 colorsched_schedule quick_color(quick_planner *planner, const quick_tiling *tiling);
+
+/* Waits. The schedule with a color for each step of each tile color, after that with a tiling. */
+colorsched_schedule quick_flatten(quick_planner *planner, int32_t n_tile_colors);
 
 /* For the files of the planner itself. */
 

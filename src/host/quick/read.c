@@ -41,9 +41,12 @@ void quick_read(quick_planner *planner, const colorsched_sets *sets, void *strea
   read_task task = {*sets, planner->listed, planner->work.facts, planner->kept.fault};
   enqueue_clear(to, task.facts, sizeof *task.facts);
   enqueue_read_sets(to, &task, 1 + max64(sets->n_elements, task.out.most_entries / 4));
-  if (!planner->needs.n_tilings && !planner->needs.colors)
+  if (!planner->needs.n_tilings && !planner->needs.colors && !planner->needs.touched)
     return;
   planner->written = planner->conflicts = with_ids(planner, sets->n_rows, 1, planner->work.ids);
+  touched_task touched = {planner->written, planner->listed.ids, planner->kept.touched};
+  if (planner->needs.touched)
+    enqueue_list_touched(to, &touched, max32(touched.sets.n_ids, touched.sets.most_entries));
   if (planner->needs.granule > 1)
     planner->conflicts =
         with_ids(planner, sets->n_rows, (int32_t)min64(planner->needs.granule, INT32_MAX),

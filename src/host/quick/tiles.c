@@ -141,13 +141,18 @@ colorsched_detail_quick_tiles quick_seat(quick_planner *planner, int which, quic
   task.sets = planner->written;
   task.out = planner->kept.seats[which];
   task.tiling = tiling;
-  if (task.sets.max_arity > ROOM_ENTRIES)
-    task.tiling =
-        (quick_tiling){.n_tiles = (int32_t)divide_up(task.sets.most_entries, ROOM_ENTRIES),
-                       .max_entries = ROOM_ENTRIES};
+  task.facts = planner->work.facts;
+  bool may_outgrow = task.sets.max_arity > ROOM_ENTRIES;
+  if (may_outgrow && !task.sets.start)
+    task.tiling = (quick_tiling){0};
   colorsched_detail_quick_tiles tables = describe_tables(&task);
+  if (may_outgrow) {
+    int32_t n_runs = (int32_t)divide_up(task.sets.most_entries, ROOM_ENTRIES);
+    tables.seating.n_tiles = max32(task.tiling.n_tiles, n_runs);
+    tables.seating.max_entries = tables.seating.max_rows = ROOM_ENTRIES;
+  }
   task.n_long_teams = (uint32_t)min32(tables.seams.most_long, LONG_SEAM_TEAMS);
-  int64_t n_tiles = task.tiling.n_tiles;
+  int64_t n_tiles = tables.seating.n_tiles;
   int64_t n_ids = task.sets.n_ids;
   if (!n_tiles)
     return (colorsched_detail_quick_tiles){0};

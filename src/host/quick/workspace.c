@@ -60,6 +60,8 @@ static void lay_out_tables(quick_planner *planner, arena *from) {
   const quick_needs *needs = &planner->needs;
   counts n = count_most(needs);
   TAKE(from, planner->kept.fault, 1);
+  TAKE(from, planner->kept.stamp, 1);
+  TAKE(from, planner->kept.touched, needs->touched ? n.ids : 0);
   TAKE(from, planner->kept.start, n.mixed_elements);
   TAKE(from, planner->kept.rows, n.entries);
   for (int i = 0; i < needs->n_tilings; i++) {
@@ -73,6 +75,11 @@ static void lay_out_tables(quick_planner *planner, arena *from) {
     TAKE(from, planner->kept.tile_start, n.elements + 1);
     TAKE(from, planner->kept.step_start, n.elements + 1);
     TAKE(from, planner->kept.elements, n.elements);
+  }
+  if (needs->colors && needs->n_tilings) {
+    TAKE(from, planner->kept.flat_color_start, n.elements + 1);
+    TAKE(from, planner->kept.flat_elements, n.elements);
+    TAKE(from, planner->kept.identity, n.elements + 1);
   }
 }
 
@@ -128,7 +135,7 @@ static void lay_out_workspace(quick_planner *planner, arena *from) {
   int64_t sorted = needs->n_tilings || needs->colors ? n.elements + 1 : 0;
   queue *to = &planner->queue;
   to->spare_bytes =
-      to->device->steps->spare_bytes(to, sorted, max64(n.ids, max64(n.tiles, sorted)) + 1);
+      to->device->steps->spare_bytes(to, sorted, max64(n.ids, max64(n.tiles, n.elements + 1)) + 1);
   to->spare = arena_take(from, 1, to->spare_bytes);
   TAKE(from, planner->work.facts, 1);
   TAKE(from, planner->work.ids, n.sparse_entries);

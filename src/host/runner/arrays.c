@@ -35,10 +35,11 @@ static colorsched_status count_in_parts(int32_t width, const char *name, colorsc
 
 /* Fills in the strides that are 0, after which 0 is a broadcast. */
 static colorsched_status resolve_strides(const colorsched_detail_call *call, const char *name,
-                                         colorsched_array *array, colorsched_error *error) {
+                                         bool is_used, colorsched_array *array,
+                                         colorsched_error *error) {
   int32_t width = call->is_complex ? call->width / 2 : call->width;
-  if (!array->data && !call->sets.n_entries)
-    array->data = array; /* never read, but it must not pass for separate arrays */
+  if (!array->data && !is_used)
+    array->data = array; /* it must not pass for separate arrays */
   if (!array->data) {
     int32_t n_arrays = 0;
     while (n_arrays < COLORSCHED_MAX_SEPARATE && array->separate[n_arrays])
@@ -62,9 +63,10 @@ static colorsched_status resolve_strides(const colorsched_detail_call *call, con
 
 colorsched_status resolve_values(const colorsched_detail_call *call, const colorsched_array *given,
                                  colorsched_array *values, colorsched_error *error) {
-  *values = colorsched_array_strided(NULL, 0, 0);
-  TRY(struct_read(values, given, "values", error));
-  TRY(resolve_strides(call, "values", values, error));
+  if (!given)
+    return FAIL_NULL(error, "values");
+  *values = *given;
+  TRY(resolve_strides(call, "values", call->sets.n_entries, values, error));
   if (values->element_stride == COLORSCHED_BROADCAST && !values->stride)
     values->element_stride = 0;
   if (values->element_stride && call->sets.start)
@@ -77,10 +79,31 @@ colorsched_status resolve_values(const colorsched_detail_call *call, const color
 
 colorsched_status resolve_rows(const colorsched_detail_call *call, const colorsched_array *given,
                                colorsched_array *rows, colorsched_error *error) {
-  *rows = colorsched_array_strided(NULL, 0, 0);
-  TRY(struct_read(rows, given, "out", error));
+  if (!given)
+    return FAIL_NULL(error, "out");
+  *rows = *given;
   if (rows->element_stride || broadcasts(rows))
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`out` has %s, which is for values",
                 broadcasts(rows) ? "a broadcast" : "an element_stride");
-  return resolve_strides(call, "out", rows, error);
+  return resolve_strides(call, "out", call->sets.n_entries || call->n_cleared, rows, error);
+}
+
+/* The bytes from `data` on that the array surely has. Others may lie between its items. */
+static uintptr_t sure_bytes(const colorsched_detail_call *call, const colorsched_array *array,
+                            int64_t n_items) {
+  bool is_packed =
+      array->stride == call->width && array->component_stride == 1 && !array->element_stride;
+  return (uintptr_t)(is_packed ? n_items * call->width : 1) * colorsched_type_size(call->stored);
+}
+
+colorsched_status check_apart(const colorsched_detail_call *call, const colorsched_array *values,
+                              int64_t n_values, const colorsched_array *rows, int64_t n_rows,
+                              colorsched_error *error) {
+  uintptr_t from = (uintptr_t)scalar_in(values, 0, 0, 0);
+  uintptr_t to = (uintptr_t)scalar_in(rows, 0, 0, 0);
+  if (n_values && n_rows &&
+      (to - from < sure_bytes(call, values, n_values) ||
+       from - to < sure_bytes(call, rows, n_rows)))
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`values` and `out` overlap in memory");
+  return COLORSCHED_OK;
 }

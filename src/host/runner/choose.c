@@ -120,6 +120,32 @@ static colorsched_status offer_to_strands(const colorsched_runner *runner, engin
   return try_family(runner, COLORSCHED_ENGINE_STRANDS, &offer, source, served, tables, error);
 }
 
+/* Why a call cannot obey the runner's options, or NULL. */
+static const char *why_not_options(const colorsched_runner *runner, const engine_request *request) {
+  const colorsched_runner_options *options = &runner->options;
+  colorsched_engine asked = options->engine;
+  bool assembles = is_assembly(request->kind);
+  if (options->bounded && !is_fused(request))
+    return "this runner is `bounded`, which is for accumulate and apply alone";
+  if (needs_gather(runner) && (is_fused(request) || request->kind == COLORSCHED_DETAIL_UPDATE))
+    return "a mean or a type of 16 bits needs its values in memory";
+  if (!assembles && !is_exclusive(request))
+    return NULL;
+  if (options->replace || options->op != COLORSCHED_ADD)
+    return "code that writes in place takes neither `replace` nor an `op`: clear its arrays "
+           "yourself, and give it a runner without those";
+  if (asked == COLORSCHED_ENGINE_ATOMIC)
+    return "code that writes in place cannot run on atomics: validate it with "
+           "colorsched_verify_code";
+  if (assembles)
+    return asked && asked != COLORSCHED_ENGINE_STRANDS
+               ? "`assemble` runs on the strands engine alone"
+               : NULL;
+  return asked && asked != COLORSCHED_ENGINE_COLORS && asked != COLORSCHED_ENGINE_TILES
+             ? "exclusive updates run on the plan's colors or tiles, which `engine` does not name"
+             : NULL;
+}
+
 static colorsched_engine family_for(const colorsched_runner *runner,
                                     const engine_request *request) {
   if (is_exclusive(request))
@@ -136,10 +162,9 @@ colorsched_status choose_engine(const colorsched_runner *runner, colorsched_deta
                                 colorsched_error *error) {
   engine_request request = request_for(runner, kind);
   colorsched_engine family = family_for(runner, &request);
-  if (needs_gather(runner) && (is_fused(&request) || kind == COLORSCHED_DETAIL_UPDATE)) {
-    served->refusal = "a mean or a type of 16 bits needs its values in memory";
+  served->refusal = why_not_options(runner, &request);
+  if (served->refusal)
     return COLORSCHED_OK;
-  }
   TRY(offer_to_strands(runner, request, source, served, tables, error));
   TRY(try_family(runner, family, &request, source, served, tables, error));
   served->refusal = served->engine ? NULL : why_not_family(family, &request);
@@ -178,7 +203,9 @@ colorsched_status choose_resident_engines(colorsched_runner *runner, colorsched_
         : family == COLORSCHED_ENGINE_COLORS ? COLORSCHED_DETAIL_ENGINE_colors
                                              : COLORSCHED_DETAIL_ENGINE_atomic;
     served_call *served = &runner->calls[kind];
-    served->refusal = why_not_family(family, &request);
+    served->refusal = why_not_options(runner, &request);
+    if (!served->refusal)
+      served->refusal = why_not_family(family, &request);
     served->engine = served->refusal ? NULL : engines[number];
     served->prepared.call.engine = number;
   }

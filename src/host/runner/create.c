@@ -35,8 +35,8 @@ colorsched_status check_runner_options(const colorsched_runner_options *options,
     return FAIL(error, invalid, "`uses` must hold COLORSCHED_USE_* flags, and at least one");
   if (options->bounded && (options->type != COLORSCHED_F64 || options->op != COLORSCHED_ADD))
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "`bounded` is for sums in f64");
-  if (options->release && !options->allocate)
-    return FAIL(error, invalid, "`release` is set, but `allocate` is NULL");
+  if ((options->release || options->allocator_context) && !options->allocate)
+    return FAIL(error, invalid, "`release` or `allocator_context` is set, but `allocate` is NULL");
   const int64_t most[] = {options->max_elements, options->max_entries, options->max_arity,
                           options->max_rows};
   const char *names[] = {"elements", "entries", "arity", "rows"};
@@ -61,6 +61,8 @@ static plan_outline outline_of(const colorsched_plan *plan) {
                         .mixed = plan->sets.start,
                         .n_entries = plan->sets.n_entries,
                         .n_rows = plan->sets.n_rows,
+                        .n_caller_rows = plan->sets.n_caller_rows,
+                        .granule = plan->info.granule,
                         .max_arity = plan->sets.max_arity,
                         .tile_entries =
                             quick ? quick_cap(plan->info.tile_entries, plan->sets.n_elements)
@@ -85,23 +87,33 @@ static colorsched_status add_common_tables(colorsched_runner *runner,
   const void *tables;
   TRY(provide(runner, &shape_tables, source, &tables, error));
   call->sets = *(const colorsched_detail_sets *)tables;
-  if (is_assembly(kind)) /* here and in for_each, the caller's code finds its own rows */
-    return COLORSCHED_OK;
-  if (kind == COLORSCHED_DETAIL_FOR_EACH) {
-    TRY(provide(runner, &schedule_tables, source, &tables, error));
-    runner->schedule = tables;
-    return COLORSCHED_OK;
+  if (kind != COLORSCHED_DETAIL_SCATTER) {
+    TRY(provide(runner, &sketch_tables, source, &tables, error));
+    runner->sketch = tables;
   }
+  if (is_assembly(kind) || kind == COLORSCHED_DETAIL_FOR_EACH) /* the code finds its own rows */
+    return COLORSCHED_OK;
   if (chosen->reads_rows || (kind == COLORSCHED_DETAIL_APPLY && !call->shared_bytes)) {
     TRY(provide(runner, &rows_tables, source, &tables, error));
     *(runner->plan.boxes ? &call->sets.boxes.origins : &call->sets.rows) =
         ((const row_list *)tables)->rows;
   }
-  if (call->replace ? chosen->piecemeal && kind != COLORSCHED_DETAIL_UPDATE : call->bounded) {
+  if (call->bounded || (call->replace && chosen->piecemeal)) {
     TRY(provide(runner, &touched_tables, source, &tables, error));
     call->n_touched = ((const row_list *)tables)->count;
     call->touched = ((const row_list *)tables)->rows;
   }
+  return COLORSCHED_OK;
+}
+
+static colorsched_status add_schedules(colorsched_runner *runner, plan_source *source,
+                                       colorsched_error *error) {
+  const void *tables;
+  TRY(provide(runner, &schedule_tables, source, &tables, error));
+  runner->tile_schedule = tables;
+  if (runner->plan.tiled)
+    TRY(provide(runner, &flat_schedule_tables, source, &tables, error));
+  runner->schedule = tables;
   return COLORSCHED_OK;
 }
 
@@ -174,15 +186,18 @@ static colorsched_status begin(colorsched_runner *runner, const colorsched_runne
   else
     TRY(runner->memory.device->query(&runner->device, error));
   runner->info = colorsched_runner_info_defaults();
-  runner->info.repeats = options->engine != COLORSCHED_ENGINE_ATOMIC;
   runner->info.threads = threads_of(options);
   colorsched_detail_call call = call_for(options);
+  bool rounds = call.op == COLORSCHED_ADD && !options->bounded && call.type != COLORSCHED_I32 &&
+                call.type != COLORSCHED_I64;
+  runner->info.repeats = options->engine != COLORSCHED_ENGINE_ATOMIC || !rounds;
   call.shared_bytes = runner->device.shared_bytes;
-  for (int kind = 0; kind < N_CALL_KINDS; kind++)
-    runner->calls[kind].prepared.call = call;
   call.bounded = options->bounded != 0;
-  for (int kind = 0; kind < N_FUSED_KINDS; kind++)
-    runner->calls[kind].prepared.call = runner->heavy_calls[kind].prepared.call = call;
+  for (call.kind = 0; (int)call.kind < N_CALL_KINDS; call.kind++) {
+    runner->calls[call.kind].prepared.call = call;
+    if ((int)call.kind < N_FUSED_KINDS)
+      runner->heavy_calls[call.kind].prepared.call = call;
+  }
   return COLORSCHED_OK;
 }
 
@@ -207,6 +222,8 @@ static colorsched_status set_up(colorsched_runner *runner, plan_source *source,
     if ((int)kind < N_FUSED_KINDS)
       TRY(prepare_call(runner, kind, true, source, error));
   }
+  if (runner->calls[COLORSCHED_DETAIL_FOR_EACH].engine)
+    TRY(add_schedules(runner, source, error));
   runner->info.table_bytes = shelf_bytes(runner->tables);
   return COLORSCHED_OK;
 }
@@ -217,7 +234,7 @@ static colorsched_status allocate_runner(colorsched_runner_options known,
                                          const backend *device, colorsched_runner **made,
                                          colorsched_error *error) {
   if (given)
-    TRY(struct_read(&known, given, "options", error));
+    known = *given;
   TRY(check_runner_options(&known, error));
   if (!device)
     TRY(find_backend(known.device, &device, error));
@@ -259,7 +276,7 @@ static colorsched_status set_up_from_sets(colorsched_runner *runner, const color
   colorsched_sets known_sets;
   colorsched_plan_options known;
   TRY(read_sets_fields(sets, &known_sets, error));
-  TRY(read_plan_options(planning, "planning", &known, error));
+  TRY(read_plan_options(planning, &known, error));
   bool stay_there = known_sets.device && runner->options.device && !known_sets.grid_dims;
   if (is_quick(known.method) && (stay_there || runner->options.max_elements)) {
     TRY(begin(runner, NULL, error));
@@ -336,9 +353,7 @@ void colorsched_runner_destroy(colorsched_runner *runner) {
 colorsched_status colorsched_runner_describe(const colorsched_runner *runner,
                                              colorsched_runner_info *info,
                                              colorsched_error *error) {
-  if (!runner)
-    return FAIL_NULL(error, "runner");
-  return struct_write(info, &runner->info, "info", error);
+  return runner ? GIVE(info, runner->info, error) : FAIL_NULL(error, "runner");
 }
 
 colorsched_status colorsched_runner_set_scratch(colorsched_runner *runner, void *scratch,

@@ -1,24 +1,12 @@
 /* Resident runners: those that plan on their own device, where their sets lie. No plan exists on
- * the host, and with a capacity they can plan again. */
+ * the host. With a capacity they can plan again, which replan.c does. */
+#include "runner/resident.h"
 #include "engines/colors/colors.h"
 #include "plan/draft.h"
-#include "quick/planner.h"
-#include "runner/runner.h"
 #include "seating/seating.h"
 #include "support/numbers.h"
 
 #include <stdlib.h>
-
-struct resident {
-  quick_planner planner;
-  colorsched_plan_options planning;
-  colorsched_detail_quick_tiles sums[MOST_TILINGS];
-  colorsched_detail_walk walk;
-  colorsched_schedule schedule;
-  pool host;
-  int32_t *color_start;
-  colorsched_detail_pass *passes;
-};
 
 static plan_outline outline_for(const resident *own, quick_capacity sets) {
   return (plan_outline){
@@ -27,6 +15,8 @@ static plan_outline outline_for(const resident *own, quick_capacity sets) {
       .mixed = sets.is_mixed,
       .n_entries = sets.entries,
       .n_rows = sets.rows,
+      .n_caller_rows = sets.rows,
+      .granule = own->planning.granule,
       .max_arity = sets.arity,
       .tile_entries =
           quick_cap(own->planning.method == COLORSCHED_QUICK ? own->planning.tile_entries : 0,
@@ -56,8 +46,8 @@ static colorsched_status check_within(int64_t count, int64_t most, const char *w
   return COLORSCHED_OK;
 }
 
-static colorsched_status check_sets(const colorsched_runner *runner, const colorsched_sets *given,
-                                    colorsched_sets *sets, colorsched_error *error) {
+colorsched_status check_resident_sets(const colorsched_runner *runner, const colorsched_sets *given,
+                                      colorsched_sets *sets, colorsched_error *error) {
   TRY(read_sets_fields(given, sets, error));
   if (sets->grid_dims)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
@@ -68,8 +58,8 @@ static colorsched_status check_sets(const colorsched_runner *runner, const color
   return COLORSCHED_OK;
 }
 
-static colorsched_status check_capacity(const colorsched_sets *sets, quick_capacity most,
-                                        colorsched_error *error) {
+colorsched_status check_capacity(const colorsched_sets *sets, quick_capacity most,
+                                 colorsched_error *error) {
   TRY(check_within(sets->n_elements, most.elements, "elements", "max_elements", error));
   TRY(check_within(sets->n_rows, most.rows, "rows", "max_rows", error));
   if (sets->offsets)
@@ -102,21 +92,29 @@ static colorsched_status choose_capacity(const colorsched_runner *runner,
   return check_capacity(sets, *most, error);
 }
 
+/* The launch loop reads the colors' starts on the host. */
+static colorsched_schedule with_starts_in(int32_t *color_start, colorsched_schedule schedule,
+                                          queue *from) {
+  queue_copy(from, color_start, schedule.color_start,
+             (schedule.n_colors + 1) * sizeof *color_start);
+  schedule.color_start = color_start;
+  return schedule;
+}
+
 static void plan_colors(resident *own, const quick_tiling *tiles) {
   quick_planner *planner = &own->planner;
-  colorsched_schedule *schedule = &own->schedule;
-  *schedule = quick_color(planner, tiles);
-  queue_copy(&planner->queue, own->color_start, schedule->color_start,
-             (schedule->n_colors + 1) * sizeof *own->color_start);
-  own->walk =
-      (colorsched_detail_walk){.passes = own->passes,
-                               .group_start = schedule->tile_start,
-                               .step_start = tiles ? schedule->step_start : schedule->color_start,
-                               .elements = schedule->elements};
-  schedule->color_start = own->color_start;
+  colorsched_schedule made = quick_color(planner, tiles);
+  int32_t n_colors = (int32_t)made.n_colors;
+  own->walk = (colorsched_detail_walk){.passes = own->passes,
+                                       .group_start = made.tile_start,
+                                       .step_start = tiles ? made.step_start : made.color_start,
+                                       .elements = made.elements};
+  own->schedule = own->tile_schedule = with_starts_in(own->tile_color_start, made, &planner->queue);
+  if (tiles)
+    own->schedule =
+        with_starts_in(own->color_start, quick_flatten(planner, n_colors), &planner->queue);
   if (!planner->queue.status)
-    own->walk.n_passes =
-        list_passes(own->color_start, (int32_t)schedule->n_colors, tiles, own->passes);
+    own->walk.n_passes = list_passes(own->tile_color_start, n_colors, tiles, own->passes);
 }
 
 static void point_calls(colorsched_runner *runner, bool has_smaller) {
@@ -129,16 +127,18 @@ static void point_calls(colorsched_runner *runner, bool has_smaller) {
                                           .max_arity = sets->max_arity,
                                           .start = sets->start,
                                           .rows = sets->ids};
-    call->n_touched = sets->most_entries;
-    call->touched = sets->ids;
+    /* A reset may repeat a row, but a bound may not. */
+    call->n_touched = own->planner.needs.touched ? own->planner.written.n_ids : sets->most_entries;
+    call->touched = own->planner.needs.touched ? own->planner.kept.touched : sets->ids;
+    call->n_cleared = runner->options.max_elements && call->replace ? runner->plan.n_rows : 0;
     call->tables = &own->sums[has_smaller && kind < N_FUSED_KINDS];
     if (runner->calls[kind].engine == &colors_engine)
       call->tables = &own->walk;
   }
 }
 
-static colorsched_status plan_sets(colorsched_runner *runner, const colorsched_sets *sets,
-                                   void *stream, colorsched_error *error) {
+colorsched_status plan_sets(colorsched_runner *runner, const colorsched_sets *sets, void *stream,
+                            colorsched_error *error) {
   resident *own = runner->resident;
   quick_planner *planner = &own->planner;
   quick_read(planner, sets, stream, error);
@@ -165,7 +165,6 @@ static colorsched_status plan_sets(colorsched_runner *runner, const colorsched_s
     own->sums[1] = quick_seat(planner, 1, quick_list_tiles(planner, 1, false));
   }
   point_calls(runner, smaller);
-  runner->has_failed = planner->queue.status;
   return planner->queue.status;
 }
 
@@ -178,7 +177,8 @@ static quick_needs needs_of(colorsched_runner *runner, quick_capacity most) {
                        .nodes =
                            runner->device.shared_bytes &&
                            runner->calls[COLORSCHED_DETAIL_APPLY].engine == &quick_tiles_engine,
-                       .colors = runs_on(runner, &colors_engine, N_CALL_KINDS)};
+                       .colors = runs_on(runner, &colors_engine, N_CALL_KINDS),
+                       .touched = runner->options.bounded};
   needs.n_tilings = needs.sums || (needs.colors && runner->plan.tiled);
   if (!most.is_exact) {
     most.elements = 0;
@@ -222,22 +222,26 @@ colorsched_status resident_set_up(colorsched_runner *runner, const colorsched_se
   own->planning = *planning;
   colorsched_sets sets;
   quick_capacity most;
-  TRY(check_sets(runner, given, &sets, error));
+  TRY(check_resident_sets(runner, given, &sets, error));
   TRY(choose_capacity(runner, &sets, &most, error));
   runner->plan = outline_for(own, most);
   TRY(choose_resident_engines(runner, error));
   quick_needs needs = needs_of(runner, most);
   if (needs.colors) {
     own->color_start = pool_array(&own->host, most.elements + 1LL, sizeof *own->color_start);
+    own->tile_color_start = pool_array(&own->host, most.elements + 1LL, sizeof *own->color_start);
     own->passes = pool_array(&own->host, most.elements, sizeof *own->passes);
     TRY(BUILT(!own->host.failed, error));
     runner->schedule = &own->schedule;
+    runner->tile_schedule = &own->tile_schedule;
   }
   quick_planner *planner = &own->planner;
   int threads =
       planning->threads ? min32(planning->threads, COLORSCHED_MAX_THREADS) : runner->info.threads;
   TRY(quick_open(planner, runner->memory, threads, needs, sets.stream, error));
   TRY(plan_sets(runner, &sets, sets.stream, error));
+  if (!most.is_exact)
+    stamp_tables(runner, false);
   size_scratch(runner);
   TRY(planner->queue.status);
   TRY(quick_report(planner, sets.stream, error));
@@ -255,33 +259,11 @@ void resident_destroy(resident *own) {
   free(own);
 }
 
-static colorsched_status check_replans(const colorsched_runner *runner, colorsched_error *error) {
-  if (!runner)
-    return FAIL_NULL(error, "runner");
-  if (!runner->options.max_elements)
-    return FAIL(error, COLORSCHED_ERROR_INVALID,
-                "this runner cannot plan again: make it from sets, with `max_elements`");
-  return check_current_device(runner, error);
-}
-
-colorsched_status colorsched_runner_replan(colorsched_runner *runner, const colorsched_sets *given,
-                                           void *stream, colorsched_error *error) {
-  TRY(check_replans(runner, error));
-  quick_planner *planner = &runner->resident->planner;
-  colorsched_sets sets;
-  TRY(check_sets(runner, given, &sets, error));
-  TRY(check_capacity(&sets, planner->needs.most, error));
-  bool waits = planner->needs.colors || runner->memory.device->is_host;
-  if (waits && runner->memory.device->is_capturing(stream))
-    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
-                "this runner needs colors, for which the host must wait, so a graph cannot capture "
-                "its planning: name only sums in its `uses`");
-  TRY(plan_sets(runner, &sets, stream, error));
-  return waits ? quick_report(planner, stream, error) : COLORSCHED_OK;
-}
-
-colorsched_status colorsched_runner_replan_status(colorsched_runner *runner, void *stream,
-                                                  colorsched_error *error) {
-  TRY(check_replans(runner, error));
-  return quick_report(&runner->resident->planner, stream, error);
+colorsched_sets resident_sets(const colorsched_runner *runner) {
+  const quick_sets *listed = &runner->resident->planner.listed;
+  colorsched_sets sets = colorsched_sets_fixed_i32(listed->n_elements, listed->max_arity,
+                                                   listed->ids, runner->plan.n_rows);
+  sets.offsets = listed->start;
+  sets.device = runner->options.device;
+  return sets;
 }

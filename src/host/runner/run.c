@@ -1,4 +1,5 @@
 /* The calls that run: check the arguments, then hand over to the runner's device. */
+#include "order_free/jobs.h"
 #include "runner/runner.h"
 
 colorsched_status check_current_device(const colorsched_runner *runner, colorsched_error *error) {
@@ -18,8 +19,8 @@ static colorsched_status check_use(const colorsched_runner *runner,
   if (!(runner->options.uses & use_of(kind).flag))
     return FAIL(error, COLORSCHED_ERROR_INVALID, "this runner was made without COLORSCHED_USE_%s",
                 use_of(kind).name);
-  if (runner->has_failed)
-    return FAIL(error, COLORSCHED_ERROR_INVALID, "this runner's last replan failed halfway");
+  if (runner->resident)
+    TRY(check_last_replan(runner->resident, error));
   const char *refusal = runner->calls[kind].refusal;
   return refusal ? FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "%s", refusal) : COLORSCHED_OK;
 }
@@ -40,7 +41,53 @@ static colorsched_status find_call(const colorsched_runner *runner,
     return FAIL(error, COLORSCHED_ERROR_INVALID,
                 "this runner needs %lld bytes of scratch: call colorsched_runner_set_scratch",
                 (long long)runner->info.scratch_bytes);
+  if (runner->observer && kind == COLORSCHED_DETAIL_SCATTER)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "a scatter has no element code: verify it with colorsched_verify_plan");
+  if (runner->observer && runner->observer->stand_ins)
+    *prepared = runner->observer->stand_ins + kind;
   return check_current_device(runner, error);
+}
+
+colorsched_status colorsched_detail_begin(const colorsched_detail_run *run,
+                                          colorsched_error *error) {
+  colorsched_runner *runner = run->runner;
+  TRY(check_bound_of_run(run, error));
+  if (runner->options.max_elements)
+    TRY(begin_after_replans(run, error));
+  runner->info.last_engine_name = engines[run->call->engine]->name;
+  if (runner->observer) {
+    runner->observer->n_runs++;
+    runner->observer->last = *run;
+  }
+  return run->bound && !run->call->replace ? round_rows_of_run(run, STRETCH_SUMS, error)
+                                           : COLORSCHED_OK;
+}
+
+colorsched_status colorsched_detail_end(const colorsched_detail_run *run, colorsched_status status,
+                                        colorsched_error *error) {
+  if (!run->bound)
+    return status;
+  colorsched_status checked = round_rows_of_run(run, SHRINK_SUMS, status ? NULL : error);
+  return status ? status : checked;
+}
+
+colorsched_status colorsched_detail_slip_status(const colorsched_detail_slip *slip,
+                                                colorsched_error *error) {
+  int32_t element = (int32_t)~(slip->corner >> 32);
+  if (slip->corner)
+    return FAIL_AT(error, COLORSCHED_ERROR_INVALID, element, -1, -1, COLORSCHED_DETAIL_SLIP_WORDS,
+                   element, (int32_t)slip->corner, (int32_t)slip->component);
+  return COLORSCHED_OK;
+}
+
+/* For the calls here, which have no bound, and so nothing to end. */
+static colorsched_status begin(colorsched_runner *runner, const prepared_call *prepared,
+                               const colorsched_array *rows, void *stream,
+                               colorsched_error *error) {
+  colorsched_detail_run run = {runner, stream, NULL, &prepared->call,
+                               rows ? *rows : (colorsched_array){0}};
+  return colorsched_detail_begin(&run, error);
 }
 
 colorsched_status colorsched_scatter_strided(colorsched_runner *runner,
@@ -55,6 +102,11 @@ colorsched_status colorsched_scatter_strided(colorsched_runner *runner,
   colorsched_array to;
   TRY(resolve_values(&prepared->call, values, &from, error));
   TRY(resolve_rows(&prepared->call, out, &to, error));
+  bool is_counted = !runner->options.max_elements || !runner->plan.mixed;
+  TRY(check_apart(&prepared->call, &from,
+                  is_counted ? runner->plan.n_entries : !!runner->plan.n_entries, &to,
+                  runner->plan.n_caller_rows, error));
+  TRY(begin(runner, prepared, &to, stream, error));
   if (!runner->plan.n_entries)
     return COLORSCHED_OK;
   return runner->memory.device->scatter(prepared, &from, &to, stream, error);
@@ -81,6 +133,7 @@ colorsched_status colorsched_accumulate(colorsched_runner *runner, colorsched_fi
     return FAIL_NULL(error, "fill");
   colorsched_array to;
   TRY(resolve_rows(&prepared->call, out, &to, error));
+  TRY(begin(runner, prepared, &to, NULL, error));
   return callback_status(cpu_accumulate(prepared, fill, NULL, context, &to), error);
 }
 
@@ -90,6 +143,7 @@ colorsched_status colorsched_for_each(colorsched_runner *runner, colorsched_batc
   TRY(find_call(runner, COLORSCHED_DETAIL_FOR_EACH, COLORSCHED_CPU, &prepared, error));
   if (!update)
     return FAIL_NULL(error, "update");
+  TRY(begin(runner, prepared, NULL, NULL, error));
   return callback_status(cpu_for_each(prepared, update, context), error);
 }
 
@@ -99,6 +153,7 @@ colorsched_status colorsched_assemble(colorsched_runner *runner, colorsched_batc
   TRY(find_call(runner, COLORSCHED_DETAIL_ASSEMBLE, COLORSCHED_CPU, &prepared, error));
   if (!add)
     return FAIL_NULL(error, "add");
+  TRY(begin(runner, prepared, NULL, NULL, error));
   return callback_status(cpu_for_each(prepared, add, context), error);
 }
 
@@ -106,7 +161,22 @@ colorsched_status colorsched_runner_schedule(const colorsched_runner *runner,
                                              colorsched_schedule *schedule,
                                              colorsched_error *error) {
   TRY(check_use(runner, COLORSCHED_DETAIL_FOR_EACH, error));
-  return struct_write(schedule, runner->schedule, "schedule", error);
+  TRY(GIVE(schedule, *runner->schedule, error));
+  if (runner->resident)
+    resident_freeze(runner->resident);
+  return COLORSCHED_OK;
+}
+
+colorsched_status colorsched_runner_live_schedules(const colorsched_runner *runner,
+                                                   const colorsched_schedule **schedule,
+                                                   const colorsched_schedule **tile_schedule,
+                                                   colorsched_error *error) {
+  TRY(check_use(runner, COLORSCHED_DETAIL_FOR_EACH, error));
+  if (schedule)
+    *schedule = runner->schedule;
+  if (tile_schedule)
+    *tile_schedule = runner->tile_schedule;
+  return COLORSCHED_OK;
 }
 
 static colorsched_status fetch(colorsched_device device, int version, colorsched_runner *runner,
@@ -139,12 +209,11 @@ colorsched_status colorsched_detail_fetch_cpu(int version, colorsched_runner *ru
   return fetch(COLORSCHED_CPU, version, runner, kind, rows, resolved, call, error);
 }
 
-void colorsched_detail_run_on_cpu(colorsched_runner *runner, uint64_t kind,
-                                  colorsched_fill_fn *fill, colorsched_batch_fn *in_place,
-                                  void *context, const colorsched_array *resolved) {
-  const prepared_call *prepared = &runner->calls[kind].prepared;
+void colorsched_detail_run_on_cpu(const colorsched_detail_run *run, colorsched_fill_fn *fill,
+                                  colorsched_batch_fn *in_place, void *context) {
+  const prepared_call *prepared = (const prepared_call *)run->call; /* its first member */
   if (fill)
-    cpu_accumulate(prepared, fill, in_place, context, resolved);
+    cpu_accumulate(prepared, fill, in_place, context, &run->rows);
   else
     cpu_for_each(prepared, in_place, context);
 }

@@ -3,6 +3,7 @@
 #define COLORSCHED_RUNNER_RUNNER_H
 
 #include "engines/engine.h"
+#include "plan/sketch.h"
 #include "tables/shelf.h"
 
 enum {
@@ -18,6 +19,13 @@ typedef struct served_call {
 
 typedef struct resident resident;
 
+/* While element code is being verified. */
+typedef struct run_observer {
+  const prepared_call *stand_ins; /* by kind; NULL lets the runner's own calls run */
+  int n_runs;
+  colorsched_detail_run last;
+} run_observer;
+
 struct colorsched_runner {
   colorsched_runner_options options;
   colorsched_runner_info info;
@@ -26,16 +34,18 @@ struct colorsched_runner {
   plan_outline plan;
   shelf *tables;
   resident *resident; /* in place of the shelf */
-  bool has_failed;    /* a replan stopped halfway */
   void *own_scratch;
   served_call calls[N_CALL_KINDS];
   served_call heavy_calls[N_FUSED_KINDS];
-  const colorsched_schedule *schedule;
+  const colorsched_schedule *schedule; /* both NULL without exclusive updates */
+  const colorsched_schedule *tile_schedule;
+  const sets_sketch *sketch; /* NULL if it is resident, or runs no element code */
+  run_observer *observer;
 };
 
 /* The flag of `uses` that a call needs, and its name after COLORSCHED_USE_. */
 typedef struct use_flag {
-  uint64_t flag;
+  uint32_t flag;
   const char *name;
 } use_flag;
 
@@ -51,6 +61,11 @@ colorsched_status resolve_values(const colorsched_detail_call *call, const color
                                  colorsched_array *values, colorsched_error *error);
 colorsched_status resolve_rows(const colorsched_detail_call *call, const colorsched_array *given,
                                colorsched_array *rows, colorsched_error *error);
+
+/* Refuses values that lie in the rows, as far as that is certain. Both are resolved. */
+colorsched_status check_apart(const colorsched_detail_call *call, const colorsched_array *values,
+                              int64_t n_values, const colorsched_array *rows, int64_t n_rows,
+                              colorsched_error *error);
 
 use_flag use_of(colorsched_detail_call_kind kind);
 
@@ -82,6 +97,18 @@ colorsched_status choose_resident_engines(colorsched_runner *runner, colorsched_
 colorsched_status resident_set_up(colorsched_runner *runner, const colorsched_sets *given,
                                   const colorsched_plan_options *planning, colorsched_error *error);
 void resident_destroy(resident *own);
+
+/* The rows that the runner has now, where they lie. */
+colorsched_sets resident_sets(const colorsched_runner *runner);
+
+/* Repeats the failure of the last replan, if it had one. */
+colorsched_status check_last_replan(const resident *own, colorsched_error *error);
+
+/* From now on it refuses to replan. */
+void resident_freeze(resident *own);
+
+/* What a runner with a capacity does before each run. */
+colorsched_status begin_after_replans(const colorsched_detail_run *run, colorsched_error *error);
 
 /* colorsched_runner_create, with `device` in place of the options' own if it is not NULL. Tests use
  * that to simulate a GPU. `source` is NULL if `other` must have all the tables, and `other` may be

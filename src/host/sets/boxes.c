@@ -109,7 +109,14 @@ colorsched_status lists_from_boxes(const colorsched_sets *sets, pool *owner, lis
   for (int64_t e = 0; e < sets->n_elements; e++)
     for (int axis = 0; axis < sets->grid_dims; axis++) {
       int64_t at = e * sets->element_stride + axis * sets->corner_stride;
-      origins[3 * e + axis] = origin_of(sets, axis, index_at(sets->indices, sets->index_type, at));
+      int64_t coordinate = index_at(sets->indices, sets->index_type, at);
+      int32_t origin = origins[3 * e + axis] = origin_of(sets, axis, coordinate);
+      if (sets->strict && !sets->periodic[axis] &&
+          (origin < 0 || origin + sets->extent[axis] > sets->grid[axis]))
+        return FAIL_AT(error, COLORSCHED_ERROR_INVALID, e, -1, -1,
+                       "box %" PRId64 " lies at %" PRId64
+                       " on axis %d and leaves the grid, but `strict` allows no clipping",
+                       e, coordinate, axis);
     }
   out->boxes.origins = origins;
   return wrap_onto_themselves(&out->boxes) ? turn_into_lists(owner, out, error) : COLORSCHED_OK;

@@ -82,7 +82,7 @@ static colorsched_status describe(const colorsched_sets *sets, pool *scratch,
   found.min_arity = found.max_arity = copy.n_elements ? copy.max_arity : 0;
   for (int32_t e = 0; copy.start && e < copy.n_elements; e++)
     found.min_arity = min64(found.min_arity, lists_arity(&copy, e));
-  return struct_write(info, &found, "info", error);
+  return GIVE(info, found, error);
 }
 
 colorsched_status colorsched_sets_describe(const colorsched_sets *sets, colorsched_sets_info *info,

@@ -8,7 +8,7 @@ static colorsched_status download(const colorsched_sets *sets, const void *from,
                                   size_t size, pool *owner, const void **to,
                                   colorsched_error *error) {
   const backend *device;
-  TRY(find_backend((colorsched_device)sets->device, &device, error));
+  TRY(find_backend(sets->device, &device, error));
   if (!from)
     return COLORSCHED_OK;
   void *copy = pool_array(owner, count, size);

@@ -24,9 +24,15 @@ static inline colorsched_status fail_index(int32_t element, int32_t corner, int6
                    "element %d lists row %" PRId64 ", but there are %" PRId64
                    " rows, counting from %d",
                    element, index, n_rows, base);
+  if (index == base - 1)
+    return FAIL_AT(error, COLORSCHED_ERROR_INVALID, element, -1, index,
+                   "element %d lists %" PRId64 " at corner %d, but `strict` allows no padding",
+                   element, index, corner);
   return FAIL_AT(error, COLORSCHED_ERROR_INVALID, element, -1, index,
-                 "element %d lists %" PRId64 " at corner %d, but `strict` allows no index below %d",
-                 element, index, corner, base);
+                 "element %d lists %" PRId64
+                 " at corner %d, but rows count from %d, and only %d is "
+                 "padding",
+                 element, index, corner, base, base - 1);
 }
 
 #endif

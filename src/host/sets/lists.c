@@ -33,19 +33,38 @@ static colorsched_status check_stride(int64_t stride, int64_t count, const char 
   return COLORSCHED_OK;
 }
 
+static colorsched_status check_unused_axes(const colorsched_sets *sets, colorsched_error *error) {
+  for (int axis = sets->grid_dims; axis >= 0 && axis < 3; axis++)
+    if (sets->periodic[axis] || sets->anchor[axis] || sets->grid[axis] > 1 ||
+        sets->extent[axis] > 1)
+      return FAIL(error, COLORSCHED_ERROR_INVALID,
+                  "axis %d has a `grid`, `extent`, `anchor` or `periodic`, but `grid_dims` is %d",
+                  axis, sets->grid_dims);
+  return COLORSCHED_OK;
+}
+
 /* Also replaces strides of 0 by what they mean. */
 static colorsched_status check_fields(colorsched_sets *sets, colorsched_error *error) {
   TRY(check_count(sets->n_elements, "n_elements", error));
   TRY(check_type(sets->index_type, "index_type", error));
   if (sets->device != COLORSCHED_CPU && sets->device != COLORSCHED_CUDA)
-    return FAIL(error, COLORSCHED_ERROR_INVALID,
-                "the sets' `device` is %" PRId64 ", which is unknown", sets->device);
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "the sets' `device` is %d, which is unknown",
+                (int)sets->device);
   if (sets->base != 0 && sets->base != 1)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`base` is %d, not 0 or 1", sets->base);
   if (sets->points && (sets->point_dims < 1 || sets->point_dims > 3))
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`point_dims` is %d, not 1 to 3",
                 sets->point_dims);
+  if ((unsigned)sets->on_bad_index > COLORSCHED_ON_BAD_SKIP)
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "unknown `on_bad_index` %d",
+                (int)sets->on_bad_index);
+  if (sets->strict && sets->on_bad_index == COLORSCHED_ON_BAD_SKIP)
+    return FAIL(error, COLORSCHED_ERROR_INVALID,
+                "`strict` refuses padding, but `on_bad_index` skips every bad index");
+  TRY(check_unused_axes(sets, error));
   if (sets->offsets) {
+    if (sets->element_stride || (sets->corner_stride && sets->corner_stride != 1))
+      return FAIL(error, COLORSCHED_ERROR_INVALID, "sets with `offsets` take no strides");
     sets->corner_stride = 1;
     return check_type(sets->offset_type, "offset_type", error);
   }
@@ -89,15 +108,16 @@ static colorsched_status read_offsets(const colorsched_sets *sets, pool *owner, 
 
 static colorsched_status read_rows(const colorsched_sets *sets, const lists *shape, int32_t *rows,
                                    colorsched_error *error) {
-  const int64_t base = sets->base;
+  const colorsched_sets given = *sets; /* which the stores cannot seem to change */
   for (int32_t e = 0; e < shape->n_elements; e++) {
     int64_t at = sets->offsets ? lists_first(shape, e) : e * sets->element_stride;
     for (int32_t corner = 0, arity = lists_arity(shape, e); corner < arity;
          corner++, at += sets->corner_stride) {
       int64_t index = index_at(sets->indices, sets->index_type, at);
-      if (index >= sets->n_rows + base || (index < base && sets->strict))
+      int32_t row = row_of_index(&given, index);
+      if (row == BAD_ROW)
         return fail_index(e, corner, index, sets->n_rows, sets->base, error);
-      *rows++ = index < base ? -1 : (int32_t)(index - base);
+      *rows++ = row;
     }
   }
   return COLORSCHED_OK;
@@ -138,8 +158,9 @@ colorsched_status lists_adopt_rows(lists *sets, int32_t *rows, pool *owner,
 
 colorsched_status read_sets_fields(const colorsched_sets *given, colorsched_sets *sets,
                                    colorsched_error *error) {
-  *sets = colorsched_sets_defaults();
-  TRY(struct_read(sets, given, "sets", error));
+  if (!given)
+    return FAIL_NULL(error, "sets");
+  *sets = *given;
   TRY(check_fields(sets, error));
   if (sets->grid_dims)
     return COLORSCHED_OK;
@@ -188,7 +209,7 @@ colorsched_sets lists_as_sets(const lists *sets) {
   colorsched_sets view =
       colorsched_sets_fixed_i32(sets->n_elements, sets->max_arity, sets->rows, sets->n_rows);
   view.offsets = sets->start;
-  view.element_stride = view.arity;
+  view.element_stride = view.offsets ? 0 : view.arity;
   view.corner_stride = 1;
   return view;
 }

@@ -1,4 +1,4 @@
-/* Filling the caller's error, and reading the caller's versioned structs. */
+/* Filling the caller's error. */
 #ifndef COLORSCHED_SUPPORT_ERROR_H
 #define COLORSCHED_SUPPORT_ERROR_H
 
@@ -28,13 +28,8 @@ __attribute__((format(printf, 6, 7))) void error_set(colorsched_error *error,
       return tried;                                                                                \
   } while (0)
 
-/* Copies the fields that the caller's release knows over `ours`, which holds the defaults. */
-colorsched_status struct_read(void *ours, const void *theirs, const char *name,
-                              colorsched_error *error);
-
-/* The reverse, for a struct that the library fills. */
-colorsched_status struct_write(void *theirs, const void *ours, const char *name,
-                               colorsched_error *error);
+/* Fills a struct that the caller points to, and refuses NULL by the argument's name. */
+#define GIVE(to, value, error) ((to) ? (*(to) = (value), COLORSCHED_OK) : FAIL_NULL(error, #to))
 
 #ifdef __cplusplus
 }

@@ -4,7 +4,7 @@
 
 #include <fenv.h>
 
-/* Returns the thread's mode, for fesetenv to restore. */
+/* Returns the thread's mode, for fesetenv to restore. No exception traps meanwhile. */
 static inline fenv_t enter_default_float_mode(void) {
   fenv_t callers;
   fegetenv(&callers);

@@ -1,4 +1,5 @@
 /* The tables that belong to no one engine. */
+#include "plan/sketch.h"
 #include "support/numbers.h"
 #include "tables/kind.h"
 
@@ -60,10 +61,8 @@ static colorsched_status build_touched(const table_input *from, table_store *sto
   return BUILT(touched, error);
 }
 
-static colorsched_status build_schedule(const table_input *from, table_store *store, void *tables,
-                                        colorsched_error *error) {
-  const colorsched_schedule *plans = &from->plan->schedule;
-  colorsched_schedule *out = tables;
+static colorsched_status copy_schedule(const colorsched_schedule *plans, table_store *store,
+                                       colorsched_schedule *out, colorsched_error *error) {
   *out = *plans;
   out->color_start =
       pool_copy(store->host, plans->color_start, plans->n_colors + 1, sizeof(int32_t));
@@ -71,13 +70,31 @@ static colorsched_status build_schedule(const table_input *from, table_store *st
                 STORE_COPY(store, out->elements, plans->elements, plans->n_elements) &&
                 STORE_COPY(store, out->tile_start, plans->tile_start, plans->n_tiles + 1),
             error));
-  if (from->plan->info.tiled)
+  if (plans->step_start != plans->tile_start)
     return BUILT(STORE_COPY(store, out->step_start, plans->step_start, plans->n_steps + 1), error);
   STORE_ALIAS(store, out->step_start, out->tile_start); /* both count 0, 1, 2 */
   return COLORSCHED_OK;
+}
+
+static colorsched_status build_schedule(const table_input *from, table_store *store, void *tables,
+                                        colorsched_error *error) {
+  return copy_schedule(&from->plan->schedule, store, tables, error);
+}
+
+static colorsched_status build_flat_schedule(const table_input *from, table_store *store,
+                                             void *tables, colorsched_error *error) {
+  return copy_schedule(&from->plan->flat_schedule, store, tables, error);
+}
+
+static colorsched_status build_sketch(const table_input *from, table_store *store, void *tables,
+                                      colorsched_error *error) {
+  return BUILT(sketch_sets(&from->plan->sets, store->host, tables), error);
 }
 
 const table_kind shape_tables = {NEEDS_SETS, sizeof(colorsched_detail_sets), build_shape};
 const table_kind rows_tables = {NEEDS_SETS, sizeof(row_list), build_rows};
 const table_kind touched_tables = {NEEDS_SETS, sizeof(row_list), build_touched};
 const table_kind schedule_tables = {NEEDS_COLORS, sizeof(colorsched_schedule), build_schedule};
+const table_kind flat_schedule_tables = {NEEDS_COLORS, sizeof(colorsched_schedule),
+                                         build_flat_schedule};
+const table_kind sketch_tables = {NEEDS_SETS, sizeof(sets_sketch), build_sketch};

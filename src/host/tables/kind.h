@@ -51,6 +51,8 @@ typedef struct row_list {
 extern const table_kind shape_tables;    /* colorsched_detail_sets, without rows or origins */
 extern const table_kind rows_tables;     /* a row_list of those */
 extern const table_kind touched_tables;  /* a row_list of the rows that have a writer */
-extern const table_kind schedule_tables; /* colorsched_schedule */
+extern const table_kind schedule_tables; /* a colorsched_schedule, by tiles */
+extern const table_kind flat_schedule_tables;
+extern const table_kind sketch_tables; /* a sets_sketch, on the host */
 
 #endif

@@ -47,14 +47,15 @@ static int64_t row_of(const colorsched_sets *sets, int64_t element, int64_t firs
     return box_row(sets, element, entry - first);
   int64_t index = sets->offsets ? integer_at(sets->indices, sets->index_type, entry)
                                 : fixed_index(sets, element, entry - first);
-  return index < sets->base ? -1 : index - sets->base;
+  return index < sets->base || index - sets->base >= sets->n_rows ? -1 : index - sets->base;
 }
 
 colorsched_status listing_read(const colorsched_sets *given, pool *memory, listing *list,
                                colorsched_error *error) {
-  colorsched_sets sets = colorsched_sets_defaults();
   colorsched_sets_info only_to_validate = colorsched_sets_info_defaults();
-  TRY(struct_read(&sets, given, "sets", error));
+  if (!given)
+    return FAIL_NULL(error, "sets");
+  colorsched_sets sets = *given;
   if (sets.device)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 "the serial loop needs the sets on the host; the plan may come from any device");

@@ -63,6 +63,7 @@ static colorsched_status make_reference(session *s, const colorsched_plan *plan,
   if (device != how.device) { /* the allocator is for the other device */
     how.allocate = NULL;
     how.release = NULL;
+    how.allocator_context = NULL;
   }
   how.device = device;
   how.engine = engine;
@@ -81,12 +82,16 @@ static subject subject_for(session *s, const char *name, bound_runner *bound,
                    .in_order = s->t.options.in_order || (repeats && ordered)};
 }
 
+/* Whether colorsched_accumulate can run. */
+static bool fills(const colorsched_runner_options *how, const colorsched_runner_info *info) {
+  return info->accumulate_engine && how->uses & COLORSCHED_USE_ACCUMULATE && !how->bounded;
+}
+
 static colorsched_status verify_combining(session *s, const colorsched_plan *plan, bool ordered,
+                                          const colorsched_runner_info *info,
                                           colorsched_error *error) {
   colorsched_device device = s->t.how.device;
-  colorsched_runner_info info = colorsched_runner_info_defaults();
-  TRY(colorsched_runner_describe(s->chosen.runner, &info, error));
-  colorsched_engine engine = info.scatter_engine;
+  colorsched_engine engine = info->scatter_engine;
   const subject twin = {.name = "the CPU", .scatter = scatter_on_cpu, .context = &s->on_cpu};
   subject subjects[3];
   int n = 0;
@@ -102,9 +107,9 @@ static colorsched_status verify_combining(session *s, const colorsched_plan *pla
       subjects[0].twin = &twin;
     }
   }
-  if (device == COLORSCHED_CPU && info.accumulate_engine != COLORSCHED_ENGINE_AUTO) {
+  if (device == COLORSCHED_CPU && fills(&s->t.how, info)) {
     subjects[n] =
-        subject_for(s, "colorsched_accumulate", &s->chosen, info.accumulate_engine, ordered);
+        subject_for(s, "colorsched_accumulate", &s->chosen, info->accumulate_engine, ordered);
     subjects[n++].scatter = accumulate_on_cpu;
   }
   if (!n)
@@ -121,18 +126,26 @@ static colorsched_status verify_combining(session *s, const colorsched_plan *pla
 static colorsched_status verify_uses(session *s, const colorsched_plan *plan,
                                      colorsched_error *error) {
   const colorsched_runner_options *how = &s->t.how;
-  if (how->device != COLORSCHED_CPU && !(how->uses & COLORSCHED_USE_SCATTER))
-    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
-                "only scatters can be verified on a GPU: `uses` lacks COLORSCHED_USE_SCATTER");
   colorsched_plan_info info = colorsched_plan_info_defaults();
   TRY(colorsched_plan_describe(plan, &info, error));
   bool ordered = info.method == COLORSCHED_ORDERED;
   s->chosen.owner = s;
   TRY(colorsched_runner_create(plan, how, &s->chosen.runner, error));
-  TRY(verify_combining(s, plan, ordered, error));
-  if (how->device == COLORSCHED_CPU && how->uses & COLORSCHED_USE_EXCLUSIVE)
-    return trial_exclusive(&s->t, plan, ordered, s->chosen.runner, error);
-  return COLORSCHED_OK;
+  colorsched_runner_info served = colorsched_runner_info_defaults();
+  TRY(colorsched_runner_describe(s->chosen.runner, &served, error));
+  bool on_cpu = how->device == COLORSCHED_CPU;
+  bool combines = served.scatter_engine || (on_cpu && fills(how, &served));
+  bool updates = on_cpu && served.for_each_engine_name;
+  bool assembles = on_cpu && how->uses & COLORSCHED_USE_ASSEMBLE;
+  if (!combines && !updates && !assembles)
+    return FAIL(
+        error, COLORSCHED_ERROR_UNSUPPORTED,
+        "this runner has no call that can be verified without your code: on a GPU that takes "
+        "COLORSCHED_USE_SCATTER, and it must not be `bounded`. See colorsched_verify_code");
+  TRY(verify_combining(s, plan, ordered, &served, error));
+  if (updates)
+    TRY(trial_exclusive(&s->t, plan, ordered || s->t.options.in_order, s->chosen.runner, error));
+  return assembles ? trial_assemble(&s->t, s->chosen.runner, error) : COLORSCHED_OK;
 }
 
 colorsched_status colorsched_verify_plan(const colorsched_plan *plan, const colorsched_sets *sets,

@@ -15,9 +15,9 @@ colorsched_status trial_open(trial *t, const colorsched_sets *sets,
   t->how = colorsched_runner_defaults();
   t->options = colorsched_verify_defaults();
   if (how)
-    TRY(struct_read(&t->how, how, "how", error));
+    t->how = *how;
   if (options)
-    TRY(struct_read(&t->options, options, "options", error));
+    t->options = *options;
   t->how.caller_scratch = 0; /* the caller cannot lend these runners scratch */
   TRY(check_arithmetic(t->how.type, t->how.op, error));
   if (!colorsched_detail_type_name(t->how.type) || t->how.op == COLORSCHED_MEAN)

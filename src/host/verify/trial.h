@@ -65,4 +65,7 @@ colorsched_status trial_diagnose(trial *t, const subject *s, colorsched_error *e
 colorsched_status trial_exclusive(trial *t, const colorsched_plan *plan, bool input_order,
                                   colorsched_runner *runner, colorsched_error *error);
 
+/* Adds to each row of each element through colorsched_assemble, and in a serial loop. */
+colorsched_status trial_assemble(trial *t, colorsched_runner *runner, colorsched_error *error);
+
 #endif

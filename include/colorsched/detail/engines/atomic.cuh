@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(block_threads)
   await_previous_kernel();
   unsigned element = blockIdx.x * blockDim.x + threadIdx.x;
   if (element < static_cast<unsigned>(sets.n_elements))
-    accumulate_element<true>(sets, out, code, static_cast<int>(element));
+    accumulate_element<true>(sets, out, code, {static_cast<int>(element)});
 }
 
 struct atomic_engine : engine {

@@ -77,10 +77,10 @@ __global__ void __launch_bounds__(brick_threads)
     for (int w = 0; w < W; w++)
       old[w] = sink<Op>(out, w).read(target);
     T values[Adder::arity * W];
-    run_adder<Adder>(values, nullptr, [&](Adder &add) {
+    int cell = element + z * grid.cells[0] * grid.cells[1];
+    run_adder<Adder>(values, nullptr, {cell}, [&](Adder &add) {
       if (has_cell)
-        run_cell(code, grid, element + z * grid.cells[0] * grid.cells[1],
-                 row + z * grid.layer_pitch, add);
+        run_cell(code, grid, cell, row + z * grid.layer_pitch, add);
     });
     __syncthreads();
 #pragma unroll

@@ -83,9 +83,10 @@ __global__ void __launch_bounds__(block_threads)
     accumulate_pass(const __grid_constant__ colorsched_detail_walk walk,
                     colorsched_detail_pass pass,
                     const __grid_constant__ colorsched_detail_sets sets,
-                    const __grid_constant__ output out, const __grid_constant__ Code code) {
+                    const __grid_constant__ output out, const __grid_constant__ Code code,
+                    colorsched_detail_slip *slip) {
   walk_pass(walk, pass, static_cast<int>(threadIdx.x), static_cast<int>(blockDim.x), true,
-            [&](int element) { accumulate_element<false>(sets, out, code, element); });
+            [&](int element) { accumulate_element<false>(sets, out, code, {element, slip}); });
 }
 
 template <class Team, class Code>
@@ -103,7 +104,8 @@ template <class Code>
 __global__ void __launch_bounds__(block_threads)
     update_pass(const __grid_constant__ colorsched_detail_walk walk, colorsched_detail_pass pass,
                 const __grid_constant__ colorsched_detail_sets sets,
-                const __grid_constant__ colorsched_array x, const __grid_constant__ Code code) {
+                const __grid_constant__ colorsched_array x, const __grid_constant__ Code code,
+                colorsched_detail_slip *slip) {
   using Rows = view_of<Code>;
   using T = typename Rows::scalar;
   walk_pass(walk, pass, static_cast<int>(threadIdx.x), static_cast<int>(blockDim.x), true,
@@ -114,6 +116,7 @@ __global__ void __launch_bounds__(block_threads)
               // array.
               T *spare = opaque(zeros);
               Rows mine;
+              access::slip(mine) = {element, slip};
 #pragma unroll
               for (int corner = 0; corner < Rows::arity; corner++) {
                 int row = corner < arity ? colorsched_detail_row(&sets, element, corner) : -1;
@@ -147,7 +150,7 @@ struct colors_engine : engine {
     reset_if_replacing<operation_in<Code>>(launch, out);
     for (int p = 0; p < walk.n_passes; p++)
       launch(accumulate_pass<Code>, pass_shape(walk.passes[p], 1), walk, walk.passes[p],
-             launch.call().sets, out, code);
+             launch.call().sets, out, code, launch.call().slip);
   }
 
   template <class Code>
@@ -155,7 +158,7 @@ struct colors_engine : engine {
                      const colorsched_array &x) {
     for (int p = 0; p < walk.n_passes; p++)
       launch(update_pass<Code>, pass_shape(walk.passes[p], 1), walk, walk.passes[p],
-             launch.call().sets, x, code);
+             launch.call().sets, x, code, launch.call().slip);
   }
 
   template <class Team, class Code>

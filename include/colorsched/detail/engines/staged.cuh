@@ -93,6 +93,7 @@ __global__ void __launch_bounds__(warp_threads)
       load_round();
       if (lane < left) {
         Rows mine = staged_view<Rows>(rows, local, stage.max_rows + lane);
+        access::slip(mine) = {element};
         code(element, mine);
       }
       __syncwarp();

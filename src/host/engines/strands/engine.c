@@ -90,6 +90,9 @@ static colorsched_status build(const table_input *from, table_store *store, void
 static const char *why_not(const engine_request *request) {
   if (request->plan->boxes)
     return "the strands engine needs listed rows, not boxes";
+  if (request->plan->ordered)
+    return "the strands engine, and so `assemble`, cannot keep the order of an ordered plan: use "
+           "`for_each` or the colors engine";
   if (request->kind == COLORSCHED_DETAIL_SCATTER)
     return "the strands engine runs element code, and takes no values in memory";
   if (request->shared_bytes && is_fused(request))

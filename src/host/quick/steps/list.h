@@ -10,9 +10,11 @@
 #include "quick/steps/color.h"
 #include "quick/steps/curve.h"
 #include "quick/steps/pattern.h"
+#include "quick/steps/replan.h"
 #include "quick/steps/schedule.h"
 #include "quick/steps/seat.h"
 #include "quick/steps/seeds.h"
+#include "quick/steps/watch.h"
 
 #define QUICK_STEPS(X)                                                                             \
   X(read_sets, read_task, TOGETHER)                                                                \
@@ -35,6 +37,11 @@
   X(mark_groups, group_task, ALONE)                                                                \
   X(list_groups, group_task, ALONE)                                                                \
   X(look_up, look_up_task, ALONE)                                                                  \
+  X(put_stamp, stamp_task, ALONE)                                                                  \
+  X(demand_stamp, stamp_task, ALONE)                                                               \
+  X(clear_rows, clear_task, ALONE)                                                                 \
+  X(list_touched, touched_task, TOGETHER)                                                          \
+  X(watch_array, watch_task, ALONE)                                                                \
   X(size_matrices, pattern_task, ALONE)                                                            \
   X(check_matrices, pattern_task, ALONE)                                                           \
   X(key_by_column, pattern_task, ALONE)                                                            \

@@ -2,8 +2,8 @@
 #ifndef COLORSCHED_QUICK_STEPS_READ_H
 #define COLORSCHED_QUICK_STEPS_READ_H
 
-#include "colorsched.h"
 #include "quick/steps/threads.h"
+#include "sets/indices.h"
 
 typedef enum fault_kind {
   NO_FAULT,
@@ -64,12 +64,8 @@ typedef struct read_task {
   quick_fault *fault; /* keeps the one that it has */
 } read_task;
 
-PORTABLE int64_t integer_at(const void *array, colorsched_type type, int64_t at) {
-  return type == COLORSCHED_I32 ? ((const int32_t *)array)[at] : ((const int64_t *)array)[at];
-}
-
 PORTABLE int64_t offset_at(const read_task *task, uint32_t element) {
-  return integer_at(task->given.offsets, task->given.offset_type, element);
+  return index_at(task->given.offsets, task->given.offset_type, element);
 }
 
 PORTABLE quick_fault offsets_fault(const read_task *task, uint32_t element) {
@@ -124,15 +120,6 @@ PORTABLE void read_offsets(const read_task *task) {
   crew_sync();
 }
 
-PORTABLE int64_t index_of(const colorsched_sets *given, uint32_t entry) {
-  int64_t at = entry;
-  if (!given->offsets && (given->element_stride != given->arity || given->corner_stride != 1)) {
-    uint32_t element = entry / (uint32_t)given->arity;
-    at = element * given->element_stride + (entry - element * given->arity) * given->corner_stride;
-  }
-  return integer_at(given->indices, given->index_type, at);
-}
-
 PORTABLE void note_bad_index(const read_task *task, uint32_t entry) {
   const quick_sets *out = &task->out;
   uint32_t element =
@@ -143,7 +130,7 @@ PORTABLE void note_bad_index(const read_task *task, uint32_t entry) {
                        (int32_t)element,
                        (int32_t)entry - first_entry_of(out, element),
                        task->given.base,
-                       index_of(&task->given, entry),
+                       index_of_entry(&task->given, entry),
                        task->given.n_rows};
   *task->fault = fault;
 }
@@ -157,11 +144,11 @@ PORTABLE void read_sets(const read_task *task) {
     return;
   uint32_t n_entries = (uint32_t)count_entries(&task->out);
   CREW_EACH(entry, task->out.most_entries) {
-    int64_t index = entry < n_entries ? index_of(given, entry) : -1;
-    bool is_row = index >= given->base && index - given->base < given->n_rows;
-    if (!is_row && entry < n_entries && (index >= given->base || given->strict))
+    int32_t row =
+        entry < n_entries ? row_of_index(given, index_of_entry(given, entry)) : SKIPPED_ROW;
+    if (row == BAD_ROW)
       crew_max(&task->facts->not_first_bad_entry, ~entry);
-    task->out.ids[entry] = is_row ? (int32_t)(index - given->base) : -1;
+    task->out.ids[entry] = row < 0 ? -1 : row;
   }
   crew_sync();
   if (leads_crew() && task->facts->not_first_bad_entry && !task->fault->kind)

@@ -24,6 +24,7 @@ typedef struct seat_arrays {
 typedef struct seat_task {
   quick_sets sets;
   quick_tiling tiling;
+  const read_facts *facts;
   seat_arrays out;
   /* Each tile's local rows, from its first entry on. */
   int32_t *listed_ids;
@@ -33,6 +34,13 @@ typedef struct seat_task {
   uint32_t *n_listings; /* per id, and one more; starts as zeros */
   uint32_t n_long_teams;
 } seat_task;
+
+/* If an element fits no room, the tiles are runs of entries. For mixed sets only the device knows.
+ */
+PORTABLE quick_tiling tiling_to_seat(const seat_task *task) {
+  quick_tiling runs = {0, 0, NULL, NULL, NULL};
+  return task->sets.start && task->facts->most_arity > ROOM_ENTRIES ? runs : task->tiling;
+}
 
 PORTABLE void count_pieces(const colorsched_detail_tile *tile, tile_room *room) {
   uint16_t *degree = room->stage.seats.then.rows.degree;
@@ -95,8 +103,9 @@ PORTABLE void list_row(const seat_task *task, int32_t first_entry, int32_t leade
 }
 
 PORTABLE void seat_tile(const seat_task *task, uint32_t number, tile_room *room) {
-  colorsched_detail_tile tile = outline_tile(&task->sets, &task->tiling, number);
-  enter_tile(&task->sets, &task->tiling, &tile, task->out.entries, room);
+  quick_tiling tiling = tiling_to_seat(task);
+  colorsched_detail_tile tile = outline_tile(&task->sets, &tiling, number);
+  enter_tile(&task->sets, &tiling, &tile, task->out.entries, room);
   count_pieces(&tile, room);
   const uint16_t *degree = room->stage.seats.then.rows.degree;
   const int32_t *ids = room->stage.seats.ids;
@@ -132,7 +141,8 @@ PORTABLE void seat_tile(const seat_task *task, uint32_t number, tile_room *room)
  */
 PORTABLE void link_tile(const seat_task *task, uint32_t number) {
   const seat_arrays *out = &task->out;
-  colorsched_detail_tile tile = outline_tile(&task->sets, &task->tiling, number);
+  quick_tiling tiling = tiling_to_seat(task);
+  colorsched_detail_tile tile = outline_tile(&task->sets, &tiling, number);
   tile.first_row = tile.first_target = (int32_t)task->first_row[number];
   tile.n_rows = tile.n_targets = (uint16_t)(task->first_row[number + 1] - task->first_row[number]);
   if (team_rank() == 0)

@@ -6,6 +6,9 @@
 
 #define PORTABLE static inline __attribute__((always_inline))
 
+/* Only a GPU is ever asked to assert. */
+#define FAIL_ASSERTION(...) ((void)0)
+
 PORTABLE gang gang_of(int32_t wanted_size) {
   (void)wanted_size;
   return (gang){0, 1};
@@ -40,7 +43,10 @@ PORTABLE four_words peek_four(const four_words *words) {
       {peek(words->at), peek(words->at + 1), peek(words->at + 2), peek(words->at + 3)}};
 }
 
-/* For a word that other threads may be giving the same value. */
+/* Both are for a word that other threads may be giving the same value. */
+PORTABLE void crew_store(uint32_t *word, uint32_t value) {
+  __atomic_store_n(word, value, __ATOMIC_RELAXED);
+}
 PORTABLE void crew_clear(uint64_t *word) { __atomic_store_n(word, 0, __ATOMIC_RELAXED); }
 
 /* These return what the word held. */

@@ -2,11 +2,13 @@
 #ifndef COLORSCHED_QUICK_STEPS_THREADS_CUDA_CUH
 #define COLORSCHED_QUICK_STEPS_THREADS_CUDA_CUH
 
+#include "colorsched/detail/assertion.cuh"
 #include "colorsched/detail/hardware.cuh"
 
 #include <cooperative_groups.h>
 
 #define PORTABLE static __device__ __forceinline__
+#define FAIL_ASSERTION colorsched::detail::fail_assertion
 
 using colorsched::detail::warp_threads;
 using colorsched::detail::whole_warp;
@@ -44,6 +46,7 @@ PORTABLE void crew_sync() { cooperative_groups::this_grid().sync(); }
 
 PORTABLE uint32_t peek(const uint32_t *word) { return *word; }
 PORTABLE four_words peek_four(const four_words *words) { return *words; }
+PORTABLE void crew_store(uint32_t *word, uint32_t value) { *word = value; }
 PORTABLE void crew_clear(uint64_t *word) { *word = 0; }
 PORTABLE uint32_t crew_add(uint32_t *word, uint32_t value) { return atomicAdd(word, value); }
 

@@ -49,8 +49,8 @@ PORTABLE colorsched_detail_tile outline_tile(const quick_sets *sets, const quick
                                              uint32_t number) {
   colorsched_detail_tile tile = {0, 0, 0, 0, 0, 0, 0, 0, 0};
   if (tiling->first_place) {
-    int32_t end = (int32_t)tiling->first_place[number + 1];
-    tile.first_element = (int32_t)tiling->first_place[number];
+    int32_t end = (int32_t)tiling->first_place[lesser(number + 1, (uint32_t)tiling->n_tiles)];
+    tile.first_element = (int32_t)tiling->first_place[lesser(number, (uint32_t)tiling->n_tiles)];
     tile.n_elements = end - tile.first_element;
     tile.first_entry = entry_at_place(sets, tiling, tile.first_element);
     tile.n_entries = entry_at_place(sets, tiling, end) - tile.first_entry;
@@ -66,8 +66,11 @@ PORTABLE colorsched_detail_tile outline_tile(const quick_sets *sets, const quick
 PORTABLE void copy_ids(const quick_sets *sets, const quick_tiling *tiling,
                        const colorsched_detail_tile *tile, int32_t *ids, int32_t *entries) {
   if (!tiling->order) {
-    TEAM_EACH(i, tile->n_entries)
+    TEAM_EACH(i, tile->n_entries) {
       ids[i] = sets->ids[tile->first_entry + i];
+      if (entries && sets->start)
+        entries[tile->first_entry + i] = tile->first_entry + i;
+    }
   } else if (!tiling->entry_start) {
     uint32_t arity = greater(1, (uint32_t)sets->max_arity);
     uint32_t inverse = ((1U << 31) + arity - 1) / arity;

@@ -1,0 +1,76 @@
+/* Steps for a runner whose sets change. */
+#ifndef COLORSCHED_QUICK_STEPS_REPLAN_H
+#define COLORSCHED_QUICK_STEPS_REPLAN_H
+
+#include "quick/steps/read.h"
+#include "support/stored.h"
+
+/* A captured kernel keeps its arguments, so it suits only the tables that had the same stamp. Zeros
+ * suit no run. */
+typedef struct table_stamp {
+  uint64_t shape;  /* a hash of the counts, which is all that sums depend on */
+  uint64_t serial; /* of the replan, for runs that depend on the colors */
+} table_stamp;
+
+typedef struct stamp_task {
+  table_stamp *held;
+  table_stamp stamp;
+  const quick_fault *fault; /* unless NULL, it must be none */
+} stamp_task;
+
+PORTABLE void put_stamp(const stamp_task *task) {
+  if (!leads_crew())
+    return;
+  *task->held = task->stamp;
+  const quick_fault *fault = task->fault;
+  if (fault && fault->kind == FAULT_INDEX)
+    FAIL_ASSERTION(BAD_INDEX_WORDS, fault->element, (long long)fault->value,
+                   (long long)fault->bound);
+  else if (fault && fault->kind)
+    FAIL_ASSERTION("colorsched: the offsets of element %d are bad, or pass the runner's capacity\n",
+                   fault->element);
+}
+
+/* A `serial` of 0 is any. */
+PORTABLE void demand_stamp(const stamp_task *task) {
+  if (leads_crew() && (task->held->shape != task->stamp.shape ||
+                       (task->stamp.serial && task->held->serial != task->stamp.serial)))
+    FAIL_ASSERTION("colorsched: this CUDA graph was captured for other tables than the runner has "
+                   "now: capture it again after a replan that %s\n",
+                   task->stamp.serial ? "makes new colors" : "fails or changes the counts");
+}
+
+typedef struct clear_task {
+  colorsched_array rows;
+  int32_t n_rows;
+  int32_t width;
+  int32_t scalar_bytes; /* 4 or 8 */
+} clear_task;
+
+PORTABLE void clear_rows(const clear_task *task) {
+  CREW_EACH(row, task->n_rows)
+    for (int32_t w = 0; w < task->width; w++) {
+      void *scalar = scalar_in(&task->rows, task->scalar_bytes, row * task->rows.stride, w);
+      if (task->scalar_bytes == sizeof(double))
+        *(double *)scalar = 0;
+      else
+        *(float *)scalar = 0;
+    }
+}
+
+typedef struct touched_task {
+  quick_sets sets;
+  const int32_t *rows; /* per entry */
+  int32_t *touched;    /* per id: its row, or -1 if no entry has it */
+} touched_task;
+
+PORTABLE void list_touched(const touched_task *task) {
+  CREW_EACH(id, task->sets.n_ids)
+    task->touched[id] = -1;
+  crew_sync();
+  CREW_EACH(entry, task->sets.most_entries)
+    if (task->rows[entry] >= 0)
+      crew_store((uint32_t *)task->touched + task->sets.ids[entry], (uint32_t)task->rows[entry]);
+}
+
+#endif

@@ -1,0 +1,76 @@
+/* The step with which colorsched_verify_code sees what some elements have changed in an array. */
+#ifndef COLORSCHED_QUICK_STEPS_WATCH_H
+#define COLORSCHED_QUICK_STEPS_WATCH_H
+
+#include "quick/steps/threads.h"
+#include "support/stored.h"
+
+/* Those elements of a color whose places in it have the bits `match` under `mask`. */
+typedef struct color_part {
+  uint32_t mask;
+  uint32_t match;
+} color_part;
+
+typedef enum watch_action {
+  MARK_ZEROS, /* makes them -0, so that even adding 0 changes a bit */
+  UNDO_CHANGES,
+  KEEP_CHANGES
+} watch_action;
+
+typedef struct watch_facts {
+  uint32_t not_first_stray; /* the complement of a scalar's number */
+  uint32_t largest;         /* the upper half of the largest finite magnitude that was kept */
+} watch_facts;
+
+typedef struct watch_task {
+  watch_action action;
+  colorsched_type type; /* f64, f32, i32 or i64 */
+  int32_t scalar_bytes;
+  uint32_t n_scalars;
+  void *now;
+  void *saved;
+  const int32_t *owner;  /* per scalar; -1 between the array's own */
+  const int32_t *holder; /* per granule of owners: the place of the element that has it, or -1 */
+  int32_t granule;
+  color_part running;
+  watch_facts *facts;
+} watch_task;
+
+PORTABLE uint64_t watched_bits(const watch_task *task, const void *array, uint32_t i) {
+  return task->scalar_bytes == 8 ? ((const uint64_t *)array)[i] : ((const uint32_t *)array)[i];
+}
+
+PORTABLE void set_watched_bits(const watch_task *task, void *array, uint32_t i, uint64_t bits) {
+  if (task->scalar_bytes == 8)
+    ((uint64_t *)array)[i] = bits;
+  else
+    ((uint32_t *)array)[i] = (uint32_t)bits;
+}
+
+PORTABLE void watch_array(const watch_task *task) {
+  bool is_real = task->type != COLORSCHED_I32 && task->type != COLORSCHED_I64;
+  uint32_t largest = 0;
+  CREW_EACH(i, task->n_scalars) {
+    uint64_t now = watched_bits(task, task->now, i);
+    uint64_t saved = watched_bits(task, task->saved, i);
+    if (task->action == MARK_ZEROS && is_real && !now && task->owner[i] >= 0)
+      set_watched_bits(task, task->now, i, UINT64_C(1) << (8 * task->scalar_bytes - 1));
+    if (task->action == MARK_ZEROS || now == saved || task->owner[i] < 0)
+      continue;
+    int32_t place = task->holder[task->owner[i] / task->granule];
+    if (place < 0 || ((uint32_t)place & task->running.mask) != task->running.match)
+      crew_max(&task->facts->not_first_stray, ~i);
+    if (task->action == UNDO_CHANGES) {
+      set_watched_bits(task, task->now, i, saved);
+      continue;
+    }
+    set_watched_bits(task, task->saved, i, now);
+    double value =
+        is_real ? load_real(task->type, (char *)task->now + (int64_t)i * task->scalar_bytes) : 0;
+    if (isfinite(value))
+      largest = greater(largest, (uint32_t)(colorsched_detail_magnitude(value) >> 32));
+  }
+  crew_max_all(&task->facts->largest, largest);
+}
+
+#endif
