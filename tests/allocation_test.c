@@ -54,7 +54,8 @@ enum { QUICK_SEEDS = N_HARD_SEEDS + 24 }; /* the first of them */
 static colorsched_status plan_and_bind(const sample *sets, int seed, colorsched_error *error) {
   colorsched_plan_options planning =
       seed >= QUICK_SEEDS ? random_quick_options(seed) : options_for((colorsched_method)(seed % 4));
-  planning.tile_entries = 256;
+  planning = options_within(&sets->sets, planning.method, 256);
+  planning.threads = seed >= QUICK_SEEDS ? 3 : 0;
   planning.granule = 1 + (seed % 7 == 0);
   if (planning.method < COLORSCHED_ORDERED && sets->n_entries < 3000) {
     planning.effort = seed % 3;

@@ -98,30 +98,110 @@ START_TEST(a_full_sum_may_start_the_next) {
 }
 END_TEST
 
-START_TEST(what_passes_the_bound_is_added_and_reported) {
+START_TEST(what_passes_the_bound_fails_the_call) {
   const double past[] = {0x1.0000000000001p1, -1e30, -HUGE_VAL, NAN};
   planned job(sample_grid(2, 8, false));
   owned_runner runner = bind(job, bounded_options(1));
   owned_bound bound(COLORSCHED_CPU, 2, 4);
   std::vector<double> out(job.sets.sets.n_rows);
   auto code = [&](int element, adder<double, 4> &add) {
-    add(0, element == 0 ? past[_i] : element == 9 ? 0x1.0000000000001p1 : 0);
+    add(0, element == 0 ? past[_i] : element == 9 ? 0x1.0000000000001p1 : 1);
   };
-  ASSERT_OK(cpu::accumulate(runner.get(), out.data(), bound, code, &error));
+  ASSERT_FAILS(cpu::accumulate(runner.get(), out.data(), bound, code, &error),
+               COLORSCHED_ERROR_LIMIT, "a value had");
   double seen = 0;
-  double sum = out[job.sets.row[0]];
+  ck_assert(std::isnan(out[job.sets.row[0]]) && out[job.sets.row[4]] == 1);
   ASSERT_FAILS(colorsched_bound_status(&bound, &seen, nullptr, &error), COLORSCHED_ERROR_LIMIT,
                "a value had");
-  ck_assert(_i == 3 ? std::isnan(seen) && std::isnan(sum)
-                    : seen == std::fabs(past[_i]) && sum == (_i ? past[_i] : 2));
+  ck_assert(_i == 3 ? std::isnan(seen) : seen == std::fabs(past[_i]));
   ASSERT_OK(colorsched_bound_status(&bound, &seen, nullptr, &error));
   ck_assert(seen == 0);
   std::fill(out.begin(), out.end(), -12);
-  ASSERT_OK(
-      cpu::accumulate(runner.get(), out.data(), bound, [](int, adder<double, 4> &) {}, &error));
+  ASSERT_FAILS(cpu::accumulate(
+                   runner.get(), out.data(), bound, [](int, adder<double, 4> &) {}, &error),
+               COLORSCHED_ERROR_LIMIT, "started from magnitude 12");
   ASSERT_FAILS(colorsched_bound_status(&bound, &seen, nullptr, &error), COLORSCHED_ERROR_LIMIT,
                "started from magnitude 12");
   ck_assert(seen == 3);
+}
+END_TEST
+
+START_TEST(a_plans_sum_is_exact_or_reported) {
+  planned job(sample_lists(_i), _i);
+  crowded_case made(job.sets, _i);
+  owned_bound bound(COLORSCHED_CPU, 1, COLORSCHED_ANY_COUNT);
+  colorsched_runner_options options = bounded_options(1);
+  for (int family = 0; family < count_families(); family++) {
+    options.engine = static_cast<colorsched_engine>(family);
+    owned_runner runner = bind(job, options);
+    if (!runner || !runner_info_of(runner.get()).accumulate_engine)
+      continue;
+    ck_assert(runner_info_of(runner.get()).repeats);
+    std::vector<double> out(job.sets.sets.n_rows);
+    colorsched_status status = cpu::accumulate(
+        runner.get(), out.data(), bound, two_values_each<1>{job.sets.start, made.values.data()});
+    ck_assert_int_eq(status, made.judge(bound, out));
+  }
+}
+END_TEST
+
+START_TEST(a_sum_with_no_plan_is_exact_or_reported) {
+  planned job(sample_lists(_i), _i);
+  crowded_case made(job.sets, _i);
+  owned_bound bound(COLORSCHED_CPU, 1, COLORSCHED_ANY_COUNT);
+  std::vector<double> out(job.sets.sets.n_rows);
+  two_values_each<1> code{job.sets.start, made.values.data()};
+#pragma omp parallel for num_threads(3) schedule(dynamic)
+  for (int element = 0; element < job.sets.sets.n_elements; element++)
+    code.each(element, [&](int corner, int /*w*/, double value) {
+      if (int64_t row = job.sets.row[job.sets.start[element] + corner]; row >= 0)
+        colorsched_bounded_add(&bound, &out[row], value);
+    });
+  made.judge(bound, out);
+}
+END_TEST
+
+START_TEST(a_sum_that_comes_back_into_range_is_still_reported) {
+  owned_bound bound(COLORSCHED_CPU, 1, 8);
+  double sum = 0;
+  for (int i = 0; i < 200; i++)
+    colorsched_bounded_add(&bound, &sum, i < 100 ? 0.7 : -0.7);
+  double seen = 0;
+  ASSERT_FAILS(colorsched_bound_status(&bound, &seen, nullptr, &error), COLORSCHED_ERROR_LIMIT,
+               "a sum reached");
+  ck_assert(std::isnan(sum) && seen >= 2 && seen < 5);
+}
+END_TEST
+
+START_TEST(a_start_off_the_ticks_is_reported) {
+  owned_bound bound(COLORSCHED_CPU, 1, 8);
+  const double starts[] = {0.1, -bound.tick / 2, 3 + bound.tick / 4, 5e-324, NAN};
+  double sum = starts[_i];
+  colorsched_bounded_add(&bound, &sum, 0);
+  ck_assert(std::isnan(sum));
+  ASSERT_FAILS(colorsched_bound_status(&bound, nullptr, nullptr, &error), COLORSCHED_ERROR_INVALID,
+               "no whole number of ticks");
+}
+END_TEST
+
+START_TEST(the_usage_tells_how_far_the_bound_can_fall) {
+  owned_bound bound(COLORSCHED_CPU, 1000, _i ? 4 : COLORSCHED_ANY_COUNT);
+  colorsched_bound_usage used;
+  auto step = [&] {
+    double sum = 0;
+    for (double value : {1.5, -3.0, -2.5, -1.0, 2.0})
+      colorsched_bounded_add(&bound, &sum, value);
+    ASSERT_OK(colorsched_bound_status(&bound, nullptr, nullptr, &error));
+    ASSERT_OK(colorsched_bound_used(&bound, &used, nullptr, &error));
+    ck_assert(sum == -3 && used.value == 3 && used.sum == 5);
+  };
+  step();
+  ck_assert(used.share == (_i ? 0.003 : 0.005));
+  ASSERT_OK(colorsched_bound_change(&bound, bound.largest * used.share, bound.count, &error));
+  step();
+  ck_assert(used.share == 1);
+  ASSERT_OK(colorsched_bound_used(&bound, &used, nullptr, &error));
+  ck_assert(used.share == 0);
 }
 END_TEST
 
@@ -146,7 +226,7 @@ START_TEST(misuse_is_named) {
                "`largest`");
   ASSERT_FAILS(colorsched_bound_create(COLORSCHED_CPU, -1, 4, &bound, &error), invalid,
                "`largest`");
-  ASSERT_FAILS(colorsched_bound_create(COLORSCHED_CPU, 1, 0, &bound, &error), invalid, "`count`");
+  ASSERT_FAILS(colorsched_bound_create(COLORSCHED_CPU, 1, -1, &bound, &error), invalid, "`count`");
   ASSERT_FAILS(colorsched_bound_create(COLORSCHED_CPU, DBL_MAX, 4, &bound, &error),
                COLORSCHED_ERROR_LIMIT, "must be under");
   ASSERT_FAILS(colorsched_bound_status(&bound, nullptr, nullptr, &error), invalid, "is not from");
@@ -177,7 +257,12 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, every_engine_gives_the_exact_sum_of_ticks, 0, 80);
   tcase_add_loop_test(tests, threads_with_no_plan_give_it_too, 0, 40);
   tcase_add_loop_test(tests, the_fullest_sum_is_exact, 0, 7);
-  tcase_add_loop_test(tests, what_passes_the_bound_is_added_and_reported, 0, 4);
+  tcase_add_loop_test(tests, what_passes_the_bound_fails_the_call, 0, 4);
+  tcase_add_loop_test(tests, a_plans_sum_is_exact_or_reported, 0, 60);
+  tcase_add_loop_test(tests, a_sum_with_no_plan_is_exact_or_reported, 0, 40);
+  tcase_add_test(tests, a_sum_that_comes_back_into_range_is_still_reported);
+  tcase_add_loop_test(tests, a_start_off_the_ticks_is_reported, 0, 5);
+  tcase_add_loop_test(tests, the_usage_tells_how_far_the_bound_can_fall, 0, 2);
   tcase_add_test(tests, on_a_gpu_the_engine_need_keep_no_order);
   tcase_add_test(tests, a_full_sum_may_start_the_next);
   tcase_add_test(tests, misuse_is_named);

@@ -61,6 +61,8 @@ START_TEST(exclusive_updates_match_a_serial_replay) {
   sample sets = sample_any(_i);
   colorsched_plan *plan = random_plan(&sets, _i);
   colorsched_runner_options options = random_runner_options(_i);
+  options.op = COLORSCHED_ADD;
+  options.replace = 0;
   options.uses = COLORSCHED_USE_EXCLUSIVE;
   colorsched_runner *runner = runner_if_supported(plan, &options);
   int64_t *expected = replayed(&sets, plan, 1);

@@ -46,8 +46,8 @@ START_TEST(corrupted_plans_are_judged_as_a_pairwise_test_judges_them) {
   int trials = 0;
   for (uint64_t seed = 0, state = 0; seed < SEEDS; seed++) {
     sample made = seed % 4 ? sample_lists(seed) : sample_boxes(seed);
-    colorsched_plan_options options = options_for(_i ? COLORSCHED_GROW : COLORSCHED_GREEDY);
-    options.tile_entries = 40;
+    colorsched_plan_options options =
+        options_within(&made.sets, _i ? COLORSCHED_GROW : COLORSCHED_GREEDY, 40);
     options.granule = seed % 3 ? 1 : 100;
     options.threads = 1;
     colorsched_plan *plan = plan_with(&made.sets, options);

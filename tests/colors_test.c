@@ -61,17 +61,17 @@ START_TEST(more_effort_is_never_worse_and_repeats) {
   sample made = _i % 2 ? sample_lists(_i) : sample_boxes(_i);
   if (made.sets.n_elements > 60)
     made.sets.n_elements = 60;
-  colorsched_plan_options options = options_for(_i % 4 == 1 ? COLORSCHED_GROW : COLORSCHED_GREEDY);
-  options.tile_entries = 12;
+  colorsched_plan_options options =
+      options_within(&made.sets, _i % 4 == 1 ? COLORSCHED_GROW : COLORSCHED_GREEDY, 12);
   for (int64_t before = INT64_MAX; options.effort <= 3; options.effort++) {
     colorsched_plan *plan = plan_with(&made.sets, options);
     colorsched_plan *again = plan_with(&made.sets, options);
     colorsched_coloring labels = labels_of(plan);
     ck_assert(obeys_rule(&made, &labels));
     ck_assert(same_labels(plan, again));
-    ck_assert_int_le(info_of(plan).colors, before);
+    ck_assert_int_le(info_of(plan).tile_colors, before);
     ck_assert(info_of(plan).smallest_color > 0 || !made.sets.n_elements);
-    before = info_of(plan).colors;
+    before = info_of(plan).tile_colors;
     colorsched_plan_destroy(plan);
     colorsched_plan_destroy(again);
   }
@@ -117,14 +117,14 @@ START_TEST(a_hub_a_chain_and_one_huge_element_plan_by_every_method) {
   colorsched_plan_options options = options_for((colorsched_method)_i);
   sample around = fan(N);
   colorsched_plan_info hub = checked_info(&around.sets, options);
-  ck_assert_int_eq(hub.colors, hub.tiles);
+  ck_assert_int_eq(hub.tile_colors, hub.tiles);
 
   colorsched_sets chain = around.sets; /* the rim, left open */
   chain.indices = (const int32_t *)around.indices + 1;
   chain.element_stride = 3;
   chain.arity = 2;
   chain.n_elements = N - 1;
-  int64_t colors = checked_info(&chain, options).colors;
+  int64_t colors = checked_info(&chain, options).tile_colors;
   ck_assert(_i == COLORSCHED_ORDERED ? colors == N - 1 : colors <= 3);
 
   colorsched_sets huge = around.sets;

@@ -165,9 +165,10 @@ START_TEST(every_engine_is_reached_and_sound) {
     sample sets = wide                     ? many_blocks()
                   : seed < 80 || seed > 90 ? sample_any(seed)
                                            : sample_structured(seed);
-    colorsched_plan *plan = wide        ? plan_with(&sets.sets, options_for(COLORSCHED_GROW))
-                            : seed > 90 ? plan_with(&sets.sets, random_quick_options(seed))
-                                        : random_plan(&sets, seed);
+    colorsched_plan *plan = wide ? plan_with(&sets.sets, options_for(COLORSCHED_GROW))
+                            : seed > 90 && !sets.sets.grid_dims
+                                ? plan_with(&sets.sets, random_quick_options(seed))
+                                : random_plan(&sets, seed);
     colorsched_runner_options options = random_runner_options(seed);
     if (options.width * sets.n_entries > 500000)
       options.width = 3;
@@ -272,8 +273,8 @@ static const struct naming {
 } namings[] = {
     {hexahedra, COLORSCHED_ENGINE_AUTO, "gather tiles colors staged"},
     {hexahedra, COLORSCHED_ENGINE_COLORS, "tile-colors tile-colors colors staged"},
-    {hexahedra, COLORSCHED_ENGINE_GATHER, "gather - colors staged"},
-    {hexahedra, COLORSCHED_ENGINE_ATOMIC, "atomic atomic colors staged"},
+    {hexahedra, COLORSCHED_ENGINE_GATHER, "gather - - -"},
+    {hexahedra, COLORSCHED_ENGINE_ATOMIC, "atomic atomic - -"},
     {ordered_hexahedra, COLORSCHED_ENGINE_TILES, "tiles bricks colors staged"},
     {random_rows, COLORSCHED_ENGINE_TILES, "seam-tiles seam-tiles levels levels"},
     {single_rows, COLORSCHED_ENGINE_COLORS, "levels levels levels levels"},
@@ -291,7 +292,8 @@ START_TEST(describe_names_the_engine_that_runs) {
   char names[80];
   snprintf(names, sizeof names, "%s %s %s %s", info.scatter_engine_name,
            info.accumulate_engine_name ? info.accumulate_engine_name : "-",
-           info.for_each_engine_name, info.update_engine_name);
+           info.for_each_engine_name ? info.for_each_engine_name : "-",
+           info.update_engine_name ? info.update_engine_name : "-");
   ck_assert_str_eq(names, namings[_i].names);
   ck_assert(!options.engine || info.scatter_engine == options.engine);
   colorsched_runner_destroy(runner);

@@ -57,8 +57,7 @@ static colorsched_status load_content(content given, const colorsched_sets *sets
 
 START_TEST(a_saved_plan_loads_as_it_was) {
   sample made = _i == 0 ? sample_grid(3, 20, true) : _i % 7 ? sample_lists(_i) : sample_boxes(_i);
-  colorsched_plan_options options = options_for((colorsched_method)(_i % 4));
-  options.tile_entries = 200;
+  colorsched_plan_options options = options_within(&made.sets, (colorsched_method)(_i % 4), 200);
   options.granule = 1 + _i % 3;
   colorsched_plan *plan = plan_with(&made.sets, options);
   colorsched_plan *loaded = NULL;

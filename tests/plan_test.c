@@ -1,13 +1,14 @@
 /* What holds for every plan, on seeded sets of every form. */
 #include "support/plans.h"
+#include "support/replay.h"
 #include "support/suite.h"
 
 #include <stdlib.h>
 
-static colorsched_plan_options random_options(colorsched_method method, uint64_t *state) {
+static colorsched_plan_options random_options(const colorsched_sets *sets, colorsched_method method,
+                                              uint64_t *state) {
   static const int64_t caps[] = {0, 0, 1, 5, 64, 300, COLORSCHED_MAX_TILE_ENTRIES};
-  colorsched_plan_options options = options_for(method);
-  options.tile_entries = caps[random_below(state, 7)];
+  colorsched_plan_options options = options_within(sets, method, caps[random_below(state, 7)]);
   options.granule = random_below(state, 4) ? 1 : 2 + random_below(state, 7);
   if (method != COLORSCHED_ORDERED) {
     options.effort = random_below(state, 4) == 0;
@@ -42,26 +43,18 @@ static int32_t assert_tile(const sample *made, colorsched_coloring labels, int64
 
 static void assert_schedule_matches_labels(const sample *made, const colorsched_plan *plan) {
   colorsched_schedule schedule = colorsched_schedule_defaults();
-  ASSERT_OK(colorsched_plan_schedule(plan, &schedule, &error));
+  ASSERT_OK(colorsched_plan_tile_schedule(plan, &schedule, &error));
   colorsched_plan_info info = info_of(plan);
   colorsched_coloring labels = labels_of(plan);
   int64_t total = 0;
-  int64_t largest = 0;
-  int64_t smallest = made->sets.n_elements;
   for (int32_t c = 0; c < schedule.n_colors; c++) {
-    int64_t size = 0;
+    ck_assert_int_lt(schedule.color_start[c], schedule.color_start[c + 1]);
     for (int32_t t = schedule.color_start[c]; t < schedule.color_start[c + 1]; t++)
-      size += assert_tile(made, labels, info.tile_entries, &schedule, c, t);
-    total += size;
-    largest = size > largest ? size : largest;
-    smallest = size < smallest ? size : smallest;
+      total += assert_tile(made, labels, info.tile_entries, &schedule, c, t);
   }
   ck_assert_int_eq(total, made->sets.n_elements);
-  ck_assert_int_eq(info.largest_color, largest);
-  ck_assert_int_eq(info.smallest_color, smallest);
-  ck_assert(smallest > 0 || total == 0);
-  ck_assert_int_eq(info.colors, schedule.n_colors);
-  ck_assert_int_ge(info.colors, info.lower_bound);
+  ck_assert_int_eq(info.tile_colors, schedule.n_colors);
+  ck_assert_int_ge(info.tile_colors, info.lower_bound);
   ck_assert_int_eq(info.listed_entries, made->n_entries);
 }
 
@@ -80,7 +73,7 @@ START_TEST(every_method_obeys_the_rule) {
   sample made = _i % 4 ? sample_lists(_i) : sample_boxes(_i);
   uint64_t state = _i;
   for (colorsched_method method = COLORSCHED_GROW; method <= COLORSCHED_ORDERED; method++) {
-    colorsched_plan *plan = plan_with(&made.sets, random_options(method, &state));
+    colorsched_plan *plan = plan_with(&made.sets, random_options(&made.sets, method, &state));
     colorsched_coloring labels = labels_of(plan);
     ck_assert(obeys_rule(&made, &labels));
     bool tiled = !made.sets.grid_dims && (method == COLORSCHED_GROW || method == COLORSCHED_METIS);
@@ -117,20 +110,92 @@ START_TEST(ordered_keeps_the_writers_of_a_row_in_input_order) {
 }
 END_TEST
 
-START_TEST(only_a_flat_plan_lists_a_color) {
+/* Counts on nothing but `info.colors`, as a caller may. */
+static void assert_colors_share_no_row(const sample *made, const colorsched_plan *plan) {
+  colorsched_plan_info info = info_of(plan);
+  colorsched_schedule schedule;
+  colorsched_coloring labels;
+  ASSERT_OK(colorsched_plan_schedule(plan, &schedule, &error));
+  ASSERT_OK(colorsched_plan_coloring(plan, &labels, &error));
+  ck_assert(!labels.tile && !labels.step && obeys_rule(made, &labels));
+  ck_assert_int_eq(schedule.n_colors, info.colors);
+  int64_t largest = 0;
+  int64_t smallest = made->sets.n_elements;
+  char *visits = calloc(made->sets.n_elements + 1, 1);
+  bool is_right = visits;
+  for (int64_t color = 0; is_right && color < info.colors; color++) {
+    const int32_t *elements;
+    int64_t n;
+    is_right = !colorsched_plan_color_elements(plan, color, &elements, &n, NULL) && n > 0 &&
+               elements == schedule.elements + schedule.color_start[color] &&
+               n == schedule.color_start[color + 1] - schedule.color_start[color];
+    for (int64_t i = 0; is_right && i < n; i++)
+      is_right = labels.color[elements[i]] == color && !visits[elements[i]]++;
+    largest = n > largest ? n : largest;
+    smallest = n < smallest ? n : smallest;
+  }
+  free(visits);
+  ck_assert(is_right);
+  ck_assert_int_eq(schedule.color_start[info.colors], made->sets.n_elements);
+  ck_assert(info.largest_color == largest && info.smallest_color == smallest);
+}
+
+/* The four loops, with all that may run side by side taken backwards. */
+static int64_t *stirred_by(const sample *made, const colorsched_schedule *schedule) {
+  int64_t *rows = calloc(made->sets.n_rows + 1, sizeof *rows);
+  for (int32_t c = 0; c < schedule->n_colors; c++)
+    for (int32_t t = schedule->color_start[c + 1] - 1; t >= schedule->color_start[c]; t--)
+      for (int32_t s = schedule->tile_start[t]; s < schedule->tile_start[t + 1]; s++)
+        for (int32_t i = schedule->step_start[s + 1] - 1; i >= schedule->step_start[s]; i--)
+          stir_element(made, schedule->elements[i], 1, rows);
+  return rows;
+}
+
+START_TEST(the_loop_per_color_is_right_on_every_plan) {
+  sample made = _i == 0 ? sample_grid(2, 300, false) : _i % 4 ? sample_lists(_i) : sample_boxes(_i);
+  uint64_t state = _i;
+  for (colorsched_method method = COLORSCHED_GROW; method <= COLORSCHED_QUICK_FLAT; method++) {
+    if (method == COLORSCHED_IMPORTED)
+      continue;
+    colorsched_plan *plan = plan_with(
+        &made.sets, options_within(&made.sets, method, _i ? random_below(&state, 300) : 0));
+    assert_colors_share_no_row(&made, plan);
+    colorsched_runner_options how = colorsched_runner_defaults();
+    colorsched_runner *runner;
+    colorsched_schedule schedules[3];
+    const colorsched_schedule *tiles;
+    how.uses = COLORSCHED_USE_EXCLUSIVE;
+    ASSERT_OK(colorsched_runner_create(plan, &how, &runner, &error));
+    ASSERT_OK(colorsched_plan_schedule(plan, schedules, &error));
+    ASSERT_OK(colorsched_plan_tile_schedule(plan, schedules + 1, &error));
+    ASSERT_OK(colorsched_runner_schedule(runner, schedules + 2, &error));
+    ASSERT_OK(colorsched_runner_live_schedules(runner, NULL, &tiles, &error));
+    ck_assert_int_eq(schedules[2].color_start[schedules[2].n_colors], made.sets.n_elements);
+    ck_assert_int_eq(tiles->n_tiles, info_of(plan).tiles);
+    int64_t *expected = replayed(&made, plan, 1);
+    for (int i = 0; i < 4; i++) {
+      int64_t *rows = stirred_by(&made, i < 3 ? schedules + i : tiles);
+      ck_assert(!memcmp(rows, expected, made.sets.n_rows * sizeof *rows));
+      free(rows);
+    }
+    free(expected);
+    colorsched_runner_destroy(runner);
+    colorsched_plan_destroy(plan);
+  }
+  sample_free(&made);
+}
+END_TEST
+
+START_TEST(a_color_lists_its_elements) {
   const int32_t rows[] = {0, 1, 1, 2, 2, 3};
   colorsched_sets sets = colorsched_sets_fixed_i32(3, 2, rows, 4);
   const int32_t *elements = NULL;
   int64_t n = 0;
-  colorsched_plan *plan = plan_with(&sets, options_for(COLORSCHED_GREEDY));
+  colorsched_plan *plan = plan_with(&sets, options_for(_i ? COLORSCHED_GROW : COLORSCHED_GREEDY));
   ASSERT_OK(colorsched_plan_color_elements(plan, 0, &elements, &n, &error));
   ck_assert(n == 2 && elements[0] == 0 && elements[1] == 2);
   ASSERT_FAILS(colorsched_plan_color_elements(plan, 2, &elements, &n, &error),
                COLORSCHED_ERROR_INVALID, "no color 2");
-  colorsched_plan_destroy(plan);
-  ASSERT_OK(colorsched_plan_create(&sets, NULL, &plan, &error));
-  ASSERT_FAILS(colorsched_plan_color_elements(plan, 0, &elements, &n, &error),
-               COLORSCHED_ERROR_UNSUPPORTED, "colorsched_plan_schedule");
   colorsched_plan_destroy(plan);
 }
 END_TEST
@@ -178,7 +243,8 @@ Suite *test_suite(void) {
   Suite *suite = suite_with_case("plan", &tests);
   tcase_add_loop_test(tests, every_method_obeys_the_rule, 0, 120);
   tcase_add_loop_test(tests, ordered_keeps_the_writers_of_a_row_in_input_order, 0, 20);
-  tcase_add_test(tests, only_a_flat_plan_lists_a_color);
+  tcase_add_loop_test(tests, the_loop_per_color_is_right_on_every_plan, 0, 60);
+  tcase_add_loop_test(tests, a_color_lists_its_elements, 0, 2);
   tcase_add_test(tests, bad_options_are_named);
 #ifdef WITHOUT_METIS
   tcase_add_loop_test(tests, a_build_without_metis_refuses_it_for_any_sets, 0, 8);

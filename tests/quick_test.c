@@ -2,7 +2,7 @@
 #include "support/cards.h"
 #include "support/hard_shapes.h"
 #include "support/plans.h"
-#include "support/quick_case.h"
+#include "support/replan_case.h"
 #include "support/suite.h"
 
 #include <math.h>
@@ -21,7 +21,7 @@ START_TEST(plans_obey_the_rule_and_resident_runners_follow_them) {
 END_TEST
 
 START_TEST(every_engine_runs_a_quick_plan) {
-  sample made = sample_any(_i);
+  sample made = _i < N_HARD_SEEDS ? sample_any(_i) : sample_lists(_i);
   colorsched_plan_options planning = random_quick_options(_i + 1);
   colorsched_plan *plan = plan_with(&made.sets, planning);
   colorsched_coloring labels = labels_of(plan);
@@ -105,8 +105,14 @@ END_TEST
 START_TEST(a_replanned_runner_equals_a_new_one) { assert_replans_agree(COLORSCHED_CPU, _i); }
 END_TEST
 
-START_TEST(faults_are_reported_and_skipped) {
-  assert_faults_are_reported(COLORSCHED_CPU, _i ? COLORSCHED_USE_ALL : COLORSCHED_USE_SCATTER);
+START_TEST(faults_are_reported) {
+  assert_faults_are_reported(COLORSCHED_CPU, _i % 2 ? COLORSCHED_USE_ALL : COLORSCHED_USE_SCATTER,
+                             _i / 2 ? COLORSCHED_ON_BAD_DEFER : COLORSCHED_ON_BAD_FAIL);
+}
+END_TEST
+
+START_TEST(no_schedule_goes_stale) {
+  assert_no_schedule_goes_stale(COLORSCHED_CPU, _i ? COLORSCHED_QUICK : COLORSCHED_QUICK_FLAT);
 }
 END_TEST
 
@@ -184,7 +190,8 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, tiles_are_full_and_compact, 0, 2);
   tcase_add_loop_test(tests, points_of_a_graded_mesh_give_compact_tiles, 0, 2);
   tcase_add_loop_test(tests, a_replanned_runner_equals_a_new_one, 0, 100);
-  tcase_add_loop_test(tests, faults_are_reported_and_skipped, 0, 2);
+  tcase_add_loop_test(tests, faults_are_reported, 0, 4);
+  tcase_add_loop_test(tests, no_schedule_goes_stale, 0, 2);
   tcase_add_loop_test(tests, the_steps_build_the_pattern_of_the_host, 0, 120);
   tcase_add_loop_test(tests, wide_fused_code_gets_smaller_quick_tiles, 0, 2);
   tcase_add_test(tests, what_a_resident_runner_lacks_is_refused);

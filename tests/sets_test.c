@@ -71,7 +71,7 @@ END_TEST
 
 START_TEST(strict_names_the_first_skipped_index) {
   sample made = any_sample(_i);
-  int64_t entry = made.sets.grid_dims ? made.n_entries : 0;
+  int64_t entry = 0;
   while (entry < made.n_entries && made.row[entry] >= 0)
     entry++;
   made.sets.strict = 1;
@@ -79,8 +79,9 @@ START_TEST(strict_names_the_first_skipped_index) {
   colorsched_error error;
   colorsched_status status = colorsched_sets_describe(&made.sets, &info, &error);
   ck_assert_int_eq(status, entry < made.n_entries ? COLORSCHED_ERROR_INVALID : COLORSCHED_OK);
-  if (status) {
-    ck_assert(made.start[error.element] <= entry && entry < made.start[error.element + 1]);
+  ck_assert(!status ||
+            (made.start[error.element] <= entry && entry < made.start[error.element + 1]));
+  if (status && !made.sets.grid_dims) {
     ck_assert_int_lt(error.row, made.sets.base);
     char words[64];
     snprintf(words, sizeof words, "lists %lld at corner %d,", (long long)error.row,
@@ -91,13 +92,22 @@ START_TEST(strict_names_the_first_skipped_index) {
 }
 END_TEST
 
-#define ASSERT_STRICT(call)                                                                        \
-  ASSERT_FAILS(call, COLORSCHED_ERROR_INVALID, "element 1 lists -3 at corner 0")
+#define ASSERT_STRICT(call) ASSERT_FAILS(call, COLORSCHED_ERROR_INVALID, words)
 
-START_TEST(strict_holds_wherever_sets_are_taken) {
-  colorsched_sets lax = colorsched_sets_fixed_i32(2, 2, (const int32_t[]){0, 1, -3, 1}, 3);
+/* Padding under `strict`, and indices such as the signed dofs of MFEM and of Fortran codes. */
+static const struct {
+  int32_t index, base, strict;
+} bad_indices[] = {{-1, 0, 1}, {0, 1, 1}, {-3, 0, 0}, {-2, 0, 0}, {-1, 1, 0}, {INT32_MIN, 1, 0}};
+
+START_TEST(a_bad_index_is_refused_wherever_sets_are_taken) {
+  const int32_t indices[] = {2, 1, bad_indices[_i].index, 1};
+  char words[64];
+  snprintf(words, sizeof words, "element 1 lists %d at corner 0", indices[2]);
+  colorsched_sets lax = colorsched_sets_fixed_i32(2, 2, indices, 3);
+  lax.base = bad_indices[_i].base;
   colorsched_sets strict = lax;
-  strict.strict = 1;
+  strict.strict = bad_indices[_i].strict;
+  lax.on_bad_index = COLORSCHED_ON_BAD_SKIP;
   colorsched_plan *plan = plan_with(&lax, options_for(COLORSCHED_GREEDY));
   colorsched_coloring coloring = colorsched_coloring_defaults();
   ASSERT_OK(colorsched_plan_coloring(plan, &coloring, &error));
@@ -114,6 +124,16 @@ START_TEST(strict_holds_wherever_sets_are_taken) {
   ASSERT_STRICT(colorsched_matrix_create(&lax, &strict, NULL, &matrix, &error));
   ASSERT_STRICT(colorsched_graph_create(&strict, 0, &graph, &error));
   ASSERT_STRICT(colorsched_verify_plan(plan, &strict, NULL, NULL, &error));
+  double values[4] = {0};
+  double rows[3] = {0};
+  _Alignas(COLORSCHED_ALIGNMENT) char workspace[256];
+  ASSERT_STRICT(colorsched_fetch_rows(&strict, NULL, rows, values, NULL, &error));
+  ASSERT_STRICT(colorsched_order_free_scatter(&strict, NULL, values, rows, workspace,
+                                              sizeof workspace, NULL, &error));
+  lax.n_rows = 2 - lax.base; /* so that the first index is skipped too */
+  colorsched_plan_destroy(plan);
+  plan = plan_with(&lax, options_for(COLORSCHED_GROW));
+  ASSERT_OK(colorsched_verify_plan(plan, &lax, NULL, NULL, &error));
   colorsched_plan_destroy(plan);
 }
 END_TEST
@@ -250,7 +270,8 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, figures_match_a_plain_count, 0, 90);
   tcase_add_test(tests, bad_lists_are_refused_by_name);
   tcase_add_loop_test(tests, strict_names_the_first_skipped_index, 0, 90);
-  tcase_add_test(tests, strict_holds_wherever_sets_are_taken);
+  tcase_add_loop_test(tests, a_bad_index_is_refused_wherever_sets_are_taken, 0,
+                      sizeof bad_indices / sizeof *bad_indices);
   tcase_add_test(tests, bad_boxes_are_refused_by_name);
   tcase_add_test(tests, far_boxes_wrap_or_vanish);
   tcase_add_loop_test(tests, the_graph_joins_exactly_the_elements_that_share_a_row, 0, 18);

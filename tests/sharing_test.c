@@ -47,8 +47,8 @@ START_TEST(a_runner_from_sets_is_the_runner_of_their_plan) {
   sample sets = _i % 10 == 9 ? sample_scattered(9000, 2 + _i % 3, 2000) : sample_any(_i);
   uint64_t state = _i;
   colorsched_plan_options planning =
-      options_for(_i % 2 ? COLORSCHED_GROW : (colorsched_method)(_i / 2 % 4));
-  planning.tile_entries = 4 << random_below(&state, 9);
+      options_within(&sets.sets, _i % 2 ? COLORSCHED_GROW : (colorsched_method)(_i / 2 % 4),
+                     4 << random_below(&state, 9));
   planning.granule = 1 + (_i % 7 == 0);
   colorsched_plan *plan = plan_with(&sets.sets, planning);
   colorsched_runner_options options = repeating_options(&sets, _i);

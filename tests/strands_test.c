@@ -157,7 +157,7 @@ static colorsched_runner_options serving(uint64_t uses, colorsched_engine family
 
 START_TEST(each_tile_waits_for_its_rows_and_each_lane_for_its_turn) {
   sample sets = any_lists(_i);
-  colorsched_plan *plan = random_plan(&sets, _i);
+  colorsched_plan *plan = random_plan(&sets, unordered(_i));
   colorsched_runner_options options =
       serving(COLORSCHED_USE_ACCUMULATE | COLORSCHED_USE_ASSEMBLE | COLORSCHED_USE_TEAM_ASSEMBLE,
               COLORSCHED_ENGINE_STRANDS, 2);
@@ -192,7 +192,7 @@ static void *accumulated(const scatter_case *made, const colorsched_plan *plan, 
 
 START_TEST(sums_are_right_and_the_same_on_any_threads) {
   sample sets = any_lists(_i);
-  colorsched_plan *plan = random_plan(&sets, _i);
+  colorsched_plan *plan = random_plan(&sets, unordered(_i));
   colorsched_runner_options options = random_runner_options(_i);
   options.width = options.width * sets.n_entries > 500000 ? 3 : options.width;
   options.engine = COLORSCHED_ENGINE_STRANDS;

@@ -153,8 +153,7 @@ static void assert_first_touch_order(const permuted *to, int64_t n_entries, int6
 START_TEST(reordering_keeps_the_schedule) {
   static permuted to;
   sample made = _i % 7 ? sample_lists(_i) : sample_boxes(_i);
-  colorsched_plan_options options = options_for((colorsched_method)(_i % 4));
-  options.tile_entries = 100;
+  colorsched_plan_options options = options_within(&made.sets, (colorsched_method)(_i % 4), 100);
   options.granule = _i % 9 ? 1 : 4;
   colorsched_plan *plan = plan_with(&made.sets, options);
   colorsched_plan *reordered = NULL;

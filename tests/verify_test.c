@@ -224,8 +224,7 @@ END_TEST
 
 START_TEST(every_engine_that_fits_a_plan_verifies) {
   sample made = any_sample(_i);
-  colorsched_plan_options planning = options_for((colorsched_method)(_i % 4));
-  planning.tile_entries = 200;
+  colorsched_plan_options planning = options_within(&made.sets, (colorsched_method)(_i % 4), 200);
   colorsched_plan *plan = plan_with(&made.sets, planning);
   colorsched_runner_options how = random_options(_i);
   how.threads = 1 + (how.op == COLORSCHED_ADD && _i < 8); /* idle threads spin on a busy machine */

@@ -13,7 +13,8 @@ typedef struct colorsched_fetch_options {
   int64_t batch_stride_bytes; /* 0 means `n_rows` times the stride of a row */
   int32_t threads;            /* on the CPU; 0 means OpenMP's choice */
   /* Unless NULL, a flag on the sets' device. It ends as 0 if an index is bad, and otherwise as some
-   * other number, which need not be 1. It is the report that COLORSCHED_ON_BAD_DEFER needs. */
+   * other number, which need not be 1. On a GPU the call then leaves its report to the flag, and
+   * does not wait. COLORSCHED_ON_BAD_DEFER needs it. */
   int32_t *indices_are_good;
 } colorsched_fetch_options;
 

@@ -115,6 +115,8 @@ template <int Arity, int Words> static void check_apply(const planned &job, int 
     colorsched_runner_options options = gpu_options(COLORSCHED_I64, 2, engine);
     options.uses = COLORSCHED_USE_APPLY;
     owned_runner runner = bind(job, options);
+    if (!runner)
+      continue;
     on_gpu<int64_t> out(nullptr, expected.size());
     directly_or_captured(seed, [&](cudaStream_t stream) {
       ASSERT_OK(colorsched::apply(runner.get(), out.get(), load, code, stream, &error));

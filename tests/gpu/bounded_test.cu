@@ -92,6 +92,41 @@ START_TEST(a_kernel_with_no_plan_gives_it_too) {
 }
 END_TEST
 
+START_TEST(a_sum_is_exact_or_reported) {
+  planned job(sample_lists(_i), _i);
+  crowded_case made(job.sets, _i);
+  owned_bound bound(COLORSCHED_CUDA, 1, COLORSCHED_ANY_COUNT);
+  int n = static_cast<int>(job.sets.sets.n_elements);
+  on_gpu<int64_t> start(job.sets.start, n + 1), rows(job.sets.row, job.sets.n_entries);
+  on_gpu<double> values(made.values.data(), made.values.size());
+  two_values_each<1> code{start.get(), values.get()};
+  for (int family = -1; family < count_families(); family++) {
+    on_gpu<double> out(nullptr, job.sets.sets.n_rows);
+    owned_runner runner = bind(job, bounded_options(1, std::max(family, 0), 1));
+    if (family < 0)
+      add_with_no_plan<<<n / 128 + 1, 128>>>(n, code, rows.get(), bound, out.get());
+    else if (runner && runner_info_of(runner.get()).accumulate_engine)
+      ASSERT_OK(colorsched::accumulate(runner.get(), out.get(), bound, code, nullptr, &error));
+    else
+      continue;
+    made.judge(bound, out.fetched());
+  }
+}
+END_TEST
+
+START_TEST(a_start_off_the_ticks_is_reported) {
+  const int64_t start[] = {0, 1};
+  const double off = 0.1;
+  owned_bound bound(COLORSCHED_CUDA, 1, 8);
+  on_gpu<int64_t> numbers(start, 2);
+  on_gpu<double> value(&off, 1), sum(&off, 1);
+  add_with_no_plan<<<1, 1>>>(1, {numbers.get(), value.get()}, numbers.get(), bound, sum.get());
+  ck_assert(std::isnan(sum.fetched()[0]));
+  ASSERT_FAILS(colorsched_bound_status(&bound, nullptr, nullptr, &error), COLORSCHED_ERROR_INVALID,
+               "no whole number of ticks");
+}
+END_TEST
+
 START_TEST(what_passes_the_bound_is_reported) {
   const double past[] = {0x1.0000000000001p1, -1e30, -HUGE_VAL, NAN};
   double value = past[_i];
@@ -110,6 +145,7 @@ START_TEST(what_passes_the_bound_is_reported) {
   };
   ASSERT_OK(colorsched::accumulate(bind(job, bounded_options(1, _i % 3, 1)).get(), out.get(), bound,
                                    code, nullptr, &error));
+  ck_assert(std::isnan(out.fetched()[job.sets.row[300 * 8 + 7]]));
   assert_reported();
   ASSERT_OK(colorsched_bound_round_values(&bound, 1, one.get(), nullptr, &error));
   assert_reported();
@@ -122,6 +158,8 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, every_engine_gives_the_exact_sum_of_ticks, 0, seeds(60));
   tcase_add_loop_test(tests, a_resident_runner_gives_it_too, 0, seeds(16));
   tcase_add_loop_test(tests, a_kernel_with_no_plan_gives_it_too, 0, seeds(24));
+  tcase_add_loop_test(tests, a_sum_is_exact_or_reported, 0, seeds(30));
+  tcase_add_test(tests, a_start_off_the_ticks_is_reported);
   tcase_add_loop_test(tests, what_passes_the_bound_is_reported, 0, 4);
   return suite;
 }

@@ -91,16 +91,18 @@ __global__ void stir_tiles(colorsched_schedule plan, int first_tile, listing set
   }
 }
 
-static void check_own_kernel(const planned &job, listing sets, const void *expected) {
+static void check_own_kernels(const planned &job, listing sets, const void *expected) {
   owned_runner runner = bind(job, gpu_options(COLORSCHED_F64, 1));
-  colorsched_schedule plan = colorsched_schedule_defaults();
-  ASSERT_OK(colorsched_runner_schedule(runner.get(), &plan, &error));
-  on_gpu<int64_t> rows(nullptr, job.sets.sets.n_rows);
-  sets.rows = rows.get();
-  for (int color = 0; color < plan.n_colors; color++)
-    stir_tiles<<<plan.color_start[color + 1] - plan.color_start[color], 32>>>(
-        plan, plan.color_start[color], sets);
-  ck_assert(rows.equals(expected));
+  const colorsched_schedule *lent[2] = {};
+  ASSERT_OK(colorsched_runner_live_schedules(runner.get(), &lent[0], &lent[1], &error));
+  for (const colorsched_schedule *plan : lent) {
+    on_gpu<int64_t> rows(nullptr, job.sets.sets.n_rows);
+    sets.rows = rows.get();
+    for (int color = 0; color < plan->n_colors; color++)
+      stir_tiles<<<plan->color_start[color + 1] - plan->color_start[color], 32>>>(
+          *plan, plan->color_start[color], sets);
+    ck_assert(rows.equals(expected));
+  }
 }
 
 START_TEST(teams_and_own_kernels_match_the_replay) {
@@ -112,7 +114,7 @@ START_TEST(teams_and_own_kernels_match_the_replay) {
   check_team<colorsched::thread_team>(job, _i, sets, expected.get());
   check_team<colorsched::warp_team>(job, _i, sets, expected.get());
   check_team<colorsched::block_team<96>>(job, _i, sets, expected.get());
-  check_own_kernel(job, sets, expected.get());
+  check_own_kernels(job, sets, expected.get());
 }
 END_TEST
 

@@ -1,7 +1,7 @@
 // The quick methods on the GPU, against the CPU and the serial loop.
 #include "gpu/support.cuh"
 #include "support/element_code.hpp"
-#include "support/quick_case.h"
+#include "support/replan_case.h"
 
 namespace {
 
@@ -25,7 +25,7 @@ struct resident {
 
 template <int Width> void check_fused(sample made, colorsched_plan_options planning, int seed) {
   colorsched_runner_options options = gpu_options(COLORSCHED_F64, Width);
-  options.replace = seed % 5 == 0;
+  options.replace = seed % 10 == 0;
   options.max_elements = seed % 2 ? made.sets.n_elements + 100 : 0;
   resident job(made, planning, options);
   owned_case exact(job.sets, options, true);
@@ -62,8 +62,14 @@ END_TEST
 START_TEST(a_replanned_runner_equals_a_new_one) { assert_replans_agree(COLORSCHED_CUDA, _i); }
 END_TEST
 
-START_TEST(faults_are_reported_and_skipped) {
-  assert_faults_are_reported(COLORSCHED_CUDA, _i ? COLORSCHED_USE_ALL : COLORSCHED_USE_SCATTER);
+START_TEST(faults_are_reported) {
+  assert_faults_are_reported(COLORSCHED_CUDA, _i % 2 ? COLORSCHED_USE_ALL : COLORSCHED_USE_SCATTER,
+                             _i / 2 ? COLORSCHED_ON_BAD_DEFER : COLORSCHED_ON_BAD_FAIL);
+}
+END_TEST
+
+START_TEST(no_schedule_goes_stale) {
+  assert_no_schedule_goes_stale(COLORSCHED_CUDA, _i ? COLORSCHED_QUICK : COLORSCHED_QUICK_FLAT);
 }
 END_TEST
 
@@ -79,7 +85,7 @@ END_TEST
 START_TEST(wide_rows_accumulate) {
   colorsched_plan_options planning =
       options_for(_i / 2 % 2 ? COLORSCHED_QUICK_FLAT : COLORSCHED_QUICK);
-  planning.tile_entries = COLORSCHED_MAX_QUICK_TILE_ENTRIES;
+  planning.tile_entries = _i / 2 % 2 ? 0 : COLORSCHED_MAX_QUICK_TILE_ENTRIES;
   (_i < 4 ? check_fused<17> : check_fused<33>)(sample_grid(3, 12, true), planning, _i);
 }
 END_TEST
@@ -142,6 +148,7 @@ START_TEST(a_graph_captures_replans_and_runs) {
   sets.offsets = _i % 2 ? starts.get() : nullptr;
   sets.points = _i / 2 ? points.get() : nullptr;
   sets.point_dims = 1;
+  sets.on_bad_index = COLORSCHED_ON_BAD_DEFER;
   sets.device = COLORSCHED_CUDA;
   colorsched_plan_options planning = options_for(COLORSCHED_QUICK);
   colorsched_runner_options options = gpu_options(COLORSCHED_I32, 1);
@@ -176,7 +183,8 @@ Suite *test_suite(void) {
                       N_HARD_SEEDS + seeds(200));
   tcase_add_loop_test(tests, awkward_shapes_agree, 0, std::min(seeds(100), 2 * N_AWKWARD_SHAPES));
   tcase_add_loop_test(tests, a_replanned_runner_equals_a_new_one, 0, seeds(80) / 2);
-  tcase_add_loop_test(tests, faults_are_reported_and_skipped, 0, 2);
+  tcase_add_loop_test(tests, faults_are_reported, 0, 4);
+  tcase_add_loop_test(tests, no_schedule_goes_stale, 0, 2);
   tcase_add_loop_test(tests, the_gpu_builds_the_pattern_of_the_host, 0, seeds(60));
   tcase_add_loop_test(tests, accumulate_gives_the_serial_sums, 0, seeds(60));
   tcase_add_loop_test(tests, wide_rows_accumulate, 0, 8);

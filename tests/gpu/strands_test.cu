@@ -4,13 +4,6 @@
 
 using colorsched::adder;
 
-template <class T> static std::vector<T> fetched(const on_gpu<T> &from, size_t count) {
-  std::vector<T> copy(count + 1);
-  ASSERT_CUDA(cudaMemcpy(copy.data(), from.get(), count * sizeof(T), cudaMemcpyDeviceToHost));
-  copy.pop_back();
-  return copy;
-}
-
 // Runs the case with the output's components side by side or apart, and returns it packed.
 template <class T, class Code>
 static std::vector<T> accumulated(const scatter_case &made, const owned_runner &runner, bool apart,
@@ -29,7 +22,7 @@ static std::vector<T> accumulated(const scatter_case &made, const owned_runner &
                                      colorsched_array_strided(out.get(), apart, apart ? n_rows : 0),
                                      Code{start.get(), values.get()}, stream, &error));
   });
-  std::vector<T> result = fetched(out, rows.size());
+  std::vector<T> result = out.fetched();
   for (int64_t i = 0; i < n_rows * width; i++)
     rows[i] = result[place(i)];
   return rows;
@@ -60,7 +53,7 @@ static sample lists_or_grid(int seed) {
 }
 
 START_TEST(images_give_the_serial_sums_and_the_same_bits_in_any_layout) {
-  planned job(lists_or_grid(_i), _i);
+  planned job(lists_or_grid(_i), unordered(_i));
   check_images<double, 8, 3, COLORSCHED_ADD>(job, _i);
   check_images<int32_t, 8, 1, COLORSCHED_MAX>(job, _i);
   check_images<int64_t, 8, 13, COLORSCHED_MIN>(job, _i);
@@ -69,7 +62,7 @@ END_TEST
 
 START_TEST(hubs_and_chains_fit_images) {
   check_images<float, 2, 2, COLORSCHED_ADD>(
-      planned(sample_hard(_i < 2 ? SHAPE_HUB : SHAPE_CHAIN), _i), _i);
+      planned(sample_hard(_i < 2 ? SHAPE_HUB : SHAPE_CHAIN), unordered(_i)), _i);
 }
 END_TEST
 
@@ -147,8 +140,8 @@ template <class Team> static void check_assembly(const planned &job, const owned
       ASSERT_OK(colorsched::assemble(
           runner.get(), counts{start.get(), row.get(), sums.get(), history.get()}, stream, &error));
     });
-    ck_assert(fetched(sums, sets.sets.n_rows * counts::cells) == counts::serial_sums(sets));
-    histories[run] = fetched(history, sets.sets.n_rows);
+    ck_assert(sums.fetched() == counts::serial_sums(sets));
+    histories[run] = history.fetched();
   }
   ck_assert(histories[0] == histories[1]);
 }
@@ -160,7 +153,9 @@ static void check_teams(const planned &job) {
   check_assembly<colorsched::block_team<96>>(job, runner);
 }
 
-START_TEST(assembly_loses_no_update_and_repeats) { check_teams(planned(lists_or_grid(_i), _i)); }
+START_TEST(assembly_loses_no_update_and_repeats) {
+  check_teams(planned(lists_or_grid(_i), unordered(_i)));
+}
 END_TEST
 
 START_TEST(large_and_hard_meshes_assemble) {

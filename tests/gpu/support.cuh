@@ -24,11 +24,15 @@ public:
 
   T *get() const { return data_; }
 
-  bool equals(const void *expected) const {
-    std::vector<char> held(bytes_ + 1);
+  std::vector<T> fetched() const {
+    std::vector<T> held(bytes_ / sizeof(T));
     ASSERT_CUDA(cudaDeviceSynchronize());
     ASSERT_CUDA(cudaMemcpy(held.data(), data_, bytes_, cudaMemcpyDeviceToHost));
-    return memcmp(held.data(), expected, bytes_) == 0;
+    return held;
+  }
+
+  bool equals(const void *expected) const {
+    return !bytes_ || !memcmp(fetched().data(), expected, bytes_);
   }
 
 private:

@@ -79,6 +79,52 @@ template <int Width> struct bounded_case {
   }
 };
 
+// For a bound of 1 and no count. Many sums leave the exact range, and with signs some come back.
+struct crowded_case {
+  const sample &sets;
+  std::vector<double> values;
+
+  crowded_case(const sample &given, uint64_t seed) : sets(given), values(sets.n_entries) {
+    double scale = seed % 3 ? 1 : 0x1p-14;
+    bool has_signs = seed % 2;
+    for (double &value : values)
+      value =
+          scale * (static_cast<double>(random_next(&seed) >> 11) * 0x1p-53 - (has_signs ? 0.4 : 0));
+  }
+
+  // Each sum is exact or NaN. It is exact if no order leaves the range, and NaN if all do. Returns
+  // the bound's status.
+  colorsched_status judge(const colorsched_bound &bound, const std::vector<double> &out) const {
+    std::vector<__int128> ticks(out.size());
+    std::vector<__int128> sizes(out.size());
+    for (int64_t i = 0; i < sets.n_entries; i++)
+      for (double value : {values[i], values[i] / 3})
+        if (sets.row[i] >= 0) {
+          ticks[sets.row[i]] += std::llrint(value / bound.tick);
+          sizes[sets.row[i]] += std::llabs(std::llrint(value / bound.tick));
+        }
+    const __int128 range = __int128{1} << 53;
+    bool has_nan = false;
+    bool is_right = true;
+    double largest = 0;
+    for (size_t row = 0; row < out.size(); row++) {
+      bool is_nan = colorsched_detail_magnitude(out[row]) > colorsched_detail_magnitude(HUGE_VAL);
+      has_nan |= is_nan;
+      is_right &= is_nan ? sizes[row] >= range
+                         : ticks[row] < range && ticks[row] > -range &&
+                               out[row] == static_cast<double>(ticks[row]) * bound.tick;
+      largest = is_nan ? largest : std::max(largest, std::fabs(out[row]));
+    }
+    ck_assert(is_right);
+    colorsched_bound_usage used;
+    ASSERT_OK(colorsched_bound_used(&bound, &used, nullptr, &error));
+    ck_assert(used.sum >= largest && used.value <= 1 && used.share >= used.sum);
+    colorsched_status status = colorsched_bound_status(&bound, nullptr, nullptr, nullptr);
+    ck_assert_int_eq(status, has_nan ? COLORSCHED_ERROR_LIMIT : COLORSCHED_OK);
+    return status;
+  }
+};
+
 inline bool same_bits(const std::vector<double> &a, const std::vector<double> &b) {
   return a.empty() || !memcmp(a.data(), b.data(), a.size() * sizeof(double));
 }

@@ -59,13 +59,14 @@ void assert_fetch_is_serial(colorsched_device device, uint64_t seed) {
   options.n_batches = n_batches;
   options.batch_stride_bytes = as_given(batch_stride, sets.n_rows * row_stride);
   options.threads = random_below(&seed, 4);
-  options.indices_are_good = (int32_t *)there[2];
+  bool has_flag = random_below(&seed, 2);
+  options.indices_are_good = has_flag ? (int32_t *)there[2] : NULL;
   colorsched_error found = {.element = -1};
   colorsched_fetch_rows(&placed, &options, there[0] + start, there[1], NULL, &found);
-  ck_assert_int_eq(found.element, device == COLORSCHED_CPU ? bad_entry : -1);
+  ck_assert_int_eq(found.element, device == COLORSCHED_CPU || !has_flag ? bad_entry : -1);
   ck_assert_int_eq(found.status, found.element < 0 ? COLORSCHED_OK : COLORSCHED_ERROR_INVALID);
   ASSERT_OK(colorsched_device_copy(device, &good, there[2], sizeof good, NULL, &error));
-  ck_assert_int_eq(!good, bad_entry >= 0);
+  ck_assert(!has_flag || !good == (bad_entry >= 0));
 
   ASSERT_OK(colorsched_device_copy(device, values, there[1], n_written, NULL, &error));
   int64_t n_wrong = 0;

@@ -24,9 +24,7 @@ static colorsched_error scatter(const colorsched_sets *sets, const colorsched_ru
                    placed_copy(out, sets->n_rows * row_bytes, how->device),
                    dirty_workspace(bytes, how->device)};
   colorsched_error found = {.status = COLORSCHED_OK};
-  if (!colorsched_order_free_scatter(&placed, how, there[0], there[1], there[2], bytes, NULL,
-                                     &found))
-    colorsched_order_free_status(&placed, there[2], NULL, &found);
+  colorsched_order_free_scatter(&placed, how, there[0], there[1], there[2], bytes, NULL, &found);
   ASSERT_OK(
       colorsched_device_copy(how->device, out, there[1], sets->n_rows * row_bytes, NULL, &error));
   for (int i = 0; i < 3; i++)
@@ -255,8 +253,34 @@ void assert_order_free_sums(colorsched_device device, uint64_t seed) {
     free(all[i]);
 }
 
+/* A deferred report outlasts good scatters and later faults. The first two elements are good. */
+static void assert_report_is_kept(colorsched_sets sets, const colorsched_runner_options *how,
+                                  const double *ones) {
+  sets.on_bad_index = COLORSCHED_ON_BAD_DEFER;
+  colorsched_sets placed = place_sets(&sets, how->device);
+  size_t bytes;
+  ASSERT_OK(colorsched_order_free_workspace(&placed, how, &bytes, &error));
+  void *there[] = {placed_copy(ones, 8 * how->width * sizeof *ones, how->device),
+                   placed_copy(ones, 3 * how->width * sizeof *ones, how->device),
+                   dirty_workspace(bytes, how->device)};
+  const char none[COLORSCHED_ALIGNMENT] = {0};
+  ASSERT_OK(colorsched_device_copy(how->device, there[2], none, sizeof none, NULL, &error));
+  for (int step = 0; step < 4; step++) {
+    placed.n_elements = step == 1 ? 4 : 2;
+    placed.strict = step == 3;
+    ASSERT_OK(colorsched_order_free_scatter(&placed, how, there[0], there[1], there[2], bytes, NULL,
+                                            &error));
+  }
+  ASSERT_FAILS(colorsched_order_free_status(&placed, there[2], NULL, &error),
+               COLORSCHED_ERROR_INVALID, "element 2 lists row 4294967296");
+  ASSERT_OK(colorsched_order_free_status(&placed, there[2], NULL, &error));
+  for (int i = 0; i < 3; i++)
+    colorsched_device_free(how->device, there[i]);
+  free_placed_sets(&placed);
+}
+
 void assert_order_free_faults(colorsched_device device, int64_t width) {
-  const int64_t rows[] = {1, -7, 2, 3, INT64_C(1) << 32, 1, 4, INT64_MAX};
+  const int64_t rows[] = {1, 0, 2, 3, INT64_C(1) << 32, 1, -7, INT64_MAX};
   colorsched_sets sets = colorsched_sets_fixed_i64(4, 2, rows, 3);
   colorsched_runner_options how = colorsched_runner_defaults();
   how.device = device;
@@ -272,8 +296,13 @@ void assert_order_free_faults(colorsched_device device, int64_t width) {
   sets.strict = 1;
   how.op = COLORSCHED_MAX;
   found = scatter(&sets, &how, ones, out);
-  ck_assert_msg(strstr(found.message, "element 0 lists -7 at corner 1"), "%s", found.message);
+  ck_assert_msg(strstr(found.message, "element 0 lists 0 at corner 1"), "%s", found.message);
   ck_assert(out[0] == 1);
+  sets.strict = 0;
+  sets.on_bad_index = COLORSCHED_ON_BAD_SKIP;
+  how.op = COLORSCHED_ADD;
+  ck_assert(!scatter(&sets, &how, ones, out).status && out[0] == 2);
+  assert_report_is_kept(sets, &how, ones);
   free(ones);
   free(out);
 }

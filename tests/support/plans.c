@@ -14,6 +14,17 @@ colorsched_plan_options options_for(colorsched_method method) {
   return options;
 }
 
+colorsched_plan_options options_within(const colorsched_sets *sets, colorsched_method method,
+                                       int64_t tile_entries) {
+  bool keeps_method =
+      !sets->grid_dims || method == COLORSCHED_GREEDY || method == COLORSCHED_ORDERED;
+  colorsched_plan_options options = options_for(keeps_method ? method : COLORSCHED_GROW);
+  if (!sets->grid_dims &&
+      (method == COLORSCHED_GROW || method == COLORSCHED_METIS || method == COLORSCHED_QUICK))
+    options.tile_entries = tile_entries;
+  return options;
+}
+
 colorsched_plan *plan_with(const colorsched_sets *sets, colorsched_plan_options options) {
   colorsched_plan *plan = NULL;
   ASSERT_OK(colorsched_plan_create(sets, &options, &plan, &error));
@@ -28,7 +39,7 @@ colorsched_plan_info info_of(const colorsched_plan *plan) {
 
 colorsched_coloring labels_of(const colorsched_plan *plan) {
   colorsched_coloring labels = colorsched_coloring_defaults();
-  ASSERT_OK(colorsched_plan_coloring(plan, &labels, &error));
+  ASSERT_OK(colorsched_plan_tile_coloring(plan, &labels, &error));
   return labels;
 }
 

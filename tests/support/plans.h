@@ -14,7 +14,11 @@ extern "C" {
  */
 colorsched_plan_options options_for(colorsched_method method);
 
-/* These fail the test on an error. */
+/* The same with a cap, as far as the sets and the method take either. */
+colorsched_plan_options options_within(const colorsched_sets *sets, colorsched_method method,
+                                       int64_t tile_entries);
+
+/* These fail the test on an error. The labels are those with tiles. */
 colorsched_plan *plan_with(const colorsched_sets *sets, colorsched_plan_options options);
 colorsched_plan_info info_of(const colorsched_plan *plan);
 colorsched_coloring labels_of(const colorsched_plan *plan);

@@ -2,6 +2,7 @@
 
 #include "matrix/device.h"
 #include "sets/lists.h"
+#include "support/cards.h"
 #include "support/plans.h"
 #include "support/suite.h"
 
@@ -47,8 +48,8 @@ void free_placed_sets(colorsched_sets *placed) {
   colorsched_device_free(device, (void *)placed->points);
 }
 
-static void assert_holds(colorsched_device device, const void *there, const void *expected,
-                         int64_t n_words) {
+void assert_holds(colorsched_device device, const void *there, const void *expected,
+                  int64_t n_words) {
   void *held = malloc(4 * n_words + 1);
   ck_assert(held);
   ASSERT_OK(colorsched_device_copy(device, held, there, 4 * n_words, NULL, &error));
@@ -61,6 +62,7 @@ colorsched_plan_options random_quick_options(uint64_t seed) {
       options_for(seed % 3 == 1 ? COLORSCHED_QUICK_FLAT : COLORSCHED_QUICK);
   options.tile_entries =
       random_below(&seed, 4) ? 1 + random_below(&seed, 8 << random_below(&seed, 12)) : 0;
+  options.tile_entries *= options.method == COLORSCHED_QUICK;
   options.granule = random_below(&seed, 4) ? 1 : 2 + random_below(&seed, 7);
   options.threads = 3;
   return options;
@@ -82,19 +84,41 @@ static double *add_points(colorsched_sets *sets, uint64_t seed) {
   return (double *)(sets->points = points);
 }
 
-static void assert_same_schedule(const colorsched_runner *runner, colorsched_device device,
-                                 const colorsched_plan *plan) {
-  colorsched_schedule ours = colorsched_schedule_defaults();
-  colorsched_schedule plans = colorsched_schedule_defaults();
-  ASSERT_OK(colorsched_runner_schedule(runner, &ours, &error));
-  ASSERT_OK(colorsched_plan_schedule(plan, &plans, &error));
-  ck_assert_int_eq(ours.n_colors, plans.n_colors);
-  ck_assert_int_eq(ours.n_tiles, plans.n_tiles);
-  ck_assert_int_eq(ours.n_steps, plans.n_steps);
-  assert_holds(COLORSCHED_CPU, ours.color_start, plans.color_start, plans.n_colors + 1);
-  assert_holds(device, ours.tile_start, plans.tile_start, plans.n_tiles + 1);
-  assert_holds(device, ours.step_start, plans.step_start, plans.n_steps + 1);
-  assert_holds(device, ours.elements, plans.elements, plans.n_elements);
+static void assert_same_schedule(const colorsched_schedule *ours, colorsched_device device,
+                                 const colorsched_schedule *plans) {
+  ck_assert_int_eq(ours->n_colors, plans->n_colors);
+  ck_assert_int_eq(ours->n_tiles, plans->n_tiles);
+  ck_assert_int_eq(ours->n_steps, plans->n_steps);
+  assert_holds(COLORSCHED_CPU, ours->color_start, plans->color_start, plans->n_colors + 1);
+  assert_holds(device, ours->tile_start, plans->tile_start, plans->n_tiles + 1);
+  assert_holds(device, ours->step_start, plans->step_start, plans->n_steps + 1);
+  assert_holds(device, ours->elements, plans->elements, plans->n_elements);
+}
+
+static void assert_same_schedules(const colorsched_runner *runner, colorsched_device device,
+                                  const colorsched_plan *plan) {
+  const colorsched_schedule *ours[2];
+  colorsched_schedule plans[2];
+  ASSERT_OK(colorsched_runner_live_schedules(runner, ours, ours + 1, &error));
+  ASSERT_OK(colorsched_plan_schedule(plan, plans, &error));
+  ASSERT_OK(colorsched_plan_tile_schedule(plan, plans + 1, &error));
+  for (int i = 0; i < 2; i++)
+    assert_same_schedule(ours[i], device, plans + i);
+}
+
+/* What a runner with a capacity does to the rows that it does not touch, if it replaces. */
+static void clear_untouched(const scatter_case *made, void *out) {
+  const sample *sets = made->sets;
+  size_t row_bytes = made->options.width * colorsched_type_size(made->options.type);
+  char *is_touched = calloc(sets->sets.n_rows + 1, 1);
+  ck_assert(is_touched);
+  for (int64_t i = 0; i < sets->n_entries; i++)
+    if (sets->row[i] >= 0)
+      is_touched[sets->row[i]] = 1;
+  for (int64_t row = 0; row < sets->sets.n_rows; row++)
+    if (!is_touched[row])
+      memset((char *)out + row * row_bytes, 0, row_bytes);
+  free(is_touched);
 }
 
 static void assert_gives(const scatter_case *made, void *result, const void *expected) {
@@ -105,9 +129,12 @@ static void assert_gives(const scatter_case *made, void *result, const void *exp
 static void assert_runs_as_plan(const sample *sets, const colorsched_plan *plan,
                                 colorsched_runner *runner, colorsched_runner_options options,
                                 uint64_t seed) {
-  if (options.uses & COLORSCHED_USE_EXCLUSIVE)
-    assert_same_schedule(runner, options.device, plan);
+  if (runner_info_of(runner).for_each_engine_name)
+    assert_same_schedules(runner, options.device, plan);
+  bool clears = options.replace && options.max_elements;
   scatter_case exact = scatter_case_make(sets, options, true, seed);
+  if (clears)
+    clear_untouched(&exact, exact.serial);
   assert_gives(&exact, scatter_case_run(&exact, runner, seed), exact.serial);
   if (options.device == COLORSCHED_CPU && options.uses & COLORSCHED_USE_ACCUMULATE)
     assert_gives(&exact, scatter_case_accumulate(&exact, runner), exact.serial);
@@ -116,6 +143,8 @@ static void assert_runs_as_plan(const sample *sets, const colorsched_plan *plan,
     return;
   scatter_case real = scatter_case_make(sets, options, false, seed);
   void *result = scatter_case_run(&real, runner, ~seed);
+  if (clears)
+    clear_untouched(&real, real.before);
   real.options.device = COLORSCHED_CPU;
   real.options.threads = 1;
   real.options.uses = COLORSCHED_USE_SCATTER;
@@ -165,6 +194,20 @@ void assert_quick_agrees(const sample *sets, colorsched_plan_options planning,
 
 static int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
 
+/* Mixed sets, of which one element fits no tile. */
+static sample sample_with_a_long_element(void) {
+  enum { N = 50, LONG = COLORSCHED_MAX_QUICK_TILE_ENTRIES + 900 };
+  sample made = sample_scattered(3 * N + LONG, 1, 70);
+  int32_t *offsets = made.offsets = calloc(N + 1, sizeof *offsets);
+  ck_assert(offsets);
+  for (int32_t e = 0; e <= N; e++)
+    made.start[e] = offsets[e] = 3 * e + (e > N / 2) * LONG;
+  made.sets.offsets = offsets;
+  made.sets.offset_type = COLORSCHED_I32;
+  made.sets.n_elements = N;
+  return made;
+}
+
 void assert_replans_agree(colorsched_device device, uint64_t seed) {
   enum { N_SAMPLES = 4 };
   sample samples[N_SAMPLES];
@@ -172,7 +215,8 @@ void assert_replans_agree(colorsched_device device, uint64_t seed) {
   colorsched_runner_options options = resident_options(device, seed);
   options.max_elements = 1;
   for (int i = 0; i < N_SAMPLES; i++) {
-    samples[i] = sample_lists(seed * N_SAMPLES + i);
+    samples[i] =
+        seed % 8 == 7 && i == 2 ? sample_with_a_long_element() : sample_lists(seed * N_SAMPLES + i);
     colorsched_sets_info info = colorsched_sets_info_defaults();
     ASSERT_OK(colorsched_sets_describe(&samples[i].sets, &info, &error));
     options.max_elements = larger(options.max_elements, info.elements);
@@ -180,6 +224,7 @@ void assert_replans_agree(colorsched_device device, uint64_t seed) {
     options.max_arity = larger(options.max_arity, larger(info.max_arity, samples[i].sets.arity));
     options.max_rows = larger(options.max_rows, samples[i].sets.n_rows);
   }
+  options.max_arity += seed % 8 == 3 ? 2 * COLORSCHED_MAX_QUICK_TILE_ENTRIES : 0;
   if (options.width * (options.max_entries + options.max_rows) > 500000)
     options.width = 1;
   colorsched_runner *runner = NULL;
@@ -199,78 +244,6 @@ void assert_replans_agree(colorsched_device device, uint64_t seed) {
     sample_free(&samples[i]);
     free(points);
   }
-  colorsched_runner_destroy(runner);
-}
-
-/* Returns what the replan, or else its status, reports. Each entry then adds 1 to its row. */
-static colorsched_error replan_and_count(colorsched_runner *runner, colorsched_device device,
-                                         colorsched_sets sets, const int32_t *expected) {
-  const int32_t ones[] = {1, 1, 1, 1, 1, 1, 1, 1};
-  const int32_t zeros[3] = {0};
-  colorsched_sets placed = place_sets(&sets, device);
-  colorsched_error found = {.status = COLORSCHED_OK};
-  if (!colorsched_runner_replan(runner, &placed, NULL, &found))
-    colorsched_runner_replan_status(runner, NULL, &found);
-  ASSERT_OK(colorsched_runner_replan_status(runner, NULL, &error));
-  void *values = placed_copy(ones, sizeof ones, device);
-  void *out = placed_copy(zeros, sizeof zeros, device);
-  ASSERT_OK(colorsched_scatter(runner, values, out, NULL, &error));
-  assert_holds(device, out, expected, 3);
-  colorsched_device_free(device, values);
-  colorsched_device_free(device, out);
-  free_placed_sets(&placed);
-  return found;
-}
-
-#define ASSERT_FAULT(sets, expected, kind, at, words)                                              \
-  do {                                                                                             \
-    colorsched_error found = replan_and_count(runner, device, sets, expected);                     \
-    ck_assert_int_eq(found.status, COLORSCHED_ERROR_##kind);                                       \
-    ck_assert_int_eq(found.element, at);                                                           \
-    ck_assert_msg(strstr(found.message, words), "%s", found.message);                              \
-  } while (0)
-
-void assert_faults_are_reported(colorsched_device device, uint64_t uses) {
-  const int64_t good[] = {0, 1, 1, 2, 2, 0, 0, 0, 0};
-  const int64_t bad[] = {0, -7, 1, 2, INT64_C(1) << 32, 0, 3, INT64_MAX};
-  const int64_t offsets[][5] = {
-      {0, 1, 3, 5, 8}, {2, 3, 4, 5, 6}, {0, 3, 2, 4, 6}, {0, 1, 5, 6, 8}, {0, 3, 6, 9, 9}};
-  const int32_t of_bad[] = {2, 1, 1};
-  const int32_t none[] = {0, 0, 0};
-  colorsched_plan_options planning = options_for(COLORSCHED_QUICK);
-  colorsched_runner_options options = colorsched_runner_defaults();
-  options.device = device;
-  options.type = COLORSCHED_I32;
-  options.uses = uses;
-  options.max_elements = 4;
-  options.max_entries = 8;
-  options.max_arity = 3;
-  colorsched_sets sets = colorsched_sets_fixed_i64(4, 2, bad, 3);
-  colorsched_sets placed = place_sets(&sets, device);
-  colorsched_runner *runner;
-  ASSERT_FAILS(colorsched_runner_create_from_sets(&placed, &planning, &options, &runner, &error),
-               COLORSCHED_ERROR_INVALID, "element 2 lists row 4294967296");
-  placed.n_elements = 0;
-  ASSERT_OK(colorsched_runner_create_from_sets(&placed, &planning, &options, &runner, &error));
-  free_placed_sets(&placed);
-
-  ASSERT_FAULT(sets, of_bad, INVALID, 2, "but there are 3 rows");
-  sets.strict = 1;
-  ASSERT_FAULT(sets, of_bad, INVALID, 0, "lists -7 at corner 1");
-  ASSERT_FAULT(colorsched_sets_mixed_i64(4, offsets[0], bad, 3), of_bad, INVALID, 2, "4294967296");
-  ASSERT_FAULT(colorsched_sets_fixed_i64(3, 3, good, 3), of_bad, LIMIT, -1, "`max_entries` is 8");
-  ASSERT_FAULT(colorsched_sets_fixed_i64(5, 1, good, 3), of_bad, LIMIT, -1, "`max_elements` is 4");
-  ASSERT_FAULT(colorsched_sets_fixed_i64(1, 4, good, 3), of_bad, LIMIT, -1, "`max_arity` is 3");
-  ASSERT_FAULT(colorsched_sets_fixed_i64(1, 1, good, 4), of_bad, LIMIT, -1, "`max_rows` is 3");
-  ASSERT_FAULT(colorsched_sets_mixed_i64(4, offsets[1], good, 3), none, INVALID, -1,
-               "offsets[0] is 2");
-  ASSERT_FAULT(colorsched_sets_mixed_i64(4, offsets[2], good, 3), none, INVALID, 1,
-               "fall from 3 to 2");
-  ASSERT_FAULT(colorsched_sets_mixed_i64(4, offsets[3], good, 3), none, LIMIT, 1, "`max_arity`");
-  ASSERT_FAULT(colorsched_sets_mixed_i64(4, offsets[4], good, 3), none, LIMIT, 2, "`max_entries`");
-  sets = colorsched_sets_fixed_i64(4, 2, good, 3);
-  ck_assert_int_eq(replan_and_count(runner, device, sets, (int32_t[]){4, 2, 2}).status,
-                   COLORSCHED_OK);
   colorsched_runner_destroy(runner);
 }
 

@@ -11,7 +11,11 @@ extern "C" {
 /* NULL for NULL. */
 void *placed_copy(const void *from, size_t bytes, colorsched_device device);
 
-/* The same, for memory whose content must not matter. */
+/* Compares words of 32 bits on the device with those on the host. */
+void assert_holds(colorsched_device device, const void *there, const void *expected,
+                  int64_t n_words);
+
+/* placed_copy, for memory whose content must not matter. */
 void *dirty_workspace(size_t bytes, colorsched_device device);
 
 /* A copy of the arrays on `device`, no longer than they must be. */
@@ -46,9 +50,6 @@ void assert_quick_agrees(const sample *sets, colorsched_plan_options planning,
 
 /* One runner does the same for one random sample after another. */
 void assert_replans_agree(colorsched_device device, uint64_t seed);
-
-/* Bad indices and offsets are reported by element, and the runs that follow skip them. */
-void assert_faults_are_reported(colorsched_device device, uint64_t uses);
 
 /* The pattern and slots that a device builds are those of the host. */
 void assert_matrices_agree(colorsched_device device, uint64_t seed);

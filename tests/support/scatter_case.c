@@ -237,9 +237,8 @@ uint64_t scatter_case_hash(const scatter_case *made, const colorsched_plan *plan
 }
 
 colorsched_plan *random_plan(const sample *sets, uint64_t seed) {
-  colorsched_plan_options options = options_for((colorsched_method)(seed % 4));
-  options.tile_entries = 16 << random_below(&seed, 8);
-  return plan_with(&sets->sets, options);
+  colorsched_method method = (colorsched_method)(seed % 4);
+  return plan_with(&sets->sets, options_within(&sets->sets, method, 16 << random_below(&seed, 8)));
 }
 
 colorsched_runner *runner_if_supported(const colorsched_plan *plan,
@@ -247,7 +246,8 @@ colorsched_runner *runner_if_supported(const colorsched_plan *plan,
   colorsched_plan_info info = info_of(plan);
   bool may_refuse =
       (options->engine == COLORSCHED_ENGINE_TILES && !info.tiled) ||
-      (options->engine == COLORSCHED_ENGINE_STRANDS && plan->sets.boxes.dims) ||
+      (options->engine == COLORSCHED_ENGINE_STRANDS &&
+       (plan->sets.boxes.dims || info.method == COLORSCHED_ORDERED)) ||
       (options->engine == COLORSCHED_ENGINE_GATHER && info.method == COLORSCHED_ORDERED);
   colorsched_runner *runner = NULL;
   colorsched_error error;

@@ -47,6 +47,9 @@ uint64_t scatter_case_hash(const scatter_case *made, const colorsched_plan *plan
 /* Small tiles and a random method, so that little samples still have seams. */
 colorsched_plan *random_plan(const sample *sets, uint64_t seed);
 
+/* A seed for that, with any method but `ordered`. */
+static inline uint64_t unordered(uint64_t seed) { return seed % 4 == 3 ? seed + 1 : seed; }
+
 /* Returns NULL if the engine may refuse this plan and did; any other failure fails the test. */
 colorsched_runner *runner_if_supported(const colorsched_plan *plan,
                                        const colorsched_runner_options *options);

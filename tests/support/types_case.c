@@ -158,6 +158,7 @@ static void *run(const typed_case *c, const colorsched_plan *plan, colorsched_de
     ASSERT_OK(colorsched_scatter_strided(runner, &values, &out, NULL, &error));
   } else {
     size_t bytes;
+    how.engine = COLORSCHED_ENGINE_AUTO;
     ASSERT_OK(colorsched_order_free_workspace(&sets, &how, &bytes, &error));
     workspace = dirty_workspace(bytes, device);
     ASSERT_OK(colorsched_order_free_scatter_strided(&sets, &how, &values, &out, workspace, bytes,

@@ -102,6 +102,8 @@ colorsched_status colorsched_fetch_rows(const colorsched_sets *sets,
   if (job.sets.on_bad_index == COLORSCHED_ON_BAD_DEFER && !job.indices_are_good)
     return FAIL(error, COLORSCHED_ERROR_INVALID,
                 "COLORSCHED_ON_BAD_DEFER needs `indices_are_good`, to leave its report in");
+  if (job.indices_are_good && !device->is_host && job.sets.on_bad_index == COLORSCHED_ON_BAD_FAIL)
+    job.sets.on_bad_index = COLORSCHED_ON_BAD_DEFER;
   job.sets.on_bad_index = reaction_to_faults(&job.sets, device, stream);
   return device->order_free->fetch(&job, stream, error);
 }

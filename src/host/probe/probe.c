@@ -31,6 +31,10 @@ static colorsched_status check_runner_has_sets(probe *own) {
   colorsched_error *error = own->queue.error;
   if (runner->sketch)
     return check_sketch(runner->sketch, &own->sets, error);
+  if (!runner->resident)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "this runner shares the tables of a scatter, and so knows too little of its sets: "
+                "make it with the plan");
   colorsched_sets held = resident_sets(runner);
   lists copy;
   sets_sketch sketch;

@@ -2,7 +2,6 @@
  * other, so the lowest tile that need not wait goes next, and finds its rows still in the cache. */
 #include "relay/relay.h"
 #include "support/numbers.h"
-#include <stdlib.h>
 
 /* The pairs of a tile and a predecessor, grouped by both. */
 typedef struct precedence {
@@ -122,6 +121,5 @@ const int32_t *build_relay(const colored_tiles *all, int32_t lag, table_store *s
       predecessors[start[place] + i] = place_of[pairs.predecessor[pairs.first_pair[tile] + i]];
   }
   take_partials(store, n + 1LL);
-  out->tickets = !!getenv("TICKETS");
   return order;
 }

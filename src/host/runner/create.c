@@ -35,8 +35,8 @@ colorsched_status check_runner_options(const colorsched_runner_options *options,
     return FAIL(error, invalid, "`uses` must hold COLORSCHED_USE_* flags, and at least one");
   if (options->bounded && (options->type != COLORSCHED_F64 || options->op != COLORSCHED_ADD))
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "`bounded` is for sums in f64");
-  if ((options->release || options->allocator_context) && !options->allocate)
-    return FAIL(error, invalid, "`release` or `allocator_context` is set, but `allocate` is NULL");
+  if (options->release && !options->allocate)
+    return FAIL(error, invalid, "`release` is set, but `allocate` is NULL");
   const int64_t most[] = {options->max_elements, options->max_entries, options->max_arity,
                           options->max_rows};
   const char *names[] = {"elements", "entries", "arity", "rows"};
@@ -87,7 +87,8 @@ static colorsched_status add_common_tables(colorsched_runner *runner,
   const void *tables;
   TRY(provide(runner, &shape_tables, source, &tables, error));
   call->sets = *(const colorsched_detail_sets *)tables;
-  if (kind != COLORSCHED_DETAIL_SCATTER) {
+  if (kind != COLORSCHED_DETAIL_SCATTER &&
+      (source || shelf_has(runner->tables, &sketch_tables, (table_variant){0}))) {
     TRY(provide(runner, &sketch_tables, source, &tables, error));
     runner->sketch = tables;
   }

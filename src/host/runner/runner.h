@@ -39,7 +39,7 @@ struct colorsched_runner {
   served_call heavy_calls[N_FUSED_KINDS];
   const colorsched_schedule *schedule; /* both NULL without exclusive updates */
   const colorsched_schedule *tile_schedule;
-  const sets_sketch *sketch; /* NULL if it is resident, or runs no element code */
+  const sets_sketch *sketch; /* NULL if it is resident; may be if it shares tables */
   run_observer *observer;
 };
 

@@ -63,7 +63,6 @@ static colorsched_status make_reference(session *s, const colorsched_plan *plan,
   if (device != how.device) { /* the allocator is for the other device */
     how.allocate = NULL;
     how.release = NULL;
-    how.allocator_context = NULL;
   }
   how.device = device;
   how.engine = engine;
