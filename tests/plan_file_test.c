@@ -109,6 +109,22 @@ START_TEST(format_version_1_opens) {
 }
 END_TEST
 
+/* Release 1.1 saved these. The labels are read here as docs/plan-file.md lays them out. */
+START_TEST(quick_plans_of_version_1_open_whole) {
+  const char *name = _i ? FIXTURES "quick-flat-v1.plan" : FIXTURES "quick-v1.plan";
+  const content file = content_of(name);
+  colorsched_sets sets = fixture_lists();
+  colorsched_plan *loaded = NULL;
+  ASSERT_OK(colorsched_plan_load(name, &sets, &loaded, &error));
+  ck_assert_int_eq(info_of(loaded).method, _i ? COLORSCHED_QUICK_FLAT : COLORSCHED_QUICK);
+  colorsched_coloring labels = labels_of(loaded);
+  const int32_t *arrays[] = {labels.color, labels.tile, labels.step};
+  for (int k = 0; k < (_i ? 1 : 3); k++)
+    ck_assert_mem_eq(arrays[k], file.bytes + 72 + k * sizeof color, sizeof color);
+  colorsched_plan_destroy(loaded);
+}
+END_TEST
+
 START_TEST(every_cut_and_every_flipped_bit_is_damage) {
   colorsched_sets sets = fixture_lists();
   const content whole = content_of(FIXTURES "lists-v1.plan");
@@ -210,6 +226,7 @@ Suite *test_suite(void) {
   tcase_add_checked_fixture(tests, make_folder, remove_folder);
   tcase_add_loop_test(tests, a_saved_plan_loads_as_it_was, 0, 30);
   tcase_add_loop_test(tests, format_version_1_opens, 0, 2);
+  tcase_add_loop_test(tests, quick_plans_of_version_1_open_whole, 0, 2);
   tcase_add_test(tests, every_cut_and_every_flipped_bit_is_damage);
   tcase_add_test(tests, other_faults_have_their_own_status);
   tcase_add_test(tests, a_sound_file_with_a_conflict_is_refused);

@@ -4,8 +4,12 @@
 #include <colorsched.hpp>
 
 int main() {
-  auto [code, n_values, runner] = set_up(COLORSCHED_CPU);
-  CHECK(colorsched::cpu::assemble(runner, code, &error));
-  check_assembly(code, code.values, code.load);
+  const model made = set_up(COLORSCHED_CPU);
+  auto run = [&](colorsched_error *error) {
+    return colorsched::cpu::assemble(made.runner, made.code, error);
+  };
+  verify(made, made.code, run);
+  CHECK(run(&error));
+  check_assembly(made.code, made.code.values, made.code.load);
   return finish();
 }

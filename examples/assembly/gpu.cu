@@ -3,11 +3,17 @@
 
 int main() {
   skip_without_gpu();
-  auto [host, n_values, runner] = set_up(COLORSCHED_CUDA);
+  const model made = set_up(COLORSCHED_CUDA);
+  const assemble_cell &host = made.code;
+  colorsched_runner *runner = made.runner;
   const int n = host.mesh.n_nodes;
+  const int n_values = host.row_start[n];
   assemble_cell code{to_gpu(host.mesh), to_gpu(host.row_start, n + 1),
                      to_gpu(host.columns, n_values), gpu_zeros<double>(n_values),
                      gpu_zeros<double>(n)};
+  verify(made, code, [&](colorsched_error *error) {
+    return colorsched::assemble(runner, code, nullptr, error);
+  });
   CHECK(colorsched::assemble(runner, code, nullptr, &error));
   check_assembly(host, to_host(code.values, n_values), to_host(code.load, n));
   return finish();

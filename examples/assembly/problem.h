@@ -1,6 +1,7 @@
 // A Laplace matrix and its load in one pass, from the nodes alone, with one body for both devices.
 #include "../support/tets.h"
 
+#include <colorsched/verify.hpp>
 #include <colorsched/views.hpp>
 
 struct assemble_cell {
@@ -17,7 +18,8 @@ struct assemble_cell {
       slot[i / 4][i % 4] = colorsched_csr_find(row_start, columns, node[i / 4], node[i % 4]);
     mine.each_corner([&](int row) {
       for (int column = 0; column < 4; column++)
-        mine.add(values[slot[row][column]], volume * dot3(gradient[row], gradient[column]));
+        if (slot[row][column] >= 0) // padding has no slot
+          mine.add(values[slot[row][column]], volume * dot3(gradient[row], gradient[column]));
       mine.add(load[node[row]], volume / 4);
     });
   }
@@ -25,7 +27,8 @@ struct assemble_cell {
 
 struct model {
   assemble_cell code;
-  int32_t n_values;
+  colorsched_sets nodes;
+  colorsched_csr pattern;
   colorsched_runner *runner;
 };
 
@@ -57,8 +60,16 @@ inline model set_up(colorsched_device device) {
   return {{mesh, row_start, static_cast<const int32_t *>(pattern.columns),
            static_cast<double *>(zeros(n_values, sizeof(double))),
            static_cast<double *>(zeros(mesh.n_nodes, sizeof(double)))},
-          n_values,
+          nodes,
+          pattern,
           runner};
+}
+
+// Checks that `code` writes nothing but the rows of its cell's nodes. `run` hands it to the runner.
+template <class Run> void verify(const model &made, const assemble_cell &code, const Run &run) {
+  colorsched_written values = colorsched_written_matrix(code.values, COLORSCHED_F64, &made.pattern);
+  colorsched_written load = colorsched_written_rows(code.load, COLORSCHED_F64, 1);
+  CHECK(colorsched::verify_code(made.runner, made.nodes, {values, load}, run, nullptr, &error));
 }
 
 // The elements hold u = x + 2y + 3z exactly. So u . K u is its gradient squared, and u . f its

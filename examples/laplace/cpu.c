@@ -5,10 +5,11 @@ typedef struct product {
   tet_mesh mesh;
   const double *x;
   double *y;
+  colorsched_runner *runner;
 } product;
 
 static product new_product(tet_mesh mesh) {
-  return (product){mesh, linear_field(mesh), zeros(mesh.n_nodes, sizeof(double))};
+  return (product){mesh, linear_field(mesh), zeros(mesh.n_nodes, sizeof(double)), NULL};
 }
 
 static void scatter_from_memory(colorsched_runner *runner, product job) {
@@ -76,24 +77,28 @@ static int add_cells(void *context, const int32_t *cells, int32_t n, int thread)
   return 0;
 }
 
-static void update_in_place(colorsched_runner *runner, product job) {
-  CHECK(colorsched_for_each(runner, add_cells, &job, &error));
+static colorsched_status add_all_cells(void *context, colorsched_error *error) {
+  product *job = context;
+  return colorsched_for_each(job->runner, add_cells, job, error);
+}
+
+static void update_in_place(const colorsched_sets *sets, colorsched_runner *runner, product job) {
+  job.runner = runner;
+  colorsched_written y = colorsched_written_rows(job.y, COLORSCHED_F64, 1);
+  CHECK(colorsched_verify_code(runner, sets, &y, 1, add_all_cells, &job, NULL, &error));
+
+  CHECK(add_all_cells(&job, &error));
   check_product("a callback that writes in place", job.mesh, job.y);
 }
 
-static void loop_over_colors(const colorsched_sets *sets, product job) {
-  colorsched_plan_options options = colorsched_plan_options_defaults();
-  options.method = COLORSCHED_GREEDY;
-  colorsched_plan *plan;
+static void loop_over_colors(const colorsched_plan *plan, product job) {
   colorsched_schedule schedule = colorsched_schedule_defaults();
-  CHECK(colorsched_plan_create(sets, &options, &plan, &error));
   CHECK(colorsched_plan_schedule(plan, &schedule, &error));
   for (int color = 0; color < schedule.n_colors; color++) {
 #pragma omp parallel for
     for (int i = schedule.color_start[color]; i < schedule.color_start[color + 1]; i++)
       add_cell(job.mesh, job.x, schedule.elements[i], job.y);
   }
-  colorsched_plan_destroy(plan);
   check_product("an OpenMP loop per color", job.mesh, job.y);
 }
 
@@ -110,8 +115,8 @@ int main(void) {
   scatter_corner_major(runner, new_product(mesh));
   share_tables(sets, new_product(mesh));
   accumulate_in_batches(runner, new_product(mesh));
-  update_in_place(runner, new_product(mesh));
-  loop_over_colors(&sets, new_product(mesh));
+  update_in_place(&sets, runner, new_product(mesh));
+  loop_over_colors(plan, new_product(mesh));
 
   tet_mesh stored;
   colorsched_plan *reordered = store_in_plan_order(plan, mesh, &stored);

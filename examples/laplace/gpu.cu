@@ -11,8 +11,8 @@ __global__ void apply_atomically(tet_mesh mesh, const double *x, double *y) {
     atomicAdd(&y[mesh.cells[4 * cell + corner]], flux[corner]);
 }
 
-static void add_fused(colorsched_runner *runner, tet_mesh mesh, const double *x, double *y,
-                      cudaStream_t stream) {
+static void add_fused(colorsched_runner *runner, const colorsched_sets *verify_on, tet_mesh mesh,
+                      const double *x, double *y, cudaStream_t stream) {
   auto code = [=] __device__(int cell, colorsched::adder<double, 4> &add) {
     double flux[4];
     laplace(mesh, x, cell, flux);
@@ -20,6 +20,14 @@ static void add_fused(colorsched_runner *runner, tet_mesh mesh, const double *x,
       add(corner, flux[corner]);
   };
   CHECK(colorsched::accumulate(runner, y, code, stream, &error));
+  if (!verify_on)
+    return;
+
+  const colorsched_sets &sets = *verify_on;
+  auto run = [&](colorsched_error *e) {
+    return colorsched::accumulate(runner, y, code, stream, e);
+  };
+  CHECK(colorsched::verify_code(runner, sets, {}, run, stream, &error));
 }
 
 struct node {
@@ -67,7 +75,6 @@ __global__ void apply_color(const int32_t *cells, int n, tet_mesh mesh, const do
     y[mesh.cells[4 * cell + corner]] += flux[corner];
 }
 
-// For a runner of a flat plan.
 static void apply_by_colors(colorsched_runner *runner, tet_mesh mesh, const double *x, double *y) {
   colorsched_schedule schedule = colorsched_schedule_defaults();
   CHECK(colorsched_runner_schedule(runner, &schedule, &error));
@@ -90,9 +97,10 @@ static const double *product(const char *way, tet_mesh mesh, const Multiply &mul
   return result;
 }
 
-static const double *fused_product(const char *way, tet_mesh mesh, colorsched_runner *runner) {
+static const double *fused_product(const char *way, tet_mesh mesh, colorsched_runner *runner,
+                                   const colorsched_sets *verify_on = nullptr) {
   return product(way, mesh, [=](tet_mesh on_gpu, const double *x, double *y) {
-    add_fused(runner, on_gpu, x, y, nullptr);
+    add_fused(runner, verify_on, on_gpu, x, y, nullptr);
   });
 }
 
@@ -112,7 +120,7 @@ int main() {
   CHECK(colorsched_runner_create(plan, &how, &runner, &error));
 
   const double *first = fused_product("after", mesh, runner);
-  const double *second = fused_product("again", mesh, runner);
+  const double *second = fused_product("again, and verified", mesh, runner, &sets);
   expect(same_bits(first, second, mesh.n_nodes * sizeof(double)), "both runs give the same bits");
 
   product("from nodes", mesh, [=](tet_mesh on_gpu, const double *x, double *y) {
@@ -123,9 +131,8 @@ int main() {
   colorsched_plan *reordered = store_in_plan_order(plan, mesh, &stored);
   fused_product("in plan order", stored, runner_with(reordered, &how));
 
-  colorsched_runner *flat = runner_with(plan_by(&sets, COLORSCHED_GREEDY), &how);
   product("a kernel per color", mesh, [=](tet_mesh on_gpu, const double *x, double *y) {
-    apply_by_colors(flat, on_gpu, x, y);
+    apply_by_colors(runner, on_gpu, x, y);
   });
 
   how.engine = COLORSCHED_ENGINE_ATOMIC;

@@ -26,9 +26,8 @@ static cudaError_t own_error() {
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow" // in the CUB of CUDA 12
-// Exceptions need the C++ runtime too, and are off. The CUB of CUDA 12 includes these two headers,
+// Exceptions need the C++ runtime too, and are off. CUB includes these two headers,
 // which catch and throw in functions that it never calls.
-#if __CUDACC_VER_MAJOR__ == 12
 #define try if (true)
 #define catch(...) else
 #include <thrust/system_error.h>
@@ -37,7 +36,6 @@ static cudaError_t own_error() {
 #undef throw
 #undef catch
 #undef try
-#endif
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 #pragma GCC diagnostic pop

@@ -209,6 +209,15 @@ START_TEST(a_run_fails_after_a_replay_of_other_counts) {
 }
 END_TEST
 
+START_TEST(a_capture_does_not_mend_a_failed_replan) {
+  pairs job;
+  job.spoil();
+  ck_assert_int_eq(job.replan(5000), COLORSCHED_ERROR_INVALID);
+  cudaGraphExecDestroy(job.capture([&] { return job.replan(5000); }));
+  ASSERT_FAILS(job.scatter(&error), COLORSCHED_ERROR_STALE, "only been captured");
+}
+END_TEST
+
 Suite *test_suite(void) {
   TCase *tests;
   Suite *suite = suite_with_case("gpu assertions", &tests);
@@ -219,6 +228,7 @@ Suite *test_suite(void) {
   }
   tcase_add_loop_test(tests, a_graph_lasts_through_replans_of_the_same_counts, 0, 2);
   tcase_add_test(tests, a_run_fails_after_a_replay_of_other_counts);
+  tcase_add_test(tests, a_capture_does_not_mend_a_failed_replan);
   TCase *failing = tcase_create("failing");
   tcase_set_tags(failing, "slow"); // and compute-sanitizer would count each as an error
   tcase_add_loop_test(failing, a_fault_is_named_and_fails_the_context, 0, n_faults);

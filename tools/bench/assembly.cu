@@ -184,12 +184,13 @@ void compare(const std::string &name, const hex_problem &problem, size_t n_out, 
   results.add_baseline();
   int64_t degree = problem.sets.highest_degree();
   for (int block : {64, 128, threads})
-    judged.measure_bounded(
-        "bounded-atomics-" + std::to_string(block), degree, [&](auto bound, cudaStream_t stream) {
+    judged.measure_adds(
+        "atomics-" + std::to_string(block), degree, [&](auto add, cudaStream_t stream) {
           assemble_atomically<<<(problem.sets.size() * team_size + block - 1) / block, block, 0,
-                                stream>>>(code, bounded_add{bound});
+                                stream>>>(code, add);
         });
   results.add_fastest("bounded", "bounded");
+  results.add_fastest("unchecked", "unchecked");
   stopwatch planning;
   runner_ptr runner = make_runner(
       problem.sets.sets(),

@@ -69,14 +69,14 @@ public:
   }
 
   void bounded_atomics(const std::string &suffix, const stored &elements) {
-    auto measure = [&](const char *name, auto kernel) {
-      judge_.measure_bounded(name + suffix, degree_, [&](auto bound, cudaStream_t stream) {
-        kernel<<<blocks(), threads, 0, stream>>>(mesh_.size(), code(elements), elements.rows(),
-                                                 judge_.out(), bounded_add{bound});
-      });
-    };
-    measure("bounded-atomics", plain_atomics<E, bounded_add>);
-    measure("bounded-transposed", transposed_atomics<E, bounded_add>);
+    judge_.measure_adds("atomics" + suffix, degree_, [&](auto add, cudaStream_t stream) {
+      plain_atomics<E><<<blocks(), threads, 0, stream>>>(mesh_.size(), code(elements),
+                                                         elements.rows(), judge_.out(), add);
+    });
+    judge_.measure_adds("transposed" + suffix, degree_, [&](auto add, cudaStream_t stream) {
+      transposed_atomics<E><<<blocks(), threads, 0, stream>>>(mesh_.size(), code(elements),
+                                                              elements.rows(), judge_.out(), add);
+    });
   }
 
   void bounded_plan(const plan_ptr &plan, colorsched_runner_options options,
@@ -229,6 +229,7 @@ void bench_fused(const std::string &name, const cells &mesh, const cells &writes
     problem.bounded_atomics("-plan-order", in_plan_order);
     problem.bounded_atomics("-clustered", clustered);
     results.add_fastest("bounded-no-plan", "bounded");
+    results.add_fastest("unchecked", "unchecked");
     problem.bounded_plan(chosen_plan, serving(use), elements);
     results.add_fastest("bounded", "bounded");
   }

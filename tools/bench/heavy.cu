@@ -99,16 +99,15 @@ void bench_heavy(const std::string &name, const cells &sets, const E &on_host, c
   for (int block : {64, 128, threads}) {
     std::string suffix = "-" + std::to_string(block);
     int blocks = (n + block - 1) / block;
-    apart.measure_bounded("bounded-atomics" + suffix, degree, [&](auto bound, cudaStream_t stream) {
-      add_atomically<<<blocks, block, 0, stream>>>(n, code, apart.out(), 1, sets.n_rows,
-                                                   bounded_add{bound});
+    apart.measure_adds("atomics" + suffix, degree, [&](auto add, cudaStream_t stream) {
+      add_atomically<<<blocks, block, 0, stream>>>(n, code, apart.out(), 1, sets.n_rows, add);
     });
-    together.measure_bounded(
-        "bounded-transposed" + suffix, degree, [&](auto bound, cudaStream_t stream) {
-          add_transposed<<<blocks, block, 0, stream>>>(n, code, together.out(), bounded_add{bound});
-        });
+    together.measure_adds("transposed" + suffix, degree, [&](auto add, cudaStream_t stream) {
+      add_transposed<<<blocks, block, 0, stream>>>(n, code, together.out(), add);
+    });
   }
   results.add_fastest("bounded", "bounded");
+  results.add_fastest("unchecked", "unchecked");
 
   auto measure = [&](const std::string &variant, const runner_ptr &runner) {
     apart.measure(variant, [&](cudaStream_t stream) {

@@ -209,7 +209,7 @@ plan_ptr make_plan(colorsched_sets sets, colorsched_method method, int threads,
   colorsched_plan_options options = colorsched_plan_options_defaults();
   options.method = method;
   options.threads = threads;
-  options.tile_entries = tile_entries;
+  options.tile_entries = method == COLORSCHED_GREEDY || sets.grid_dims ? 0 : tile_entries;
   colorsched_plan *plan = nullptr;
   MUST(colorsched_plan_create(&sets, &options, &plan, &error));
   return {plan, colorsched_plan_destroy};

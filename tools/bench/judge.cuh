@@ -79,6 +79,13 @@ struct bounded_add {
   }
 };
 
+struct unchecked_add {
+  colorsched_bound bound;
+  __device__ void operator()(double *sum, double value) const {
+    colorsched_bounded_add_unchecked(&bound, sum, value);
+  }
+};
+
 // The median over replays of a CUDA graph that holds several runs.
 double microseconds_of(const gpu_work &run);
 
@@ -89,13 +96,22 @@ public:
 
   T *out() const { return out_.get(); }
 
-  // The tolerance bounds the error's norm, relative to the norm of the expected change.
+  // The tolerance bounds the error's norm, relative to the norm of the expected change. The
+  // variants "colorsched", "quick" and "order-free" are also timed under cudaFuncCachePreferL1.
   void measure(const std::string &variant, const gpu_work &run,
                double tolerance = sizeof(T) == sizeof(double) ? 1e-10 : 1e-3);
 
   // For f64, with at most `count` values to a scalar. A first run finds the bound. The sums start
   // from whole ticks, as they would from zeros.
   void measure_bounded(const std::string &variant, int64_t count, const bounded_work &run);
+
+  // `run(add, stream)` as "bounded-NAME" with a checked add, and as "unchecked-NAME".
+  template <class Run> void measure_adds(const std::string &name, int64_t count, const Run &run) {
+    measure_bounded("bounded-" + name, count,
+                    [&](auto bound, cudaStream_t stream) { run(bounded_add{bound}, stream); });
+    measure_bounded("unchecked-" + name, count,
+                    [&](auto bound, cudaStream_t stream) { run(unchecked_add{bound}, stream); });
+  }
 
 private:
   // Returns whether two runs gave the same bits.

@@ -49,7 +49,7 @@ runner_ptr make_resident(const colorsched_sets &sets, colorsched_method method,
                          const colorsched_runner_options &options) {
   colorsched_plan_options planning = colorsched_plan_options_defaults();
   planning.method = method;
-  planning.tile_entries = bench.tile_entries;
+  planning.tile_entries = method == COLORSCHED_QUICK ? bench.tile_entries : 0;
   colorsched_runner *runner = nullptr;
   MUST(colorsched_runner_create_from_sets(&sets, &planning, &options, &runner, &error));
   return {runner, colorsched_runner_destroy};

@@ -113,6 +113,7 @@ colorsched_status colorsched_runner_replan(colorsched_runner *runner, const colo
                 "this runner needs colors, for which the host must wait, so a graph cannot capture "
                 "its planning: name only sums in its `uses`");
   own->was_captured |= is_captured;
+  own->replays_may_differ |= is_captured && own->failure.status; /* only a replay mends them */
   own->failure.status = replan(runner, &sets, stream, &own->failure);
   if (own->failure.status)
     void_tables(runner, stream);

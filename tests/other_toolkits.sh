@@ -1,0 +1,21 @@
+#!/bin/sh
+# Compiles with the oldest and the newest CUDA toolkit that we support, from conda-forge. The files
+# are those that depend on the toolkit: the one with CUB, and one user of the CUDA header.
+set -eu
+cd "$(dirname "$0")/.."
+if ! command -v micromamba >/dev/null; then
+  echo "SKIPPED other CUDA toolkits: no micromamba"
+  exit
+fi
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+for version in 12.1 13.2; do
+  toolkit=$work/$version
+  micromamba create -q -y -p "$toolkit" --override-channels -c conda-forge \
+    "cuda-nvcc=$version" "cuda-cudart-dev=$version" "cuda-cccl=$version" "cuda-version=$version"
+  make -s -j"$(nproc)" BUILD="$toolkit/build" NVCC="$toolkit/bin/nvcc" CUDA_ARCHS=90 \
+    "$toolkit/build/obj/src/device/steps.cu.o" "$toolkit/build/obj/examples/laplace/gpu.cu.o"
+  rm -rf "$toolkit"
+  echo "ok      CUDA $version"
+done

@@ -1,0 +1,36 @@
+#!/bin/sh
+# Rebuilds the examples of release 1.1.0 on today's headers and library, and runs them. They come
+# from git history, with their own makefile.
+set -eu
+cd "$(dirname "$0")/.."
+commit=0c26df1
+library=$(realpath "${BUILD:-build}/libcolorsched.a")
+
+if ! git cat-file -e "$commit^{commit}" 2>/dev/null; then
+  if [ "$(git rev-parse --is-shallow-repository 2>/dev/null)" = false ]; then
+    echo "FAILED  this full clone lacks commit $commit"
+    exit 1
+  fi
+  echo "SKIPPED the examples of $commit: this is no full clone"
+  exit
+fi
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+git archive "$commit" Makefile mk src/sources.txt examples | tar -x -C "$work"
+ln -s "$PWD/include" "$work/include"
+make -s -j"$(nproc)" -C "$work" BUILD=build STATIC_LIB="$library" --assume-old="$library" examples
+
+for example in "$work"/build/examples/*; do
+  status=0
+  OMP_WAIT_POLICY=passive "$example" >"$work/log" 2>&1 || status=$?
+  case $status in
+  0) echo "ok      ${example##*/}" ;;
+  77) echo "SKIPPED ${example##*/}: it builds, but needs a GPU to run" ;;
+  *)
+    cat "$work/log"
+    echo "FAILED  ${example##*/}"
+    exit 1
+    ;;
+  esac
+done
