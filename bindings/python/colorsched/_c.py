@@ -4,7 +4,7 @@ import ctypes
 from ctypes import POINTER, c_char, c_char_p, c_double, c_int, c_size_t, c_void_p
 from ctypes import c_int32 as i32
 from ctypes import c_int64 as i64
-from ctypes import c_uint64 as u64
+from ctypes import c_uint32 as u32
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -20,8 +20,10 @@ METHODS = ("grow", "greedy", "metis", "ordered", "imported", *QUICK_METHODS)
 ENGINES = ("auto", "colors", "tiles", "gather", "atomic", "strands")
 CELLS = ("highest", "all")
 OPS = ("add", "min", "max", "mean")
+ON_BAD_FAIL, ON_BAD_ASSERT, ON_BAD_DEFER, ON_BAD_SKIP = range(4)
 
 USE_SCATTER = 1
+ANY_COUNT = 0
 BROADCAST = -(2**63)
 MAX_COUNT = 2**31 - 1
 MAX_SEPARATE = 9
@@ -30,9 +32,8 @@ REDUCE_BYTES = 20480
 
 
 def fields(*runs: tuple[Any, str]) -> list[tuple[str, Any]]:
-    """The fields of a struct that starts with its size, from runs of names that share a type."""
-    listed = [(name, kind) for kind, names in runs for name in names.split()]
-    return [("struct_size", c_size_t), *listed]
+    """The fields of a struct, from runs of names that share a type."""
+    return [(name, kind) for kind, names in runs for name in names.split()]
 
 
 class Struct(ctypes.Structure):
@@ -41,7 +42,7 @@ class Struct(ctypes.Structure):
     defaults: ClassVar[dict[str, int]] = {}
 
     def __init__(self, **given: Any) -> None:
-        super().__init__(ctypes.sizeof(self))
+        super().__init__()
         for name, value in {**self.defaults, **given}.items():
             try:
                 setattr(self, name, value)
@@ -53,24 +54,23 @@ class Struct(ctypes.Structure):
 
 
 class Error(ctypes.Structure):
-    _fields_ = (
-        ("element", i64),
-        ("other_element", i64),
-        ("row", i64),
-        ("status", c_int),
-        ("message", c_char * 996),
+    _fields_ = fields(
+        (i64, "element other_element row"), (c_int, "status"), (c_char * 996, "message")
     )
 
 
 class Bound(ctypes.Structure):
-    _fields_ = (
-        ("largest", c_double),
-        ("count", i64),
-        ("tick", c_double),
-        ("shift", c_double),
-        ("report", c_void_p),
-        ("device", i64),
+    _fields_ = fields(
+        (c_double, "largest"),
+        (i64, "count"),
+        (c_double, "tick per_tick shift"),
+        (c_void_p, "report"),
+        (c_int, "device"),
     )
+
+
+class BoundUsage(ctypes.Structure):
+    _fields_ = fields((c_double, "value sum share"))
 
 
 class Sets(Struct):
@@ -85,7 +85,8 @@ class Sets(Struct):
         (i32, "grid_dims"),
         (i32 * 3, "periodic"),
         (i64 * 3, "grid extent anchor"),
-        (i64, "strict device"),
+        (i32, "strict"),
+        (c_int, "on_bad_index device"),
         (c_void_p, "stream"),
     )
 
@@ -101,8 +102,8 @@ class PlanInfo(Struct):
     _fields_ = fields(
         (c_int, "method"),
         (i32, "tiled"),
-        (i64, "elements rows listed_entries colors lower_bound largest_color smallest_color"),
-        (i64, "tiles max_steps tile_entries granule"),
+        (i64, "elements rows listed_entries colors largest_color smallest_color tile_colors"),
+        (i64, "lower_bound tiles max_steps tile_entries granule"),
         (c_double, "tiles_per_row"),
     )
 
@@ -119,10 +120,11 @@ class RunnerOptions(Struct):
         (i64, "width"),
         (c_int, "engine op"),
         (i32, "replace threads"),
-        (u64, "uses"),
-        (i64, "caller_scratch"),
+        (u32, "uses"),
+        (i32, "caller_scratch"),
         (c_void_p, "allocate release allocator_context"),
-        (i64, "max_elements max_entries max_arity max_rows bounded"),
+        (i64, "max_elements max_entries max_arity max_rows"),
+        (i32, "bounded"),
     )
 
 
@@ -132,7 +134,7 @@ class RunnerInfo(Struct):
         (i32, "repeats threads"),
         (i64, "table_bytes scratch_bytes"),
         (c_char_p, "scatter_engine_name accumulate_engine_name for_each_engine_name"),
-        (c_char_p, "update_engine_name heavy_engine_name"),
+        (c_char_p, "update_engine_name heavy_engine_name last_engine_name"),
     )
 
 
@@ -147,7 +149,8 @@ class Array(Struct):
 class FetchOptions(Struct):
     defaults: ClassVar = {"row_bytes": 8, "n_batches": 1}
     _fields_ = fields(
-        (i64, "row_bytes row_stride_bytes n_batches batch_stride_bytes threads"),
+        (i64, "row_bytes row_stride_bytes n_batches batch_stride_bytes"),
+        (i32, "threads"),
         (c_void_p, "indices_are_good"),
     )
 
@@ -156,9 +159,11 @@ class InputOptions(Struct):
     _fields_ = fields(
         (c_char_p, "format"),
         (c_void_p, "boxes"),
-        (i64, "geometry"),
+        (i32, "geometry"),
         (c_char_p, "columns"),
-        (i64, "skip_lines cells strict"),
+        (i64, "skip_lines"),
+        (c_int, "cells"),
+        (i32, "strict"),
     )
 
 
@@ -172,7 +177,8 @@ class Csr(Struct):
         (i64, "n_rows n_columns"),
         (c_void_p, "offsets columns"),
         (c_int, "offset_type column_type"),
-        (i64, "base device"),
+        (i64, "base"),
+        (c_int, "device"),
     )
 
 
@@ -181,7 +187,7 @@ class MatrixOptions(Struct):
     _fields_ = fields(
         (i64, "row_block column_block"),
         (c_void_p, "pattern"),
-        (i64, "full_diagonal pattern_only threads"),
+        (i32, "full_diagonal pattern_only threads"),
     )
 
 
@@ -205,6 +211,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "plan_save": fallible(c_void_p, c_char_p),
     "plan_describe": fallible(c_void_p, POINTER(PlanInfo)),
     "plan_coloring": fallible(c_void_p, POINTER(Coloring)),
+    "plan_tile_coloring": fallible(c_void_p, POINTER(Coloring)),
     "plan_destroy": (None, c_void_p),
     "verify_plan": fallible(c_void_p, SETS, HOW, c_void_p),
     "runner_create": fallible(c_void_p, HOW, MADE),
@@ -225,6 +232,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "bound_round_values": fallible(BOUND, i64, c_void_p, c_void_p),
     "bound_round_sums": fallible(BOUND, i64, c_void_p, c_void_p),
     "bound_status": fallible(BOUND, POINTER(c_double), c_void_p),
+    "bound_used": fallible(BOUND, POINTER(BoundUsage), c_void_p),
     "bound_destroy": (None, BOUND),
     "input_read": fallible(c_char_p, POINTER(InputOptions), MADE),
     "input_sets": (SETS, c_void_p),

@@ -35,7 +35,7 @@ _keys = itertools.count(1 + secrets.randbits(48))
 
 @dataclass(frozen=True)
 class PlanInfo:
-    """A plan's statistics, as in colorsched_plan_info. Its colors are those of the tiles."""
+    """A plan's statistics, as in colorsched_plan_info."""
 
     method: str
     tiled: bool
@@ -43,9 +43,10 @@ class PlanInfo:
     rows: int
     listed_entries: int
     colors: int
-    lower_bound: int
     largest_color: int
     smallest_color: int
+    tile_colors: int
+    lower_bound: int
     tiles: int
     max_steps: int
     tile_entries: int
@@ -167,7 +168,7 @@ class Plan:
     def schedule(self) -> Schedule:
         """The plan's own labels. In a flat plan each element is a tile of one step."""
         lent = _c.Coloring()
-        call("plan_coloring", self._source.handle, lent)
+        call("plan_tile_coloring", self._source.handle, lent)
         n = self.info.elements
         tile = copy_of(lent.tile, n) if lent.tile else np.arange(n, dtype=np.int32)
         step = copy_of(lent.step, n) if lent.step else np.zeros(n, np.int32)
@@ -180,11 +181,8 @@ class Plan:
         A tiled plan gets a color for each step of each tile color, so it has many: for few colors,
         plan with method="greedy".
         """
-        tile_color, _, step = self.schedule
-        if not self.info.tiled:
-            return tile_color
-        turns = tile_color.astype(np.int64) * self.info.max_steps + step
-        return read_only(np.unique(turns, return_inverse=True)[1].astype(np.int32))
+        call("plan_coloring", self._source.handle, lent := _c.Coloring())
+        return read_only(copy_of(lent.color, lent.n_elements))
 
     def groups(self) -> list[Indices]:
         """The elements of each of `colors`, ascending."""

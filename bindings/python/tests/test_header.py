@@ -14,7 +14,7 @@ from colorsched import _c, _dynamic, _plan
 
 STRUCTS = {
     "colorsched" + re.sub("([A-Z])", r"_\1", struct.__name__).lower(): struct
-    for struct in (_c.Error, _c.Bound, *_c.Struct.__subclasses__())
+    for struct in (_c.Error, _c.Bound, _c.BoundUsage, *_c.Struct.__subclasses__())
 }
 HEADERS = "".join(path.read_text() for path in (ROOT / "include/colorsched").glob("*.h"))
 C_TYPES = {"bfloat16": "BF16", "complex128": "COMPLEX_F64", "complex64": "COMPLEX_F32"}
@@ -25,6 +25,7 @@ ENUMS = {
     "colorsched_method": [name.replace("-", "_") for name in _c.METHODS],
     "colorsched_engine": [f"ENGINE_{name}" for name in _c.ENGINES],
     "colorsched_op": _c.OPS,
+    "colorsched_on_bad_index": [name for name in vars(_c) if name.startswith("ON_BAD_")],
     "colorsched_cells": [f"CELLS_{name}" for name in _c.CELLS],
 }
 

@@ -24,7 +24,9 @@ def test_the_elements_of_one_color_share_no_row(method):
         rows = [row for cell in CELLS[group] for row in set(cell)]
         assert len(rows) == len(set(rows))
     assert len(set(plan.schedule.tile)) == plan.info.tiles
-    assert len(set(plan.schedule.tile_color)) == plan.info.colors
+    assert len(set(plan.schedule.tile_color)) == plan.info.tile_colors
+    assert len(groups) == plan.info.colors
+    assert max(map(len, groups)) == plan.info.largest_color
     with pytest.raises(ValueError, match="read-only"):
         plan.colors[0] = 0
 
