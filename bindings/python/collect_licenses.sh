@@ -22,6 +22,18 @@ if [ ! -f "$CUDA_EULA" ]; then
   exit 1
 fi
 cp "$CUDA_EULA" "$folder/cuda-runtime"
-# CUB's licence stands only at the top of its headers.
-scan=$(find -L "$CUDA_HOME/include" -path '*/cub/device/device_scan.cuh' | head -n 1)
-sed '/^$/q' "$scan" >"$folder/cub"
+
+# CUB's licence stands only at the top of its headers. In CUDA 13.2 they just name it.
+for name in device_scan.cuh device_radix_sort.cuh; do
+  header=$(find -L "$CUDA_HOME/include" -path "*/cub/device/$name" | head -n 1)
+  notice=$(awk -v RS= '{ print; exit }' "${header:-/dev/null}") # its first paragraph
+  echo "$notice"
+  case $notice in
+  *Copyright*"Redistributions in binary form"*) ;;
+  *Copyright*"SPDX-License-Identifier: BSD-3"*) cat "$(dirname "$0")/cub-terms.txt" ;;
+  *)
+    echo "No known licence of CUB was found in a $name under $CUDA_HOME/include" >&2
+    exit 1
+    ;;
+  esac
+done >"$folder/cub"

@@ -74,6 +74,29 @@ def test_read_takes_the_options_of_the_command(tmp_path):
         assert colorsched.read(path).n_rows == 3
 
 
+@pytest.mark.skipif(not Path("/usr/share/doc/libxxhash-dev").exists(), reason="it needs Debian")
+@pytest.mark.parametrize(
+    ("notice", "is_known"),
+    [
+        ("\n/* Copyright A\n * Redistributions in binary form must */", True),  # as in CUDA 12.1
+        ("// SPDX-FileCopyrightText: Copyright A\n// SPDX-License-Identifier: BSD-3", True),
+        ("// SPDX-FileCopyrightText: Copyright A\n// SPDX-License-Identifier: Other", False),
+        (None, False),
+    ],
+)
+def test_the_wheel_gets_the_terms_of_cub_or_is_not_made(tmp_path, notice, is_known):
+    (headers := tmp_path / "include/cccl/cub/device").mkdir(parents=True)
+    for name in ("scan", "radix_sort") if notice else ():
+        (headers / f"device_{name}.cuh").write_text(f"{notice}\n\n#pragma once\n")
+    toolkit = {"CUDA": "1", "CUDA_HOME": tmp_path, "CUDA_EULA": ROOT / "LICENSE", "METIS": "0"}
+    command = [ROOT / "bindings/python/collect_licenses.sh", tmp_path / "out"]
+    ended = subprocess.run(command, env=os.environ | toolkit, capture_output=True, text=True)
+    assert ("licence of CUB" in ended.stderr) == bool(ended.returncode) != is_known
+    if is_known:
+        assert "Copyright A" in (copied := (tmp_path / "out/cub").read_text())
+        assert "Redistributions in binary form" in copied
+
+
 def test_a_missing_system_package_is_named(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     environment = {**os.environ, "CPPFLAGS": "-nostdinc"}
