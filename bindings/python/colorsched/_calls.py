@@ -10,14 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _c
-from ._errors import EXCEPTION_OF_STATUS, Error
+from ._errors import EXCEPTION_OF_STATUS, PYTHON_WORDS, Error
 
 StrPath = str | os.PathLike[str]
 
 
 def exception(error: _c.Error) -> Error:
     status = _c.STATUSES[error.status]
-    made = EXCEPTION_OF_STATUS.get(status, Error)(error.message.decode(errors="replace"))
+    message = error.message.decode(errors="replace")
+    for theirs, ours in PYTHON_WORDS.items():
+        message = message.replace(theirs, ours)
+    made = EXCEPTION_OF_STATUS.get(status, Error)(message)
     made.status = status
     made.element, made.other_element, made.row = (
         None if at == -1 else at for at in (error.element, error.other_element, error.row)
@@ -52,6 +55,13 @@ def count(argument: str, given: int, least: int) -> int:
     if not least <= operator.index(given) <= _c.MAX_COUNT:
         raise ValueError(f"`{argument}` is {given}; it must be from {least} to {_c.MAX_COUNT}")
     return operator.index(given)
+
+
+def checks(check: bool) -> bool:
+    """Only False turns a check off: None must not pass for it."""
+    if check not in (True, False):
+        raise TypeError(f"`check` is {check!r}; it must be True or False")
+    return check
 
 
 def c_string(text: StrPath) -> bytes:

@@ -37,6 +37,23 @@ class FileError(Error, OSError):
     """A write failed, or a read from a file that was open."""
 
 
+def refusal(status: str, message: str) -> InputError:
+    made = InputError(message)
+    made.status = status
+    return made
+
+
+# Where the library's words would not tell a Python user what to do.
+PYTHON_WORDS = {
+    "`strict` allows no padding": (
+        "-1 does not count from the end. To skip it as padding, pass strict=False"
+    ),
+    "offsets[0] is -1, not 0 or 1": (  # see ResidentSets.mark_bad_offsets
+        "`offsets` must run from 0 to the length of `cells`, or to where only padding is left"
+    ),
+    "the runner's `max_": "the plan's `max_",
+}
+
 EXCEPTION_OF_STATUS: dict[str, type[Error]] = {
     **dict.fromkeys(("invalid", "limit", "unsupported", "stale", "damaged"), InputError),
     "conflict": VerificationError,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -37,7 +36,9 @@ class MatrixPattern(PatternArrays):
     `indptr` and `indices` are new copies each time, because SciPy rewrites a matrix's in place.
     """
 
-    _shapes: Shapes | None = None  # no field, since callers unpack the four
+    # No fields, since callers unpack the four.
+    _shapes: Shapes | None = None
+    _plan: Plan | None = None
 
     @property
     def indptr(self) -> Indices:
@@ -62,12 +63,12 @@ class MatrixPattern(PatternArrays):
         entries = self._entries(element_matrices)
         if scalar_type("element_matrices", entries.dtype).endswith("float16"):
             raise TypeError(f"`element_matrices` holds {entries.dtype}, which SciPy does not take")
+        if self._plan is None:
+            self._plan = Plan(
+                self.slots, offsets=self.slot_offsets, n_rows=len(self[1]), threads=threads
+            )
         data = self._plan.scatter(np.require(entries, None, ["C", "A"]), threads=threads)
         return csr_matrix((data, self.indices, self.indptr), shape=self.shape)
-
-    @cached_property
-    def _plan(self) -> Plan:
-        return Plan(self.slots, offsets=self.slot_offsets, n_rows=len(self[1]))
 
     def __getstate__(self) -> dict[str, Any]:
         return {"_shapes": self._shapes}  # the plan would double the size
@@ -106,19 +107,18 @@ def matrix_pattern(
     *,
     offsets: ArrayLike | None = None,
     n_rows: int | None = None,
-    strict: bool = False,
+    strict: bool | None = None,
     block: int = 1,
     full_diagonal: bool = False,
     column_dofs: ArrayLike | None = None,
     column_offsets: ArrayLike | None = None,
     n_columns: int | None = None,
-    column_block: int = 1,
+    column_block: int | None = None,
 ) -> MatrixPattern:
     """The pattern in which each element couples all of its `dofs`, given as Plan's `cells`.
 
-    Index i stands for the `block` rows from i * block on, and a negative one drops its row and
-    column, or with `strict` is refused. `full_diagonal` keeps the diagonal even in rows that no
-    element writes.
+    Index i stands for the `block` rows from i * block on, and padding drops its row and column.
+    `full_diagonal` keeps the diagonal even in rows that no element writes.
 
     With `column_dofs` it is rectangular: `dofs` give each element's rows, and these its columns.
     `column_offsets`, `n_columns` and `column_block` are to them as `offsets`, `n_rows` and `block`.
@@ -126,7 +126,8 @@ def matrix_pattern(
     rows = columns = Sets(dofs, offsets, n_rows, strict)
     if column_dofs is not None:
         columns = Sets(column_dofs, column_offsets, n_columns, strict)
-    elif column_offsets is not None or n_columns is not None or column_block != 1:
+        column_block = 1 if column_block is None else column_block
+    elif any(given is not None for given in (column_offsets, n_columns, column_block)):
         raise ValueError("`column_offsets`, `n_columns` and `column_block` need `column_dofs`")
     else:
         column_block = block

@@ -111,31 +111,37 @@ class Operands:
         entries = split_values(cells, tuple(values[0]), axis, tuple(out[0]))
         rows = split_out(entries, tuple(out[0]), n_rows)
         self.n_rows, self.width = prod(rows.lead), prod(rows.batch + rows.row)
-        self._has_values = bool(self.width and prod(cells))
-        if self._has_values:
-            self.values = Operand("values", framework, values, entries, cells)
+        self.values: Operand | None = None
         self.out: Operand | None = None
-        if self._has_values and self.n_rows:
+        if self.width and prod(cells):
+            self.values = Operand("values", framework, values, entries, cells)
+        if self.width and self.n_rows:
             self.out = Operand("out", framework, out, rows, rows.lead)
 
     def run(self, values: Any, out: Any, scatter: Callable[[_c.Array, _c.Array], None]) -> None:
-        """Calls `scatter` with both arrays as C takes them, unless there are no values."""
-        if not self._has_values:
+        """Calls `scatter` with both arrays as C takes them, unless a row has no scalars.
+
+        With no rows C still finds the bad indices, and with no values it may have rows to clear.
+        """
+        if not self.width:
             return
         framework, read, written = self._framework, self.values, self.out
-        if read.is_copied:
+        if read is None:  # C wants an address, since it cannot tell that offsets list nothing
+            values = framework.zeros((self.width,), values)
+            framework.keep_for_graph(self.device, values)
+        elif read.is_copied:
             values = read.copy(values)
-        source = framework.address(values)
-        if written is None:  # with no rows, C still finds the bad indices
-            scatter(read.at(source), _c.Array())
+        address = framework.address(values)
+        source = read.at(address) if read else _c.Array(data=address)
+        if written is None:
+            scatter(source, _c.Array())
             return
         rows = written.copy(out) if written.is_copied else out
-        target = framework.address(rows)
-        arrays = read.at(source), written.at(target)
-        if written.reaches(target, source + read.start, source + read.end):
+        target = written.at(framework.address(rows))
+        if read and written.reaches(target.data, address + read.start, address + read.end):
             raise ValueError("`values` and `out` overlap in memory")
         try:
-            scatter(*arrays)
+            scatter(source, target)
         finally:  # a bad index is reported after the other values were added
             if written.is_copied:
                 framework.permuted(out, written.order)[...] = rows

@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _c
-from ._calls import call, count
-from ._errors import InputError
+from ._calls import call, checks, count
 from ._frameworks import Form, Framework, framework_of, lies_on_gpu, required_framework
 from ._layout import ITEMSIZES, Shape
 from ._operands import Operands, checked_out
 from ._packed import Packed, check_same_home
 from ._plan import Array, Op
-from ._resident import Home, integer_type
+from ._resident import integer_type
 from ._scatter import MAX_REMEMBERED_CALLS, Settings, replaces, runner_options
+from ._sets import is_strict
 
 
 def scatter(
@@ -29,30 +29,34 @@ def scatter(
     axis: int = 0,
     op: Op = "add",
     replace: bool = False,
-    strict: bool = False,
-    check: bool | None = None,
+    strict: bool | None = None,
+    check: bool = True,
     threads: int = 0,
 ) -> Array:
     """Does `out[index[i]] += values[i]` with no plan, and returns `out`.
 
     A row's bits depend on its own values alone, and not on their order or the device. `index` is
     flat or (elements, arity), and `values`, `out`, `axis`, `op` and `replace` are as in
-    Plan.scatter. Give `n_rows`, `out` or both. On a GPU the work joins the current stream, and can
-    be captured.
+    Plan.scatter. Give `n_rows`, `out` or both. On a GPU the work joins the current stream.
 
-    A negative index is skipped. So is a bad one: past the last row, or with `strict` negative. It
-    then raises InputError on the CPU, and on a GPU only with `check=True`, which waits. With
-    `check=False` it never does.
+    -1 is padding unless the call is `strict`, as it is by default for a flat `index`. Any other
+    index that is no row raises InputError. On a GPU the call so waits; in a CUDA graph it fails a
+    device assertion instead. With `check=False` it skips every such index, and never waits.
     """
     framework = required_framework("values", values)
     rows = packed_index(index, values)
-    checks = Home.of(values).checks(check)
+    if checks(check):
+        strict, on_bad_index = is_strict(strict, rows.array, None), _c.ON_BAD_FAIL
+    elif strict:
+        raise ValueError("strict=True refuses padding, but check=False skips it: pass one of them")
+    else:
+        strict, on_bad_index = False, _c.ON_BAD_SKIP
     settings = op, replaces(op, replace, out), "auto", threads
     if n_rows is not None:
         n_rows = count("n_rows", n_rows, 0)
     result: Array = checked_out(framework, values, out, rows.shape, n_rows, axis)
-    listed = Index(rows.address, rows.shape, rows.dtype, bool(strict))
-    run(framework, values, listed, result, n_rows, axis, settings, checks)
+    listed = Index(rows.address, rows.shape, rows.dtype, strict, on_bad_index)
+    run(framework, values, listed, result, n_rows, axis, settings)
     return result
 
 
@@ -79,19 +83,20 @@ class Index(NamedTuple):
     shape: Shape
     dtype: str
     strict: bool
+    on_bad_index: int
 
 
 @lru_cache(MAX_REMEMBERED_CALLS)
 def prepare(
     framework: Framework,
-    index: tuple[Shape, str, bool],
+    index: tuple[Shape, str, bool, int],
     forms: tuple[Form, Form],
     n_rows: int | None,
     axis: int,
     settings: Settings,
 ) -> tuple[Operands, _c.Sets, _c.RunnerOptions, int]:
     """What follows from shapes and options. The last is the workspace's size."""
-    shape, dtype, strict = index
+    shape, dtype, strict, on_bad_index = index
     operands = Operands(framework, shape, n_rows, *forms, axis)
     how = runner_options(operands.kind, operands.dtype, max(operands.width, 1), settings)
     sets = _c.Sets(
@@ -100,6 +105,7 @@ def prepare(
         n_rows=operands.n_rows,
         index_type=_c.TYPES.index(dtype),
         strict=strict,
+        on_bad_index=on_bad_index,
         device=how.device,
     )
     n_bytes = ctypes.c_size_t()
@@ -115,7 +121,6 @@ def run(
     n_rows: int | None,
     axis: int,
     settings: Settings,
-    checks: bool,
 ) -> None:
     """For plain arrays of `framework`."""
     forms = framework.form(values), framework.form(out)
@@ -123,7 +128,7 @@ def run(
     gpu = framework.gpu(device)
     if gpu and gpu.current_device() != device:
         with gpu.on_device(device):
-            return run(framework, values, index, out, n_rows, axis, settings, checks)
+            return run(framework, values, index, out, n_rows, axis, settings)
     operands, counts, how, n_bytes = prepare(framework, index[1:], forms, n_rows, axis, settings)
 
     def call_c(source: _c.Array, target: _c.Array) -> None:
@@ -137,13 +142,6 @@ def run(
         workspace = framework.empty(device, (n_bytes,), "uint8")
         framework.keep_for_graph(device, workspace)
         room = framework.address(workspace)
-        try:
-            call("order_free_scatter_strided", sets, how, source, target, room, n_bytes, stream)
-        except InputError as fault:
-            # The CPU reports a bad index unasked. Only that fault names an element.
-            if checks or fault.element is None:
-                raise
-        if checks and gpu:
-            call("order_free_status", sets, room, stream)
+        call("order_free_scatter_strided", sets, how, source, target, room, n_bytes, stream)
 
     operands.run(values, out, call_c)

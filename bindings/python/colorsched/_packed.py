@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any
 
-from . import _c
 from ._frameworks import device_name, required_framework, type_name
 from ._layout import ITEMSIZES, Shape, scalar_type
 from ._resident import Home
@@ -68,9 +67,6 @@ class Packed:
     @property
     def size(self) -> int:
         return prod(self.array.shape)
-
-    def options(self, **others: int) -> _c.RunnerOptions:
-        return _c.RunnerOptions(device=self.home.kind, type=_c.TYPES.index(self.dtype), **others)
 
 
 def check_same_home(**pair: Any) -> None:

@@ -18,8 +18,8 @@ from . import _c
 from ._calls import Handle, StrPath, c_string, call, choice, copy_of
 from ._frameworks import lies_on_gpu
 from ._layout import scalar_type
-from ._scatter import Scatterer, replaces, runner_options
-from ._sets import Indices, Sets, integers, read_only
+from ._scatter import Scatterer, refuse_threads, replaces, runner_options
+from ._sets import Indices, Sets, check_method_reads_points, integers, read_only
 from ._sources import DeviceSource, HostSource, Source
 
 Method = Literal["grow", "greedy", "metis", "ordered", "quick", "quick-flat"]
@@ -66,9 +66,10 @@ class Plan:
     """A conflict-free schedule for fixed indices. It is immutable, and threads may share it.
 
     `cells` lists each element's rows: an (elements, arity) array, lists of unequal length, or a
-    flat array that `offsets` cuts into elements. It is copied. A negative index is skipped, or
-    with `strict` refused. `n_rows` is by default the highest index plus one. `points`, one per
-    element or one per row, speed up tiling. The other options are those of colorsched_plan_options.
+    flat array that `offsets` cuts into elements. It is copied. The index -1 is padding, unless
+    the plan is `strict`, as it is by default for flat indices with no `offsets`. Any other negative
+    index is refused. `n_rows` is by default the highest index plus one. `points`, one per element
+    or one per row, speed up tiling. The other options are those of colorsched_plan_options.
 
     A quick method plans `cells` that lie on a GPU there, and scatters never bring them to the host.
     """
@@ -79,7 +80,7 @@ class Plan:
         *,
         offsets: ArrayLike | None = None,
         n_rows: int | None = None,
-        strict: bool = False,
+        strict: bool | None = None,
         method: Method = "grow",
         effort: int = 0,
         balance: bool = False,
@@ -89,6 +90,7 @@ class Plan:
         threads: int = 0,
     ) -> None:
         choice("method", method, get_args(Method))
+        check_method_reads_points(method, points)
         options = _c.PlanOptions(
             method=_c.METHODS.index(method),
             effort=effort,
@@ -98,6 +100,7 @@ class Plan:
             threads=threads,
         )
         if method in _c.QUICK_METHODS and lies_on_gpu(cells):
+            refuse_threads(threads)
             self._adopt(DeviceSource((cells, offsets, points), n_rows, strict, options))
             return
         sets = Sets(cells, offsets, n_rows, strict)
@@ -130,7 +133,7 @@ class Plan:
         *,
         offsets: ArrayLike | None = None,
         n_rows: int | None = None,
-        strict: bool = False,
+        strict: bool | None = None,
     ) -> Plan:
         """Reads a plan file, which holds no indices, and checks it against `cells`."""
         sets = Sets(cells, offsets, n_rows, strict)
@@ -145,7 +148,7 @@ class Plan:
         *,
         offsets: ArrayLike | None = None,
         n_rows: int | None = None,
-        strict: bool = False,
+        strict: bool | None = None,
     ) -> Plan:
         """Makes a flat plan of your own color per element. A conflict is a VerificationError."""
         sets = Sets(cells, offsets, n_rows, strict)
@@ -252,4 +255,5 @@ class Plan:
 def _unpickle(content: bytes, cells: Indices, offsets: Indices | None, n_rows: int) -> Plan:
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "plan")).write_bytes(content)
-        return Plan.load(path, cells, offsets=offsets, n_rows=n_rows)
+        # The indices have passed as strict a test as their owner asked for.
+        return Plan.load(path, cells, offsets=offsets, n_rows=n_rows, strict=False)

@@ -10,7 +10,7 @@ import numpy as np
 from . import _c
 from ._calls import call
 from ._packed import Packed, check_same_home
-from ._scatter import op_number
+from ._scatter import runner_options
 
 
 class Extremum(NamedTuple):
@@ -66,7 +66,8 @@ def reduce(
     factors: Packed | None = None,
     position: Packed | None = None,
 ) -> Any:
-    home, how = values.home, values.options(op=op_number(op), threads=threads)
+    home = values.home
+    how = runner_options(_c.DEVICES[home.kind], values.dtype, 1, (op, False, "auto", threads))
     result = Packed.empty(home, (), values.dtype)
     workspace = Packed.workspace(home, _c.REDUCE_BYTES) if home.gpu else None
     with home.entered() as stream:

@@ -28,8 +28,15 @@ def replaces(op: str, replace: bool, out: object) -> bool:
     return replace or (out is None and op in ("min", "max"))
 
 
+def refuse_threads(threads: int) -> None:
+    if threads:
+        raise ValueError(f"`threads` is {threads}, but this call runs on a GPU: leave it out")
+
+
 def runner_options(device: str, dtype: str, width: int, settings: Settings) -> _c.RunnerOptions:
     op, replace, engine, threads = settings
+    if device == "cuda":
+        refuse_threads(threads)
     return _c.RunnerOptions(
         device=choice("device", device, _c.DEVICES),
         type=_c.TYPES.index(dtype),

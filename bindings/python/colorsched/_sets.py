@@ -49,6 +49,16 @@ def check_cells_shape(cells: Any, offsets: Any | None) -> None:
         raise ValueError("with `offsets`, both it and `cells` must have one dimension")
 
 
+def is_strict(strict: bool | None, cells: Any, offsets: Any | None) -> bool:
+    """Flat indices have nothing to pad, so there a -1 is more likely meant as the last row."""
+    return bool(cells.ndim == 1 and offsets is None if strict is None else strict)
+
+
+def check_method_reads_points(method: str, points: Any | None) -> None:
+    if points is not None and method not in ("grow", "quick"):
+        raise ValueError(f"`points` are for the methods grow and quick; {method} reads none")
+
+
 def check_offsets_ends(offsets: Any, n_entries: int) -> None:
     if not len(offsets) or int(offsets[0]) != 0 or int(offsets[-1]) != n_entries:
         raise ValueError(f"`offsets` must run from 0 to {n_entries}, the length of `cells`")
@@ -66,14 +76,14 @@ class Sets:
     """Owns the arrays that its C view points to."""
 
     def __init__(
-        self, cells: ArrayLike, offsets: ArrayLike | None, n_rows: int | None, strict: bool
+        self, cells: ArrayLike, offsets: ArrayLike | None, n_rows: int | None, strict: bool | None
     ) -> None:
-        self.strict = bool(strict)
         if offsets is None and is_ragged(cells):
             cells, offsets = flatten(cells)
         self.cells = integers("cells", cells)
         self.offsets = None if offsets is None else integers("offsets", offsets)
         check_cells_shape(self.cells, self.offsets)
+        self.strict = is_strict(strict, self.cells, self.offsets)
         if self.offsets is not None:
             check_offsets_ends(self.offsets, self.cells.size)
             if (falls := np.flatnonzero(self.offsets[1:] < self.offsets[:-1])).size:

@@ -15,6 +15,7 @@ class Arrays:
 
     put: Callable[[np.ndarray], Any]
     get: Callable[[Any], np.ndarray]
+    on_gpu: bool = False
 
 
 @pytest.fixture(scope="session")
@@ -50,6 +51,10 @@ def arrays(request: pytest.FixtureRequest) -> Arrays:
         return Arrays(np.array, np.array)
     module = request.getfixturevalue(request.param)
     if request.param == "cupy":
-        return Arrays(module.array, module.asnumpy)
+        return Arrays(module.array, module.asnumpy, True)
     device = "cuda" if request.param == "torch_cuda" else "cpu"
-    return Arrays(lambda array: module.tensor(array, device=device), lambda t: t.cpu().numpy())
+    return Arrays(
+        lambda array: module.tensor(array, device=device),
+        lambda t: t.cpu().numpy(),
+        device == "cuda",
+    )

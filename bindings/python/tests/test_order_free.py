@@ -31,7 +31,7 @@ def test_bits_depend_on_neither_order_nor_threads_nor_device(arrays, dtype, row)
     rng = np.random.default_rng(1)
     index, values = rng.integers(0, 50, 40_000), wide_reals((40_000, *row), dtype)
     expected = scatter(values, index, 50, threads=1)
-    for threads in 2, 3:
+    for threads in (0, 0) if arrays.on_gpu else (2, 3):
         order = rng.permutation(len(index))
         found = scatter(arrays.put(values[order]), arrays.put(index[order]), 50, threads=threads)
         assert arrays.get(found).tobytes() == expected.tobytes()
@@ -75,7 +75,7 @@ def test_views_and_narrow_indices_are_read(arrays):
 
 
 def test_an_index_on_the_host_may_be_a_list():
-    assert scatter(np.array([1.0, 2, 4]), [1, -1, 1], 3).tolist() == [0, 5, 0]
+    assert scatter(np.array([1.0, 2, 4]), [1, -1, 1], 3, strict=False).tolist() == [0, 5, 0]
     assert scatter(np.empty(0), [], 2).tolist() == [0, 0]
 
 
@@ -87,18 +87,20 @@ def test_empty_arrays_give_zeros(arrays, index, row, n_rows):
     assert_array_equal(arrays.get(found), np.zeros((n_rows, *row)), strict=True)
 
 
-@pytest.mark.parametrize(("bad", "strict"), [(3, False), (2**32 + 1, False), (-1, True)])
-def test_a_bad_index_is_skipped_and_reported(arrays, bad, strict):
+@pytest.mark.parametrize(("bad", "strict"), [(3, None), (2**32 + 1, None), (-2, False), (-1, True)])
+def test_a_bad_index_is_reported_unless_it_is_to_be_skipped(arrays, bad, strict):
     given = arrays.put(np.ones((2, 2))), arrays.put(np.array([[0, 1], [bad, 1]]))
     with pytest.raises(InputError, match=str(bad)) as caught:
-        scatter(*given, 3, strict=strict, check=True)
+        scatter(*given, 3, strict=strict)
     assert caught.value.element == 1
-    assert arrays.get(scatter(*given, 3, strict=strict, check=False)).tolist() == [1, 2, 0]
+    for each in given, [array.ravel() for array in given]:
+        assert arrays.get(scatter(*each, 3, check=False)).tolist() == [1, 2, 0]
 
 
-def test_the_cpu_reports_a_bad_index_unasked():
-    with pytest.raises(InputError, match="7"):
-        scatter(np.ones(1), [7], 3)
+def test_an_index_past_the_last_row_raises_on_every_device(arrays):
+    for n_rows in 4, 0:
+        with pytest.raises(InputError, match=f"there are {n_rows} rows"):
+            scatter(arrays.put(np.ones(4)), arrays.put(np.array([1, 2, 3, 4])), n_rows)
 
 
 SHARED = np.zeros(4, np.int64)
@@ -126,6 +128,7 @@ SHARED = np.zeros(4, np.int64)
         ({"values": SHARED[:2], "out": SHARED[1:3]}, ValueError, "`values` and `out` overlap"),
         ({"values": SHARED[:2], "index": SHARED[2:], "out": SHARED[2:]}, ValueError, "`index` and"),
         ({"op": "mode"}, ValueError, "`op` is 'mode'"),
+        ({"strict": True, "check": False}, ValueError, "pass one of them"),
         ({"threads": -1, "check": False}, InputError, "threads"),
     ],
 )

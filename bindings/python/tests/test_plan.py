@@ -14,9 +14,10 @@ CELLS = banded_cells()
 
 @pytest.mark.parametrize("method", ["grow", "metis", "greedy", "ordered", "quick", "quick-flat"])
 def test_the_elements_of_one_color_share_no_row(method):
-    plan = Plan(CELLS, method=method, tile_entries=128)
+    tiled = method in ("grow", "metis", "quick")
+    plan = Plan(CELLS, method=method, tile_entries=128 if tiled else 0)
     assert plan.verify().method == method
-    assert plan.info.tiled == (method in ("grow", "metis", "quick"))
+    assert plan.info.tiled == tiled
     groups = plan.groups()
     assert_array_equal(np.sort(np.concatenate(groups)), np.arange(len(CELLS)))
     for color, group in enumerate(groups):
@@ -31,8 +32,8 @@ def test_the_elements_of_one_color_share_no_row(method):
         plan.colors[0] = 0
 
 
-def test_strict_refuses_a_negative_index_wherever_cells_are_taken(tmp_path):
-    cells = [[0, 1, 2], [2, 3, -2]]
+def test_strict_refuses_padding_wherever_cells_are_taken(tmp_path):
+    cells = [[0, 1, 2], [2, 3, -1]]
     Plan(cells).save(saved := tmp_path / "plan")
     for take in (
         Plan,
@@ -41,8 +42,11 @@ def test_strict_refuses_a_negative_index_wherever_cells_are_taken(tmp_path):
         lambda given, **options: Plan.from_colors(given, [0, 1], **options),
     ):
         take(cells)
-        with pytest.raises(InputError, match="element 1 lists -2 at corner 2") as refusal:
+        with pytest.raises(InputError, match="element 1 lists -1 at corner 2") as refusal:
             take(cells, strict=True)
+        assert refusal.value.element == 1
+        with pytest.raises(InputError, match="only -1 is padding") as refusal:
+            take([[0, 1, 2], [2, 3, -2]])
         assert (refusal.value.element, refusal.value.row) == (1, -2)
     assert Plan(CELLS.clip(0), strict=True).verify().elements == len(CELLS)
     (padded := tmp_path / "padded.ws").write_text("2 0\n1 -1\n")

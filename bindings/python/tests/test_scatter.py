@@ -49,8 +49,9 @@ def test_replace_and_a_new_out_leave_only_the_values(arrays, plan, op, identity)
 
 def test_bits_are_those_of_one_cpu_thread(arrays, plan):
     values = np.random.default_rng(0).standard_normal((*CELLS.shape, 3))
+    threads = 0 if arrays.on_gpu else 3
     for engine in "auto", "colors", "tiles", "gather":
-        result = arrays.get(plan.scatter(arrays.put(values), engine=engine, threads=3))
+        result = arrays.get(plan.scatter(arrays.put(values), engine=engine, threads=threads))
         assert result.tobytes() == plan.scatter(values, engine=engine, threads=1).tobytes()
     in_order = arrays.get(Plan(CELLS, method="ordered").scatter(arrays.put(values)))
     assert in_order.tobytes() == serial(CELLS, values, np.zeros_like(in_order)).tobytes()
@@ -89,7 +90,7 @@ def test_threads_share_a_plan(arrays):
         values = whole_numbers(cells.shape, seed=seed)
         source, out = arrays.put(values), arrays.put(np.zeros(plan.n_rows))
         for _ in range(30):
-            plan.scatter(source, out, engine="tiles", threads=1)
+            plan.scatter(source, out, engine="tiles", threads=0 if arrays.on_gpu else 1)
         assert_array_equal(arrays.get(out), 30 * serial(cells, values, np.zeros(plan.n_rows)))
 
     with ThreadPoolExecutor(4) as pool:
