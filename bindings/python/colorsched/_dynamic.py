@@ -1,33 +1,29 @@
 """Plans for indices that change."""
 
 import threading
-from typing import Any, Literal
+from contextlib import suppress
+from typing import Literal
 
 from numpy.typing import ArrayLike
 
 from . import _c
-from ._calls import Handle, call, choice, count
-from ._errors import InputError
+from ._calls import Handle, call, checks, choice, count
+from ._errors import InputError, refusal
 from ._frameworks import device_name, framework_of, lies_on_gpu
 from ._plan import Array, Op
 from ._resident import Capacity, Given, Home, ResidentSets
 from ._runner import Runner
 from ._scatter import Scatterer, replaces
+from ._sets import check_method_reads_points
 
 QuickMethod = Literal["quick", "quick-flat"]
-
-
-def refusal(status: str, message: str) -> InputError:
-    made = InputError(message)
-    made.status = status
-    return made
 
 
 class Replanner:
     """Keeps runners in step with one copy of the sets. Call it with their home entered.
 
-    Every runner finds the same faults, so only one, the checker, is asked for them. Its turns
-    among the streams also order all uses of the copy.
+    Every runner finds the same faults, so only one, the checker, waits for them. Its turns among
+    the streams also order all uses of the copy.
     """
 
     def __init__(self, sets: ResidentSets, planning: _c.PlanOptions) -> None:
@@ -35,10 +31,9 @@ class Replanner:
         self._planning = planning
         self._checker = self._empty_runner(sets.checker_options())
         self._runners: list[Runner] = []
-        self._fault: InputError | None = None  # on the CPU, where a replan reports it at once
-        # Two ends of some offsets, then the most that they have been: see _confine_offsets.
-        self._ends = sets.home.framework.flat_zeros(sets.home.device, 4, "int64")
-        self._has_had_offsets = False
+        self._has_failed = False
+        self._replan_was_captured = False
+        self._captured_lengths: dict[int, int] = {}  # of the cells, by the number of their offsets
 
     def _empty_runner(self, options: _c.RunnerOptions) -> Runner:
         """The sets would not do to start with, since they may have a fault."""
@@ -55,50 +50,57 @@ class Replanner:
         runner.follow_other_streams(gpu, handle, stream)
         return handle
 
-    def _replan(self, runner: Runner) -> InputError | None:
+    def _replan(self, runner: Runner, on_bad_index: int) -> None:
         stream = self._take_turn(runner)
-        try:
-            call("runner_replan", runner.handle, self.sets.view(stream), stream)
-        except InputError as fault:
-            if self.sets.home.gpu:  # it does not wait, so this is no fault of the sets
-                raise
-            return fault.with_traceback(None)
-        return None
+        call("runner_replan", runner.handle, self.sets.view(stream, on_bad_index), stream)
 
-    def _confine_offsets(self, offsets: Any, n_entries: int) -> None:
-        """The library does not know the length of `cells`, past which `values` must not be read."""
-        module = self.sets.home.framework.module
-        ends, worst = self._ends[:2], self._ends[2:]
-        ends[:1] = offsets[:1]
-        ends[1:] = offsets[-1:]
-        overrun = ends[1:]
-        overrun -= n_entries
-        module.maximum(worst, ends, out=worst)
-        module.clip(offsets, -1, n_entries, out=offsets)
-        self._has_had_offsets = True
+    def _keep_length(self, given: Given) -> None:
+        """C keeps graphs and replans in step by their counts, among which this one is not."""
+        if given.offsets is None:
+            return
+        length = self._captured_lengths.get(len(given.offsets), given.n_entries)
+        if length != given.n_entries:
+            raise refusal(
+                "stale",
+                f"`cells` has {given.n_entries} entries, but a CUDA graph has captured as many "
+                f"`offsets` with {length}: keep that length, and pad with -1",
+            )
+        if self.sets.home.is_capturing():
+            self._captured_lengths[len(given.offsets)] = length
 
-    def replan(self, given: Given) -> None:
+    def _refuse_after_failure(self) -> None:
+        if self._has_failed:
+            raise refusal("invalid", "the last replan failed: the plan needs one that succeeds")
+
+    def replan(self, given: Given, on_bad_index: int) -> None:
+        home = self.sets.home
+        if given.offsets is not None and not given.n_elements:  # C would not read the one offset
+            given = Given(given.cells, home.framework.module.tile(given.offsets, (2,)), None)
+        if is_captured := home.is_capturing():
+            self._refuse_after_failure()  # this one plans nothing until it is replayed
+        self._keep_length(given)
+        self._replan_was_captured |= is_captured
+        self._has_failed = True  # whatever stops what follows
         self._take_turn(self._checker)
         self.sets.fill(given)
-        fault = self._replan(self._checker)
-        self._fault = self._fault or fault
-        if self.sets.held.offsets is not None:
-            self._confine_offsets(self.sets.held.offsets, given.n_entries)
+        self.sets.mark_bad_offsets()
+        try:
+            self._replan(self._checker, on_bad_index)
+        except InputError:
+            for runner in self._runners:  # they must fail too, or their graphs would run on
+                with suppress(InputError):
+                    self._replan(runner, on_bad_index)
+            raise
         for runner in self._runners:
-            self._replan(runner)
+            self._replan(runner, _c.ON_BAD_DEFER)
+        self._has_failed = False
+
+    def begin_scatter(self) -> None:
+        self._refuse_after_failure()
+        self._keep_length(self.sets.held)
 
     def check(self) -> None:
-        stream = self._take_turn(self._checker)
-        fault, self._fault = self._fault, None
-        try:
-            call("runner_replan_status", self._checker.handle, stream)
-        except InputError as found:
-            fault = found
-        if self._has_had_offsets and any(self._ends[2:].tolist()):
-            self._ends[...] = 0
-            raise refusal("invalid", "`offsets` must start at 0, and end within `cells`")
-        if fault:
-            raise fault
+        call("runner_replan_status", self._checker.handle, self._take_turn(self._checker))
 
     def make_runner(self, device: int, options: _c.RunnerOptions) -> Runner:
         if device != self.sets.home.device:
@@ -106,9 +108,14 @@ class Replanner:
                 f"`values` is on {device_name(device)}, but the plan is on "
                 f"{device_name(self.sets.home.device)}"
             )
+        if self._replan_was_captured:
+            raise RuntimeError(
+                "a CUDA graph has captured `replan`, and its replays would not plan for this new "
+                "kind of scatter: make the same call once before the capture"
+            )
         runner = self._empty_runner(options)
         self._take_turn(self._checker)
-        self._replan(runner)
+        self._replan(runner, _c.ON_BAD_DEFER)
         self._runners.append(runner)
         return runner
 
@@ -129,12 +136,13 @@ class DynamicPlan:
         max_arity: int | None = None,
         max_entries: int | None = None,
         offsets: ArrayLike | None = None,
-        strict: bool = False,
+        strict: bool | None = None,
         method: QuickMethod = "quick",
         tile_entries: int = 0,
         points: ArrayLike | None = None,
     ) -> None:
         choice("method", method, _c.QUICK_METHODS)
+        self._method = method
         planning = _c.PlanOptions(method=_c.METHODS.index(method), tile_entries=tile_entries)
         home = self._home = Home.of(cells)
         self._home.refuse_capture("making a DynamicPlan")
@@ -173,21 +181,26 @@ class DynamicPlan:
     ) -> None:
         """Copies new indices and plans them, on a GPU in the current stream.
 
-        Arrays of a wrong shape, type or size change nothing. A bad index is skipped, and reported
-        by `check()`, which this calls last. With `check=False` it does not, and never waits.
+        Arrays of a wrong shape, type or size change nothing. A bad index or bad offsets raise
+        InputError, and so does every scatter until a replan succeeds. On a GPU the call so waits;
+        in a CUDA graph it fails a device assertion instead. With `check=False` it leaves them to
+        `check()`, and never waits.
         """
-        if check:
-            self._home.refuse_capture("replan with check=True")
-        with self._lock, self._home.entered():
-            given = Given.at(self._home, cells, offsets, points)
+        on_bad_index = _c.ON_BAD_FAIL if checks(check) else _c.ON_BAD_DEFER
+        check_method_reads_points(self._method, points)
+        home = self._home
+        with self._lock, home.entered(), home.framework.keeping_for_graph(home.device):
+            given = Given.at(home, cells, offsets, points)
             self._check_capacity(given)
-            self._replanner.replan(given)
+            self._replanner.sets.check_points(given)
+            self._replanner.replan(given, on_bad_index)
             self._scatterer.cells = tuple(given.cells.shape)
-            if check:
-                self._replanner.check()
 
     def check(self) -> None:
-        """Waits for the replans, and raises InputError for a fault in any since the last check."""
+        """Waits, and raises InputError for the first fault that `check=False` has held back.
+
+        Meanwhile a bad index was skipped, and after bad offsets all elements were empty.
+        """
         self._home.refuse_capture("check")
         with self._lock, self._home.entered():
             self._replanner.check()
@@ -202,13 +215,17 @@ class DynamicPlan:
         replace: bool = False,
         threads: int = 0,
     ) -> Array:
-        """Plan.scatter, for the last `cells`. The arrays must lie on the plan's device."""
+        """Plan.scatter, for the last `cells`. The arrays must lie on the plan's device.
+
+        `replace` also leaves 0 in the rows that those cells miss, since earlier ones may not have.
+        """
         home = self._home
         # One library's streams cannot wait for another's.
         if home.gpu and framework_of(values) is not home.gpu and lies_on_gpu(values):
             raise TypeError("`values` must come from the same library as the plan's first `cells`")
         settings = op, replaces(op, replace, out), "auto", threads
         with self._lock:
+            self._replanner.begin_scatter()
             result: Array = self._scatterer.scatter(values, out, axis, settings)
         return result
 

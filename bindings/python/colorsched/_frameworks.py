@@ -2,6 +2,7 @@
 
 import sys
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,10 @@ class Framework(ABC):
     @abstractmethod
     def flat_zeros(self, device: int, count: int, dtype: str) -> Any: ...
 
+    def arange(self, device: int, count: int) -> Any:
+        """Call it with `device` current."""
+        return self.module.arange(count)
+
     @abstractmethod
     def empty(self, device: int, shape: tuple[int, ...], dtype: str) -> Any: ...
 
@@ -69,6 +74,10 @@ class Framework(ABC):
 
         PyTorch sees to that itself, with a pool for each graph.
         """
+
+    def keeping_for_graph(self, device: int) -> AbstractContextManager[Any]:
+        """A context that does the same for every array that is made in it."""
+        return nullcontext()
 
     def gpu(self, device: int) -> "GpuFramework | None":
         return None
@@ -166,6 +175,9 @@ class Torch(GpuFramework):
         with self.module.inference_mode(False):
             kind = getattr(self.module, dtype)
             return self.module.zeros(count, dtype=kind, device=device_name(device))
+
+    def arange(self, device: int, count: int) -> Any:
+        return self.module.arange(count, device=device_name(device))
 
     def empty(self, device: int, shape: tuple[int, ...], dtype: str) -> Any:
         kind = getattr(self.module, dtype)
@@ -268,6 +280,17 @@ class CuPy(GpuFramework):
         # CuPy's pool knows nothing of graphs, and nothing tells when one is gone.
         if self.is_capturing(self.current_stream(device)[1]):
             self._captured.append(temporary)
+
+    def keeping_for_graph(self, device: int) -> Any:
+        if not self.is_capturing(self.current_stream(device)[1]):
+            return nullcontext()
+        allocate = self.module.cuda.get_allocator()
+
+        def allocate_to_keep(n_bytes: int) -> Any:
+            self._captured.append(memory := allocate(n_bytes))
+            return memory
+
+        return self.module.cuda.using_allocator(allocate_to_keep)
 
 
 ARRAY_TYPES = (("numpy", "ndarray", NumPy), ("torch", "Tensor", Torch), ("cupy", "ndarray", CuPy))

@@ -10,11 +10,17 @@ import numpy as np
 
 from . import _c
 from ._frameworks import Framework, GpuFramework, framework_of, to_numpy
-from ._sets import check_cells_shape, check_points_shape, flatten, is_ragged
+from ._sets import check_cells_shape, check_points_shape, flatten, is_ragged, is_strict
+
+REAL_TYPES = ("float", "bfloat", "int", "uint")
+
+
+def dtype_name(array: Any) -> str:
+    return str(array.dtype).removeprefix("torch.")
 
 
 def integer_type(argument: str, array: Any) -> str:
-    name = str(array.dtype).removeprefix("torch.")
+    name = dtype_name(array)
     if prod(array.shape) and (name == "uint64" or not name.startswith(("int", "uint"))):
         raise TypeError(f"`{argument}` must hold integers that fit in int64, not {name}")
     return name
@@ -49,15 +55,12 @@ class Home:
         else:
             yield 0
 
-    def refuse_capture(self, what: str) -> None:
-        if (gpu := self.gpu) and gpu.is_capturing(gpu.current_stream(self.device)[1]):
-            raise RuntimeError(f"{what} waits for the GPU, which a CUDA graph cannot capture")
+    def is_capturing(self) -> bool:
+        return bool((gpu := self.gpu) and gpu.is_capturing(gpu.current_stream(self.device)[1]))
 
-    def checks(self, check: bool | None) -> bool:
-        """Whether a call reports faults itself: by default only where that needs no wait."""
-        if check:
-            self.refuse_capture("check=True")
-        return not self.gpu if check is None else check
+    def refuse_capture(self, what: str) -> None:
+        if self.is_capturing():
+            raise RuntimeError(f"{what} waits for the GPU, which a CUDA graph cannot capture")
 
     def take(self, given: Any) -> Any:
         """Gives an array that lies here, and copies only one that does not."""
@@ -118,20 +121,28 @@ class ResidentSets:
     Indices take 64 bits, since a bad one could pass for a good one in 32.
     """
 
-    def __init__(self, home: Home, capacity: Capacity, n_rows: int, strict: bool) -> None:
+    def __init__(self, home: Home, capacity: Capacity, n_rows: int, strict: bool | None) -> None:
         self.home = home
         self.capacity = capacity
         self.n_rows = n_rows
-        self.strict = bool(strict)
+        self._strict = strict
         self.held = Given(None, None, None)
         self._rooms: dict[str, Any] = {}
         self._addresses: dict[str, int] = {}
 
-    def fill(self, given: Given) -> None:
-        """Call it with the home entered, for arrays within the capacity."""
-        n = given.n_elements
+    @property
+    def is_strict(self) -> bool:
+        return is_strict(self._strict, self.held.cells, self.held.offsets)
+
+    def check_points(self, given: Given) -> None:
         if given.points is not None:
-            check_points_shape(tuple(given.points.shape), n, self.n_rows)
+            check_points_shape(tuple(given.points.shape), given.n_elements, self.n_rows)
+            if not (name := dtype_name(given.points)).startswith(REAL_TYPES):
+                raise TypeError(f"`points` must hold real numbers, not {name}")
+
+    def fill(self, given: Given) -> None:
+        """Call it with the home entered, for arrays within the capacity and checked points."""
+        n = given.n_elements
         cells = self._part("cells", self.capacity.entries, "int64", given.cells.shape)
         cells[...] = given.cells
         offsets = points = None
@@ -146,6 +157,24 @@ class ResidentSets:
             else:
                 self._average(given.points, cells, offsets, points)
         self.held = Given(cells, offsets, points)
+
+    def mark_bad_offsets(self) -> None:
+        """C does not know the length of the cells, so it would drop their rest, or read past them.
+
+        Offsets that do not fit them get a first one of -1. C reports that as it does any other
+        fault, so nothing waits here.
+        """
+        cells, offsets, _ = self.held
+        if offsets is None:
+            return
+        first, end = offsets[:1], offsets[-1:]
+        if self.is_strict:
+            misfit = end != len(cells)
+        else:
+            is_rest = self.home.framework.arange(self.home.device, len(cells)) >= end
+            misfit = (end > len(cells)) | (is_rest & (cells != -1)).any()
+        first[...] = misfit | (first != 0)
+        first *= -1
 
     def _part(self, name: str, most: int, dtype: str, shape: tuple[int, ...]) -> Any:
         if name not in self._rooms:
@@ -172,7 +201,7 @@ class ResidentSets:
             counts += listed
         means /= counts.clip(1, _c.MAX_COUNT)
 
-    def view(self, stream: int) -> _c.Sets:
+    def view(self, stream: int, on_bad_index: int = _c.ON_BAD_FAIL) -> _c.Sets:
         cells, offsets, points = self.held
         return _c.Sets(
             n_elements=self.held.n_elements,
@@ -184,7 +213,8 @@ class ResidentSets:
             offset_type=_c.TYPES.index("int64"),
             points=None if points is None else self._addresses["points"],
             point_dims=0 if points is None else points.shape[1],
-            strict=self.strict,
+            strict=self.is_strict,
+            on_bad_index=on_bad_index,
             device=self.home.kind,
             stream=stream,
         )

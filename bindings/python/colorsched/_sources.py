@@ -51,7 +51,7 @@ class DeviceSource:
         self,
         arrays: tuple[Any, Any | None, Any | None],  # cells, offsets and points
         n_rows: int | None,
-        strict: bool,
+        strict: bool | None,
         planning: _c.PlanOptions,
     ) -> None:
         home = self._home = Home.of(arrays[0])
@@ -68,6 +68,7 @@ class DeviceSource:
             self.n_elements, self.n_rows = given.n_elements, operator.index(n_rows)
             capacity = Capacity(given.n_elements, given.n_entries, given.max_arity())
             copy = self._copy = ResidentSets(home, capacity, self.n_rows, strict)
+            copy.check_points(given)
             copy.fill(given)
             # This refuses bad indices and options. It also waits, so any stream may read the copy.
             Handle("runner_create_from_sets", copy.view(stream), planning, copy.checker_options())
@@ -75,7 +76,7 @@ class DeviceSource:
     @cached_property
     def sets(self) -> Sets:
         cells, offsets, _ = self._copy.held
-        return Sets(cells, offsets, self.n_rows, self._copy.strict)
+        return Sets(cells, offsets, self.n_rows, self._copy.is_strict)
 
     @cached_property
     def handle(self) -> Handle:

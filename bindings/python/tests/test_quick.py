@@ -3,6 +3,7 @@
 import copy
 import gc
 import pickle
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -27,11 +28,15 @@ def on_device(monkeypatch):
     return make
 
 
-def random_case(seed):
+def planning(method, tile_entries=256):
+    return {"method": method, "tile_entries": tile_entries if method == "quick" else 0}
+
+
+def random_case(seed, method):
     """The arguments of a plan: fixed or mixed, and with no points, or per element or per row."""
     rng = np.random.default_rng(seed)
     n = int(rng.integers(1000, 6000))
-    cells = banded_cells(n, int(rng.integers(2, 5)), seed) - 2
+    cells = (banded_cells(n, int(rng.integers(2, 5)), seed) - 2).clip(-1)
     case = {"cells": cells.astype(np.int32 if seed % 4 < 2 else np.int64)}
     if seed % 2:
         lengths = rng.integers(0, cells.shape[1] + 1, n)
@@ -39,7 +44,7 @@ def random_case(seed):
             "cells": case["cells"].ravel()[: lengths.sum()],
             "offsets": np.cumsum([0, *lengths]),
         }
-    if seed % 3:
+    if seed % 3 and method == "quick":
         case["points"] = rng.random((n if seed % 3 == 1 else N_ROWS, 2))
     return case
 
@@ -55,7 +60,7 @@ def assert_scatters_as(arrays, plan, case, method):
     expected = serial(cells, values, np.zeros((N_ROWS, 3)))
     assert_array_equal(arrays.get(plan.scatter(arrays.put(values))), expected)
     reals = np.random.default_rng(0).standard_normal(cells.shape).astype(np.float32)
-    on_host = Plan(**case, n_rows=N_ROWS, method=method, tile_entries=256)
+    on_host = Plan(**case, n_rows=N_ROWS, **planning(method))
     assert arrays.get(plan.scatter(arrays.put(reals))).tobytes() == on_host.scatter(reals).tobytes()
     return on_host
 
@@ -63,9 +68,9 @@ def assert_scatters_as(arrays, plan, case, method):
 @QUICK
 @pytest.mark.parametrize("seed", range(6))
 def test_a_plan_on_the_device_is_that_of_the_host(arrays, on_device, method, seed):
-    case = random_case(seed)
+    case = random_case(seed, method)
     given = put_all(arrays, case)
-    plan = on_device(**given, n_rows=N_ROWS, method=method, tile_entries=256)
+    plan = on_device(**given, n_rows=N_ROWS, **planning(method))
     for array in given.values():
         array[...] = 0
     on_host = assert_scatters_as(arrays, plan, case, method)
@@ -91,7 +96,7 @@ def test_indices_on_a_gpu_stay_there_for_scatters(arrays, monkeypatch):
 def test_a_plan_on_the_device_does_all_that_another_does(arrays, on_device, method, tmp_path):
     cells = banded_cells()
     values = whole_numbers(cells.shape)
-    plan = on_device(arrays.put(cells), method=method, tile_entries=128)
+    plan = on_device(arrays.put(cells), **planning(method, 128))
     expected = serial(cells, values, np.zeros(cells.max() + 1))
     for engine in "colors", "gather", "atomic", "tiles":
         assert_array_equal(arrays.get(plan.scatter(arrays.put(values), engine=engine)), expected)
@@ -125,9 +130,9 @@ def test_bad_plans_are_refused_at_once(arrays, on_device, cells, options, except
 @QUICK
 def test_each_replan_scatters_as_a_new_plan_does(arrays, method):
     none = arrays.put(np.zeros((0, 4), np.int64))
-    plan = DynamicPlan(none, n_rows=N_ROWS, max_elements=6000, method=method, tile_entries=256)
+    plan = DynamicPlan(none, n_rows=N_ROWS, max_elements=6000, **planning(method))
     for seed in range(8):
-        case = random_case(seed)
+        case = random_case(seed, method)
         given = put_all(arrays, case)
         plan.replan(**given, check=seed % 2 == 0)
         for array in given.values():
@@ -142,40 +147,125 @@ def counts(arrays, plan, shape, dtype=np.float64):
     return arrays.get(plan.scatter(arrays.put(np.ones(shape, dtype)))).tolist()
 
 
-def test_a_bad_index_is_skipped_and_reported_once_by_element(arrays):
+def test_after_a_bad_index_no_scatter_runs_until_a_good_replan(arrays):
     good, bad = (arrays.put(np.array([[0, 1], [1, last]])) for last in (2, 2**32))
     plan = DynamicPlan(good, n_rows=3, max_elements=2)
     assert counts(arrays, plan, (2, 2)) == [1, 2, 1]
     with pytest.raises(InputError, match="element 1 lists row 4294967296") as caught:
         plan.replan(bad)
     assert (caught.value.element, caught.value.row) == (1, 2**32)
+    with pytest.raises(InputError, match="`max_elements`"):  # this is no good replan
+        plan.replan([0, 1, 2])
     for dtype in np.float64, np.int32:  # a runner from before the fault, and a new one
-        assert counts(arrays, plan, (2, 2), dtype) == [1, 2, 0]
-    plan.check()
-    plan.replan(bad, check=False)
-    plan.replan(good, check=False)
+        with pytest.raises(InputError, match="the last replan failed"):
+            counts(arrays, plan, (2, 2), dtype)
     with pytest.raises(InputError, match="element 1"):
         plan.check()
+    plan.replan(good)
     plan.check()
-    assert counts(arrays, plan, (2, 2), np.int32) == [1, 2, 1]
+    for dtype in np.float64, np.int32:
+        assert counts(arrays, plan, (2, 2), dtype) == [1, 2, 1]
 
 
-def test_offsets_may_end_early_but_never_reach_past_the_cells(arrays):
-    plan = DynamicPlan(arrays.put(np.zeros((4, 3), np.int32)), n_rows=3, max_elements=4)
-    cells = arrays.put(np.array([0, 1, 2, 2]))
+def test_an_unchecked_bad_index_is_skipped_and_reported_once(arrays):
+    good, bad = (arrays.put(np.array([[0, 1], [1, last]])) for last in (2, -2))
+    plan = DynamicPlan(good, n_rows=3, max_elements=2)
+    assert counts(arrays, plan, (2, 2)) == [1, 2, 1]
+    for report in plan.check, lambda: plan.replan(good):
+        plan.replan(bad, check=False)
+        for dtype in np.float64, np.int32:
+            assert counts(arrays, plan, (2, 2), dtype) == [1, 2, 0]
+        plan.replan(good, check=False)
+        with pytest.raises(InputError, match="element 1 lists -2"):
+            report()
+        plan.replan(good)
+        plan.check()
+        assert counts(arrays, plan, (2, 2), np.int32) == [1, 2, 1]
+
+
+def test_offsets_may_end_early_only_where_padding_is_left(arrays):
+    first, cells = arrays.put(np.zeros((4, 3), np.int32)), arrays.put(np.array([0, 1, 2, -1]))
+    plan, strict = (DynamicPlan(first, n_rows=3, max_elements=4, strict=s) for s in (None, True))
     plan.replan(cells, offsets=[0, 1, 3])
     assert counts(arrays, plan, 4) == [1, 1, 1]
-    plan.replan(cells, offsets=[0, 3, 6], check=False)
-    assert counts(arrays, plan, 4) == [1, 1, 2]
-    plan.replan(cells, offsets=[0, 1, 3], check=False)
-    with pytest.raises(InputError, match="end within `cells`"):
-        plan.check()
-    faults = {"start at 0": [1, 2], "element 1 fall": [0, 2, 1], "element 0 lists 4": [0, 4]}
-    for message, offsets in faults.items():
-        with pytest.raises(InputError, match=message):
-            plan.replan(cells, offsets=offsets)
+    strict.replan(cells[:3], offsets=[0, 1, 3])
+    with pytest.raises(InputError, match="`offsets` must run"):
+        strict.replan(cells, offsets=[0, 1, 3])
+    plan.replan(cells[3:], offsets=[0])
+    assert counts(arrays, plan, 1) == [0, 0, 0]
     plan.replan([[2], [0, 2]])
     assert counts(arrays, plan, 3) == [1, 0, 2]
+
+
+@pytest.mark.parametrize(
+    ("offsets", "message"),
+    [
+        *(
+            (misfit, "`offsets` must run")
+            for misfit in ([0, 2], [0], [0, 3, 6], [1, 4], [-1, 2, 4])
+        ),
+        ([0, 3, 2, 4], "element 1 fall"),
+        ([0, 4], "element 0 lists 4"),
+    ],
+)
+def test_bad_offsets_are_reported(arrays, offsets, message):
+    plan = DynamicPlan(arrays.put(np.zeros((4, 3), np.int32)), n_rows=3, max_elements=4)
+    cells = arrays.put(np.array([0, 1, 2, -1]))
+    plan.replan(cells, offsets=offsets, check=False)
+    assert counts(arrays, plan, 4) == [0, 0, 0]
+    with pytest.raises(InputError, match=message):
+        plan.check()
+    with pytest.raises(InputError, match=message):
+        plan.replan(cells, offsets=offsets)
+    with pytest.raises(InputError, match="the last replan failed"):
+        counts(arrays, plan, 4)
+
+
+@pytest.fixture
+def as_if_captured(monkeypatch):
+    """A context for the CPU to test what the package itself refuses beside a CUDA graph."""
+
+    @contextmanager
+    def context():
+        with monkeypatch.context() as patched:
+            patched.setattr(_resident.Home, "is_capturing", lambda home: True)
+            yield
+
+    return context
+
+
+def test_a_captured_replan_allows_no_new_kind_of_scatter(as_if_captured):
+    plan = DynamicPlan([[0, 1]], n_rows=2, max_elements=1)
+    plan.scatter(np.ones(2))
+    with as_if_captured():
+        plan.scatter(np.ones(2))
+    plan.scatter(np.ones((2, 2)))
+    with as_if_captured():
+        plan.replan([[1, 1]])
+    assert plan.scatter(np.ones(2)).tolist() == [0, 2]
+    with pytest.raises(RuntimeError, match="new kind of scatter"):
+        plan.scatter(np.ones((2, 3)))
+
+
+def test_a_captured_replan_does_not_mend_a_failed_one(as_if_captured):
+    plan = DynamicPlan([0], n_rows=1, max_elements=1)
+    with pytest.raises(InputError, match="lists row 1"):
+        plan.replan([1])
+    with as_if_captured(), pytest.raises(InputError, match="the last replan failed"):
+        plan.replan([0])
+
+
+@pytest.mark.parametrize("call", ["replan", "scatter"])
+def test_captured_cells_with_offsets_keep_their_length(as_if_captured, call):
+    plan = DynamicPlan([[0], [1, 2]], n_rows=3, max_elements=3)
+    plan.scatter(np.ones(3))
+    with as_if_captured():
+        plan.replan([[0], [1, 2]]) if call == "replan" else plan.scatter(np.ones(3))
+    with pytest.raises(InputError, match="keep that length"):
+        plan.replan([0, 1, 2, 2], offsets=[0, 2, 4])
+    assert plan.scatter(np.ones(3)).tolist() == [1, 1, 1]
+    plan.replan([2, 2, -1], offsets=[0, 1, 2])
+    assert plan.scatter(np.ones(3)).tolist() == [0, 0, 2]
 
 
 def test_arrays_past_the_capacity_change_nothing(arrays):
@@ -186,7 +276,12 @@ def test_arrays_past_the_capacity_change_nothing(arrays):
         assert caught.value.status == "limit"
     with pytest.raises(ValueError, match="`points` has shape"):
         plan.replan([[1, 1]], points=np.zeros((5, 2)))
+    with pytest.raises(TypeError, match="`points` must hold real"):
+        plan.replan([[1, 1]], points=np.zeros((1, 2), complex))
+    with pytest.raises(TypeError, match="`cells` must hold integers"):
+        plan.replan([[1.0, 1.0]])
     assert counts(arrays, plan, (1, 2)) == [1, 1]
+    assert counts(arrays, plan, (1, 2), np.int32) == [1, 1]  # a new runner reads the copy
     plan.replan([[1, 1], [1, 0]])
     with pytest.raises(ValueError, match=r"must start with \(2, 2\)"):
         plan.scatter(arrays.put(np.ones((1, 2))), arrays.put(np.zeros(2)))
@@ -249,8 +344,8 @@ def test_torch_captures_a_replan(torch_cuda):
     out = plan.scatter(values)
     gc.collect()  # freeing another test's plan would end the capture
     with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
-        with pytest.raises(RuntimeError, match="check=True"):
-            plan.replan(cells)
+        with pytest.raises(RuntimeError, match="check waits"):
+            plan.check()
         plan.replan(cells, check=False)
         plan.scatter(values, out.zero_())
     for step in 1, 2:
@@ -271,7 +366,7 @@ def test_cupy_captures_a_replan(cupy):
     gc.collect()
     with cupy.cuda.Stream() as stream:
         stream.begin_capture()
-        plan.replan(cells, check=False)
+        plan.replan(cells)
         plan.scatter(values, out)
         graph = stream.end_capture()
         for step in 1, 2:
@@ -280,3 +375,44 @@ def test_cupy_captures_a_replan(cupy):
             graph.launch()
             assert_array_equal(out.get(), SUMS[step])
         plan.check()
+
+
+def test_torch_captures_a_replan_with_offsets(torch_cuda):
+    torch = torch_cuda
+    cells, offsets = (torch.tensor(a, device="cuda") for a in ([0, 1, 2, 2], [0, 2, 4]))
+    plan = DynamicPlan(cells, offsets=offsets, n_rows=3, max_elements=2)
+    out = plan.scatter(ones := torch.ones(4, device="cuda"), replace=True)
+    gc.collect()
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        plan.replan(cells, offsets=offsets, check=False)
+        plan.scatter(ones, out, replace=True)
+    cells.copy_(torch.tensor([1, 1, 2, -1]))
+    offsets.copy_(torch.tensor([0, 1, 3]))
+    graph.replay()
+    plan.check()
+    assert out.tolist() == [0, 2, 1]
+    cells.copy_(torch.tensor([1, 1, 2, 0]))
+    graph.replay()
+    with pytest.raises(InputError, match="`offsets` must run"):
+        plan.check()
+
+
+def test_cupy_replays_offsets_and_points_and_spares_later_arrays(cupy):
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        cells, ones = cupy.array([0, 1, 2, 2]), cupy.ones(4)
+        given = {"offsets": cupy.array([0, 2, 4]), "points": cupy.ones((3, 2))}
+        plan = DynamicPlan(cells, **given, n_rows=3, max_elements=2)
+        out = plan.scatter(ones, replace=True)
+        stream.synchronize()
+        gc.collect()
+        stream.begin_capture()
+        plan.replan(cells, **given)
+        plan.scatter(ones, out, replace=True)
+        graph = stream.end_capture()
+        # These take up whatever the capture gave back to the pool.
+        later = [cupy.full(64, 7.0) for _ in range(200)]
+        cells.set(np.array([1, 1, 2, -1]))
+        given["offsets"].set(np.array([0, 1, 3]))
+        graph.launch(stream)
+        assert out.tolist() == [0, 2, 1]
+        assert all((array.get() == 7).all() for array in later)
