@@ -77,9 +77,7 @@ def _softmax(
         raise ValueError("softmax needs `index` or `ptr`")
     peaks = scatter(src.detach(), index, dim, num_nodes, "max")
     weights = torch.exp(src - gather(peaks, index, dim))
-    # A group's peak has the weight 1, so only the total of a skipped entry is below that.
-    totals = gather(scatter(weights, index, dim, peaks.shape[dim]), index, dim)
-    return weights / totals.masked_fill(totals == 0, torch.inf)
+    return weights / gather(scatter(weights, index, dim, peaks.shape[dim]), index, dim)
 
 
 def _index_select(self: Any, src: Tensor, index: Tensor) -> Tensor:

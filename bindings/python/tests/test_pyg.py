@@ -71,6 +71,13 @@ def test_the_order_of_edges_changes_no_bit():
     assert_close(step(layer, x, EDGES)[0], step(layer, x, EDGES.flip(1))[0], rtol=0, atol=0)
 
 
+@pytest.mark.parametrize("edge", [(-1, 1), (1, -1), (3, 1), (1, 3)])
+def test_an_edge_to_no_node_raises(edge):
+    colorsched.pyg.enable()
+    with pytest.raises((IndexError, ValueError)):
+        nn.SimpleConv("mean")(torch.ones(3, 1), torch.tensor(edge)[:, None])
+
+
 def test_a_layer_compiles_whole():
     layer, x = nn.SAGEConv(4, 3), torch.randn(30, 4)
     expected = layer(x, EDGES)

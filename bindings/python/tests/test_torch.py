@@ -10,18 +10,23 @@ torch = pytest.importorskip("torch")
 
 import torch_reference as reference
 from torch.testing import assert_close
+from torch_padded import gather, scatter
 from torch_reference import REDUCTIONS, with_gradient
 
+import colorsched.torch
 from colorsched import InputError, Plan
-from colorsched.torch import gather, scatter
 
-INDEX = torch.tensor([3, 0, -1, 3, 1, 0, 3, -7])
+INDEX = torch.tensor([3, 0, -1, 3, 1, 0, 3, -1])
 N_ROWS = 5
+
+
+def plan_of(rows, n_rows=None):
+    return Plan(rows, n_rows=n_rows, strict=False)
 
 
 @pytest.fixture(params=["tensor", "plan"])
 def index(request):
-    return INDEX if request.param == "tensor" else Plan(INDEX, n_rows=N_ROWS)
+    return INDEX if request.param == "tensor" else plan_of(INDEX, N_ROWS)
 
 
 def reals(*shape, dtype=torch.float64):
@@ -46,7 +51,7 @@ def test_scatter_and_its_gradient_are_pytorchs(index, reduce, shape, dim):
 @pytest.mark.parametrize("n_rows", [5, 20])
 @pytest.mark.parametrize("rows", [INDEX, INDEX.int(), INDEX.clamp(min=0), INDEX[::2]])
 def test_gather_and_its_gradient_are_pytorchs(rows, n_rows):
-    for index in rows, Plan(rows, n_rows=n_rows):
+    for index in rows, plan_of(rows, n_rows):
         for x, dim in (reals(n_rows), 0), (reals(2, n_rows, 3), 1):
             found = with_gradient(lambda v: gather(v, index, dim), x)
             assert_close(found, with_gradient(lambda v: reference.gather(v, rows, dim), x))
@@ -87,7 +92,7 @@ def test_a_large_plan_runs_on_pytorchs_memory(method):
 
 def test_dim_size_follows_from_the_index():
     assert scatter(torch.ones(8), INDEX).tolist() == [2, 1, 0, 3]
-    assert scatter(torch.ones(1), torch.tensor([-3])).shape == (0,)
+    assert scatter(torch.ones(1), torch.tensor([-1])).shape == (0,)
     empty = torch.ones(0, 2, requires_grad=True)
     assert scatter(empty, INDEX[:0]).shape == (0, 2)
     for reduce in REDUCTIONS:
@@ -131,7 +136,7 @@ def test_lazy_conjugates_are_resolved(index):
 
 @pytest.mark.parametrize("reduce", ["sum", "mean", "max", "gather"])
 def test_opcheck(index, reduce):
-    named = (index, 0) if index is INDEX else (None, index._key)
+    named = (index, True, 0) if index is INDEX else (None, False, index._key)
     if reduce == "gather":
         operator, given = torch.ops.colorsched.gather, (reals(2, N_ROWS, 3), *named, 1, 8)
     else:
@@ -150,7 +155,7 @@ def test_one_compiled_graph_serves_new_indices_and_plans():
     compiled = torch.compile(layer, fullgraph=True, backend="aot_eager")
     for n in range(5, 17):  # more than PyTorch would compile again for
         rows, x = torch.arange(4 * n) % n - 1, reals(n, 3)
-        for index in rows, Plan(rows, n_rows=n):
+        for index in rows, plan_of(rows, n):
             found = with_gradient(lambda v: compiled(v, index), x)
             assert_close(found, with_gradient(lambda v: layer(v, rows), x))
 
@@ -182,7 +187,7 @@ def test_autocast_keeps_the_type_of_the_values(index):
 
 def test_the_backward_pass_keeps_its_plan():
     src = torch.ones(8, requires_grad=True)
-    out = scatter(src, Plan(INDEX))
+    out = scatter(src, plan_of(INDEX))
     gc.collect()
     out.sum().backward()
     assert torch.equal(src.grad, (INDEX >= 0).float())
@@ -218,6 +223,30 @@ def test_other_derivatives_raise(index):
 ONES = torch.ones(8)
 
 
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("mode", ["eager", "compiled", "vmap"])
+@pytest.mark.parametrize("name", ["scatter", "gather"])
+def test_a_tensor_has_padding_only_if_asked(name, mode):
+    def call(index, **options):
+        sizes = (0, 8) if name == "scatter" else ()
+
+        def tested(v):
+            return getattr(colorsched.torch, name)(v, index, *sizes, **options)
+
+        if mode == "compiled":
+            torch.compiler.reset()
+            return torch.compile(tested, fullgraph=True, backend="aot_eager")(ONES)
+        return torch.vmap(tested)(ONES[None]) if mode == "vmap" else tested(ONES)
+
+    assert call(INDEX.clamp(min=0)).sum() == 8
+    assert call(INDEX, padding=True).sum() == 6
+    with pytest.raises(IndexError, match=r"holds -1 at position 2, .* pass padding=True"):
+        call(INDEX)
+    for bad in -2, 8:
+        with pytest.raises(IndexError, match=f"holds {bad} at position 2, but there are 8 rows"):
+            call(INDEX.where(INDEX >= 0, bad), padding=True)
+
+
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
@@ -227,16 +256,21 @@ ONES = torch.ones(8)
         (lambda: scatter(ONES.bool(), INDEX), TypeError, "holds bool"),
         (lambda: scatter(ONES, INDEX.reshape(4, 2)), ValueError, "must be flat"),
         (lambda: scatter(ONES[1:], INDEX), ValueError, "8 entries of `index`"),
-        (lambda: scatter(ONES[1:], Plan(INDEX)), ValueError, "8 entries of the plan"),
+        (lambda: scatter(ONES[1:], plan_of(INDEX)), ValueError, "8 entries of the plan"),
         (lambda: scatter(ONES, INDEX, 1), ValueError, "`dim` is 1"),
         (lambda: scatter(ONES, INDEX, 0, -1), ValueError, "`dim_size` is -1"),
         (lambda: scatter(ONES, INDEX, 0, 3), InputError, "3"),
         (lambda: scatter(ONES, INDEX, 0, 0), InputError, "3"),
-        (lambda: scatter(ONES, Plan(INDEX), 0, 9), ValueError, "plan has 4 rows"),
+        (lambda: scatter(ONES, plan_of(INDEX), 0, 9), ValueError, "plan has 4 rows"),
         (lambda: scatter(ONES, INDEX, reduce="mul"), ValueError, "`reduce` is 'mul'"),
+        (lambda: colorsched.torch.gather(ONES, Plan([7]), padding=True), ValueError, "`padding`"),
         (lambda: gather(ONES[:3], INDEX), IndexError, "`index` holds 3"),
-        (lambda: torch.ops.colorsched.gather(ONES, INDEX, 0, -1, 8), ValueError, "`dim` is -1"),
-        (lambda: gather(ONES, Plan(INDEX)), ValueError, "4 rows of the plan"),
+        (
+            lambda: torch.ops.colorsched.gather(ONES, INDEX, True, 0, -1, 8),
+            ValueError,
+            "`dim` is -1",
+        ),
+        (lambda: gather(ONES, plan_of(INDEX)), ValueError, "4 rows of the plan"),
     ],
 )
 def test_bad_arguments_are_refused(call, error, message):

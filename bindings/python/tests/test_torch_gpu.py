@@ -1,8 +1,6 @@
 """colorsched.torch on a GPU: its bits, streams, memory and graphs."""
 
 import gc
-import subprocess
-import sys
 
 import pytest
 
@@ -10,10 +8,11 @@ torch = pytest.importorskip("torch")
 
 import torch_reference as reference
 from torch.testing import assert_close
+from torch_padded import gather, scatter
 from torch_reference import REDUCTIONS, with_gradient
 
+import colorsched.torch
 from colorsched import Plan
-from colorsched.torch import gather, scatter
 
 pytestmark = pytest.mark.usefixtures("torch_cuda")
 
@@ -26,7 +25,7 @@ def index(request):
     if request.param == "tensor":
         return ROWS.cuda()
     method = "quick" if request.param == "quick plan" else "greedy"
-    return Plan(ROWS.cuda(), n_rows=N_ROWS, method=method)
+    return Plan(ROWS.cuda(), n_rows=N_ROWS, method=method, strict=False)
 
 
 def reals(*shape, seed=0):
@@ -71,15 +70,18 @@ def test_gather_takes_any_type_and_view(dtype):
     reference.assert_views_are_gathered(gather, dtype, "cuda")
 
 
-def test_gather_fails_an_assertion_past_the_last_row():
-    # The assertion ends all CUDA work in its process.
-    program = (
-        "import torch; from colorsched.torch import gather\n"
-        "print(gather(torch.ones(3, device='cuda'), torch.tensor([0, 3], device='cuda')).cpu())"
-    )
-    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert ended.returncode
-    assert "device-side assert" in ended.stderr
+def test_a_checked_index_never_makes_the_host_wait():
+    x, rows = reals(N_ROWS, 8).cuda(), ROWS.clamp(min=0).cuda()
+
+    def checked(v):
+        return colorsched.torch.scatter(colorsched.torch.gather(v, rows), rows, 0, N_ROWS)
+
+    expected = with_gradient(lambda v: scatter(gather(v, rows), rows, 0, N_ROWS), x)
+    with_gradient(checked, x)  # fills the pool
+    torch.cuda._sleep(500_000_000)
+    found = with_gradient(checked, x)
+    assert not torch.cuda.current_stream().query(), "the host was blocked"
+    assert_same_bits(found, expected)
 
 
 def test_a_broadcast_gradient_is_summed(index):
@@ -104,7 +106,7 @@ def test_a_step_joins_the_current_stream_without_waiting(index):
 def test_a_graph_replays_a_step_on_new_values(index):
     x = reals(N_ROWS, 8).cuda()
     step(x, index)
-    doomed = Plan(ROWS, method="greedy")
+    doomed = Plan(ROWS, method="greedy", strict=False)
     scatter(reals(len(ROWS)).cuda(), doomed)
     gc.collect()  # other tests' plans may hold memory that is not PyTorch's
     with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
@@ -119,7 +121,7 @@ def test_a_graph_replays_a_step_on_new_values(index):
 
 
 def test_a_plans_memory_is_pytorchs_and_goes_with_it():
-    src, plan = reals(len(ROWS)).cuda(), Plan(ROWS, method="greedy")
+    src, plan = reals(len(ROWS)).cuda(), Plan(ROWS, method="greedy", strict=False)
     gc.collect()
     before = torch.cuda.memory_allocated()
     scatter(src, plan)
@@ -145,12 +147,12 @@ def test_an_index_on_another_device_is_refused():
 
 def test_opcheck():
     src, rows = reals(50, 3).cuda().requires_grad_(), ROWS[:50].cuda() % 9 - 1
-    torch.library.opcheck(torch.ops.colorsched.scatter.default, (src, rows, 0, 0, 9, "max"))
-    torch.library.opcheck(torch.ops.colorsched.gather.default, (src, rows, 0, 0, 50))
+    torch.library.opcheck(torch.ops.colorsched.scatter.default, (src, rows, True, 0, 0, 9, "max"))
+    torch.library.opcheck(torch.ops.colorsched.gather.default, (src, rows, True, 0, 0, 50))
 
 
 def test_inductor_replays_both_kinds_of_index_in_its_graphs():
-    rows, plan = ROWS.cuda(), Plan(ROWS, n_rows=N_ROWS, method="greedy")
+    rows, plan = ROWS.cuda(), Plan(ROWS, n_rows=N_ROWS, method="greedy", strict=False)
 
     def model(x):
         return scatter(gather(scatter(gather(x, rows), rows, 0, N_ROWS), plan), plan)

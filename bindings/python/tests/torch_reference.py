@@ -24,7 +24,7 @@ def assert_views_are_gathered(tested, dtype, device):
     whole = whole.to(device, dtype) * (1j if dtype.is_complex else True)
     views = whole, whole[..., 1:4], whole[:, ::2], whole[..., 2], whole.transpose(1, 3)
     views += whole[:1, :, :1].expand(3, -1, 4, -1), whole[0, 0, 0, :1].expand(3, 3), whole.conj()
-    index = torch.tensor([2, -1, 0, 2, 1, -7, 1], device=device)
+    index = torch.tensor([2, -1, 0, 2, 1, -1, 1], device=device)
     for x in views:
         for dim in range(x.ndim):
             for rows in index, index[:0]:

@@ -23,43 +23,50 @@ def scatter(
     dim: int = 0,
     dim_size: int | None = None,
     reduce: Literal["sum", "add", "mean", "min", "max"] = "sum",
+    *,
+    padding: bool = False,
 ) -> Tensor:
     """Reduces the slices of `src` along `dim` into the `dim_size` rows that `index` names.
 
     `index` is a flat tensor, or a Plan whose cells `src` has at `dim`, in their shape or flat. A
-    negative index is skipped, and a row with no values is 0. For a tensor, `dim_size` is by default
-    the highest index plus one, which waits for the GPU.
+    row with no values is 0. For a tensor, `dim_size` is by default the highest index plus one,
+    which waits for the GPU.
+
+    An index that is no row raises IndexError, or on a GPU fails a device assertion. With `padding`,
+    -1 is skipped. A Plan has settled that already, by its `strict`.
     """
-    dim = _checked_dim("src", src, index, dim)
+    dim = _checked_dim("src", src, index, dim, padding)
     if isinstance(index, Tensor):
         if dim_size is None:
             dim_size = torch.sym_max(index.max().long().item() + 1, 0) if index.numel() else 0
-        return scatter_op(src, index, NO_PLAN, dim, dim_size, reduce)
+        return scatter_op(src, index, padding, NO_PLAN, dim, dim_size, reduce)
     cells = index._source.shape
     if len(cells) == 2 and src.shape[dim : dim + 2] == cells:
         src = src.flatten(dim, dim + 1)
     n_rows = index.n_rows if dim_size is None else dim_size
-    return scatter_op(src, None, index._key, dim, n_rows, reduce)
+    return scatter_op(src, None, False, index._key, dim, n_rows, reduce)
 
 
-def gather(x: Tensor, index: Tensor | Plan, dim: int = 0) -> Tensor:
-    """The slices of `x` along `dim` that `index` names, with 0 for a negative index.
+def gather(x: Tensor, index: Tensor | Plan, dim: int = 0, *, padding: bool = False) -> Tensor:
+    """The slices of `x` along `dim` that `index` names, with 0 for padding.
 
-    For a Plan, the shape of its cells takes the place of `dim`.
+    For a Plan, the shape of its cells takes the place of `dim`. Indices are as in `scatter`.
     """
-    dim = _checked_dim("x", x, index, dim)
+    dim = _checked_dim("x", x, index, dim, padding)
     if isinstance(index, Tensor):
-        return gather_op(x, index, NO_PLAN, dim, index.numel())
+        return gather_op(x, index, padding, NO_PLAN, dim, index.numel())
     cells = index._source.shape
-    entries = gather_op(x, None, index._key, dim, prod(cells))
+    entries = gather_op(x, None, False, index._key, dim, prod(cells))
     return torch.unflatten(entries, dim, cells) if len(cells) == 2 else entries
 
 
-def _checked_dim(argument: str, given: object, index: object, dim: int) -> int:
+def _checked_dim(argument: str, given: object, index: object, dim: int, padding: bool) -> int:
     if not isinstance(given, Tensor):
         raise TypeError(f"`{argument}` is a {type_name(given)}; it must be a tensor")
     if not isinstance(index, (Tensor, Plan)):
         raise TypeError(f"`index` is a {type_name(index)}; it must be a tensor or a Plan")
+    if padding and isinstance(index, Plan):
+        raise ValueError("`padding` is for a tensor: a Plan has padding unless it is `strict`")
     if not -given.ndim <= dim < given.ndim:
         raise ValueError(f"`dim` is {dim}, but `{argument}` has {given.ndim} dimensions")
     return dim % given.ndim

@@ -7,25 +7,29 @@ from torch import Tensor
 
 from .. import _c
 from .._calls import call
-from .._errors import InputError
 from ._plans import TORCH
 
+INDEX_TYPES = {torch.int64: "int64", torch.int32: "int32"}
+
 # Copying these takes less time than filling new ones.
-SETS_OF_TYPE = {
-    torch.int64: _c.Sets(arity=1, index_type=_c.TYPES.index("int64")),
-    torch.int32: _c.Sets(arity=1, index_type=_c.TYPES.index("int32")),
+SETS_OF_INDEX = {
+    (dtype, padding): _c.Sets(
+        arity=1, index_type=_c.TYPES.index(name), strict=not padding, on_bad_index=_c.ON_BAD_ASSERT
+    )
+    for dtype, name in INDEX_TYPES.items()
+    for padding in (False, True)
 }
 OPTIONS = _c.FetchOptions()
 
 
-def fetch(x: Tensor, index: Tensor, dim: int, out: Tensor, checks: bool) -> None:
-    """`index` and `out` are contiguous. With `checks`, a bad index fails a GPU's assertion."""
+def fetch(x: Tensor, index: Tensor, padding: bool, dim: int, out: Tensor) -> None:
+    """`index` and `out` are contiguous. On a GPU, a bad index fails a device assertion."""
     device, shape, itemsize = x.get_device(), x.shape, x.element_size()
     gpu = TORCH.gpu(device)
     if gpu and gpu.current_device() != device:
         with gpu.on_device(device):
-            return fetch(x, index, dim, out, checks)
-    sets = _c.Sets.from_buffer_copy(SETS_OF_TYPE[index.dtype])
+            return fetch(x, index, padding, dim, out)
+    sets = _c.Sets.from_buffer_copy(SETS_OF_INDEX[index.dtype, padding])
     sets.n_elements, sets.n_rows, sets.indices = index.numel(), shape[dim], index.data_ptr()
     n_batches, width = prod(shape[:dim]), prod(shape[dim + 1 :])
     options = _c.FetchOptions.from_buffer_copy(OPTIONS)
@@ -36,18 +40,8 @@ def fetch(x: Tensor, index: Tensor, dim: int, out: Tensor, checks: bool) -> None
             x = x.contiguous()
         options.batch_stride_bytes = x.stride(0) * itemsize or _c.BROADCAST
         options.row_stride_bytes = x.stride(1) * itemsize or _c.BROADCAST
-    if not gpu:
-        options.threads = torch.get_num_threads()
-        try:
-            return call("fetch_rows", sets, options, x.data_ptr(), out.data_ptr(), None)
-        except InputError as fault:
-            if fault.row is None:
-                raise
-            raise IndexError(f"`index` holds {fault.row}, but `x` has {shape[dim]} rows") from None
-    sets.device = _c.DEVICES.index("cuda")
-    if checks:
-        good = index.new_empty((), dtype=torch.int32)
-        options.indices_are_good = good.data_ptr()
-    call("fetch_rows", sets, options, x.data_ptr(), out.data_ptr(), gpu.current_stream(device)[0])
-    if checks:
-        torch._assert_async(good, "colorsched.torch.gather: an index is past the last row")
+    if gpu:
+        sets.device, stream = _c.DEVICES.index("cuda"), gpu.current_stream(device)[0]
+    else:
+        options.threads, stream = torch.get_num_threads(), 0
+    call("fetch_rows", sets, options, x.data_ptr(), out.data_ptr(), stream)

@@ -3,12 +3,29 @@
 import torch
 from torch import Tensor
 
-from .. import _order_free
-from ._fetch import fetch
+from .. import _c, _order_free
+from .._errors import InputError
+from ._fetch import INDEX_TYPES, fetch
 from ._plans import TORCH, planned
 
 REDUCTIONS = ("sum", "add", "mean", "min", "max")
-INDEX_TYPES = {torch.int64: "int64", torch.int32: "int32"}
+
+
+class BadIndexError(InputError, IndexError):
+    """An IndexError too, as from PyTorch's own operators."""
+
+
+def in_torch_words(fault: InputError, index: Tensor, n_rows: int) -> InputError:
+    if fault.element is None:
+        return fault
+    bad = int(index[fault.element])
+    hint = ". To skip it as padding, pass padding=True" if bad == -1 else ""
+    made = BadIndexError(
+        f"`index` holds {bad} at position {fault.element}, but there are {n_rows} rows, "
+        f"counting from 0{hint}"
+    )
+    vars(made).update(vars(fault))
+    return made
 
 
 def resized(tensor: Tensor, dim: int, length: int) -> list[int]:
@@ -43,13 +60,18 @@ def check_length(argument: str, given: Tensor, dim: int, wanted: int, what: str)
 
 
 def scatter(
-    src: Tensor, index: Tensor | None, plan: int, dim: int, dim_size: int, reduce: str
+    src: Tensor,
+    index: Tensor | None,
+    padding: bool,
+    plan: int,
+    dim: int,
+    dim_size: int,
+    reduce: str,
 ) -> Tensor:
     check_scatter(src, index, reduce)
     if dim_size < 0:
         raise ValueError(f"`dim_size` is {dim_size}; it must not be negative")
-    on_cpu = src.is_cpu
-    settings = reduce, True, "auto", torch.get_num_threads() if on_cpu else 0
+    settings = reduce, True, "auto", torch.get_num_threads() if src.is_cpu else 0
     out = src.new_zeros(resized(src, dim, dim_size))
     if index is None:
         known = planned(plan)
@@ -60,21 +82,31 @@ def scatter(
     else:
         check_length("src", src, dim, index.numel(), "entries of `index`")
         index = index.contiguous()
-        rows = _order_free.Index(index.data_ptr(), index.shape, INDEX_TYPES[index.dtype], False)
-        _order_free.run(TORCH, src, rows, out, dim_size, dim, settings, on_cpu)
+        rows = _order_free.Index(
+            index.data_ptr(), index.shape, INDEX_TYPES[index.dtype], not padding, _c.ON_BAD_ASSERT
+        )
+        try:
+            _order_free.run(TORCH, src, rows, out, dim_size, dim, settings)
+        except InputError as fault:
+            raise in_torch_words(fault, index, dim_size) from None
     return out
 
 
-def gather(x: Tensor, index: Tensor | None, plan: int, dim: int, n_entries: int) -> Tensor:
+def gather(
+    x: Tensor, index: Tensor | None, padding: bool, plan: int, dim: int, n_entries: int
+) -> Tensor:
     check_index("x", x, index)
     if not 0 <= dim < x.ndim:
         raise ValueError(f"`dim` is {dim}; it must be from 0 to {x.ndim - 1}")
     if index is None:
         known = planned(plan)
         check_length("x", x, dim, known.n_rows, "rows of the plan")
-        rows = known.index_on(x.get_device())
+        rows, padding = known.index_on(x.get_device()), True
     else:
         rows = index.contiguous()
     out = x.new_empty(resized(x, dim, rows.numel()))
-    fetch(x, rows, dim, out, checks=index is not None)
+    try:
+        fetch(x, rows, padding, dim, out)
+    except InputError as fault:
+        raise in_torch_words(fault, rows, x.shape[dim]) from None
     return out

@@ -1,6 +1,7 @@
 """torch.ops.colorsched.scatter and gather: their schemas, shapes and gradients.
 
-Each takes a flat `index`, or else the key of a plan, and a `dim` that is not negative.
+Each takes a flat `index` and whether it has padding, or else the key of a plan. `dim` is not
+negative.
 """
 
 from typing import Any
@@ -16,21 +17,36 @@ NO_PLAN = 0
 
 
 def fake_scatter(
-    src: Tensor, index: Tensor | None, plan: int, dim: int, dim_size: int, reduce: str
+    src: Tensor,
+    index: Tensor | None,
+    padding: bool,
+    plan: int,
+    dim: int,
+    dim_size: int,
+    reduce: str,
 ) -> Tensor:
     _kernels.check_scatter(src, index, reduce)
     return src.new_empty(_kernels.resized(src, dim, dim_size))
 
 
-def fake_gather(x: Tensor, index: Tensor | None, plan: int, dim: int, n_entries: int) -> Tensor:
+def fake_gather(
+    x: Tensor, index: Tensor | None, padding: bool, plan: int, dim: int, n_entries: int
+) -> Tensor:
     _kernels.check_index("x", x, index)
     return x.new_empty(_kernels.resized(x, dim, n_entries))
 
 
 def remember(
-    ctx: Any, out: Tensor, given: Tensor, index: Tensor | None, plan: int, dim: int, *rest: Any
+    ctx: Any,
+    out: Tensor,
+    given: Tensor,
+    index: Tensor | None,
+    padding: bool,
+    plan: int,
+    dim: int,
+    *rest: Any,
 ) -> None:
-    ctx.plan, ctx.dim, ctx.length = plan, dim, given.shape[dim]
+    ctx.padding, ctx.plan, ctx.dim, ctx.length = padding, plan, dim, given.shape[dim]
     ctx.reduce = rest[1] if len(rest) > 1 else None
     ctx.save_for_backward(index, *((given, out) if ctx.reduce in ("min", "max") else ()))
     if index is None and isinstance(plan, int):
@@ -48,10 +64,10 @@ def scatter_gradient(ctx: Any, grad: Tensor) -> Tensor:
     dim, n_rows = ctx.dim, grad.shape[ctx.dim]
 
     def gather(rows: Tensor) -> Tensor:
-        return gather_op(rows, index, ctx.plan, dim, ctx.length)
+        return gather_op(rows, index, ctx.padding, ctx.plan, dim, ctx.length)
 
     def count(marks: Tensor) -> Tensor:
-        return scatter_op(marks, index, ctx.plan, dim, n_rows, "sum")
+        return scatter_op(marks, index, ctx.padding, ctx.plan, dim, n_rows, "sum")
 
     if extremes:
         src, out = extremes
@@ -66,12 +82,12 @@ def scatter_gradient(ctx: Any, grad: Tensor) -> Tensor:
 
 def gather_gradient(ctx: Any, grad: Tensor) -> Tensor:
     (index,) = ctx.saved_tensors
-    return scatter_op(grad, index, ctx.plan, ctx.dim, ctx.length, "sum")
+    return scatter_op(grad, index, ctx.padding, ctx.plan, ctx.dim, ctx.length, "sum")
 
 
 scatter_op = register(
     "scatter",
-    "Tensor src, Tensor? index, SymInt plan, int dim, SymInt dim_size, str reduce",
+    "Tensor src, Tensor? index, bool padding, SymInt plan, int dim, SymInt dim_size, str reduce",
     _kernels.scatter,
     fake_scatter,
     remember,
@@ -79,7 +95,7 @@ scatter_op = register(
 )
 gather_op = register(
     "gather",
-    "Tensor x, Tensor? index, SymInt plan, int dim, SymInt n_entries",
+    "Tensor x, Tensor? index, bool padding, SymInt plan, int dim, SymInt n_entries",
     _kernels.gather,
     fake_gather,
     remember,
