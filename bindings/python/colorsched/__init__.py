@@ -6,7 +6,7 @@ array([1., 2., 2., 1.])
 """
 
 from . import _c
-from ._bound import Bound
+from ._bound import Bound, BoundUsage
 from ._dynamic import DynamicPlan
 from ._errors import BoundError, DeviceError, Error, InputError, VerificationError
 from ._files import Input, read
@@ -24,6 +24,7 @@ __version__: str = _c.library.colorsched_version().decode()
 __all__ = [
     "Bound",
     "BoundError",
+    "BoundUsage",
     "DeviceError",
     "DynamicPlan",
     "Error",

@@ -16,9 +16,9 @@ N_ROWS = int(CELLS.max())  # so that the highest index is bad, which must not ra
 
 
 def every_call(bound, values, cells):
-    bound.round_values(values)
+    bound.round_values(values, check=False)
     return (
-        colorsched.scatter(values.T, cells.T, N_ROWS),  # the index is copied
+        colorsched.scatter(values.T, cells.T, N_ROWS, check=False),  # the index is copied
         colorsched.sum(values),
         colorsched.dot(values, values),
         *colorsched.max(values),
@@ -71,17 +71,42 @@ def test_torch_replays_a_graph_on_new_arrays(torch_cuda, bound):
     values, cells = torch.tensor(0 * VALUES, device="cuda"), torch.tensor(CELLS, device="cuda")
     every_call(bound, values, cells)
     with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
-        with pytest.raises(RuntimeError, match="check=True waits"):
-            colorsched.scatter(values, cells, N_ROWS, check=True)
         results = every_call(bound, values, cells)
+        bound.round_values(torch.ones_like(values))  # these two would wait outside a graph
+        checked = colorsched.scatter(values, cells, N_ROWS + 1)
+        with pytest.raises(RuntimeError, match="check waits"):
+            bound.check()
     values.copy_(torch.tensor(VALUES))
     for new in CELLS, CELLS[::-1].copy():
         cells.copy_(torch.tensor(new))
         graph.replay()
         assert_right(results, new)
+        assert_array_equal(checked.tolist(), serial(new, VALUES, np.zeros(N_ROWS + 1)))
     values[0, 0] = 2000
     graph.replay()
     with pytest.raises(colorsched.BoundError, match="2000"):
+        bound.check()
+    assert values[0, 0].isnan()
+
+
+def test_a_bound_sees_the_sums_of_each_replay(torch_cuda):
+    torch, bound = torch_cuda, colorsched.Bound(1, 2)
+    values, index = torch.zeros(64, device="cuda").double(), torch.zeros(64, device="cuda").long()
+
+    def step():
+        sums = bound.round_sums(values.new_zeros(1))
+        sums.index_add_(0, index, bound.round_values(values))
+
+    step()
+    bound.check()
+    gc.collect()
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        step()
+    graph.replay()
+    bound.check()
+    values.fill_(1)
+    graph.replay()
+    with pytest.raises(colorsched.BoundError, match="a sum ended at magnitude 64"):
         bound.check()
 
 
