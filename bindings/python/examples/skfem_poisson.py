@@ -13,8 +13,10 @@ def main() -> None:
 
     # Advection is not symmetric, so it would show a transposed matrix.
     for form in skfem.BilinearForm(lambda u, v, _: u.grad[0] * v), laplace:
-        # scikit-fem's element matrices have the trial function first, and ours the test function.
-        matrix = pattern.assemble(form.elemental(basis).tolocal().transpose(0, 2, 1))
+        # scikit-fem stores (trial, test, element), and we take (element, test, trial).
+        matrix = pattern.assemble(
+            form.elemental(basis).data.reshape(basis.Nbfun, basis.Nbfun, -1).T
+        )
         expected = form.assemble(basis)
         difference = abs(matrix - expected).max() / abs(expected).max()
         assert difference < 1e-14, difference

@@ -2,15 +2,18 @@
 
 import copy
 import pickle
+import re
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from samples import banded_cells, whole_numbers, wide_reals
+from samples import ROOT, banded_cells, whole_numbers, wide_reals
 from scipy.sparse import coo_array
 
+import colorsched
 from colorsched import InputError, MatrixPattern, matrix_pattern
 
+MANUAL = ROOT / "docs/python.md"
 VELOCITY = banded_cells(60, 6) - 1
 PRESSURE = banded_cells(60, 3, seed=1) // 2
 
@@ -56,6 +59,21 @@ def test_the_rectangular_matrices_of_stokes(arrays):
     gradient = matrix_pattern(VELOCITY, block=2, n_rows=40, column_dofs=PRESSURE)
     assert_same(divergence.assemble(arrays.put(matrices)), expected)
     assert_same(gradient.assemble(matrices.transpose(0, 2, 1)), expected.T.tocsr())
+
+
+def test_the_manuals_advice_for_scikit_fem_gives_its_matrices():
+    skfem = pytest.importorskip("skfem")
+    velocity = skfem.Basis(skfem.MeshTri().refined(2), skfem.ElementVector(skfem.ElementTriP2()))
+    pressure = velocity.with_element(skfem.ElementTriP1())
+    advice = re.search(r"```python\n([^`]*\.elemental[^`]*)```", MANUAL.read_text())[1]
+    for kernel, trial, test in (
+        (lambda u, q, _: (u.grad[0, 0] + u.grad[1, 1]) * q, velocity, pressure),  # Taylor-Hood
+        (lambda p, q, _: p.grad[0] * q, pressure, pressure),  # square, but not symmetric
+    ):
+        form = skfem.BilinearForm(kernel)
+        names = {"colorsched": colorsched, "form": form, "trial": trial, "test": test}
+        exec(advice, names)
+        assert abs(names["matrix"] - form.assemble(trial, test)).max() < 1e-14
 
 
 def test_elements_of_several_sizes():
@@ -117,8 +135,9 @@ def test_bad_element_matrices_are_refused(matrices, error, message):
 
 
 def test_bad_columns_are_refused():
-    with pytest.raises(ValueError, match="need `column_dofs`"):
-        matrix_pattern(PRESSURE, n_columns=3)
+    for option in {"n_columns": 3}, {"column_block": 1}, {"column_offsets": [0]}:
+        with pytest.raises(ValueError, match="need `column_dofs`"):
+            matrix_pattern(PRESSURE, block=2, **option)
     with pytest.raises(InputError, match="elements"):
         matrix_pattern(PRESSURE, column_dofs=VELOCITY[1:])
     with pytest.raises(InputError, match="-1"):
