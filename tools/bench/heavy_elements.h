@@ -118,7 +118,10 @@ struct hex_forces {
       });
       unrolled<8>([&](int c) { force[c] = force[c] - swing * damping * shape[c]; });
     });
-    unrolled<8>([&](int c) { unrolled<3>([&](int axis) { add(c, axis, force[c][axis]); }); });
+    unrolled<8>([&](int c) {
+      const vec3 total = force[c];
+      unrolled<3>([&](int axis) { add(c, axis, total[axis]); });
+    });
   }
 };
 
