@@ -12,6 +12,7 @@ ALL_FFLAGS = -std=f2018 -fopenmp -ffp-contract=off -Wall -Wextra $(if $(WERROR),
 # In the order in which they use each other.
 FORTRAN_SOURCES := $(addprefix bindings/fortran/src/,types.f90 errors.f90 c.f90 sets.f90 plans.f90 \
   runners.f90 order_free.f90 reductions.f90 bounds.f90 arrays.F90 callbacks.f90 colorsched.f90)
+FORTRAN_C_OBJECTS := $(call objects,bindings/fortran/src/inline.c)
 FORTRAN_LIB := $(BUILD)/libcolorsched_fortran.a
 FORTRAN_PROGRAMS := $(addprefix $(BUILD)/bindings/,fortran_test fortran_order_free_test \
   explicit_dynamics)
@@ -32,12 +33,13 @@ endif
 fortran: $(FORTRAN_LIB) $(FORTRAN_PROGRAMS) $(LAYOUT)_c $(LAYOUT)_fortran
 
 # With temporaries on the stack, a run allocates nothing.
-$(FORTRAN_LIB): $(wildcard bindings/fortran/src/*) $(BUILD)/settings
+$(FORTRAN_LIB): $(wildcard bindings/fortran/src/*) $(FORTRAN_C_OBJECTS)
 	mkdir -p $(FORTRAN_MODULES)
 	for source in $(FORTRAN_SOURCES); do \
 	  $(FC) $(ALL_FFLAGS) -fstack-arrays -c $$source -o $(FORTRAN_MODULES)/$${source##*/}.o || exit; \
 	done
-	rm -f $@ && $(AR) rcs $@ $(patsubst %,$(FORTRAN_MODULES)/%.o,$(notdir $(FORTRAN_SOURCES)))
+	rm -f $@ && $(AR) rcs $@ $(FORTRAN_C_OBJECTS) \
+	  $(patsubst %,$(FORTRAN_MODULES)/%.o,$(notdir $(FORTRAN_SOURCES)))
 
 $(LAYOUT).c $(LAYOUT).f90: bindings/fortran/tests/layout.awk $(wildcard include/colorsched/*.h)
 	mkdir -p $(@D) && $(CC) -E -P -dD -include include/colorsched/bounded.h \

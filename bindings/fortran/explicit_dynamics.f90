@@ -1,6 +1,6 @@
 ! Explicit dynamics of a truss lattice, as in a crash code: nodal forces in separate arrays fx, fy
 ! and fz, and the nodes of each bar among other data in one table. The forces are assembled by the
-! program's own OpenMP loop over the schedule, and by a scatter; neither needs an atomic.
+! program's own OpenMP loop over the tiles, and by a scatter; neither needs an atomic.
 program explicit_dynamics
   use colorsched
   use omp_lib
@@ -25,7 +25,7 @@ program explicit_dynamics
   call make_lattice()
   sets = colorsched_sets_fixed(bars(2:3, :), N_NODES)
   call check(colorsched_plan_create(sets, plan, error=error))
-  call check(colorsched_plan_schedule(plan, schedule, error))
+  call check(colorsched_plan_tile_schedule(plan, schedule, error))
   how = colorsched_runner_defaults()
   how%width = 3
 

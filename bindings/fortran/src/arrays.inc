@@ -65,16 +65,22 @@ integer function order_free_scatter(sets, values, out, options, error) result(st
   SCALAR, intent(inout), target :: out(..)
   type(colorsched_runner_options), intent(in), optional :: options
   type(colorsched_error), intent(inout), optional :: error
-  status = scatter_on_cpu(sets, typed(options), c_loc(values), c_loc(out), &
+  type(colorsched_runner_options) :: how
+  status = take_type(options, how, error)
+  if (status == COLORSCHED_OK) status = scatter_on_cpu(sets, how, c_loc(values), c_loc(out), &
     shape(values, c_int64_t), shape(out, c_int64_t), [is_contiguous(values), is_contiguous(out)], &
     error)
 end function
 
-! With no runner, the arrays say what the type is.
-type(colorsched_runner_options) function typed(options) result(how)
+! With no runner, the arrays say what the type is, unless the options name another than the default.
+integer function take_type(options, how, error) result(status)
   type(colorsched_runner_options), intent(in), optional :: options
-  how = colorsched_runner_defaults()
+  type(colorsched_runner_options), intent(out) :: how
+  type(colorsched_error), intent(inout), optional :: error
   if (present(options)) how = options
+  status = COLORSCHED_OK
+  if (all(how%type /= [COLORSCHED_F64, SCALAR_TYPE])) &
+    status = refuse('the arrays are not of the `type` of `options`', error)
   how%type = SCALAR_TYPE
 end function
 
@@ -85,8 +91,10 @@ integer function reduce(values, result, position, options, error) result(status)
   integer, intent(out), optional :: position
   type(colorsched_runner_options), intent(in), optional :: options
   type(colorsched_error), intent(inout), optional :: error
-  status = reduce_on_cpu(typed(options), c_loc(values), shape(values, c_int64_t), &
-    is_contiguous(values), c_loc(result), position, error)
+  type(colorsched_runner_options) :: how
+  status = take_type(options, how, error)
+  if (status == COLORSCHED_OK) status = reduce_on_cpu(how, c_loc(values), &
+    shape(values, c_int64_t), is_contiguous(values), c_loc(result), position, error)
 end function
 
 integer function dot(x, y, result, options, error) result(status)
@@ -94,7 +102,9 @@ integer function dot(x, y, result, options, error) result(status)
   SCALAR, intent(out), target :: result
   type(colorsched_runner_options), intent(in), optional :: options
   type(colorsched_error), intent(inout), optional :: error
-  status = dot_on_cpu(typed(options), c_loc(x), c_loc(y), shape(x, c_int64_t), &
+  type(colorsched_runner_options) :: how
+  status = take_type(options, how, error)
+  if (status == COLORSCHED_OK) status = dot_on_cpu(how, c_loc(x), c_loc(y), shape(x, c_int64_t), &
     shape(y, c_int64_t), [is_contiguous(x), is_contiguous(y)], c_loc(result), error)
 end function
 #endif

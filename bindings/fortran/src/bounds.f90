@@ -4,8 +4,8 @@ module colorsched_bounds
   implicit none
   private
   public :: colorsched_bound_create, colorsched_bound_change, colorsched_bound_destroy, &
-    colorsched_bound_status, colorsched_bound_round_values, colorsched_bound_round_sums, &
-    colorsched_bounded_value
+    colorsched_bound_status, colorsched_bound_used, colorsched_bound_round_values, &
+    colorsched_bound_round_sums, colorsched_bounded_value, colorsched_bounded_add
 
   interface colorsched_bound_round_values
     module procedure round_values, round_values_at
@@ -49,12 +49,20 @@ contains
     status = c_bound_status(bound, seen, or_default(stream), error)
   end function
 
+  integer function colorsched_bound_used(bound, usage, error, stream) result(status)
+    type(colorsched_bound), intent(in) :: bound
+    type(colorsched_bound_usage), intent(out) :: usage
+    type(colorsched_error), intent(inout), optional :: error
+    type(c_ptr), intent(in), optional :: stream
+    status = c_bound_used(bound, usage, or_default(stream), error)
+  end function
+
   integer function round_values(bound, values, error) result(status)
     type(colorsched_bound), intent(in) :: bound
     real(c_double), intent(inout), target :: values(..)
     type(colorsched_error), intent(inout), optional :: error
     status = check_whole('values', shape(values, c_int64_t), is_contiguous(values), &
-      int(bound%device), error)
+      bound%device, error)
     if (status == COLORSCHED_OK) status = c_bound_round_values(bound, &
       size(values, kind=c_int64_t), c_loc(values), c_null_ptr, error)
   end function
@@ -63,8 +71,7 @@ contains
     type(colorsched_bound), intent(in) :: bound
     real(c_double), intent(inout), target :: sums(..)
     type(colorsched_error), intent(inout), optional :: error
-    status = check_whole('sums', shape(sums, c_int64_t), is_contiguous(sums), int(bound%device), &
-      error)
+    status = check_whole('sums', shape(sums, c_int64_t), is_contiguous(sums), bound%device, error)
     if (status == COLORSCHED_OK) &
       status = c_bound_round_sums(bound, size(sums, kind=c_int64_t), c_loc(sums), c_null_ptr, error)
   end function
@@ -87,22 +94,16 @@ contains
     status = c_bound_round_sums(bound, int(n, c_int64_t), sums, or_default(stream), error)
   end function
 
-  ! C has it inline only. Comparing bits and a volatile sum keep fast math from changing it.
   impure elemental real(c_double) function colorsched_bounded_value(bound, value) result(rounded)
     type(colorsched_bound), intent(in) :: bound
     real(c_double), intent(in) :: value
-    real(c_double), volatile :: shifted
-    if (ibclr(transfer(value, 0_c_int64_t), 63) > transfer(bound%largest, 0_c_int64_t)) &
-      call report(bound, value)
-    shifted = value + bound%shift
-    rounded = shifted - bound%shift
+    rounded = c_bounded_value(bound, value)
   end function
 
-  ! The library reports what it rounds. If it refuses the bound, so does colorsched_bound_status.
-  subroutine report(bound, value)
+  impure elemental subroutine colorsched_bounded_add(bound, sum, value)
     type(colorsched_bound), intent(in) :: bound
-    real(c_double), value :: value
-    integer :: ignored
-    ignored = round_values(bound, value)
+    real(c_double), intent(inout) :: sum
+    real(c_double), intent(in) :: value
+    call c_bounded_add(bound, sum, value)
   end subroutine
 end module

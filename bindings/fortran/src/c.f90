@@ -59,6 +59,14 @@ module colorsched_c
       type(colorsched_error), intent(inout), optional :: error
     end function
 
+    integer(c_int) function c_plan_tile_schedule(plan, schedule, error) &
+        bind(c, name='colorsched_plan_tile_schedule')
+      import
+      type(c_ptr), value :: plan
+      type(colorsched_schedule), intent(inout) :: schedule
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
     integer(c_int) function c_plan_reorder(plan, old_element, new_row, reordered, error) &
         bind(c, name='colorsched_plan_reorder')
       import
@@ -147,6 +155,14 @@ module colorsched_c
       import
       type(c_ptr), value :: runner
       type(colorsched_runner_info), intent(inout) :: info
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_runner_live_schedules(runner, schedule, tile_schedule, error) &
+        bind(c, name='colorsched_runner_live_schedules')
+      import
+      type(c_ptr), value :: runner
+      type(c_ptr), intent(out) :: schedule, tile_schedule
       type(colorsched_error), intent(inout), optional :: error
     end function
 
@@ -261,6 +277,15 @@ module colorsched_c
       type(colorsched_error), intent(inout), optional :: error
     end function
 
+    integer(c_int) function c_bound_used(bound, usage, stream, error) &
+        bind(c, name='colorsched_bound_used')
+      import
+      type(colorsched_bound), intent(in) :: bound
+      type(colorsched_bound_usage), intent(inout) :: usage
+      type(c_ptr), value :: stream
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
     integer(c_int) function c_bound_round_values(bound, n, values, stream, error) &
         bind(c, name='colorsched_bound_round_values')
       import
@@ -278,5 +303,19 @@ module colorsched_c
       type(c_ptr), value :: sums, stream
       type(colorsched_error), intent(inout), optional :: error
     end function
+
+    real(c_double) function c_bounded_value(bound, value) &
+        bind(c, name='colorsched_fortran_bounded_value')
+      import
+      type(colorsched_bound), intent(in) :: bound
+      real(c_double), value :: value
+    end function
+
+    subroutine c_bounded_add(bound, sum, value) bind(c, name='colorsched_fortran_bounded_add')
+      import
+      type(colorsched_bound), intent(in) :: bound
+      real(c_double), intent(inout) :: sum
+      real(c_double), value :: value
+    end subroutine
   end interface
 end module

@@ -8,11 +8,11 @@ module colorsched
   use colorsched_plans, only: colorsched_plan, colorsched_sets_describe, colorsched_plan_create, &
     colorsched_plan_import, colorsched_plan_destroy, colorsched_plan_check, &
     colorsched_plan_describe, colorsched_plan_reorder, colorsched_plan_save, colorsched_plan_load, &
-    colorsched_plan_schedule, colorsched_first_tile, colorsched_first_step, &
-    colorsched_first_place, colorsched_element_at
+    colorsched_plan_schedule, colorsched_plan_tile_schedule, colorsched_first_tile, &
+    colorsched_first_step, colorsched_first_place, colorsched_element_at
   use colorsched_runners, only: colorsched_runner, colorsched_runner_create, &
     colorsched_runner_create_from_sets, colorsched_runner_create_sharing, &
-    colorsched_runner_replan, colorsched_runner_replan_status, &
+    colorsched_runner_replan, colorsched_runner_replan_status, colorsched_runner_live_schedules, &
     colorsched_runner_set_scratch, colorsched_runner_destroy, colorsched_runner_describe
   use colorsched_order_free, only: colorsched_order_free_workspace, &
     colorsched_order_free_scatter, colorsched_order_free_status

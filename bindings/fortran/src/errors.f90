@@ -3,7 +3,10 @@ module colorsched_errors
   use colorsched_types
   implicit none
   private
-  public :: colorsched_message, colorsched_version, refuse
+  public :: colorsched_message, colorsched_version, refuse, check_made
+
+  ! A constructor of sets has no status. It leaves one of these in `n_elements`, so C refuses too.
+  integer, parameter, public :: BAD_AXIS = -huge(0), BAD_OFFSETS = BAD_AXIS + 1
 
   interface
     type(c_ptr) function c_version() bind(c, name='colorsched_version')
@@ -44,5 +47,14 @@ contains
     if (.not. present(error)) return
     error = colorsched_error(status=status)
     error%message(:len_trim(message)) = transfer(trim(message), error%message)
+  end function
+
+  integer function check_made(sets, error) result(status)
+    type(colorsched_sets), intent(in) :: sets
+    type(colorsched_error), intent(inout), optional :: error
+    status = COLORSCHED_OK
+    if (sets%n_elements == BAD_AXIS) status = refuse('`element_axis` must be 1 or 2', error)
+    if (sets%n_elements == BAD_OFFSETS) status = refuse('`offsets` must span all of ' // &
+      '`indices`: give one for each element and one more, and only the indices in use', error)
   end function
 end module

@@ -15,7 +15,8 @@ contains
     type(colorsched_runner_options), intent(in), optional :: options
     type(colorsched_error), intent(inout), optional :: error
     integer(c_size_t) :: needed
-    status = c_order_free_workspace(sets, options, needed, error)
+    status = check_made(sets, error)
+    if (status == COLORSCHED_OK) status = c_order_free_workspace(sets, options, needed, error)
     bytes = 0
     if (status == COLORSCHED_OK) bytes = needed
   end function
@@ -28,8 +29,9 @@ contains
     type(colorsched_runner_options), intent(in), optional :: options
     type(colorsched_error), intent(inout), optional :: error
     type(c_ptr), intent(in), optional :: stream
-    status = c_order_free_scatter(sets, options, values, out, workspace, &
-      int(max(bytes, 0_c_int64_t), c_size_t), or_default(stream), error)
+    status = check_made(sets, error)
+    if (status == COLORSCHED_OK) status = c_order_free_scatter(sets, options, values, out, &
+      workspace, int(max(bytes, 0_c_int64_t), c_size_t), or_default(stream), error)
   end function
 
   integer function colorsched_order_free_status(sets, workspace, error, stream) result(status)
@@ -38,17 +40,6 @@ contains
     type(colorsched_error), intent(inout), optional :: error
     type(c_ptr), intent(in), optional :: stream
     status = c_order_free_status(sets, workspace, or_default(stream), error)
-  end function
-
-  ! The options are easy to forget, and out(3, n_rows) would pass as a long array of width 1.
-  integer function check_width(extents, width, n_rows, error) result(status)
-    integer(c_int64_t), intent(in) :: extents(:), width, n_rows
-    type(colorsched_error), intent(inout), optional :: error
-    status = COLORSCHED_OK
-    if (size(extents) < 2) return
-    if (extents(size(extents)) >= n_rows .and. n_rows > 0 .and. &
-      product(extents(:size(extents) - 1)) > width) &
-      status = refuse('the rows of `out` have more components than the `width` of `options`', error)
   end function
 
   integer function scatter_on_cpu(sets, how, values, out, value_extents, out_extents, contiguous, &
@@ -61,16 +52,16 @@ contains
     type(colorsched_error), intent(inout), optional :: error
     integer(c_int8_t), allocatable, target :: workspace(:)
     integer(c_int64_t) :: bytes, skipped
+    type(colorsched_sets) :: at_once
     if (how%device /= COLORSCHED_CPU) then
       status = refuse('on a GPU, give the arrays and a workspace by their addresses', error)
       return
     end if
     status = colorsched_order_free_workspace(sets, bytes, how, error)
     if (status == COLORSCHED_OK) status = check_packed('values', value_extents, contiguous(1), &
-      how%width, sets%n_elements * sets%arity, error)
-    if (status == COLORSCHED_OK) &
-      status = check_packed('out', out_extents, contiguous(2), how%width, sets%n_rows, error)
-    if (status == COLORSCHED_OK) status = check_width(out_extents, how%width, sets%n_rows, error)
+      how%width, sets%n_elements * sets%arity, sets%n_elements, error)
+    if (status == COLORSCHED_OK) status = check_packed('out', out_extents, contiguous(2), &
+      how%width, sets%n_rows, sets%n_rows, error)
     if (status /= COLORSCHED_OK) return
     allocate (workspace(bytes + COLORSCHED_ALIGNMENT), stat=status)
     if (status /= 0) then
@@ -80,7 +71,10 @@ contains
     ! Fortran promises no alignment.
     skipped = modulo(-transfer(c_loc(workspace), 0_c_intptr_t), &
       int(COLORSCHED_ALIGNMENT, c_intptr_t))
-    status = order_free_scatter_at(sets, values, out, c_loc(workspace(1 + skipped)), bytes, how, &
-      error)
+    ! A report that was held back would go with the workspace.
+    at_once = sets
+    if (sets%on_bad_index == COLORSCHED_ON_BAD_DEFER) at_once%on_bad_index = COLORSCHED_ON_BAD_FAIL
+    status = order_free_scatter_at(at_once, values, out, c_loc(workspace(1 + skipped)), bytes, &
+      how, error)
   end function
 end module

@@ -14,8 +14,8 @@ contains
     type(colorsched_sets), intent(in) :: sets
     type(colorsched_sets_info), intent(out) :: info
     type(colorsched_error), intent(inout), optional :: error
-    info = colorsched_sets_info_defaults()
-    status = c_sets_describe(sets, info, error)
+    status = check_made(sets, error)
+    if (status == COLORSCHED_OK) status = c_sets_describe(sets, info, error)
   end function
 
   integer function colorsched_plan_create(sets, plan, options, error) result(status)
@@ -23,7 +23,8 @@ contains
     type(colorsched_plan), intent(out) :: plan
     type(colorsched_plan_options), intent(in), optional :: options
     type(colorsched_error), intent(inout), optional :: error
-    status = c_plan_create(sets, options, plan%handle, error)
+    status = check_made(sets, error)
+    if (status == COLORSCHED_OK) status = c_plan_create(sets, options, plan%handle, error)
   end function
 
   integer function colorsched_plan_import(sets, coloring, plan, error) result(status)
@@ -31,7 +32,8 @@ contains
     type(colorsched_coloring), intent(in) :: coloring
     type(colorsched_plan), intent(out) :: plan
     type(colorsched_error), intent(inout), optional :: error
-    status = c_plan_import(sets, coloring, plan%handle, error)
+    status = check_made(sets, error)
+    if (status == COLORSCHED_OK) status = c_plan_import(sets, coloring, plan%handle, error)
   end function
 
   subroutine colorsched_plan_destroy(plan)
@@ -44,14 +46,14 @@ contains
     type(colorsched_plan), intent(in) :: plan
     type(colorsched_sets), intent(in) :: sets
     type(colorsched_error), intent(inout), optional :: error
-    status = c_plan_check(plan%handle, sets, error)
+    status = check_made(sets, error)
+    if (status == COLORSCHED_OK) status = c_plan_check(plan%handle, sets, error)
   end function
 
   integer function colorsched_plan_describe(plan, info, error) result(status)
     type(colorsched_plan), intent(in) :: plan
     type(colorsched_plan_info), intent(out) :: info
     type(colorsched_error), intent(inout), optional :: error
-    info = colorsched_plan_info_defaults()
     status = c_plan_describe(plan%handle, info, error)
   end function
 
@@ -94,15 +96,23 @@ contains
     type(colorsched_sets), intent(in) :: sets
     type(colorsched_plan), intent(out) :: plan
     type(colorsched_error), intent(inout), optional :: error
-    status = c_plan_load(trim(path) // c_null_char, sets, plan%handle, error)
+    status = check_made(sets, error)
+    if (status == COLORSCHED_OK) &
+      status = c_plan_load(trim(path) // c_null_char, sets, plan%handle, error)
   end function
 
   integer function colorsched_plan_schedule(plan, schedule, error) result(status)
     type(colorsched_plan), intent(in) :: plan
     type(colorsched_schedule), intent(out) :: schedule
     type(colorsched_error), intent(inout), optional :: error
-    schedule = colorsched_schedule_defaults()
     status = c_plan_schedule(plan%handle, schedule, error)
+  end function
+
+  integer function colorsched_plan_tile_schedule(plan, schedule, error) result(status)
+    type(colorsched_plan), intent(in) :: plan
+    type(colorsched_schedule), intent(out) :: schedule
+    type(colorsched_error), intent(inout), optional :: error
+    status = c_plan_tile_schedule(plan%handle, schedule, error)
   end function
 
   integer function read_from_1(table, i)
@@ -114,7 +124,8 @@ contains
   end function
 
   ! A color has the tiles from its own first up to, but not including, the next color's first; and
-  ! so on down. Each of these three takes one past the last too.
+  ! so on down. Each of these three takes one past the last too. Except in a tile schedule, each
+  ! place is a tile and a step of its own.
   integer function colorsched_first_tile(schedule, color)
     type(colorsched_schedule), intent(in) :: schedule
     integer, intent(in) :: color

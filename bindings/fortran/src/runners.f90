@@ -7,7 +7,7 @@ module colorsched_runners
   type :: colorsched_runner
     type(c_ptr) :: handle = c_null_ptr
     type(colorsched_runner_options), private :: options
-    integer(c_int64_t), private :: rows = 0, listed_entries = 0
+    integer(c_int64_t), private :: elements = 0, rows = 0, listed_entries = 0
   end type
 
   interface colorsched_scatter
@@ -27,6 +27,7 @@ contains
     type(colorsched_plan_info) :: info
     status = colorsched_plan_describe(plan, info, error)
     if (status /= COLORSCHED_OK) return
+    runner%elements = info%elements
     runner%rows = info%rows
     runner%listed_entries = info%listed_entries
     runner%options = colorsched_runner_defaults()
@@ -47,8 +48,11 @@ contains
     ! Only a CPU runner's arrays are checked, and counting would copy a GPU's sets to the host.
     if (runner%options%device == COLORSCHED_CPU) then
       status = colorsched_sets_describe(sets, info, error)
-      if (status /= COLORSCHED_OK) return
+    else
+      status = check_made(sets, error)
     end if
+    if (status /= COLORSCHED_OK) return
+    runner%elements = sets%n_elements
     runner%rows = sets%n_rows
     runner%listed_entries = info%listed_entries
     status = c_runner_create_from_sets(sets, planning, runner%options, runner%handle, error)
@@ -81,11 +85,11 @@ contains
     type(colorsched_sets), intent(in) :: sets
     type(colorsched_error), intent(inout), optional :: error
     type(c_ptr), intent(in), optional :: stream
-    type(colorsched_error) :: fault
-    status = c_runner_replan(runner%handle, sets, or_default(stream), fault)
-    if (status /= COLORSCHED_OK .and. present(error)) error = fault
-    ! A fault in an element is found while planning, so the runner has taken the new sets.
-    if (status /= COLORSCHED_OK .and. fault%element < 0) return
+    status = check_made(sets, error)
+    if (status == COLORSCHED_OK) &
+      status = c_runner_replan(runner%handle, sets, or_default(stream), error)
+    if (status /= COLORSCHED_OK) return
+    runner%elements = sets%n_elements
     runner%rows = sets%n_rows
     if (runner%options%device == COLORSCHED_CPU) runner%listed_entries = count_listed(sets)
   end function
@@ -95,6 +99,21 @@ contains
     type(colorsched_error), intent(inout), optional :: error
     type(c_ptr), intent(in), optional :: stream
     status = c_runner_replan_status(runner%handle, or_default(stream), error)
+  end function
+
+  ! There is no wrapper for the copy of a schedule, which would keep the runner from replanning.
+  integer function colorsched_runner_live_schedules(runner, schedule, tile_schedule, error) &
+      result(status)
+    type(colorsched_runner), intent(in) :: runner
+    type(colorsched_schedule), intent(out), pointer, optional :: schedule, tile_schedule
+    type(colorsched_error), intent(inout), optional :: error
+    type(c_ptr) :: flat, tiled
+    if (present(schedule)) schedule => null()
+    if (present(tile_schedule)) tile_schedule => null()
+    status = c_runner_live_schedules(runner%handle, flat, tiled, error)
+    if (status /= COLORSCHED_OK) return
+    if (present(schedule)) call c_f_pointer(flat, schedule)
+    if (present(tile_schedule)) call c_f_pointer(tiled, tile_schedule)
   end function
 
   integer function colorsched_runner_create_sharing(other, runner, plan, options, error) &
@@ -109,7 +128,8 @@ contains
     if (present(options)) runner%options = options
     plan_handle = c_null_ptr
     if (present(plan)) plan_handle = plan%handle
-    status = c_runner_create_sharing(other%handle, plan_handle, runner%options, runner%handle, error)
+    status = c_runner_create_sharing(other%handle, plan_handle, runner%options, runner%handle, &
+      error)
   end function
 
   integer function colorsched_runner_set_scratch(runner, scratch, bytes, error) result(status)
@@ -130,14 +150,12 @@ contains
     type(colorsched_runner), intent(in) :: runner
     type(colorsched_runner_info), intent(out) :: info
     type(colorsched_error), intent(inout), optional :: error
-    info = colorsched_runner_info_defaults()
     status = c_runner_describe(runner%handle, info, error)
   end function
 
   type(colorsched_array) function strided_at(data, stride, component_stride) result(array)
     type(c_ptr), intent(in) :: data
     integer, intent(in), optional :: stride, component_stride
-    array%struct_size = c_sizeof(array)
     array%data = data
     if (present(stride)) array%stride = stride
     if (present(component_stride)) array%component_stride = component_stride
@@ -151,10 +169,20 @@ contains
     status = c_scatter_strided(runner%handle, values, out, or_default(stream), error)
   end function
 
+  ! Whether the last axis could count the `n_outer` elements or rows, with more for each than the
+  ! scatter reads. If the options are forgotten, out(3, n_rows) would pass as long, of width 1.
+  logical function is_padded(extents, width, n, n_outer)
+    integer(c_int64_t), intent(in) :: extents(:), width, n, n_outer
+    integer(c_int64_t) :: each
+    each = product(extents(:size(extents) - 1))
+    is_padded = each > width
+    if (is_padded) is_padded = extents(size(extents)) >= n_outer .and. each * n_outer > width * n
+  end function
+
   ! An assumed-size array has a last extent of -1, and is trusted to be long enough.
-  integer function check_packed(name, extents, contiguous, width, n, error) result(status)
+  integer function check_packed(name, extents, contiguous, width, n, n_outer, error) result(status)
     character(*), intent(in) :: name
-    integer(c_int64_t), intent(in) :: extents(:), width, n
+    integer(c_int64_t), intent(in) :: extents(:), width, n, n_outer
     logical, intent(in) :: contiguous
     type(colorsched_error), intent(inout), optional :: error
     character(200) :: message
@@ -171,6 +199,10 @@ contains
         .not. any([(product(extents(:k)) == width, k=0, size(extents))])) then
       write (message, '(3a, i0, a, i0)') '`', name, '` has a first extent of ', extents(1), &
         ', but components come first, and the width is ', width
+    else if (is_padded(extents, width, n, n_outer)) then
+      write (message, '(3a, i0, a, i0)') '`', name, '` has ', &
+        product(extents(:size(extents) - 1)), &
+        ' scalars in each slice of its last axis, too many for the sets and a `width` of ', width
     else
       return
     end if
@@ -209,9 +241,9 @@ contains
       status = refuse('a CUDA runner takes device addresses, in colorsched_array_strided', error)
     else
       status = check_packed('values', value_extents, contiguous(1), runner%options%width, &
-        runner%listed_entries, error)
+        runner%listed_entries, runner%elements, error)
       if (status == COLORSCHED_OK) status = check_packed('out', out_extents, contiguous(2), &
-        runner%options%width, runner%rows, error)
+        runner%options%width, runner%rows, runner%rows, error)
     end if
   end function
 end module

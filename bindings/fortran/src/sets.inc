@@ -32,8 +32,9 @@ type(colorsched_sets) function fixed(indices, n_rows, element_axis) result(sets)
   integer, intent(in), optional :: element_axis
   integer :: axis
   axis = 2
-  if (present(element_axis)) axis = merge(1, 2, element_axis == 1)
-  sets = colorsched_sets_defaults()
+  if (present(element_axis)) axis = element_axis
+  sets = colorsched_sets(n_elements=BAD_AXIS)
+  if (axis /= 1 .and. axis /= 2) return
   sets%n_elements = size(indices, axis, c_int64_t)
   sets%arity = size(indices, 3 - axis, c_int64_t)
   sets%n_rows = n_rows
@@ -48,16 +49,16 @@ end function
 type(colorsched_sets) function mixed(offsets, indices, n_rows) result(sets)
   integer(INDEX_KIND), intent(in), pointer, contiguous :: offsets(:), indices(:)
   integer, intent(in) :: n_rows
-  sets = colorsched_sets_defaults()
+  sets = colorsched_sets(n_elements=BAD_OFFSETS)
+  if (size(offsets, kind=c_int64_t) == 0) return
+  if (int(offsets(ubound(offsets, 1)), c_int64_t) - offsets(lbound(offsets, 1)) /= &
+    size(indices, kind=c_int64_t)) return
   sets%n_elements = size(offsets, kind=c_int64_t) - 1
   sets%n_rows = n_rows
   sets%index_type = INDEX_TYPE
   sets%offset_type = INDEX_TYPE
-  if (sets%n_elements < 0) return
   sets%offsets = c_loc(offsets)
-  ! Too few indices are left out, so that the library refuses them unread.
-  if (size(indices, kind=c_int64_t) >= max(1_INDEX_KIND, maxval(offsets) - minval(offsets))) &
-    sets%indices = c_loc(indices)
+  if (size(indices, kind=c_int64_t) > 0) sets%indices = c_loc(indices)
 end function
 
 ! Patches of 2 * radius + 1 cells a side around centers(:, p), on an array of the shape `grid`.

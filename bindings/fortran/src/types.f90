@@ -3,13 +3,13 @@ module colorsched_types
   use, intrinsic :: iso_c_binding
   implicit none
 
-  integer(c_int), parameter :: COLORSCHED_VERSION_MAJOR = 1, COLORSCHED_VERSION_MINOR = 1, &
+  integer(c_int), parameter :: COLORSCHED_VERSION_MAJOR = 2, COLORSCHED_VERSION_MINOR = 0, &
     COLORSCHED_VERSION_PATCH = 0
   integer(c_int), parameter :: COLORSCHED_MAX_COUNT = huge(0_c_int32_t), &
     COLORSCHED_MAX_TILE_ENTRIES = 16384, COLORSCHED_MAX_QUICK_TILE_ENTRIES = 4096, &
     COLORSCHED_MAX_THREADS = 1024, &
     COLORSCHED_MAX_WIDTH = 2**24, COLORSCHED_MAX_SEPARATE = 9, COLORSCHED_ALIGNMENT = 16, &
-    COLORSCHED_REDUCE_BYTES = 20480
+    COLORSCHED_REDUCE_BYTES = 20480, COLORSCHED_ANY_COUNT = 0
   integer(c_int64_t), parameter :: COLORSCHED_BROADCAST = ibset(0_c_int64_t, 63)
 
   enum, bind(c)
@@ -21,6 +21,8 @@ module colorsched_types
     enumerator :: COLORSCHED_F64 = 0, COLORSCHED_F32, COLORSCHED_I32, COLORSCHED_I64
     enumerator :: COLORSCHED_F16, COLORSCHED_BF16, COLORSCHED_COMPLEX_F64, COLORSCHED_COMPLEX_F32
     enumerator :: COLORSCHED_CPU = 0, COLORSCHED_CUDA
+    enumerator :: COLORSCHED_ON_BAD_FAIL = 0, COLORSCHED_ON_BAD_ASSERT, COLORSCHED_ON_BAD_DEFER, &
+      COLORSCHED_ON_BAD_SKIP
     enumerator :: COLORSCHED_GROW = 0, COLORSCHED_GREEDY, COLORSCHED_METIS, COLORSCHED_ORDERED, &
       COLORSCHED_IMPORTED, COLORSCHED_QUICK, COLORSCHED_QUICK_FLAT
     enumerator :: COLORSCHED_ENGINE_AUTO = 0, COLORSCHED_ENGINE_COLORS, COLORSCHED_ENGINE_TILES, &
@@ -38,7 +40,6 @@ module colorsched_types
   end type
 
   type, bind(c) :: colorsched_sets
-    integer(c_size_t) :: struct_size = 0
     integer(c_int64_t) :: n_elements = 0, n_rows = 0
     type(c_ptr) :: indices = c_null_ptr, offsets = c_null_ptr
     integer(c_int64_t) :: arity = 0, element_stride = 0, corner_stride = 0
@@ -46,72 +47,66 @@ module colorsched_types
     integer(c_int32_t) :: base = 1, point_dims = 0
     type(c_ptr) :: points = c_null_ptr
     integer(c_int32_t) :: grid_dims = 0, periodic(3) = 0
-    integer(c_int64_t) :: grid(3) = 0, extent(3) = 0, anchor(3) = 0, strict = 0
-    integer(c_int64_t) :: device = COLORSCHED_CPU
+    integer(c_int64_t) :: grid(3) = 0, extent(3) = 0, anchor(3) = 0
+    integer(c_int32_t) :: strict = 0
+    integer(c_int) :: on_bad_index = COLORSCHED_ON_BAD_FAIL, device = COLORSCHED_CPU
     type(c_ptr) :: stream = c_null_ptr
   end type
 
   type, bind(c) :: colorsched_sets_info
-    integer(c_size_t) :: struct_size = 0
     integer(c_int64_t) :: elements = 0, listed_entries = 0, entries = 0, rows_touched = 0, &
       max_row_degree = 0, min_arity = 0, max_arity = 0
   end type
 
   type, bind(c) :: colorsched_plan_options
-    integer(c_size_t) :: struct_size = 0
     integer(c_int) :: method = COLORSCHED_GROW
     integer(c_int32_t) :: effort = 0, balance = 0, threads = 0
     integer(c_int64_t) :: tile_entries = 0, granule = 1
   end type
 
   type, bind(c) :: colorsched_coloring
-    integer(c_size_t) :: struct_size = 0
     integer(c_int64_t) :: n_elements = 0
     type(c_ptr) :: color = c_null_ptr, tile = c_null_ptr, step = c_null_ptr
     integer(c_int64_t) :: granule = 1
   end type
 
   type, bind(c) :: colorsched_plan_info
-    integer(c_size_t) :: struct_size = 0
     integer(c_int) :: method = 0
     integer(c_int32_t) :: tiled = 0
-    integer(c_int64_t) :: elements = 0, rows = 0, listed_entries = 0, colors = 0, lower_bound = 0, &
-      largest_color = 0, smallest_color = 0, tiles = 0, max_steps = 0, tile_entries = 0, granule = 0
+    integer(c_int64_t) :: elements = 0, rows = 0, listed_entries = 0, colors = 0, &
+      largest_color = 0, smallest_color = 0, tile_colors = 0, lower_bound = 0, tiles = 0, &
+      max_steps = 0, tile_entries = 0, granule = 0
     real(c_double) :: tiles_per_row = 0
   end type
 
   type, bind(c) :: colorsched_schedule
-    integer(c_size_t) :: struct_size = 0
     integer(c_int64_t) :: n_colors = 0, n_tiles = 0, n_steps = 0, n_elements = 0
     type(c_ptr) :: color_start = c_null_ptr, tile_start = c_null_ptr, step_start = c_null_ptr, &
       elements = c_null_ptr
   end type
 
   type, bind(c) :: colorsched_runner_options
-    integer(c_size_t) :: struct_size = 0
     integer(c_int) :: device = COLORSCHED_CPU, type = COLORSCHED_F64
     integer(c_int64_t) :: width = 1
     integer(c_int) :: engine = COLORSCHED_ENGINE_AUTO, op = COLORSCHED_ADD
     integer(c_int32_t) :: replace = 0, threads = 0
-    integer(c_int64_t) :: uses = COLORSCHED_USE_ALL, caller_scratch = 0
+    integer(c_int32_t) :: uses = COLORSCHED_USE_ALL, caller_scratch = 0
     type(c_funptr) :: allocate = c_null_funptr, release = c_null_funptr
     type(c_ptr) :: allocator_context = c_null_ptr
     integer(c_int64_t) :: max_elements = 0, max_entries = 0, max_arity = 0, max_rows = 0
-    integer(c_int64_t) :: bounded = 0
+    integer(c_int32_t) :: bounded = 0
   end type
 
   type, bind(c) :: colorsched_runner_info
-    integer(c_size_t) :: struct_size = 0
     integer(c_int) :: scatter_engine = 0, accumulate_engine = 0
     integer(c_int32_t) :: repeats = 0, threads = 0
     integer(c_int64_t) :: table_bytes = 0, scratch_bytes = 0
     type(c_ptr) :: scatter_engine_name = c_null_ptr, accumulate_engine_name = c_null_ptr, &
       for_each_engine_name = c_null_ptr, update_engine_name = c_null_ptr, &
-      heavy_engine_name = c_null_ptr
+      heavy_engine_name = c_null_ptr, last_engine_name = c_null_ptr
   end type
 
   type, bind(c) :: colorsched_array
-    integer(c_size_t) :: struct_size = 0
     type(c_ptr) :: data = c_null_ptr
     integer(c_int64_t) :: stride = 0, component_stride = 0, element_stride = 0
     type(c_ptr) :: separate(COLORSCHED_MAX_SEPARATE) = c_null_ptr
@@ -120,42 +115,46 @@ module colorsched_types
   type, bind(c) :: colorsched_bound
     real(c_double) :: largest = 0
     integer(c_int64_t) :: count = 0
-    real(c_double) :: tick = 0, shift = 0
+    real(c_double) :: tick = 0, per_tick = 0, shift = 0
     type(c_ptr) :: report = c_null_ptr
-    integer(c_int64_t) :: device = COLORSCHED_CPU
+    integer(c_int) :: device = COLORSCHED_CPU
+  end type
+
+  type, bind(c) :: colorsched_bound_usage
+    real(c_double) :: value = 0, sum = 0, share = 0
   end type
 
 contains
 
   pure type(colorsched_sets) function colorsched_sets_defaults() result(made)
-    made%struct_size = c_sizeof(made)
+    made = colorsched_sets()
   end function
 
   pure type(colorsched_sets_info) function colorsched_sets_info_defaults() result(made)
-    made%struct_size = c_sizeof(made)
+    made = colorsched_sets_info()
   end function
 
   pure type(colorsched_plan_options) function colorsched_plan_options_defaults() result(made)
-    made%struct_size = c_sizeof(made)
+    made = colorsched_plan_options()
   end function
 
   pure type(colorsched_coloring) function colorsched_coloring_defaults() result(made)
-    made%struct_size = c_sizeof(made)
+    made = colorsched_coloring()
   end function
 
   pure type(colorsched_plan_info) function colorsched_plan_info_defaults() result(made)
-    made%struct_size = c_sizeof(made)
+    made = colorsched_plan_info()
   end function
 
   pure type(colorsched_schedule) function colorsched_schedule_defaults() result(made)
-    made%struct_size = c_sizeof(made)
+    made = colorsched_schedule()
   end function
 
   pure type(colorsched_runner_options) function colorsched_runner_defaults() result(made)
-    made%struct_size = c_sizeof(made)
+    made = colorsched_runner_options()
   end function
 
   pure type(colorsched_runner_info) function colorsched_runner_info_defaults() result(made)
-    made%struct_size = c_sizeof(made)
+    made = colorsched_runner_info()
   end function
 end module

@@ -9,33 +9,39 @@ function constant(name) {
 }
 
 function field(name) {
+  fields[++n_fields] = name
   emit("FIELD(" struct ", " name ");", \
     "call field('" struct "." name "', kind_of(s%" name "), &\n" \
     "c_loc(s), c_loc(s%" name "), c_sizeof(s%" name "))")
 }
 
-function defaults(made) {
+# Field by field, since the padding between them may hold anything.
+function defaults(made, i) {
   made = struct == "colorsched_runner_options" ? "colorsched_runner" : struct
   made = struct == "colorsched_array" ? "colorsched_array_strided(NULL, 0, 0)" : made "_defaults()"
   if (language != "c") sub(/NULL/, "c_null_ptr", made)
-  emit("{ " struct " s = " made "; " (struct == "colorsched_sets" ? "s.base = 1; " : "") \
-    "bytes(&s, sizeof s); }", "s = " made "\nprint '(*(i0, :, 1x))', transfer(s, [0_c_int8_t])")
+  emit("{ " struct " s = " made "; " (struct == "colorsched_sets" ? "s.base = 1;" : ""), "s = " made)
+  for (i = 1; i <= n_fields; i++)
+    emit("bytes(&s." fields[i] ", sizeof s." fields[i] ");", \
+      "print '(*(i0, :, 1x))', transfer(s%" fields[i] ", [0_c_int8_t])")
+  emit("}", "")
 }
 
 BEGIN {
   emit("#include \"layout.h\"\nint main(void) {", "include 'layout.inc'\nuse layout\nimplicit none")
 }
-# The stages and subtotals have no wrappers.
-/COLORSCHED_STAGE_|struct colorsched_subtotal/ { next }
+# The stages and subtotals have no wrappers, and the details are for C alone.
+/COLORSCHED_(STAGE|DETAIL)_|struct colorsched_(subtotal|detail)/ { next }
 $1 == "#define" && $2 ~ /^COLORSCHED_/ && NF > 2 && $2 !~ /_(API|SHARED)$/ { constant($2) }
 $1 ~ /^COLORSCHED_/ && $2 == "=" { constant($1) }
 /^typedef struct colorsched_[a-z_]* [{]/ {
   struct = $3
+  n_fields = 0
   emit("", "block\ntype(" struct "), target :: s")
 }
 struct && /^}/ {
   emit("printf(\"%zu\\n\", sizeof(" struct "));", "print '(i0)', c_sizeof(s)")
-  if (struct !~ /_(error|bound)$/) defaults()
+  if (struct !~ /_(error|bound|usage)$/) defaults()
   emit("", "end block")
   struct = ""
 }

@@ -66,7 +66,9 @@ program module_test
   call test_replanning()
   call test_sets_by_address()
   call test_refusals()
+  call test_bad_indices()
   call test_exclusive_updates()
+  call test_live_schedules()
   call test_assembly()
   call test_reorder()
   call test_import()
@@ -148,7 +150,15 @@ contains
     call colorsched_runner_destroy(runner)
     call colorsched_plan_destroy(mixed)
     call refused(colorsched_sets_describe(colorsched_sets_mixed(offsets, listed(:9), N_NODES), &
-      info, error), 'indices')
+      info, error), 'span all of `indices`')
+    call refused(colorsched_plan_create(colorsched_sets_mixed(offsets(:N_CELLS), listed, N_NODES), &
+      mixed, error=error), 'span all of `indices`')
+    call refused(colorsched_runner_create_from_sets(colorsched_sets_mixed(offsets(:0), listed, 1), &
+      runner, error=error), 'span all of `indices`')
+    call refused(colorsched_plan_check(plan, colorsched_sets_fixed(cells, N_NODES, 0), error), &
+      '`element_axis`')
+    call check(colorsched_sets_describe(colorsched_sets_mixed(offsets(:1), listed(:0), 1), info, &
+      error))
   end subroutine
 
   subroutine test_patches()
@@ -252,17 +262,34 @@ contains
     call refused(colorsched_scatter(runner, values, across, error), 'components come first')
     call refused(colorsched_scatter(runner, values, padded(:3, :), error), 'not contiguous')
     call require(colorsched_scatter(runner, values, across) == COLORSCHED_ERROR_INVALID, 'no error')
+    call refused(colorsched_scatter(runner, spread(values(:, 1, :), 2, 5), out, error), &
+      '`values` has 15 scalars in each')
+    call refused(colorsched_scatter(runner, colorsched_array_strided(values), &
+      colorsched_array_strided(values(:, :, 9:)), error), 'overlap')
+    call colorsched_runner_destroy(runner)
+    runner = runner_of(plan, 1, COLORSCHED_F64)
+    call refused(colorsched_scatter(runner, values, out, error), '`width` of 1')
+    call refused(colorsched_scatter(runner, [values], out, error), '`out` has 3 scalars in each')
     call colorsched_runner_destroy(runner)
     call refused(colorsched_plan_create(colorsched_sets_fixed(cells, N_NODES - 1), none, &
       error=error), '700')
     call require(error%row == N_NODES .and. any(cells(:, error%element + 1) == N_NODES), 'culprit')
-    block
-      integer, target :: bars(2, 2) = reshape([1, 2, 2, 0], [2, 2])
-      type(colorsched_sets) :: strict
-      strict = colorsched_sets_fixed(bars, 2)
-      strict%strict = 1
-      call refused(colorsched_plan_create(strict, none, error=error), 'lists 0 at corner 1')
-    end block
+  end subroutine
+
+  subroutine test_bad_indices()
+    integer, target :: bars(2, 2) = reshape([1, 2, 2, 0], [2, 2])
+    type(colorsched_sets) :: sets
+    type(colorsched_sets_info) :: info
+    type(colorsched_plan) :: none
+    sets = colorsched_sets_fixed(bars, 2)
+    sets%strict = 1
+    call refused(colorsched_plan_create(sets, none, error=error), 'lists 0 at corner 1')
+    sets%strict = 0
+    bars(2, 2) = -1
+    call refused(colorsched_plan_create(sets, none, error=error), 'only 0 is padding')
+    sets%on_bad_index = COLORSCHED_ON_BAD_SKIP
+    call check(colorsched_sets_describe(sets, info, error))
+    call require(info%entries == 3, 'skipping by name')
   end subroutine
 
   subroutine test_assembly()
@@ -282,18 +309,12 @@ contains
     call require(any(runs(1)%rows /= 0) .and. all(runs(1)%rows == runs(2)%rows), 'assembly')
   end subroutine
 
-  subroutine test_exclusive_updates()
-    type(colorsched_schedule) :: schedule
-    type(colorsched_runner) :: runner
-    type(colorsched_runner_info) :: info
-    type(history) :: threaded, replayed
-    integer :: visits(N_CELLS), color, tile, step, place, cell
-    runner = runner_of(plan, 1, COLORSCHED_F64)
-    call check(colorsched_runner_describe(runner, info, error))
-    threaded = history(cells=cells, threads=info%threads)
+  ! The four-level loop, which must visit each cell once.
+  type(history) function replay(schedule, n_cells) result(replayed)
+    type(colorsched_schedule), intent(in) :: schedule
+    integer, intent(in) :: n_cells
+    integer :: visits(n_cells), color, tile, step, place, cell
     replayed%cells => cells
-    call check(colorsched_for_each(runner, threaded, error))
-    call check(colorsched_plan_schedule(plan, schedule, error))
     visits = 0
     do color = 1, int(schedule%n_colors)
       do tile = colorsched_first_tile(schedule, color), &
@@ -308,7 +329,72 @@ contains
         end do
       end do
     end do
-    call require(all(visits == 1) .and. all(threaded%rows == replayed%rows), 'exclusive updates')
+    call require(all(visits == 1), 'each cell once')
+  end function
+
+  ! The loop per color, in which no two cells may share a row.
+  subroutine require_flat(schedule, n_cells)
+    type(colorsched_schedule), intent(in) :: schedule
+    integer, intent(in) :: n_cells
+    integer :: visits(n_cells), last_color(0:N_NODES), color, place, cell, corner
+    visits = 0
+    last_color = 0
+    do color = 1, int(schedule%n_colors)
+      do place = colorsched_first_tile(schedule, color), &
+          colorsched_first_tile(schedule, color + 1) - 1
+        cell = colorsched_element_at(schedule, place)
+        visits(cell) = visits(cell) + 1
+        call require(all(last_color(cells(:, cell)) < color .or. cells(:, cell) == 0), 'no clash')
+        do corner = 1, 4
+          last_color(cells(corner, cell)) = color
+        end do
+      end do
+    end do
+    call require(all(visits == 1), 'each cell once, by colors')
+  end subroutine
+
+  subroutine test_live_schedules()
+    type(colorsched_schedule), pointer :: flat, tiled
+    type(colorsched_runner) :: runner
+    type(history) :: by_colors, by_tiles
+    call refused(colorsched_runner_live_schedules(runner, flat, error=error), '`runner`')
+    call require(.not. associated(flat), 'nothing is lent')
+    call check(colorsched_runner_create_from_sets(colorsched_sets_fixed(cells(:, :9), N_NODES), &
+      runner, colorsched_plan_options(method=COLORSCHED_QUICK), &
+      colorsched_runner_options(max_elements=N_CELLS), error))
+    call check(colorsched_runner_live_schedules(runner, flat, tiled, error))
+    call require_flat(flat, 9)
+    call check(colorsched_runner_replan(runner, colorsched_sets_fixed(cells, N_NODES), error))
+    call require_flat(flat, N_CELLS)
+    by_colors = replay(flat, N_CELLS)
+    by_tiles = replay(tiled, N_CELLS)
+    call require(all(by_colors%rows == by_tiles%rows), 'live schedules')
+    call colorsched_runner_destroy(runner)
+  end subroutine
+
+  subroutine test_exclusive_updates()
+    type(colorsched_schedule) :: flat, tiled
+    type(colorsched_runner) :: runner
+    type(colorsched_runner_info) :: info
+    type(colorsched_plan_info) :: planned
+    type(history) :: threaded, by_colors, by_tiles
+    runner = runner_of(plan, 1, COLORSCHED_F64)
+    call check(colorsched_runner_describe(runner, info, error))
+    call require(.not. c_associated(info%last_engine_name), 'no engine has run')
+    threaded = history(cells=cells, threads=info%threads)
+    call check(colorsched_for_each(runner, threaded, error))
+    call check(colorsched_runner_describe(runner, info, error))
+    call require(c_associated(info%last_engine_name, info%for_each_engine_name), 'the last engine')
+    call check(colorsched_plan_schedule(plan, flat, error))
+    call check(colorsched_plan_tile_schedule(plan, tiled, error))
+    call check(colorsched_plan_describe(plan, planned, error))
+    call require(flat%n_colors == planned%colors .and. tiled%n_colors == planned%tile_colors .and. &
+      tiled%n_tiles < N_CELLS, 'both kinds of color')
+    call require_flat(flat, N_CELLS)
+    by_colors = replay(flat, N_CELLS)
+    by_tiles = replay(tiled, N_CELLS)
+    call require(all(threaded%rows == by_colors%rows .and. threaded%rows == by_tiles%rows), &
+      'exclusive updates')
     threaded%threads = 0
     call refused(colorsched_for_each(runner, threaded, error), 'returned 7')
     call colorsched_runner_destroy(runner)
@@ -338,6 +424,7 @@ contains
     type(colorsched_plan_options) :: planning
     type(colorsched_runner_options) :: how
     type(colorsched_runner) :: runner
+    type(colorsched_sets) :: sets
     integer :: method
     planning = colorsched_plan_options_defaults()
     how = colorsched_runner_defaults()
@@ -357,14 +444,20 @@ contains
       call require_sums(out, 'sums after a replan')
 
       listed = [1, 2, 2, 9, 3]
-      call refused(colorsched_runner_replan(runner, colorsched_sets_mixed(offsets, listed, 3), &
-        error), 'element 1 lists row 9')
+      sets = colorsched_sets_mixed(offsets, listed, 3)
+      call refused(colorsched_runner_replan(runner, sets, error), 'element 1 lists row 9')
+      call refused(colorsched_scatter(runner, values, out, error), 'until a replan succeeds')
+      sets%on_bad_index = COLORSCHED_ON_BAD_DEFER
+      call check(colorsched_runner_replan(runner, sets, error))
+      call refused(colorsched_runner_replan_status(runner, error), 'element 1 lists row 9')
       call refused(colorsched_runner_replan(runner, colorsched_sets_fixed(table, N_NODES), error), &
         'max_arity')
+      call refused(colorsched_runner_replan(runner, colorsched_sets_mixed(offsets(:2), listed, 9), &
+        error), 'span all of `indices`')
       call refused(colorsched_scatter(runner, ones(:, :4), few, error), 'needs 15')
       few = 0
       call check(colorsched_scatter(runner, ones, few, error))
-      call require(all(nint(few(2, :)) == [1, 2, 1]), 'a bad index is skipped')
+      call require(all(nint(few(2, :)) == [1, 2, 1]), 'a deferred bad index is skipped')
 
       call check(colorsched_runner_replan(runner, colorsched_sets_mixed(wide_offsets, wide, 3)))
       call refused(colorsched_scatter(runner, ones(:, :3), few, error), 'needs 12')

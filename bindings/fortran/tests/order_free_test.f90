@@ -21,6 +21,7 @@ program order_free_test
   call test_extremes()
   call test_refused_reductions()
   call test_bounded_sums()
+  call test_checked_sums()
   call test_reports()
 
 contains
@@ -103,7 +104,7 @@ contains
     sets = colorsched_sets_fixed(cells, N_NODES)
     how = options_for(3, COLORSCHED_ADD)
     call check(colorsched_order_free_workspace(sets, bytes, how, error))
-    allocate (workspace(bytes))
+    allocate (workspace(bytes), source=0_c_int8_t)
     out = 0
     call refused(colorsched_order_free_scatter(sets, c_loc(values), c_loc(out), c_loc(workspace), &
       bytes - 1, how, error), '`workspace` has')
@@ -114,6 +115,10 @@ contains
     sets%n_rows = N_NODES - 1
     call refused(colorsched_order_free_scatter(sets, c_loc(values), c_loc(out), c_loc(workspace), &
       bytes, how, error), 'row 50')
+    sets%on_bad_index = COLORSCHED_ON_BAD_DEFER
+    workspace = 0
+    call check(colorsched_order_free_scatter(sets, c_loc(values), c_loc(out), c_loc(workspace), &
+      bytes, how, error))
     call refused(colorsched_order_free_status(sets, c_loc(workspace), error), 'row 50')
   end subroutine
 
@@ -132,8 +137,17 @@ contains
     call refused(colorsched_order_free_scatter(sets, values, padded(:3, :), how, error), &
       'not contiguous')
     call refused(colorsched_order_free_scatter(sets, values, out, error=error), '`width`')
-    call refused(colorsched_order_free_scatter(colorsched_sets_fixed(cells, N_NODES - 1), values, &
-      out, how, error), 'row 50')
+    sets%n_rows = N_NODES - 1
+    call refused(colorsched_order_free_scatter(sets, values, out, how, error), 'row 50')
+    sets%on_bad_index = COLORSCHED_ON_BAD_DEFER
+    call refused(colorsched_order_free_scatter(sets, values, out, how, error), 'row 50')
+    sets%on_bad_index = COLORSCHED_ON_BAD_SKIP
+    call check(colorsched_order_free_scatter(sets, values, out, how, error))
+    how%engine = COLORSCHED_ENGINE_ATOMIC
+    call refused(colorsched_order_free_scatter(sets, values, out, how, error), '`engine`')
+    how = colorsched_runner_options(type=COLORSCHED_COMPLEX_F64, width=3)
+    call refused(colorsched_order_free_scatter(sets, values, out, how, error), '`type`')
+    how = options_for(3, COLORSCHED_ADD)
     how%device = COLORSCHED_CUDA
     call refused(colorsched_order_free_scatter(sets, values, out, how, error), 'addresses')
   end subroutine
@@ -187,6 +201,9 @@ contains
       '`y` is not')
     call refused(colorsched_dot(values, values(:, :, 2:), total, error=error), 'differ in size')
     call refuse_assumed_size(values)
+    how = colorsched_runner_options(type=COLORSCHED_F32)
+    call refused(colorsched_reduce(values, total, options=how, error=error), '`type`')
+    call refused(colorsched_dot(values, values, total, how, error), '`type`')
     how = colorsched_runner_defaults()
     how%device = COLORSCHED_CUDA
     call refused(colorsched_reduce(values, total, options=how, error=error), 'its address')
@@ -199,7 +216,7 @@ contains
 
   subroutine test_bounded_sums()
     real(c_double), allocatable, target :: rounded(:, :, :)
-    real(c_double), target :: out(3, N_NODES)
+    real(c_double), target :: out(3, N_NODES), checked(3, N_NODES)
     type(colorsched_bound) :: bound
     integer :: cell, corner, row, w
     call check(colorsched_bound_create(1d0, 1, bound, error=error))
@@ -208,11 +225,13 @@ contains
     out = 0.1d0
     call check(colorsched_bound_round_sums(bound, out(:, 2:), error))
     call check(colorsched_bound_round_sums(bound, 3, c_loc(out), error))
+    checked = out
     !$omp parallel do private(corner, row, w) num_threads(3) schedule(dynamic)
     do cell = 1, N_CELLS
       do corner = 1, 4
         row = cells(corner, cell)
         if (row == 0) cycle
+        call colorsched_bounded_add(bound, checked(:, row), values(:, corner, cell))
         do w = 1, 3
           !$omp atomic
           out(w, row) = out(w, row) + colorsched_bounded_value(bound, values(w, corner, cell))
@@ -221,6 +240,7 @@ contains
     end do
     call require(all(same(out, bound%tick * &
       (sums_of(ticks_in(values, bound%tick)) + ticks_in(0.1d0, bound%tick)))), 'bounded sums')
+    call require(all(same(checked, out)), 'checked sums')
 
     allocate (rounded, source=values)
     call check(colorsched_bound_round_values(bound, rounded(:, :, 2:), error))
@@ -231,6 +251,35 @@ contains
     call colorsched_bound_destroy(bound)
     call colorsched_bound_destroy(bound)
     call refused(colorsched_bound_round_sums(bound, out, error), 'colorsched_bound_create')
+    call colorsched_bounded_add(bound, out(1, 1), 0d0)
+    call require(ieee_is_nan(out(1, 1)), 'a sum with no bound')
+    call require(ieee_is_nan(colorsched_bounded_value(bound, 0d0)), 'a value with no bound')
+  end subroutine
+
+  subroutine test_checked_sums()
+    type(colorsched_bound) :: bound
+    type(colorsched_bound_usage) :: usage
+    real(c_double) :: total
+    integer :: i
+    call check(colorsched_bound_create(8d0, COLORSCHED_ANY_COUNT, bound, error=error))
+    total = 0
+    do i = 1, 16
+      call colorsched_bounded_add(bound, total, 0.25d0)
+    end do
+    call check(colorsched_bound_status(bound, error=error))
+    call check(colorsched_bound_used(bound, usage, error))
+    call require(all(same([total, usage%value, usage%sum, usage%share], &
+      [4d0, 0.25d0, 4d0, 0.5d0])), 'the usage')
+    do i = 1, 16
+      call colorsched_bounded_add(bound, total, 8d0)
+    end do
+    call refused(colorsched_bound_status(bound, error=error), 'a sum reached')
+    call require(ieee_is_nan(total), 'a sum past its range')
+    total = 0.1d0
+    call colorsched_bounded_add(bound, total, 1d0)
+    call refused(colorsched_bound_status(bound, error=error), 'no whole number of ticks')
+    call require(ieee_is_nan(total), 'a start off the grid')
+    call colorsched_bound_destroy(bound)
   end subroutine
 
   subroutine test_reports()
@@ -252,8 +301,8 @@ contains
     call refused(colorsched_bound_status(bound, seen, error), 'past the bound')
     call require(error%status == COLORSCHED_ERROR_LIMIT .and. same(seen, -past(1000)), &
       'the largest')
-    call check(colorsched_bound_round_values(bound, past, error))
-    call require(all(same(rounded, past)), 'the bits of C, past the bound')
+    call refused(colorsched_bound_round_values(bound, past, error), 'past the bound')
+    call require(all(ieee_is_nan(rounded) .and. ieee_is_nan(past)), 'NaN, past the bound')
     call require(ieee_is_nan(colorsched_bounded_value(bound, ieee_value(seen, ieee_quiet_nan))), &
       'a NaN is kept')
     call refused(colorsched_bound_status(bound, seen, error), 'nan')
