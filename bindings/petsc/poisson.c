@@ -10,6 +10,7 @@ _Static_assert(sizeof(PetscScalar) == sizeof(double) && sizeof(PetscReal) == siz
 
 typedef struct problem {
   tet_mesh mesh;
+  PetscInt *closures; /* four dofs per cell; as in DMPlex, a constrained one is -1 - dof */
   colorsched_sets dofs;
   colorsched_runner *runner;
   PetscScalar *entries; /* every element matrix, for MatSetValuesCOO */
@@ -23,9 +24,20 @@ typedef struct method {
   stage *assemble;
 } method;
 
-static void dofs_of(const problem *p, int32_t cell, PetscInt dofs[4]) {
-  for (int corner = 0; corner < 4; corner++)
-    dofs[corner] = ((const int32_t *)p->dofs.indices)[4 * cell + corner];
+static PetscInt *find_closures(tet_mesh mesh) {
+  const int32_t *unconstrained = free_dofs(mesh).indices;
+  PetscInt *closures = zeros(4 * mesh.n_cells, sizeof *closures);
+  for (int32_t i = 0; i < 4 * mesh.n_cells; i++)
+    closures[i] = unconstrained[i] >= 0 ? mesh.cells[i] : -1 - mesh.cells[i];
+  return closures;
+}
+
+/* PETSc ignores every negative index, but for colorsched only -1 is padding. */
+static colorsched_sets sets_of(const PetscInt *closures, int32_t n_cells, int32_t n_dofs) {
+  int32_t *indices = zeros(4 * n_cells, sizeof *indices);
+  for (int32_t i = 0; i < 4 * n_cells; i++)
+    indices[i] = (int32_t)PetscMax(closures[i], -1);
+  return colorsched_sets_fixed_i32(n_cells, 4, indices, n_dofs);
 }
 
 static PetscErrorCode create_matrix(const problem *p, MatType type, Mat *matrix) {
@@ -41,9 +53,8 @@ static PetscErrorCode end_assembly(Mat matrix) {
 
 static PetscErrorCode set_values(problem *p, Mat matrix) {
   for (int32_t cell = 0; cell < p->mesh.n_cells; cell++) {
-    PetscInt dofs[4];
+    const PetscInt *dofs = p->closures + 4 * cell;
     PetscScalar entries[16];
-    dofs_of(p, cell, dofs);
     cell_stiffness(p->mesh, cell, entries);
     PetscCall(MatSetValues(matrix, 4, dofs, 4, dofs, entries, ADD_VALUES));
   }
@@ -70,8 +81,7 @@ static PetscErrorCode set_up_coo(problem *p, Mat matrix) {
   PetscInt *columns = zeros(n, sizeof *columns);
   p->entries = zeros(n, sizeof *p->entries);
   for (int32_t cell = 0; cell < p->mesh.n_cells; cell++) {
-    PetscInt dofs[4];
-    dofs_of(p, cell, dofs);
+    const PetscInt *dofs = p->closures + 4 * cell;
     for (int i = 0; i < 16; i++) {
       bool dropped = dofs[i / 4] < 0 || dofs[i % 4] < 0;
       rows[16 * cell + i] = dropped ? -1 : dofs[i / 4];
@@ -234,7 +244,8 @@ int main(int argc, char **argv) {
   PetscCheck(side >= 4 && side <= 200, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE,
              "-side must be from 4 to 200");
   problem p = {.mesh = mesh_unit_cube((int32_t)side)};
-  p.dofs = free_dofs(p.mesh);
+  p.closures = find_closures(p.mesh);
+  p.dofs = sets_of(p.closures, p.mesh.n_cells, p.mesh.n_nodes);
   printf("%d cells\n", p.mesh.n_cells);
 
   Mat matrices[N_METHODS];
