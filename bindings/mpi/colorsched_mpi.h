@@ -1,7 +1,8 @@
 /* colorsched over MPI: each rank plans and runs its own elements, and the rows that ranks share are
  * then combined in rank order. For one partition the bits repeat on every run, and agree on every
  * rank that holds a row. The calls on colorsched_mpi_rows need no plan, and give the same bits for
- * every partition. The owner of a row is the lowest rank that holds it.
+ * every partition. An ordered plan gives the bits of each rank's own serial loop, and not those of
+ * one loop over all ranks' elements. The owner of a row is the lowest rank that holds it.
  *
  * A collective call returns the same status and error on every rank: those of the lowest rank that
  * failed, which the message names. Only a NULL handle or an unusable communicator is refused by one
@@ -19,6 +20,9 @@ typedef struct colorsched_mpi_runner colorsched_mpi_runner;
 typedef struct colorsched_mpi_options {
   /* Non-zero hands device memory to MPI; otherwise shared rows go through host memory. */
   int32_t cuda_aware;
+  /* Non-zero lets a negative global id keep a row private, and out of the search for shared rows.
+   * Nothing then checks that no other rank holds it. */
+  int32_t private_rows;
 } colorsched_mpi_options;
 
 static inline colorsched_mpi_options colorsched_mpi_options_defaults(void) {
@@ -33,13 +37,13 @@ COLORSCHED_API colorsched_status colorsched_mpi_agree(MPI_Comm comm, colorsched_
                                                       colorsched_error *error);
 
 /* Collective. `global_ids` names each of the plan's rows, in host memory: ranks that give the same
- * id share that row. Ids may be sparse, and one rank gives each at most once. A negative id keeps a
- * row private, and out of the search for shared rows. A rank may have no rows or no elements.
+ * id share that row. Ids may be sparse, one rank gives each at most once, and a negative one needs
+ * `private_rows`. A rank may have no rows or no elements.
  *
- * The ranks agree on the type, width, op and replace of `how`; the rest is each rank's own, but it
- * takes no capacity. NULL for `how` or `options` means the defaults. The plan, the ids and `comm`
- * may be freed afterwards.
- */
+ * The ranks agree on the type, width, op, replace and `bounded` of `how`; the rest is each rank's
+ * own, but it takes no capacity. Its engine, uses and `caller_scratch` are for the local runner,
+ * and its allocator also serves the exchange. `bounded` takes no `cuda_aware`. NULL for `how` or
+ * `options` means the defaults. The plan, the ids and `comm` may be freed afterwards. */
 COLORSCHED_API colorsched_status colorsched_mpi_runner_create(
     MPI_Comm comm, const colorsched_plan *plan, const int64_t *global_ids,
     const colorsched_runner_options *how, const colorsched_mpi_options *options,
@@ -92,6 +96,10 @@ COLORSCHED_API colorsched_status colorsched_mpi_prepare(colorsched_mpi_runner *r
  * rank to the highest. `status` and `error` bring the outcome of this rank's own run; if any rank
  * brings a failure or a bad argument, no row is written.
  *
+ * With `bounded`, a shared row that is not finite, or whose sum over the ranks would round, is
+ * COLORSCHED_ERROR_LIMIT, and `out` is then partly done. For faults in the other rows, bring the
+ * outcome of colorsched_bound_status.
+ *
  * On a GPU it waits for the work in `stream`, so a CUDA graph cannot capture it, and leaves the
  * writing of the rows queued there. */
 COLORSCHED_API colorsched_status colorsched_mpi_exchange(colorsched_mpi_runner *runner,
@@ -132,7 +140,8 @@ COLORSCHED_API colorsched_status colorsched_mpi_exchange_test(colorsched_mpi_run
  * a GPU the writing is left queued in `stream`.
  *
  * If this rank or a neighbor began with a failure, it returns that status and writes no row. Other
- * ranks do not hear of it, and their rows are right. Either way the exchange has ended. */
+ * ranks do not hear of it, and their rows are right. Likewise only its holders hear of a bounded
+ * sum that fails. Either way the exchange has ended. */
 COLORSCHED_API colorsched_status colorsched_mpi_exchange_end(colorsched_mpi_runner *runner,
                                                              void *stream, colorsched_error *error);
 
@@ -140,9 +149,10 @@ COLORSCHED_API colorsched_status colorsched_mpi_exchange_end(colorsched_mpi_runn
  * values of all ranks, whatever the partition and the number of ranks. One call at a time. */
 typedef struct colorsched_mpi_rows colorsched_mpi_rows;
 
-/* Collective. `global_ids` and `options` are those of colorsched_mpi_runner_create. Of `how` it
- * reads what order_free.h does; the ranks agree on all of that but the device and the threads. A
- * rank's rows have at most COLORSCHED_MAX_COUNT scalars. */
+/* Collective. `global_ids` and `options` are those of colorsched_mpi_runner_create. `how` is as
+ * in order_free.h, and the ranks agree on its type, width, op and replace. Its allocator serves the
+ * rows' own memory, and `caller_scratch` is refused. A rank's rows have at most
+ * COLORSCHED_MAX_COUNT scalars. */
 COLORSCHED_API colorsched_status colorsched_mpi_rows_create(
     MPI_Comm comm, int64_t n_rows, const int64_t *global_ids, const colorsched_runner_options *how,
     const colorsched_mpi_options *options, colorsched_mpi_rows **rows, colorsched_error *error);
@@ -158,9 +168,10 @@ COLORSCHED_API const int32_t *colorsched_mpi_rows_owners(const colorsched_mpi_ro
  * With `replace`, a row that no rank lists is left alone; but if it is shared, then a minimum, a
  * maximum or a sum of integers sets it to the identity.
  *
- * A bad index fails the call, on a GPU too. After a bad index or argument, a sum of reals has
- * changed no row on its owner; anything else is partly done. On a GPU the call waits for the work
- * in `stream`, and leaves the writing of `out` queued there. */
+ * On a GPU the call waits for the work in `stream`, and leaves the writing of `out` queued there.
+ * So a bad index fails it at once, for every `on_bad_index` but COLORSCHED_ON_BAD_SKIP. After a bad
+ * index or argument, a sum of reals has changed no row on its owner; anything else is partly done.
+ */
 COLORSCHED_API colorsched_status colorsched_mpi_order_free_scatter(colorsched_mpi_rows *rows,
                                                                    const colorsched_sets *sets,
                                                                    const void *values, void *out,

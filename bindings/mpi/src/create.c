@@ -3,6 +3,20 @@
 
 #include <stdlib.h>
 
+/* PETSc writes the id of a ghost as -1 - id. Taking that for private would lose its values. */
+static colorsched_status check_ids(const colorsched_mpi_runner *runner, const int64_t *global_ids,
+                                   colorsched_error *error) {
+  if (runner->n_rows && !global_ids)
+    return FAIL_NULL(error, "global_ids");
+  for (int32_t row = 0; row < runner->n_rows && !runner->options.private_rows; row++)
+    if (global_ids[row] < 0)
+      return FAIL_AT(error, COLORSCHED_ERROR_INVALID, -1, -1, row,
+                     "`global_ids` holds %lld in place %d: give the row's own id, or set "
+                     "`private_rows` if no other rank holds it",
+                     (long long)global_ids[row], row);
+  return COLORSCHED_OK;
+}
+
 static colorsched_status start(const colorsched_plan *plan, const int64_t *global_ids,
                                const colorsched_runner_options *how,
                                const colorsched_mpi_options *options, colorsched_mpi_runner **made,
@@ -29,21 +43,23 @@ static colorsched_status start(const colorsched_plan *plan, const int64_t *globa
         "MPI takes neither a mean nor a type of 16 bits, which must be finished in one place");
   if (options)
     runner->options = *options;
+  if (runner->how.bounded && runner->options.cuda_aware)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "a `bounded` exchange checks its sums in host memory, so it takes no `cuda_aware`");
   colorsched_plan_info planned = colorsched_plan_info_defaults();
   TRY(colorsched_plan_describe(plan, &planned, error));
   runner->n_rows = (int32_t)planned.rows;
-  if (runner->n_rows && !global_ids)
-    return FAIL_NULL(error, "global_ids");
+  TRY(check_ids(runner, global_ids, error));
   return colorsched_runner_create(plan, &runner->how, &runner->info.local, error);
 }
 
 /* Collective, but only the ranks that differ from rank 0 fail. */
 static colorsched_status compare_options(MPI_Comm comm, colorsched_mpi_runner *runner,
                                          colorsched_error *error) {
-  enum { N = 4 };
-  static const char *const names[N] = {"type", "width", "op", "replace"};
+  enum { N = 5 };
+  static const char *const names[N] = {"type", "width", "op", "replace", "bounded"};
   const colorsched_runner_options *how = &runner->how;
-  const long long ours[N] = {how->type, how->width, how->op, how->replace != 0};
+  const long long ours[N] = {how->type, how->width, how->op, how->replace != 0, how->bounded != 0};
   long long first[N];
   memcpy(first, ours, sizeof first);
   bool has_gpu = how->device != COLORSCHED_CPU;
@@ -80,6 +96,8 @@ static colorsched_status build_exchange(colorsched_mpi_runner *runner, holdings 
   runner->info.shared_rows = n_shared;
   runner->info.sent_bytes = (shared.n - n_shared) * (int64_t)row_bytes(runner);
   TRY(build_moves(runner, shared, place, work, error));
+  if (runner->how.bounded)
+    TRY(build_exact_check(runner, shared, place, error));
   return build_messages(runner, shared, place, work, error);
 }
 

@@ -22,7 +22,7 @@ static colorsched_status check_begun(const colorsched_mpi_runner *runner, colors
 colorsched_status colorsched_mpi_prepare(colorsched_mpi_runner *runner, const colorsched_array *out,
                                          void *stream, colorsched_error *error) {
   TRY(check_idle(runner, error));
-  colorsched_array identities = colorsched_array_strided(runner->identities, 0, 0);
+  colorsched_array identities = colorsched_array_strided(runner->identities.data, 0, 0);
   return colorsched_scatter_strided(runner->reset, &identities, out, stream, error);
 }
 
@@ -48,23 +48,25 @@ static colorsched_status take_rows(colorsched_mpi_runner *runner, const colorsch
 static colorsched_status fill_outbox(colorsched_mpi_runner *runner, const colorsched_array *out,
                                      void *stream, colorsched_error *error) {
   const buffer *box = &runner->outbox;
-  colorsched_array packed = colorsched_array_strided(box->on_device, 0, 0);
+  colorsched_array packed = colorsched_array_strided(box->on_device.data, 0, 0);
   TRY(check_idle(runner, error));
   TRY(take_rows(runner, out, error));
   TRY(colorsched_scatter_strided(runner->pack, out, &packed, stream, error));
   if (runner->options.cuda_aware)
     return colorsched_device_synchronize(runner->how.device, stream, error);
-  return colorsched_device_copy(runner->how.device, box->for_mpi, box->on_device, box->bytes,
-                                stream, error);
+  return colorsched_device_copy(runner->how.device, box->for_mpi, box->on_device.data,
+                                box->on_device.bytes, stream, error);
 }
 
 static colorsched_status merge_inbox(colorsched_mpi_runner *runner, void *stream,
                                      colorsched_error *error) {
   const buffer *box = &runner->inbox;
-  colorsched_array arrived = colorsched_array_strided(box->on_device, 0, 0);
+  colorsched_array arrived = colorsched_array_strided(box->on_device.data, 0, 0);
+  if (runner->how.bounded)
+    TRY(check_exact(runner, error));
   if (!runner->options.cuda_aware)
-    TRY(colorsched_device_copy(runner->how.device, box->on_device, box->for_mpi, box->bytes, stream,
-                               error));
+    TRY(colorsched_device_copy(runner->how.device, box->on_device.data, box->for_mpi,
+                               box->on_device.bytes, stream, error));
   return colorsched_scatter_strided(runner->merge, &arrived, &runner->flight.out, stream, error);
 }
 
@@ -79,9 +81,11 @@ colorsched_status colorsched_mpi_exchange(colorsched_mpi_runner *runner, colorsc
   TRY_TOGETHER(runner->comm, status ? status : fill_outbox(runner, out, stream, error), error);
   TRY(post_messages(runner, COLORSCHED_OK, error));
   TRY(wait_for_messages(runner, error));
-  /* The arguments have passed, so only a GPU can still fail. */
+  /* The arguments have passed, so only a GPU or a bounded sum can still fail. */
   status = merge_inbox(runner, stream, error);
-  return runner->some_rank_has_gpu ? colorsched_mpi_agree(runner->comm, status, error) : status;
+  return runner->some_rank_has_gpu || runner->how.bounded
+             ? colorsched_mpi_agree(runner->comm, status, error)
+             : status;
 }
 
 static colorsched_status own_failure(const colorsched_mpi_runner *runner, colorsched_error *error) {

@@ -13,16 +13,15 @@ static colorsched_status make_move(colorsched_runner_options how, const int32_t 
   how.engine = engine;
   how.replace = 1;
   how.caller_scratch = 0; /* the caller sees only the local runner */
-  how.bounded = 0;        /* a bound comes only with fused code */
+  how.bounded = 0;        /* check_exact answers for that */
   how.uses = COLORSCHED_USE_SCATTER;
   return colorsched_runner_create_from_sets(&sets, &options, &how, move, error);
 }
 
 static colorsched_status make_buffer(colorsched_mpi_runner *runner, int64_t n_rows, buffer *made,
                                      colorsched_error *error) {
-  made->bytes = n_rows * row_bytes(runner);
-  TRY(colorsched_device_allocate(runner->how.device, made->bytes, &made->on_device, error));
-  made->for_mpi = runner->options.cuda_aware ? made->on_device
+  TRY(device_array_create(&runner->how, n_rows * row_bytes(runner), &made->on_device, error));
+  made->for_mpi = runner->options.cuda_aware ? made->on_device.data
                                              : pool_array(&runner->host, n_rows, row_bytes(runner));
   return made->for_mpi ? COLORSCHED_OK : FAIL_MEMORY(error, "the shared rows");
 }
@@ -36,8 +35,9 @@ static colorsched_status make_identities(colorsched_mpi_runner *runner, int32_t 
     return FAIL_MEMORY(error, "the shared rows");
   for (size_t at = 0; at < bytes; at += size)
     TRY(colorsched_op_identity(runner->how.op, runner->how.type, filled + at, error));
-  TRY(colorsched_device_allocate(runner->how.device, bytes, &runner->identities, error));
-  return colorsched_device_copy(runner->how.device, runner->identities, filled, bytes, NULL, error);
+  TRY(device_array_create(&runner->how, bytes, &runner->identities, error));
+  return colorsched_device_copy(runner->how.device, runner->identities.data, filled, bytes, NULL,
+                                error);
 }
 
 colorsched_status build_moves(colorsched_mpi_runner *runner, holdings shared, const int32_t *place,
@@ -69,7 +69,7 @@ void free_moves(colorsched_mpi_runner *runner) {
   colorsched_runner_destroy(runner->reset);
   colorsched_runner_destroy(runner->pack);
   colorsched_runner_destroy(runner->merge);
-  colorsched_device_free(runner->how.device, runner->identities);
-  colorsched_device_free(runner->how.device, runner->outbox.on_device);
-  colorsched_device_free(runner->how.device, runner->inbox.on_device);
+  device_array_free(&runner->how, runner->identities);
+  device_array_free(&runner->how, runner->outbox.on_device);
+  device_array_free(&runner->how, runner->inbox.on_device);
 }

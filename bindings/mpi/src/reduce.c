@@ -33,15 +33,16 @@ colorsched_status build_reductions(colorsched_mpi_rows *rows, const int64_t *glo
     positions[i] = rows->of_out->info.owners[row] == rows->of_out->rank ? id : -1;
   }
   const size_t bytes = n * sizeof *positions;
-  TRY(colorsched_device_allocate(rows->how.device, bytes, &rows->positions, error));
-  TRY(colorsched_device_copy(rows->how.device, rows->positions, positions, bytes, NULL, error));
+  TRY(device_array_create(&rows->how, bytes, &rows->positions, error));
+  TRY(colorsched_device_copy(rows->how.device, rows->positions.data, positions, bytes, NULL,
+                             error));
   TRY_MPI(MPI_Type_contiguous(sizeof(share), MPI_BYTE, &rows->share_type), error);
   TRY_MPI(MPI_Type_commit(&rows->share_type), error);
   return from_mpi(MPI_Op_create(join_shares, true, &rows->join_shares), error);
 }
 
 void free_reductions(colorsched_mpi_rows *rows) {
-  colorsched_device_free(rows->how.device, rows->positions);
+  device_array_free(&rows->how, rows->positions);
   if (rows->share_type != MPI_DATATYPE_NULL)
     MPI_Type_free(&rows->share_type);
   if (rows->join_shares != MPI_OP_NULL)
@@ -71,7 +72,8 @@ static colorsched_status find_subtotal(const colorsched_mpi_rows *rows, reductio
   how.op = call.op;
   how.width = 1;
   return colorsched_subtotal_of(&how, count_scalars(rows), call.values, call.factors,
-                                rows->positions, subtotal, rows->workspace, call.stream, error);
+                                rows->positions.data, subtotal, rows->workspace.data, call.stream,
+                                error);
 }
 
 static colorsched_status reduce(const colorsched_mpi_rows *rows, reduction_call call,

@@ -15,23 +15,18 @@ static colorsched_status start(int64_t n_rows, const colorsched_runner_options *
                                 .n_rows = n_rows,
                                 .share_type = MPI_DATATYPE_NULL,
                                 .join_shares = MPI_OP_NULL};
-  colorsched_runner_options given = rows->how;
   if (how)
-    given = *how;
-  if (given.type > COLORSCHED_I64)
+    rows->how = *how;
+  if (rows->how.type > COLORSCHED_I64)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 "the rows take f64, f32, i32 or i64; give a complex scalar as two components");
-  rows->how.device = given.device;
-  rows->how.type = given.type;
-  rows->how.width = given.width;
-  rows->how.op = given.op;
-  rows->how.replace = given.replace;
-  rows->how.threads = given.threads;
-  rows->how.uses = COLORSCHED_USE_SCATTER;
+  if (rows->how.caller_scratch)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "the rows keep their own workspace, so they take no `caller_scratch`");
 
   colorsched_sets sets = colorsched_sets_fixed_i32(0, 1, NULL, n_rows);
   size_t unused;
-  sets.device = given.device;
+  sets.device = rows->how.device;
   TRY(colorsched_order_free_workspace(&sets, &rows->how, &unused, error)); /* validates both */
   if (count_scalars(rows) > COLORSCHED_MAX_COUNT)
     return FAIL(error, COLORSCHED_ERROR_LIMIT, "the rows have %lld scalars; the limit is 2^31 - 1",
@@ -41,11 +36,10 @@ static colorsched_status start(int64_t n_rows, const colorsched_runner_options *
 }
 
 static colorsched_status allocate_arrays(colorsched_mpi_rows *rows, colorsched_error *error) {
-  const colorsched_device device = rows->how.device;
   const size_t n = has_stages(&rows->how) ? count_scalars(rows) : 0;
-  TRY(colorsched_device_allocate(device, n * sizeof(int32_t), &rows->scales, error));
-  TRY(colorsched_device_allocate(device, n * sizeof(int64_t[2]), &rows->limbs, error));
-  return colorsched_device_allocate(device, WORKSPACE_BYTES, &rows->workspace, error);
+  TRY(device_array_create(&rows->how, n * sizeof(int32_t), &rows->scales, error));
+  TRY(device_array_create(&rows->how, n * sizeof(int64_t[2]), &rows->limbs, error));
+  return device_array_create(&rows->how, WORKSPACE_BYTES, &rows->workspace, error);
 }
 
 static colorsched_status connect_ranks(MPI_Comm comm, colorsched_mpi_rows *rows,
@@ -53,6 +47,7 @@ static colorsched_status connect_ranks(MPI_Comm comm, colorsched_mpi_rows *rows,
                                        const colorsched_mpi_options *options, pool *work,
                                        colorsched_error *error) {
   colorsched_runner_options how = rows->how;
+  how.uses = COLORSCHED_USE_SCATTER;
   /* This one comes first, since it checks that all ranks take the same branch. */
   TRY(colorsched_mpi_runner_create(comm, plan, ids, &how, options, &rows->of_out, error));
   if (has_stages(&how)) {
@@ -100,9 +95,9 @@ void colorsched_mpi_rows_destroy(colorsched_mpi_rows *rows) {
   colorsched_mpi_runner_destroy(rows->of_out);
   colorsched_mpi_runner_destroy(rows->of_scales);
   colorsched_mpi_runner_destroy(rows->of_limbs);
-  colorsched_device_free(rows->how.device, rows->scales);
-  colorsched_device_free(rows->how.device, rows->limbs);
-  colorsched_device_free(rows->how.device, rows->workspace);
+  device_array_free(&rows->how, rows->scales);
+  device_array_free(&rows->how, rows->limbs);
+  device_array_free(&rows->how, rows->workspace);
   free(rows);
 }
 

@@ -13,11 +13,10 @@ struct colorsched_mpi_rows {
   MPI_Datatype share_type;
   MPI_Op join_shares;
 
-  /* On the device. */
-  void *scales;
-  void *limbs;
-  void *positions; /* per scalar: its row's id, or -1 if another rank owns that */
-  void *workspace;
+  device_array scales;
+  device_array limbs;
+  device_array positions; /* per scalar: its row's id, or -1 if another rank owns that */
+  device_array workspace;
 };
 
 /* A reduction needs the most. A scatter keeps only its report there. */

@@ -8,10 +8,15 @@
 #include <stdbool.h>
 
 typedef struct buffer {
-  void *on_device;
+  device_array on_device;
   void *for_mpi; /* `on_device` itself, or its copy in host memory */
-  size_t bytes;
 } buffer;
+
+/* A row of `inbox`. */
+typedef struct arrival {
+  int32_t row;
+  int32_t place; /* in `outbox` */
+} arrival;
 
 typedef struct neighbor {
   int rank;
@@ -41,9 +46,10 @@ struct colorsched_mpi_runner {
   colorsched_runner *reset; /* `identities` to the rows */
   colorsched_runner *pack;  /* the rows to `outbox` */
   colorsched_runner *merge; /* `inbox` to the rows */
-  void *identities;
+  device_array identities;
   buffer outbox;
   buffer inbox;
+  arrival *arrivals; /* for bounded sums only */
 
   MPI_Comm comm; /* the runner's own, so that no message of the caller's can match */
   MPI_Datatype row_type;
@@ -58,11 +64,13 @@ static inline size_t row_bytes(const colorsched_mpi_runner *runner) {
   return runner->how.width * colorsched_type_size(runner->how.type);
 }
 
-/* Both are local. `place` is each row's place in `outbox`, or -1. */
+/* These are local. `place` is each row's place in `outbox`, or -1. */
 colorsched_status build_moves(colorsched_mpi_runner *runner, holdings shared, const int32_t *place,
                               pool *work, colorsched_error *error);
 colorsched_status build_messages(colorsched_mpi_runner *runner, holdings shared,
                                  const int32_t *place, pool *work, colorsched_error *error);
+colorsched_status build_exact_check(colorsched_mpi_runner *runner, holdings shared,
+                                    const int32_t *place, colorsched_error *error);
 void free_moves(colorsched_mpi_runner *runner);
 void free_messages(colorsched_mpi_runner *runner);
 
@@ -76,5 +84,8 @@ colorsched_status wait_for_messages(colorsched_mpi_runner *runner, colorsched_er
 
 /* After delivery: fails as the lowest neighbor did that sent a failure. */
 colorsched_status check_neighbors(const colorsched_mpi_runner *runner, colorsched_error *error);
+
+/* After delivery: fails if merging `inbox` would round a sum. It overwrites `outbox`. */
+colorsched_status check_exact(const colorsched_mpi_runner *runner, colorsched_error *error);
 
 #endif

@@ -25,7 +25,7 @@ static bool list_meets(const colorsched_sets *sets, int64_t element, const bool 
   for (int64_t corner = 0; corner < arity; corner++) {
     int64_t index = sets->offsets ? number_at(sets->indices, sets->index_type, start + corner)
                                   : fixed_index(sets, element, corner);
-    if (index >= sets->base && is_shared[index - sets->base])
+    if (index >= sets->base && index - sets->base < sets->n_rows && is_shared[index - sets->base])
       return true;
   }
   return false;

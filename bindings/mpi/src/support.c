@@ -45,3 +45,28 @@ void pool_free(pool *owner) {
   while (owner->newest)
     pool_drop(owner, owner->newest + 1);
 }
+
+/* An allocator may answer 0 bytes with NULL. */
+static size_t asked_for(device_array array) { return array.bytes ? array.bytes : 1; }
+
+colorsched_status device_array_create(const colorsched_runner_options *how, size_t bytes,
+                                      device_array *made, colorsched_error *error) {
+  made->bytes = bytes;
+  if (!how->allocate)
+    return colorsched_device_allocate(how->device, bytes, &made->data, error);
+  made->data = how->allocate(how->allocator_context, asked_for(*made));
+  if (!made->data)
+    return FAIL(error, COLORSCHED_ERROR_MEMORY,
+                "out of memory: `allocate` returned NULL for %zu bytes", asked_for(*made));
+  if ((uintptr_t)made->data % COLORSCHED_ALIGNMENT)
+    return FAIL(error, COLORSCHED_ERROR_INVALID,
+                "`allocate` returned memory that is not aligned to %d bytes", COLORSCHED_ALIGNMENT);
+  return COLORSCHED_OK;
+}
+
+void device_array_free(const colorsched_runner_options *how, device_array array) {
+  if (!how->allocate)
+    colorsched_device_free(how->device, array.data);
+  else if (how->release && array.data)
+    how->release(how->allocator_context, array.data, asked_for(array));
+}

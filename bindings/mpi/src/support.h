@@ -1,4 +1,4 @@
-/* Errors, versioned structs and memory. This library is built on the public headers alone, as any
+/* Errors and memory. This library is built on the public headers alone, as any
  * caller's would be, so it has its own. */
 #ifndef COLORSCHED_MPI_SUPPORT_H
 #define COLORSCHED_MPI_SUPPORT_H
@@ -37,5 +37,15 @@ void *pool_array(pool *owner, int64_t count, size_t size);
 /* Frees one array early. Takes NULL too. */
 void pool_drop(pool *owner, const void *array);
 void pool_free(pool *owner);
+
+/* Memory on the device of `how`, from its allocator if it has one. Starts as {0}. */
+typedef struct device_array {
+  void *data;
+  size_t bytes;
+} device_array;
+
+colorsched_status device_array_create(const colorsched_runner_options *how, size_t bytes,
+                                      device_array *made, colorsched_error *error);
+void device_array_free(const colorsched_runner_options *how, device_array array);
 
 #endif

@@ -46,7 +46,12 @@ static void check_bad_creations(world here, int culprit, const colorsched_plan *
   refuse_creation(here, culprit, plan, NULL, ids, NULL, "`plan` is NULL");
   refuse_creation(here, culprit, plan, plan, NULL, NULL, "`global_ids` is NULL");
   refuse_creation(here, culprit, plan, plan, twice, NULL, "70 twice, in places 0 and 2");
+  refuse_creation(here, culprit, plan, plan, (int64_t[]){70, -81, 90}, NULL, "-81 in place 1");
   colorsched_runner_options how = colorsched_runner_defaults();
+  how.bounded = 1;
+  if (culprit)
+    refuse_creation(here, culprit, plan, plan, ids, &how, "`bounded` is 1, but 0 on rank 0");
+  how.bounded = 0;
   how.width = 0;
   refuse_creation(here, culprit, plan, plan, ids, &how, "`width` is 0");
   how.width = 2;
@@ -115,7 +120,20 @@ static void check_bad_rows(world here, int culprit) {
   refuse_rows(here, culprit, -1, ids, NULL, "`n_rows`");
   refuse_rows(here, culprit, N_ROWS, NULL, NULL, "`global_ids` is NULL");
   refuse_rows(here, culprit, N_ROWS, (int64_t[]){70, 80, 70}, NULL, "70 twice");
+  refuse_rows(here, culprit, N_ROWS, (int64_t[]){70, -81, 90}, NULL, "`private_rows`");
   colorsched_runner_options how = colorsched_runner_defaults();
+  how.engine = COLORSCHED_ENGINE_ATOMIC;
+  refuse_rows(here, culprit, N_ROWS, ids, &how, "`engine`");
+  how = colorsched_runner_defaults();
+  how.bounded = 1;
+  refuse_rows(here, culprit, N_ROWS, ids, &how, "`bounded`");
+  how = colorsched_runner_defaults();
+  how.max_elements = 1;
+  refuse_rows(here, culprit, N_ROWS, ids, &how, "`max_elements`");
+  how = colorsched_runner_defaults();
+  how.caller_scratch = 1;
+  refuse_rows(here, culprit, N_ROWS, ids, &how, "`caller_scratch`");
+  how = colorsched_runner_defaults();
   how.width = 0;
   refuse_rows(here, culprit, N_ROWS, ids, &how, "`width` is 0");
   how.width = 2;
@@ -139,13 +157,13 @@ static void refuse_scatter(world here, int culprit, colorsched_mpi_rows *rows,
   REQUIRE(here.rank == culprit || blames(&error, culprit, cause));
 }
 
-/* The sum at the end shows that the failures added nothing. */
+/* The sum at the end shows that the failures and the skipped indices added nothing. */
 static void check_bad_scatters(world here, int culprit, colorsched_mpi_rows *rows, colorsched_op op,
                                const void *x) {
   const bool guilty = here.rank == culprit;
   double held[N_ROWS] = {0.5, 0.5, 0.5};
   double *out = upload(here, held, sizeof held);
-  int32_t *indices = upload(here, (int32_t[]){0, 1, 2, 7}, sizeof(int32_t[4]));
+  int32_t *indices = upload(here, (int32_t[]){0, 1, 2, 7, -1, -2}, sizeof(int32_t[6]));
   colorsched_sets good = colorsched_sets_fixed_i32(N_ROWS, 1, indices, N_ROWS);
   good.device = here.device;
   colorsched_sets bad = good;
@@ -156,7 +174,20 @@ static void check_bad_scatters(world here, int culprit, colorsched_mpi_rows *row
   refuse_scatter(here, culprit, rows, &bad, x, out, "`sets` has 4 rows");
   bad = good;
   bad.indices = indices + guilty;
-  refuse_scatter(here, culprit, rows, &bad, x, out, "element 2 lists row 7");
+  for (int reaction = COLORSCHED_ON_BAD_FAIL; reaction <= COLORSCHED_ON_BAD_DEFER; reaction++) {
+    bad.on_bad_index = (colorsched_on_bad_index)reaction;
+    refuse_scatter(here, culprit, rows, &bad, x, out, "element 2 lists row 7");
+  }
+  bad = good;
+  bad.n_elements = 2;
+  bad.indices = guilty ? indices + 4 : indices;
+  refuse_scatter(here, culprit, rows, &bad, x, out, "element 1 lists -2");
+  bad.strict = 1;
+  refuse_scatter(here, culprit, rows, &bad, x, out, "element 0 lists -1");
+  bad = good;
+  bad.indices = indices + 3;
+  bad.on_bad_index = COLORSCHED_ON_BAD_SKIP;
+  CHECK(colorsched_mpi_order_free_scatter(rows, &bad, x, out, NULL, &error));
 
   CHECK(colorsched_mpi_order_free_scatter(rows, &good, x, out, NULL, &error));
   download(here, held, out, sizeof held);

@@ -54,5 +54,6 @@ void test_split(world here);
 void test_quick(world here);
 void test_order_free(world here);
 void test_bounded(world here);
+void test_options(world here);
 
 #endif

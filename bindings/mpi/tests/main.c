@@ -17,6 +17,7 @@ colorsched_mpi_runner *mpi_runner(world here, const colorsched_plan *plan, const
                                   colorsched_runner_options how, int variant) {
   colorsched_mpi_options options = colorsched_mpi_options_defaults();
   options.cuda_aware = here.device == COLORSCHED_CPU && variant % 2;
+  options.private_rows = 1;
   how.device = here.device;
   colorsched_mpi_runner *runner;
   CHECK(colorsched_mpi_runner_create(here.comm, plan, ids, &how, &options, &runner, &error));
@@ -62,6 +63,7 @@ static int run_tests(colorsched_device device) {
     test_overlap(here);
     test_order_free(here);
     test_bounded(here);
+    test_options(here);
   }
   MPI_Barrier(here.comm);
   if (here.rank == 0)

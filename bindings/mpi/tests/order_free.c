@@ -236,6 +236,7 @@ static void check_problem(world here, int seed) {
   how.device = here.device;
   colorsched_mpi_options options = colorsched_mpi_options_defaults();
   options.cuda_aware = here.device == COLORSCHED_CPU && seed % 3 == 0;
+  options.private_rows = 1;
   CHECK(colorsched_mpi_rows_create(here.comm, p.n_rows, ids, &how, &options, &p.rows, &error));
   for (int32_t row = 0; row < p.n_rows; row++)
     REQUIRE(colorsched_mpi_rows_owners(p.rows)[row] ==

@@ -20,8 +20,14 @@ static void fill_sample(sample *made, int seed) {
   *sets = seed % 2 ? colorsched_sets_fixed_i64(N_ELEMENTS, ARITY, made->wide, N_ROWS)
                    : colorsched_sets_fixed_i32(N_ELEMENTS, ARITY, made->narrow, N_ROWS);
   sets->base = seed / 2 % 2;
-  for (int i = 0; i < ARITY * N_ELEMENTS; i++)
-    made->wide[i] = made->narrow[i] = (int32_t)(mix(seed, i, 0) % (boxes ? 8 : N_ROWS + 2)) - 2;
+  const bool skips = seed >= N_SEEDS / 2;
+  sets->on_bad_index = skips ? COLORSCHED_ON_BAD_SKIP : COLORSCHED_ON_BAD_FAIL;
+  for (int i = 0; i < ARITY * N_ELEMENTS; i++) {
+    const int32_t drawn = (int32_t)(mix(seed, i, 0) % (boxes ? 8 : N_ROWS + 1));
+    made->wide[i] = made->narrow[i] = boxes                 ? drawn - 2
+                                      : skips && i % 5 == 0 ? (drawn - N_ROWS / 2) * 50000000
+                                                            : drawn - 1 + sets->base;
+  }
   if (mixed) {
     sets->offsets = made->offsets;
     sets->offset_type = COLORSCHED_I64;
@@ -66,9 +72,11 @@ static void check_refusals(const colorsched_mpi_runner *runner) {
   const colorsched_sets good = colorsched_sets_fixed_i32(1, 1, &first, N_ROWS);
   const colorsched_sets bad_index = colorsched_sets_fixed_i32(1, 1, &past_the_end, N_ROWS);
   const colorsched_sets more_rows = colorsched_sets_fixed_i32(1, 1, &past_the_end, N_ROWS + 1);
+  const colorsched_sets negative = colorsched_sets_fixed_i32(1, 1, (int32_t[]){-2}, N_ROWS);
   int32_t order;
   int64_t n;
   REFUSED(colorsched_mpi_split_elements(runner, &bad_index, &order, &n, &error), "60");
+  REFUSED(colorsched_mpi_split_elements(runner, &negative, &order, &n, &error), "only -1 is");
   REFUSED(colorsched_mpi_split_elements(runner, &more_rows, &order, &n, &error), "has 61 rows");
   REFUSED(colorsched_mpi_split_elements(NULL, &good, &order, &n, &error), "`runner`");
   REFUSED(colorsched_mpi_split_elements(runner, NULL, &order, &n, &error), "`sets`");
