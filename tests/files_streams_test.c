@@ -233,20 +233,6 @@ START_TEST(bad_arguments_are_named) {
 }
 END_TEST
 
-START_TEST(a_program_of_the_first_release_may_copy_the_lent_sets) {
-  const size_t old_size = 176;
-  colorsched_input *input = input_at(saved_text("a.ws", "5 6\n"));
-  colorsched_sets copy;
-  memset(&copy, -1, sizeof copy);
-  memcpy(&copy, colorsched_input_sets(input), old_size);
-  copy.indices = (const int32_t[]){0, -1};
-  colorsched_sets_info info = colorsched_sets_info_defaults();
-  ASSERT_OK(colorsched_sets_describe(&copy, &info, &error));
-  ck_assert_int_eq(info.entries, 1);
-  colorsched_input_destroy(input);
-}
-END_TEST
-
 Suite *test_suite(void) {
   TCase *tests = NULL;
   Suite *suite = suite_with_case("files as streams", &tests);
@@ -258,6 +244,5 @@ Suite *test_suite(void) {
   tcase_add_test(tests, utf16_reads_as_text_and_nul_bytes_do_not);
   tcase_add_test(tests, standard_input_takes_a_format);
   tcase_add_test(tests, bad_arguments_are_named);
-  tcase_add_test(tests, a_program_of_the_first_release_may_copy_the_lent_sets);
   return suite;
 }

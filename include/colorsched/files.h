@@ -24,16 +24,19 @@ typedef struct colorsched_input_options {
   /* "ws", "metis", "gmsh", "inp", "vtk", "vtu", "npy", "mtx", "hgr" or "col". NULL goes by the
    * file's first lines, then by its extension, and takes anything else as "ws". */
   const char *format;
-  /* If set, the file holds a line of `grid_dims` coordinates per box, and `format` is not read.
-   * The input's sets are these, with the file's elements and indices. */
+  /* If set, the file holds a line of `grid_dims` coordinates per box, and `format` must be NULL.
+   * The input's sets are these, with the file's elements and indices. They lie on the host, and
+   * have neither offsets nor points. */
   const colorsched_sets *boxes;
-  int32_t geometry; /* non-zero keeps a mesh's coordinates and cell shapes */
+  int32_t geometry; /* non-zero keeps a mesh's coordinates and cell shapes, if it has any */
   /* The columns of a table to read, from 1 and as for cut(1): "1-2", "2-" or "1,3-5". No header
-   * then changes what a column means. NULL reads all. */
+   * then changes what a column means. NULL reads all, and any other file takes only that. */
   const char *columns;
   int64_t skip_lines; /* at the start of the file */
   colorsched_cells cells;
-  int32_t strict; /* non-zero refuses the padding -1, nan and NA, like any negative row */
+  /* Non-zero refuses padding: -1, nan, NA, and node 0 in a deck. It makes the sets of boxes
+   * `strict`, so that any call refuses one that is clipped. */
+  int32_t strict;
 } colorsched_input_options;
 
 static inline colorsched_input_options colorsched_input_options_defaults(void) {

@@ -42,7 +42,7 @@ static void fuzz_input(const uint8_t *data, size_t size) {
   colorsched_sets boxes = colorsched_sets_patches_i32(0, 2, NULL, grid, 1);
   colorsched_input_options options = colorsched_input_options_defaults();
   options.boxes = target_is("boxes") ? &boxes : NULL;
-  options.format = target_is("detect") ? NULL : FUZZ_TARGET;
+  options.format = target_is("detect") || options.boxes ? NULL : FUZZ_TARGET;
   /* Keeps *INCLUDE within the working folder. */
   if ((target_is("inp") || target_is("detect")) && memchr(data, '/', size))
     return;
@@ -51,6 +51,7 @@ static void fuzz_input(const uint8_t *data, size_t size) {
     colorsched_input *input = NULL;
     colorsched_error error;
     options.cells = options.geometry && size % 2 ? COLORSCHED_CELLS_ALL : COLORSCHED_CELLS_HIGHEST;
+    options.strict = options.geometry && size % 3 == 0 && !options.boxes;
     options.columns = options.geometry && target_is("ws") ? "1,3-" : NULL;
     if (colorsched_input_read(path, &options, &input, &error))
       require_clear(&error);

@@ -78,6 +78,11 @@ static void place_cell(assembly *model, int64_t number, int64_t type_number, con
   for (int64_t i = 0; i < count; i++)
     if (nodes[i]) /* 0 stands for a node that is left out */
       builder_entry(mesh, key_high(nodes[i]) ? nodes[i] : key_of_pair(model->instance, nodes[i]));
+    else if (mesh->refuses_padding)
+      source_fail(mesh->in,
+                  "element %" PRId64 " lists node 0 at corner %" PRId64
+                  ", but strict reading allows no padding",
+                  number, i);
   if (type->is_f3d4)
     source_push(mesh->in, &model->f3d4_cells, &(int64_t){builder_count(mesh)}, sizeof(int64_t));
   type->n_placed++;

@@ -4,6 +4,24 @@
 #include "support/error.h"
 #include "support/numbers.h"
 
+static colorsched_status take_boxes(const colorsched_input_options *options, colorsched_sets *sets,
+                                    colorsched_error *error) {
+  const colorsched_sets *boxes = options->boxes;
+  if (boxes->grid_dims < 1 || boxes->grid_dims > 3)
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`boxes` has grid_dims %d, not 1 to 3",
+                boxes->grid_dims);
+  if (options->format)
+    return FAIL(error, COLORSCHED_ERROR_INVALID,
+                "`boxes` are read from a table of coordinates, and take no `format`");
+  if (boxes->offsets || boxes->points || boxes->device != COLORSCHED_CPU)
+    return FAIL(error, COLORSCHED_ERROR_INVALID,
+                "`boxes` are read into host memory, and take no `offsets`, `points` or `device`");
+  *sets = *boxes;
+  sets->indices = NULL;
+  sets->strict = boxes->strict || options->strict;
+  return COLORSCHED_OK;
+}
+
 static colorsched_status check_options(const char *path, const colorsched_input_options *options,
                                        colorsched_input *input, colorsched_error *error) {
   if (options->skip_lines < 0)
@@ -11,18 +29,13 @@ static colorsched_status check_options(const char *path, const colorsched_input_
   if (options->cells != COLORSCHED_CELLS_HIGHEST && options->cells != COLORSCHED_CELLS_ALL)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`cells` %d is no colorsched_cells",
                 (int)options->cells);
-  if (options->boxes) {
-    input->sets = *options->boxes;
-    input->sets.indices = input->sets.offsets = input->sets.points = NULL;
-    if (input->sets.grid_dims < 1 || input->sets.grid_dims > 3)
-      return FAIL(error, COLORSCHED_ERROR_INVALID, "`boxes` has grid_dims %d, not 1 to 3",
-                  input->sets.grid_dims);
-  } else if (options->format && !format_named(options->format)) {
+  if (options->boxes)
+    return take_boxes(options, &input->sets, error);
+  if (options->format && !format_named(options->format))
     return FAIL(
         error, COLORSCHED_ERROR_UNSUPPORTED,
         "%s: unknown format \"%s\": choose ws, metis, gmsh, inp, vtk, vtu, npy, mtx, hgr or col",
         path, options->format);
-  }
   return COLORSCHED_OK;
 }
 
