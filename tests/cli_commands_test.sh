@@ -46,10 +46,25 @@ for method in quick quick-flat; do
     END { print n }' quick.csv)" 99
   ok bench chain.ws --plan quick.plan --engine auto --device cpu --threads 1 --json
   has stdout "\"method\": \"$method\"" '"engine_name": "quick-tiles"'
-  ok verify "$data/centers.csv" --grid 64x48 --radius 3 --method $method --device cpu
 done
 ok plan chain.ws --method quick --tile-entries 16384 --json
 same "$(key tile_entries)" 4096
+
+# With tiles, every output is about tile colors, and the summary warns of it.
+for method in grow quick; do
+  ok plan "$data/plate.msh" --method $method --tile-entries 192 --json -o tiles.csv -o tiles.svg
+  sizes=$(awk -F , 'NR > 1 { n[$3]++ } END { for (c = 0; c in n; c++) print n[c] }' tiles.csv)
+  colors=$(echo "$sizes" | wc -l)
+  least=$(echo "$sizes" | sort -n | head -n 1)
+  most=$(echo "$sizes" | sort -n | tail -n 1)
+  same "$(key colors) $(key smallest_color) $(key largest_color)" "$colors $least $most"
+  has stdout "\"color_sizes\": [$(echo "$sizes" | xargs | sed 's/ /, /g')]"
+  has tiles.svg "tiles, $colors colors" "per color: $least to $most"
+  ok plan "$data/plate.msh" --method $method --tile-entries 192
+  has stdout "colors  $colors," "sizes   $least to $most" 'one color can conflict'
+done
+ok plan "$data/plate.msh"
+! grep -q 'can conflict' stdout || fail "a flat plan warns of conflicts"
 
 # A granule goes by the file's row numbers: 32 and 33 share one, 5 and 32 do not.
 printf '5\n32\n33\n' >words.ws
@@ -121,6 +136,11 @@ same "$(xargs <stdout)" 'row,value 0,6 1,6 2,3 3,3 4,6 5,6 6,3 7,3 8,3 9,3 10,3 
 ok verify thin.csv --grid 2x9x1 --radius 3 --periodic=x
 ok info "$data/centers.csv" --grid 64x48 --radius 3 --periodic --json
 same "$(key entries)" $((200 * 49))
+for method in grow greedy ordered; do
+  ok verify "$data/centers.csv" --grid 64x48 --radius 3 --method $method --device cpu
+done
+ok plan "$data/centers.csv" --grid 64x48 --radius 3 --device auto
+ok bench corner.txt --grid 4x5 --radius 1 --engine auto --threads 1
 
 # graph
 printf '0 1\n1 2\n7\n1 2\n' >triangle.ws
@@ -135,6 +155,11 @@ ok bench two.ws --method greedy --device cpu --threads 1 --json
 has stdout '"engine": "atomic"' '"engine": "auto"' '"speedup": 1.0,' '"skipped": [{"engine": "tiles"'
 ok bench two.ws --engine colors --threads 1
 has stdout 'vs atomic' colors
+for case in 'f64 add false' 'i32 add true' 'f64 max true'; do
+  set -- $case
+  ok bench two.ws --engine atomic --type "$1" --op "$2" --threads 1 --json
+  same "$(key repeats)" "$3"
+done
 
 # Pictures. Three sides of a cube show, each with 3 x 3 faces.
 exits 0 colorsched-meshes grid 3 cube.msh

@@ -13,6 +13,11 @@ for method in grow greedy $metis ordered quick quick-flat; do
   has stdout 'gather     skipped' verified
 done
 ok verify "$data/centers.csv" --grid 64x48 --radius 3 --periodic=x --type f32 --op max --width 2
+has stdout 'cpu   exclusive  ok'
+for engine in auto colors tiles gather atomic; do
+  ok verify path.ws --engine $engine --op min --device cpu
+  has stdout 'cpu   exclusive  ok'
+done
 exits 0 env CUDA_VISIBLE_DEVICES= colorsched verify path.ws --method greedy --repeats 7 --json
 has stdout '"ok": true' 'in 7 runs' '"check": "tiles", "result": "skipped"' \
   '"device": "cuda", "check": "device", "result": "skipped"'
@@ -83,7 +88,14 @@ refused 'quick leaves no choice' run a.ws --method quick --effort 1
 refused 'makes no tiles' plan a.ws --tile-entries 64
 refused 'quick-flat makes no tiles' plan a.ws --method quick-flat --tile-entries 64
 refused 'greedy plans on the CPU' plan a.ws --device cuda
-refused 'which the CPU plans' plan a.ws --method quick --device cuda --grid 4x4 --radius 1
+refused 'which the CPU plans' plan a.ws --device cuda --grid 4x4 --radius 1
+refused 'never tiled' run a.ws --tile-entries 64 --grid 4x4 --radius 1
+for method in metis quick quick-flat; do
+  refused "$method does not apply to patches" run a.ws --method $method --grid 4x4 --radius 1
+done
+refused '--format does not apply' info a.ws --format ws --grid 4x4 --radius 1
+refused 'runs once' verify a.ws --engine atomic --repeats 9
+refused "twice, as 'x' and as 'y'" info a.ws --grid 4x4 --radius 1 --periodic=x --periodic=y
 refused 'both --grid and --radius' info a.ws --grid 4x4
 refused '1 to 3 sizes' info a.ws --grid 4x0 --radius 1
 refused 'more than 2^31' info a.ws --grid 1000000x1000000 --radius 1
@@ -97,7 +109,13 @@ printf '# dofs\n0 1 2\n2 -1 3\n' >flipped.ws
 ok info flipped.ws
 ok verify path.ws --strict
 refused 'flipped.ws:3: element 1 lists -1 or a missing value at corner 1' run flipped.ws --strict
-refused '--strict does not apply' info "$data/centers.csv" --grid 64x48 --radius 3 --strict
+printf '1 1\n0 2\n' >edge.txt
+for command in info plan run verify bench 'graph -o edge.mtx'; do
+  refused 'edge.txt: box 1 lies at 0 on axis 0' $command edge.txt --grid 4x4 --radius 1 --strict
+done
+ok run edge.txt --grid 4x4 --radius 1 --strict --periodic=x
+refused 'cannot keep the order' run path.ws --method ordered --engine atomic
+ok run path.ws --method ordered --engine atomic --type i64
 refused 'needs -o' graph a.ws
 refused 'its folder' plan a.ws -o nowhere/plan.csv
 refused 'is a folder' plan a.ws -o .

@@ -28,7 +28,7 @@ const option_spec option_specs[N_OPTIONS] = {
     [OPT_COLUMNS] = {"columns", " LIST", EVERY, "read only these columns of a table, as in 1-2,4"},
     [OPT_SKIP_LINES] = {"skip-lines", " N", EVERY, "pass over the first N lines of FILE"},
     [OPT_CELLS] = {"cells", " WHICH", EVERY, "highest (the default) or all dimensions of a mesh"},
-    [OPT_STRICT] = {"strict", "", EVERY, "refuse -1, nan and NA, which are otherwise padding"},
+    [OPT_STRICT] = {"strict", "", EVERY, "refuse padding (-1, nan, NA) and clipped patches"},
     [OPT_GRID] = {"grid", " NXxNY", EVERY, "FILE holds patch centers on this 1- to 3-D grid"},
     [OPT_RADIUS] = {"radius", " K", EVERY, "patches are 2K+1 cells a side"},
     [OPT_PERIODIC] = {"periodic", "[=xyz]", EVERY, "patches wrap around all axes, or these"},
@@ -49,6 +49,7 @@ static const struct {
               "  printf '0 1\\n1 2\\n' | colorsched info - --json\n"},
     [PLAN] = {"make a conflict-free schedule",
               "The default method is greedy. OUT is a .csv, .plan, .vtk or .svg file.\n"
+              "With tiles, elements of one color can conflict unless tile and step are obeyed.\n"
               "The default device is cpu; the quick methods make the same plan on cuda.",
               "  colorsched plan mesh.msh --effort 2 --balance -o colors.csv\n"
               "  colorsched plan mesh.msh --method grow -o mesh.plan -o tiles.svg\n"},

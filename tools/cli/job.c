@@ -127,7 +127,7 @@ colorsched_status job_plan(job *j) {
   *info = colorsched_plan_info_defaults();
   CHECK(colorsched_plan_describe(j->plan, info, &j->error));
   job_report(j, "{s:s, s:I, s:I, s:f}", "method", method_names[info->method], "colors",
-             (json_int_t)info->colors, "tiles", (json_int_t)info->tiles, "plan_seconds",
+             (json_int_t)info->tile_colors, "tiles", (json_int_t)info->tiles, "plan_seconds",
              j->plan_seconds);
   return COLORSCHED_OK;
 }
@@ -189,7 +189,7 @@ void job_put_counts(const job *j, FILE *file) {
   if (j->plan && info->tiled)
     fprintf(file, ", %" PRId64 " tile%s", info->tiles, plural(info->tiles));
   if (j->plan)
-    fprintf(file, ", %" PRId64 " color%s", info->colors, plural(info->colors));
+    fprintf(file, ", %" PRId64 " color%s", info->tile_colors, plural(info->tile_colors));
 }
 
 void job_print_heading(const job *j) {

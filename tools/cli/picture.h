@@ -26,7 +26,9 @@ typedef struct scene {
 typedef struct picture {
   const job *job;
   colorsched_coloring labels;
-  int64_t *color_size;
+  int64_t *color_size; /* in elements; a color is a tile color, if there are tiles */
+  int64_t smallest_color;
+  int64_t largest_color;
   scene scene;
 } picture;
 

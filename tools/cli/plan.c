@@ -19,7 +19,7 @@ static int write_csv(void *context, FILE *file) {
 }
 
 int histogram(const picture *p, int most, bar *bars, double *tallest) {
-  int64_t n_colors = p->job->plan_info.colors;
+  int64_t n_colors = p->job->plan_info.tile_colors;
   int64_t run = (n_colors + most - 1) / most;
   int n = 0;
   *tallest = 0;
@@ -39,7 +39,8 @@ static void print_histogram(const picture *p) {
   double tallest = 0;
   int n = histogram(p, SUMMARY_BARS, bars, &tallest);
   if (n)
-    printf("\n%15s  %s\n", "color", n < p->job->plan_info.colors ? "elements, each" : "elements");
+    printf("\n%15s  %s\n", "color",
+           n < p->job->plan_info.tile_colors ? "elements, each" : "elements");
   for (int i = 0; i < n; i++) {
     char label[48];
     int length = snprintf(label, sizeof label, "%" PRId64, bars[i].first);
@@ -55,12 +56,12 @@ static void print_histogram(const picture *p) {
 static void print_summary(const picture *p) {
   const colorsched_plan_info *info = &p->job->plan_info;
   job_print_heading(p->job);
-  printf("  colors  %" PRId64 ", against a lower bound of %" PRId64 "%s\n", info->colors,
+  printf("  colors  %" PRId64 ", against a lower bound of %" PRId64 "%s\n", info->tile_colors,
          info->lower_bound, info->tiled ? " for these tiles" : "");
-  printf("  sizes   %" PRId64 " to %" PRId64 " elements\n", info->smallest_color,
-         info->largest_color);
+  printf("  sizes   %" PRId64 " to %" PRId64 " elements\n", p->smallest_color, p->largest_color);
   if (info->tiled)
-    printf("  tiles   %.2f per row; up to %" PRId64 " entries and %" PRId64 " step%s in each\n",
+    printf("  tiles   %.2f per row; up to %" PRId64 " entries and %" PRId64 " step%s in each\n"
+           "  note    elements of one color can conflict: run each tile's steps in turn\n",
            info->tiles_per_row, info->tile_entries, info->max_steps, plural(info->max_steps));
   print_histogram(p);
 }
@@ -68,21 +69,27 @@ static void print_summary(const picture *p) {
 static void report(job *j, const picture *p) {
   const colorsched_plan_info *info = &j->plan_info;
   job_report(j, "{s:I, s:I, s:I, s:f, s:I, s:I, s:[]}", "lower_bound",
-             (json_int_t)info->lower_bound, "largest_color", (json_int_t)info->largest_color,
-             "smallest_color", (json_int_t)info->smallest_color, "tiles_per_row",
-             info->tiles_per_row, "tile_entries", (json_int_t)info->tile_entries, "max_steps",
+             (json_int_t)info->lower_bound, "largest_color", (json_int_t)p->largest_color,
+             "smallest_color", (json_int_t)p->smallest_color, "tiles_per_row", info->tiles_per_row,
+             "tile_entries", (json_int_t)info->tile_entries, "max_steps",
              (json_int_t)info->max_steps, "color_sizes");
-  for (int64_t color = 0; color < info->colors; color++)
+  for (int64_t color = 0; color < info->tile_colors; color++)
     job_report_item(j, "color_sizes", "I", (json_int_t)p->color_size[color]);
 }
 
 static colorsched_status show(job *j, picture *p) {
   CHECK(colorsched_plan_tile_coloring(j->plan, &p->labels, &j->error));
-  p->color_size = calloc((size_t)j->plan_info.colors + 1, sizeof *p->color_size);
+  p->color_size = calloc((size_t)j->plan_info.tile_colors + 1, sizeof *p->color_size);
   if (!p->color_size)
     return NO_MEMORY(&j->error, "the histogram");
   for (int64_t e = 0; e < p->labels.n_elements; e++)
     p->color_size[p->labels.color[e]]++;
+  p->smallest_color = p->labels.n_elements;
+  for (int64_t color = 0; color < j->plan_info.tile_colors; color++) {
+    int64_t size = p->color_size[color];
+    p->smallest_color = size < p->smallest_color ? size : p->smallest_color;
+    p->largest_color = size > p->largest_color ? size : p->largest_color;
+  }
   if (j->shapes.points && request_writes(&j->request, SVG)) {
     progress_show("drawing");
     if (!scene_build(&p->scene, &j->shapes, j->sets.n_elements,
@@ -104,7 +111,7 @@ static colorsched_status show(job *j, picture *p) {
 colorsched_status command_plan(job *j) {
   CHECK(job_choose_device(j));
   CHECK(job_read(j));
-  picture p = {j, colorsched_coloring_defaults(), NULL, {0}};
+  picture p = {.job = j, .labels = colorsched_coloring_defaults()};
   CHECK(job_plan(j));
   colorsched_status status = show(j, &p);
   free(p.color_size);

@@ -123,8 +123,7 @@ static colorsched_status read_values(typed *t, request *r) {
   colorsched_runner_options *running = &r->running;
   int device = read_choice(t, OPT_DEVICE, device_names, ANY_DEVICE + 1,
                            r->command == PLAN ? COLORSCHED_CPU : ANY_DEVICE);
-  if (r->command == PLAN && device == ANY_DEVICE &&
-      (!is_quick(planning->method) || t->text[OPT_GRID]))
+  if (r->command == PLAN && device == ANY_DEVICE && !is_quick(planning->method))
     device = COLORSCHED_CPU;
   r->any_device = device == ANY_DEVICE;
   running->device = r->any_device ? COLORSCHED_CPU : device;
@@ -172,7 +171,10 @@ static colorsched_status refuse_idle_options(const typed *t, const request *r) {
       (r->planning.effort || r->planning.balance))
     return BAD_USAGE(t->error, "--method %s leaves no choice to --effort or --balance",
                      method_names[method]);
-  if (request_plans_on_gpu(r) && r->boxes.grid_dims)
+  if (r->boxes.grid_dims && (method == COLORSCHED_METIS || is_quick(method)))
+    return BAD_USAGE(t->error, "--method %s does not apply to patches: choose greedy or ordered",
+                     method_names[method]);
+  if (r->boxes.grid_dims && request_plans_on_gpu(r))
     return BAD_USAGE(t->error, "--device cuda does not apply to patches, which the CPU plans");
   if (request_plans_on_gpu(r) && !is_quick(method))
     return BAD_USAGE(t->error,
@@ -185,7 +187,9 @@ static colorsched_status refuse_idle_options(const typed *t, const request *r) {
     return BAD_USAGE(t->error,
                      "--tile-entries needs --method grow, metis or quick: %s makes no tiles",
                      method_names[method]);
-  static const option_id for_lists[] = {OPT_FORMAT, OPT_CELLS, OPT_STRICT};
+  if (t->text[OPT_REPEATS] && r->running.engine == COLORSCHED_ENGINE_ATOMIC)
+    return BAD_USAGE(t->error, "--repeats does not apply to --engine atomic, which runs once");
+  static const option_id for_lists[] = {OPT_FORMAT, OPT_CELLS};
   for (size_t i = 0; r->boxes.grid_dims && i < sizeof for_lists / sizeof *for_lists; i++)
     if (t->text[for_lists[i]])
       return BAD_USAGE(t->error, "--%s does not apply to patch centers",
@@ -222,7 +226,11 @@ static colorsched_status take_option(int found, char **argv, typed *t, request *
   if (found == '?')
     return BAD_USAGE(t->error, "unknown option %s; see 'colorsched --help'", argv[optind - 1]);
   int id = found == 'o' ? OPT_OUTPUT : found == 'h' ? OPT_HELP : found - FIRST_LONG_OPTION;
-  t->text[id] = optarg ? optarg : "";
+  const char *text = optarg ? optarg : "";
+  if (id != OPT_OUTPUT && t->text[id] && strcmp(t->text[id], text) != 0)
+    return BAD_USAGE(t->error, "--%s is given twice, as '%s' and as '%s'", option_specs[id].name,
+                     t->text[id], text);
+  t->text[id] = text;
   if (id == OPT_OUTPUT && r->n_outputs == MAX_OUTPUTS)
     return BAD_USAGE(t->error, "-o can be given at most %d times", MAX_OUTPUTS);
   if (id == OPT_OUTPUT)

@@ -63,6 +63,10 @@ static colorsched_status compute(job *j, run_state *s) {
   if (j->request.order_free)
     return scatter_order_free(j, &how, s->values, s->result.out);
   CHECK(colorsched_runner_create(j->plan, &how, &s->runner, &j->error));
+  colorsched_runner_info runs = colorsched_runner_info_defaults();
+  CHECK(colorsched_runner_describe(s->runner, &runs, &j->error));
+  if (j->plan_info.method == COLORSCHED_ORDERED && !runs.repeats)
+    return BAD_USAGE(&j->error, "--engine atomic cannot keep the order of an ordered plan's sums");
   if (how.device == COLORSCHED_CPU)
     return colorsched_scatter(s->runner, s->values, s->result.out, NULL, &j->error);
   CHECK(staging_allocate(&s->staged, &j->error));

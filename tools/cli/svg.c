@@ -71,14 +71,13 @@ static void draw_mesh(const picture *p, FILE *file) {
 }
 
 static void draw_histogram(const picture *p, double top, FILE *file) {
-  const colorsched_plan_info *info = &p->job->plan_info;
   bar bars[MAX_BARS];
   double tallest = 0;
   int n = histogram(p, MAX_BARS, bars, &tallest);
   double pitch = fmin((double)BODY_WIDTH / (n ? n : 1), 400);
   double base = top + CAPTION_HEIGHT + CHART_HEIGHT;
   fprintf(file, "<text x=\"%d\" y=\"%.0f\">Elements per color: %" PRId64 " to %" PRId64 "</text>\n",
-          MARGIN, top + 70, info->smallest_color, info->largest_color);
+          MARGIN, top + 70, p->smallest_color, p->largest_color);
   for (int i = 0; i < n; i++) {
     double height = fmax(CHART_HEIGHT * bars[i].size / tallest, 4);
     fprintf(file, "<rect x=\"%.0f\" y=\"%.0f\" width=\"%.0f\" height=\"%.0f\" fill=\"#%06x\"/>\n",

@@ -97,6 +97,7 @@ static colorsched_status check_device(job *j, colorsched_device device,
   else
     record(j, name, order_free, "skipped", "--engine names another");
   how.uses = COLORSCHED_USE_EXCLUSIVE;
+  how.op = COLORSCHED_ADD; /* the updates bring their own arithmetic, and take no other */
   if (device == COLORSCHED_CPU)
     return check_runner(j, &how, "exclusive", first_mismatch);
   record(j, name, "exclusive", "skipped", "the replay runs on the CPU only");
