@@ -33,7 +33,7 @@ static plan_file sound_file(colorsched_method method) {
   colorsched_plan_options options = colorsched_plan_options_defaults();
   colorsched_plan *plan = NULL;
   options.method = method;
-  options.tile_entries = 6;
+  options.tile_entries = method == COLORSCHED_GROW || method == COLORSCHED_METIS ? 6 : 0;
   options.threads = 1;
   REQUIRE(!colorsched_plan_create(&sets, &options, &plan, NULL));
   REQUIRE(!colorsched_plan_save(plan, "sound.plan", NULL));
