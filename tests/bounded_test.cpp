@@ -56,7 +56,8 @@ START_TEST(threads_with_no_plan_give_it_too) {
   for (int element = 0; element < job.sets.sets.n_elements; element++)
     code.each(element, [&](int corner, int /*w*/, double value) {
       if (int64_t row = job.sets.row[job.sets.start[element] + corner]; row >= 0)
-        colorsched_bounded_add(&bound, &out[row], value);
+        (_i % 2 ? colorsched_bounded_add : colorsched_bounded_add_unchecked)(&bound, &out[row],
+                                                                             value);
     });
   ck_assert(same_bits(out, made.expected(bound.tick, false)));
   ASSERT_OK(colorsched_bound_status(&bound, nullptr, nullptr, &error));
@@ -173,6 +174,16 @@ START_TEST(a_sum_that_comes_back_into_range_is_still_reported) {
 }
 END_TEST
 
+START_TEST(an_unchecked_add_still_checks_its_value) {
+  owned_bound bound(COLORSCHED_CPU, 1, 8);
+  double sum = 0;
+  colorsched_bounded_add_unchecked(&bound, &sum, -1.5);
+  ck_assert(std::isnan(sum));
+  ASSERT_FAILS(colorsched_bound_status(&bound, nullptr, nullptr, &error), COLORSCHED_ERROR_LIMIT,
+               "a value had magnitude 1.5");
+}
+END_TEST
+
 START_TEST(a_start_off_the_ticks_is_reported) {
   owned_bound bound(COLORSCHED_CPU, 1, 8);
   const double starts[] = {0.1, -bound.tick / 2, 3 + bound.tick / 4, 5e-324, NAN};
@@ -261,6 +272,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_plans_sum_is_exact_or_reported, 0, 60);
   tcase_add_loop_test(tests, a_sum_with_no_plan_is_exact_or_reported, 0, 40);
   tcase_add_test(tests, a_sum_that_comes_back_into_range_is_still_reported);
+  tcase_add_test(tests, an_unchecked_add_still_checks_its_value);
   tcase_add_loop_test(tests, a_start_off_the_ticks_is_reported, 0, 5);
   tcase_add_loop_test(tests, the_usage_tells_how_far_the_bound_can_fall, 0, 2);
   tcase_add_test(tests, on_a_gpu_the_engine_need_keep_no_order);

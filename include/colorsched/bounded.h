@@ -75,9 +75,12 @@ COLORSCHED_API colorsched_status colorsched_bound_round_sums(const colorsched_bo
  * yourself: you answer for its start, and for its `count`. */
 COLORSCHED_SHARED double colorsched_bounded_value(const colorsched_bound *bound, double value) {
   uint64_t size = colorsched_detail_magnitude(value);
-  if (size > colorsched_detail_magnitude(bound->largest))
-    return colorsched_detail_note_fault(bound->report, COLORSCHED_DETAIL_VALUE_PAST, size);
-  colorsched_detail_note_use(&bound->report->value_used, size);
+  uint64_t limit = colorsched_detail_magnitude(bound->largest);
+  if (!colorsched_detail_is_usual(size, limit, &bound->report->value_used)) {
+    if (size > limit)
+      return colorsched_detail_note_fault(bound->report, COLORSCHED_DETAIL_VALUE_PAST, size);
+    colorsched_detail_note_use(&bound->report->value_used, size);
+  }
   return colorsched_detail_round(value, bound->shift);
 }
 
@@ -89,8 +92,11 @@ COLORSCHED_SHARED void colorsched_bounded_add(const colorsched_bound *bound, dou
   double rounded = colorsched_bounded_value(bound, value);
   double held = colorsched_detail_fetch_add(sum, rounded);
   uint64_t size = colorsched_detail_magnitude(held + rounded);
+  uint64_t limit = colorsched_detail_magnitude(0x1p53 * bound->tick) - 1;
   int is_whole = colorsched_detail_is_whole(held, bound->tick);
-  if (is_whole && size < colorsched_detail_magnitude(0x1p53 * bound->tick))
+  if (colorsched_detail_is_usual(size, limit, &bound->report->sum_used) && is_whole)
+    return;
+  if (is_whole && size <= limit)
     colorsched_detail_note_use(&bound->report->sum_used, size);
   else
     colorsched_detail_fetch_add(
@@ -99,10 +105,15 @@ COLORSCHED_SHARED void colorsched_bounded_add(const colorsched_bound *bound, dou
                  is_whole ? COLORSCHED_DETAIL_SUM_PAST : COLORSCHED_DETAIL_START_NOT_WHOLE, size));
 }
 
-/* Faster on a GPU, which need not wait for what the sum held. It checks the value alone. */
+/* Faster on a GPU, which need not wait for what the sum held. It checks the value alone, and does
+ * not count in colorsched_bound_used. */
 COLORSCHED_SHARED void colorsched_bounded_add_unchecked(const colorsched_bound *bound, double *sum,
                                                         double value) {
-  colorsched_detail_fetch_add(sum, colorsched_bounded_value(bound, value));
+  uint64_t size = colorsched_detail_magnitude(value);
+  colorsched_detail_fetch_add(
+      sum, size > colorsched_detail_magnitude(bound->largest)
+               ? colorsched_detail_note_fault(bound->report, COLORSCHED_DETAIL_VALUE_PAST, size)
+               : colorsched_detail_round(value, bound->shift));
 }
 #endif
 

@@ -33,16 +33,24 @@ COLORSCHED_SHARED int32_t colorsched_csr_find(const int32_t *row_start, const in
                                               int32_t row, int32_t column) {
   int32_t slot;
   int32_t n;
+  int32_t found;
   if (row < 0 || column < 0)
     return -1;
   slot = row_start[row];
   n = row_start[row + 1] - slot;
+  found = n > 0 ? columns[slot] : -1;
   /* The steps depend on the row's length alone, so a warp's threads stay together. */
-  for (; n > 1; n -= n / 2)
-    slot += columns[slot + n / 2] <= column ? n / 2 : 0;
-  if (n == 1 && columns[slot] == column)
+  for (; n > 1; n -= n / 2) {
+    int32_t middle = columns[slot + n / 2];
+    slot += middle <= column ? n / 2 : 0;
+    found = middle <= column ? middle : found;
+  }
+  if (__builtin_expect(found == column, 1))
     return slot;
   /* The row may be unsorted. */
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
   for (slot = row_start[row]; slot < row_start[row + 1]; slot++)
     if (columns[slot] == column)
       return slot;

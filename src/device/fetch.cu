@@ -23,26 +23,34 @@ template <class Word> __device__ void write_once(Word *address, Word word) {
 #endif
 }
 
-__device__ int32_t checked_row(const fetch_job &job, uint32_t entry) {
+// `bad` keeps the key of the thread's first bad entry.
+__device__ int32_t checked_row(const fetch_job &job, uint32_t entry, uint32_t &bad) {
   int32_t row = row_of_index(&job.sets, index_of_entry(&job.sets, entry));
-  if (row != BAD_ROW)
-    return row;
-  if (job.indices_are_good)
-    *job.indices_are_good = 0;
-  if (job.bad_entry)
-    atomicMax(job.bad_entry, key_of_entry(entry));
-  if (job.sets.on_bad_index == COLORSCHED_ON_BAD_ASSERT)
-    assert_on_entry(job.sets, entry);
+  if (row == BAD_ROW)
+    bad = max(bad, key_of_entry(entry));
   return row;
 }
 
+// Call it outside loops, where the assertion's call takes no more registers.
+__device__ void report(const fetch_job &job, uint32_t bad) {
+  if (!bad)
+    return;
+  if (job.indices_are_good)
+    *job.indices_are_good = 0;
+  if (job.bad_entry)
+    atomicMax(job.bad_entry, bad);
+  if (job.sets.on_bad_index == COLORSCHED_ON_BAD_ASSERT)
+    assert_on_entry(job.sets, entry_of_key(bad));
+}
+
 // NULL if the entry has no row. `entry` may run on into later batches.
-__device__ const void *source_of(const fetch_job &job, uint64_t batch, uint32_t entry) {
+__device__ const void *source_of(const fetch_job &job, uint64_t batch, uint32_t entry,
+                                 uint32_t &bad) {
   if (entry >= job.n_entries) {
     batch += entry / job.n_entries;
     entry %= job.n_entries;
   }
-  int32_t row = checked_row(job, entry);
+  int32_t row = checked_row(job, entry, bad);
   return row < 0 ? nullptr : row_to_fetch(&job, static_cast<int64_t>(batch), row);
 }
 
@@ -60,9 +68,11 @@ __global__ void __launch_bounds__(block_threads)
   auto first_entry = static_cast<uint32_t>(first_value - first_batch * job.n_entries);
   auto n_words =
       static_cast<uint32_t>(min(job.n_bytes / sizeof(Word) - start, uint64_t{chunk_words}));
+  uint32_t bad = 0;
   for (uint32_t value = threadIdx.x; value <= (first_word + n_words - 1) / row_words;
        value += block_threads)
-    sources[value] = source_of(job, first_batch, first_entry + value);
+    sources[value] = source_of(job, first_batch, first_entry + value, bad);
+  report(job, bad);
   __syncthreads();
   Word fetched[in_flight] = {};
 #pragma unroll
@@ -79,8 +89,10 @@ __global__ void __launch_bounds__(block_threads)
 
 // For rows of no bytes, or no batches.
 __global__ void check_indices(const __grid_constant__ fetch_job job) {
+  uint32_t bad = 0;
   if (uint32_t entry = blockIdx.x * block_threads + threadIdx.x; entry < job.n_entries)
-    checked_row(job, entry);
+    checked_row(job, entry, bad);
+  report(job, bad);
 }
 
 void (*const fetchers[])(fetch_job, uint64_t) = {fetch_words<uint8_t>, fetch_words<uint16_t>,

@@ -91,8 +91,8 @@ void launch_TOGETHER(queue *to, const void *kernel, const void *task, int64_t co
 }
 
 void launch_IN_ROOMS(queue *to, const void *kernel, const void *task, int64_t count) {
-  if (check(to, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                     sizeof(tile_room))))
+  if (check(to, colorsched::detail::set_attribute(
+                    kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(tile_room))))
     launch(to, kernel, task, count, step_threads, sizeof(tile_room));
 }
 

@@ -62,12 +62,15 @@ START_TEST(a_resident_runner_gives_it_too) {
 END_TEST
 
 __global__ void add_with_no_plan(int n, two_values_each<1> code, const int64_t *rows,
-                                 colorsched_bound bound, double *out) {
+                                 colorsched_bound bound, double *out, bool is_checked = true) {
   int element = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   if (element < n)
     code.each(element, [&](int corner, int /*w*/, double value) {
-      if (int64_t row = rows[code.start[element] + corner]; row >= 0)
+      int64_t row = rows[code.start[element] + corner];
+      if (row >= 0 && is_checked)
         colorsched_bounded_add(&bound, out + row, value);
+      else if (row >= 0)
+        colorsched_bounded_add_unchecked(&bound, out + row, value);
     });
 }
 
@@ -85,7 +88,7 @@ START_TEST(a_kernel_with_no_plan_gives_it_too) {
   directly_or_captured(_i, [&](cudaStream_t stream) {
     ASSERT_OK(colorsched_bound_round_sums(&bound, job.sets.sets.n_rows, out.get(), stream, &error));
     add_with_no_plan<<<n / 128 + 1, 128, 0, stream>>>(n, {start.get(), values.get()}, rows.get(),
-                                                      bound, out.get());
+                                                      bound, out.get(), _i % 2);
   });
   ck_assert(out.equals(expected.data()));
   ASSERT_OK(colorsched_bound_status(&bound, nullptr, nullptr, &error));

@@ -110,9 +110,9 @@ bool judge<T>::check(const std::string &variant, const gpu_work &run, double tol
   if (!(error <= tolerance))
     give_up(COLORSCHED_ERROR_MISMATCH,
             variant + " is off the serial loop by " + std::to_string(error));
-  if (found.varied &&
-      (variant.rfind("colorsched", 0) == 0 || variant.rfind("quick", 0) == 0 ||
-       variant.rfind("bounded", 0) == 0 || variant == "tile-colors" || variant == "order-free"))
+  if (found.varied && (variant.rfind("colorsched", 0) == 0 || variant.rfind("quick", 0) == 0 ||
+                       variant.rfind("bounded", 0) == 0 || variant.rfind("unchecked", 0) == 0 ||
+                       variant == "tile-colors" || variant == "order-free"))
     give_up(COLORSCHED_ERROR_MISMATCH, variant + " gave other bits on a second run");
   return !found.varied;
 }
@@ -121,6 +121,12 @@ template <class T>
 void judge<T>::measure(const std::string &variant, const gpu_work &run, double tolerance) {
   bool repeats = check(variant, run, tolerance);
   results_.add(variant, microseconds_of(run), repeats);
+  if (variant != "colorsched" && variant != "quick" && variant != "order-free")
+    return;
+  must(cudaDeviceSetCacheConfig(cudaFuncCachePreferL1));
+  repeats = check(variant, run, tolerance);
+  results_.add(variant + "-prefer-l1", microseconds_of(run), repeats);
+  must(cudaDeviceSetCacheConfig(cudaFuncCachePreferNone));
 }
 
 template <class T>
@@ -143,6 +149,7 @@ void judge<T>::measure_bounded(const std::string &variant, int64_t count, const 
   bool repeats = check(variant, from_whole_ticks, 1e-9);
   // The timed runs all add to the same sums.
   MUST(colorsched_bound_change(&bound, largest_ * most_timed_runs, count, &error));
+  from_whole_ticks(nullptr);
   results_.add(variant, microseconds_of([&](cudaStream_t stream) { run(bound, stream); }), repeats);
   MUST(colorsched_bound_status(&bound, nullptr, nullptr, &error));
   colorsched_bound_destroy(&bound);

@@ -13,14 +13,10 @@ struct join_by_atomics {
   bool only_seams;    // other rows are then read and written plainly
   const int *numbers; // per local row
 
-  __device__ static unsigned take_tile(detail::stripe /*my*/, const detail::output & /*out*/) {
-    return blockIdx.x;
-  }
-
   template <class Op, int Width>
-  __device__ void finish(const colorsched_detail_seating &seating, unsigned number,
-                         detail::stripe my, const detail::output &out) const {
-    detail::local_rows<Op> rows(seating, number, my);
+  __device__ void finish(const colorsched_detail_seating &seating, detail::stripe my,
+                         const detail::output &out) const {
+    detail::local_rows<Op> rows(seating, my);
     detail::sink<Op> to(out, my.active() ? my.component() : 0);
     auto *column =
         detail::component<typename Op::scalar>(out.rows, my.active() ? my.component() : 0);

@@ -24,15 +24,17 @@ template <int Threads> __device__ void sync_threads() {
     __syncwarp();
 }
 
-__device__ inline baton strand_baton(const assembly &state) {
-  return {state.job->tables.relay, state.job->flags, state.strand};
+template <int TeamSize> __device__ baton strand_baton(const assembly_job &job) {
+  unsigned strand =
+      blockIdx.x * strands_per_block(TeamSize) + threadIdx.x / strand_threads(TeamSize);
+  return {job.tables.relay, job.flags, static_cast<int>(strand)};
 }
 
 template <int TeamSize> __device__ void await_once(assembly &state) {
   constexpr int threads = strand_threads(TeamSize);
   if (state.has_waited)
     return;
-  baton mine = strand_baton(state);
+  baton mine = strand_baton<TeamSize>(*state.job);
   int rank = static_cast<int>(threadIdx.x) % threads;
   mine.await(mine.predecessor(mine.predecessors(), rank), rank, threads);
   sync_threads<threads>();

@@ -20,7 +20,6 @@ struct assembly_job {
 
 struct assembly {
   const assembly_job *job;
-  int strand; // on a GPU
   int element;
   bool has_waited; // for the strand's predecessors
 

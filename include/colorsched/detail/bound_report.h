@@ -92,11 +92,27 @@ COLORSCHED_SHARED double colorsched_detail_note_fault(colorsched_detail_report *
   return colorsched_detail_nan();
 }
 
-/* Few magnitudes set a record, so most only read the word, from the cache. */
+/* What the word has noted, or had earlier: a stale record only costs a second look. So a GPU's
+ * compiler may take it for constant, and read it once for all of a thread's additions. */
+COLORSCHED_SHARED uint64_t colorsched_detail_record(const uint32_t *word) {
+#ifdef __CUDA_ARCH__
+  return (uint64_t)__ldg(word) << 32;
+#else
+  return (uint64_t)__atomic_load_n(word, __ATOMIC_RELAXED) << 32;
+#endif
+}
+
+/* Whether a magnitude is neither past `limit` nor a new record. Few are. */
+COLORSCHED_SHARED int colorsched_detail_is_usual(uint64_t size, uint64_t limit,
+                                                 const uint32_t *word) {
+  uint64_t record = colorsched_detail_record(word);
+  return __builtin_expect(size <= (record < limit ? record : limit), 1) != 0;
+}
+
 COLORSCHED_SHARED void colorsched_detail_note_use(uint32_t *word, uint64_t size) {
   uint32_t upper = (uint32_t)((size + UINT32_MAX) >> 32);
 #ifdef __CUDA_ARCH__
-  if (*word < upper)
+  if (size > colorsched_detail_record(word) && *word < upper)
     atomicMax(word, upper);
 #else
   uint32_t seen = __atomic_load_n(word, __ATOMIC_RELAXED);

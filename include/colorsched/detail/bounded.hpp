@@ -14,10 +14,16 @@ struct bounding {
   COLORSCHED_DETAIL_BOTH double stretched(double value) {
     uint64_t size = colorsched_detail_magnitude(value);
     largest = size > largest ? size : largest;
-    return size > colorsched_detail_magnitude(bound->largest)
-               ? colorsched_detail_nan()
-               : colorsched_detail_stretch(colorsched_detail_round(value, bound->shift),
-                                           bound->per_tick);
+#ifdef __CUDA_ARCH__
+    // The same in two operations. Adding 1.5 * 2^52 rounds to a whole number.
+    double whole =
+        __fma_rn(__fma_rn(value, bound->per_tick, 0x1.8p52), COLORSCHED_DETAIL_STRETCHED_TICK,
+                 -0x1.8p52 * COLORSCHED_DETAIL_STRETCHED_TICK);
+#else
+    double whole =
+        colorsched_detail_stretch(colorsched_detail_round(value, bound->shift), bound->per_tick);
+#endif
+    return size > colorsched_detail_magnitude(bound->largest) ? colorsched_detail_nan() : whole;
   }
 
   COLORSCHED_DETAIL_BOTH void report() const {

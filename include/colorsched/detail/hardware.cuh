@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cuda_pipeline_primitives.h>
 #include <cuda_runtime.h>
+#include <initializer_list>
 
 namespace colorsched::detail {
 
@@ -59,7 +60,12 @@ inline int carve_out_for(const cudaFuncAttributes &kernel, int threads, int64_t 
   int64_t blocks =
       std::min({warps * warp_threads / round_up(threads, warp_threads),
                 limit(cudaDevAttrMaxBlocksPerMultiprocessor), all / std::max<int64_t>(each, 1)});
-  return static_cast<int>(round_up(100 * blocks * each, all) / all);
+  // The driver rounds a percentage up to one of these sizes, in KiB. So one that was rounded up
+  // here could take the next size, and with it half of the cache.
+  for (int64_t size : {8, 16, 32, 64, 100, 132, 164, 196})
+    if (blocks * each <= 1024 * size && 1024 * size < all)
+      return static_cast<int>(100 * 1024 * size / all);
+  return cudaSharedmemCarveoutMaxShared;
 }
 
 // What was written before a flag was raised, by that thread or those that it had synchronized with,

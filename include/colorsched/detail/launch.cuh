@@ -3,6 +3,7 @@
 #define COLORSCHED_DETAIL_LAUNCH_CUH
 
 #include "arrays.cuh"
+#include "host_program.cuh"
 
 namespace colorsched::detail {
 
@@ -30,25 +31,6 @@ struct shape {
   int threads = block_threads;
   int64_t shared_bytes = 0;
 };
-
-// A cache preference for the whole device, which many programs set, takes shared memory from every
-// kernel that has no carve-out of its own. So under one, this gives the kernel what it would have
-// got without: enough for all the blocks that its threads and registers allow.
-inline cudaError_t keep_shared_memory(const void *kernel, int threads, int64_t shared_bytes) {
-  cudaFuncCache preference = cudaFuncCachePreferNone;
-  cudaError_t result = cudaDeviceGetCacheConfig(&preference);
-  if (result != cudaSuccess || (preference == cudaFuncCachePreferNone && !shared_bytes))
-    return result;
-  cudaFuncAttributes own{};
-  result = cudaFuncGetAttributes(&own, kernel);
-  int percent = cudaSharedmemCarveoutDefault;
-  if (preference != cudaFuncCachePreferNone)
-    percent = carve_out_for(own, threads, shared_bytes);
-  return result != cudaSuccess || percent == own.preferredShmemCarveout
-             ? result
-             : cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
-                                    percent);
-}
 
 // Launches one run's kernels in order, and keeps the first failure.
 class launcher {
@@ -106,9 +88,8 @@ private:
     // The limit is per kernel, not per launch. So ask for all there is, lest a runner on another
     // thread set it lower than this launch needs.
     if (!status_ && shared_bytes > attributes.maxDynamicSharedSizeBytes)
-      check(
-          cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               call_.shared_bytes - static_cast<int>(attributes.sharedSizeBytes)));
+      check(set_attribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                          call_.shared_bytes - static_cast<int>(attributes.sharedSizeBytes)));
   }
 
   const colorsched_detail_call &call_;

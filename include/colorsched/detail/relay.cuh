@@ -1,7 +1,8 @@
 // Internal: how a tile of a relay waits for its predecessors, and lets its successors go on.
 //
-// CUDA does not promise that blocks start in the order of their numbers. So each takes its tile by
-// a ticket, and every predecessor is running or done.
+// A tile's number follows its block's. Blocks start in the order of their numbers, as CUB's scans
+// also rely on, so each predecessor is running or done. CUDA does not promise that order, but
+// tickets cost too much: see docs/architecture.md.
 #ifndef COLORSCHED_DETAIL_RELAY_CUH
 #define COLORSCHED_DETAIL_RELAY_CUH
 
@@ -19,8 +20,7 @@ template <class Flag> __global__ void lower_all(Flag *flags, int64_t count) {
 }
 
 // The relay's kernel comes next, and starts beside this one.
-template <class Flag = int> void lower_flags(launcher &launch, int n_tiles, int n_relays = 1) {
-  int64_t count = (n_tiles + int64_t{1}) * n_relays;
+template <class Flag = int> void lower_flags(launcher &launch, int64_t count) {
   launch(lower_all<Flag>, {blocks_for(count, block_threads)},
          static_cast<Flag *>(launch.call().scratch), count);
 }
@@ -33,23 +33,6 @@ template <class Relay> Relay begin_fused_relay(launcher &launch, Relay relay) {
   else
     lower_flags(launch, relay.n_tiles);
   return relay;
-}
-
-// For all of a warp, or of a block with that many threads. `mail` is in the block's shared memory.
-// The next ticket lies after the flags.
-__device__ inline int take_ticket(const colorsched_detail_relay &relay, int *flags) {
-  await_previous_kernel();
-  int ticket = threadIdx.x % warp_threads ? 0 : atomicAdd(flags + relay.n_tiles, 1);
-  return __shfl_sync(whole_warp, ticket, 0);
-}
-
-__device__ inline int take_ticket(const colorsched_detail_relay &relay, int *flags, int *mail) {
-  if (threadIdx.x < warp_threads)
-    *mail = take_ticket(relay, flags);
-  __syncthreads();
-  int ticket = *mail;
-  __syncthreads();
-  return ticket;
 }
 
 // One tile's part in the relay. Its threads must synchronize after await() and before hand_on().

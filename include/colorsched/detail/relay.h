@@ -10,7 +10,6 @@
 
 typedef struct colorsched_detail_relay {
   int32_t n_tiles;
-  int32_t tickets;
   const int32_t *start; /* per tile, and one more */
   const int32_t *predecessors;
 } colorsched_detail_relay;

@@ -44,15 +44,15 @@ inline void refuse_if_too_large(launcher &launch, const colorsched_detail_seatin
 
 // Copies the diagonals to shared memory, and prefetches the tables that the rows will need.
 __device__ inline colorsched_detail_tile begin_tile(const colorsched_detail_seating &seating,
-                                                    unsigned number, int components) {
+                                                    int components) {
   constexpr unsigned tiles_ahead = 2048; // more than run at once
   constexpr int degrees = COLORSCHED_DETAIL_MAX_DEGREE;
-  colorsched_detail_tile tile = seating.tiles[number];
-  const uint16_t *diagonals = seating.diagonals + static_cast<int64_t>(number) * degrees;
+  colorsched_detail_tile tile = seating.tiles[blockIdx.x];
+  const uint16_t *diagonals = seating.diagonals + static_cast<int64_t>(blockIdx.x) * degrees;
   if (threadIdx.x < degrees)
     shared_memory<int>()[threadIdx.x] = diagonals[threadIdx.x] * components;
-  if (threadIdx.x < 2 && number + tiles_ahead < static_cast<unsigned>(seating.n_tiles)) {
-    prefetch(seating.tiles + number + tiles_ahead);
+  if (threadIdx.x < 2 && blockIdx.x + tiles_ahead < static_cast<unsigned>(seating.n_tiles)) {
+    prefetch(seating.tiles + blockIdx.x + tiles_ahead);
     prefetch(diagonals + tiles_ahead * degrees + threadIdx.x * degrees / 2);
   }
   prefetch_as_block(seating.degrees + tile.first_row, tile.n_rows);
@@ -61,9 +61,8 @@ __device__ inline colorsched_detail_tile begin_tile(const colorsched_detail_seat
 }
 
 // Loads the tile a second time, so that it holds no registers during the element code.
-__device__ inline colorsched_detail_tile tile_again(const colorsched_detail_seating &seating,
-                                                    unsigned number) {
-  return *opaque(seating.tiles + number);
+__device__ inline colorsched_detail_tile tile_again(const colorsched_detail_seating &seating) {
+  return *opaque(seating.tiles + blockIdx.x);
 }
 
 // The block's local rows. A thread takes one component of every my.items()-th row.
@@ -79,8 +78,8 @@ template <class Op> struct local_rows {
   colorsched_detail_tile tile;
   stripe my;
 
-  __device__ local_rows(const colorsched_detail_seating &all, unsigned number, stripe mine)
-      : seating(all), tile(tile_again(all, number)), my(mine) {}
+  __device__ local_rows(const colorsched_detail_seating &all, stripe mine)
+      : seating(all), tile(tile_again(all)), my(mine) {}
 
   __device__ int first() const { return my.active() ? my.item() : tile.n_rows; }
 
@@ -129,8 +128,7 @@ __global__ void __launch_bounds__(max_tile_threads, 2)
   using T = typename Op::scalar;
   constexpr int in_flight = Evenly ? 8 : 2;
   let_next_kernel_start();
-  unsigned number = join.take_tile(my, out);
-  colorsched_detail_tile tile = begin_tile(seating, number, my.count);
+  colorsched_detail_tile tile = begin_tile(seating, my.count);
   const uint16_t *listed_seats = seating.seats + tile.first_entry;
   int first_unit = seating.unit_size == 1 ? tile.first_entry : tile.first_element;
   auto unit_of = [&](unsigned entry) { return __umulhi(2 * entry, seating.unit_inverse); };
@@ -164,7 +162,7 @@ __global__ void __launch_bounds__(max_tile_threads, 2)
         start_copy(to + seats[j] * my.count, from + at);
     }
   }
-  join.template finish<Op, 0>(seating, number, my, out);
+  join.template finish<Op, 0>(seating, my, out);
 }
 
 // A row too wide for shared memory goes through it a few components at a time.

@@ -24,10 +24,9 @@ public:
   static_assert(std::is_trivially_copyable_v<Node> && sizeof(Node) % 4 == 0,
                 "a node must be plain data, of a multiple of 4 bytes");
 
-  __device__ tile_nodes(const colorsched_detail_seating &seating, unsigned number, node_room room,
-                        const Load &load)
+  __device__ tile_nodes(const colorsched_detail_seating &seating, node_room room, const Load &load)
       : planes_(reinterpret_cast<chunk *>(shared_memory<char>() + room.first_byte)),
-        capacity_(room.capacity), number_(number), seating_(seating), load_(load) {}
+        capacity_(room.capacity), seating_(seating), load_(load) {}
 
   __device__ void stage(const colorsched_detail_tile &tile) const {
     const int32_t *rows = seating_.node_rows + tile.first_row;
@@ -57,7 +56,7 @@ public:
         nodes[corner] = get(local[corner]);
       return;
     }
-    const int32_t *rows = seating_.node_rows + tile_again(seating_, number_).first_row;
+    const int32_t *rows = seating_.node_rows + tile_again(seating_).first_row;
 #pragma unroll
     for (int corner = 0; corner < K; corner++)
       nodes[corner] = local[corner] == COLORSCHED_DETAIL_SKIP ? Node{} : load_(rows[local[corner]]);
@@ -89,7 +88,6 @@ private:
 
   chunk *planes_;
   int capacity_;
-  unsigned number_;
   const colorsched_detail_seating &seating_;
   const Load &load_;
 };
@@ -99,10 +97,10 @@ __device__ inline int element_at(const colorsched_detail_seating &seating, unsig
 }
 
 template <class Code>
-__device__ void fill_seats(const colorsched_detail_seating &seating, unsigned number, int arity,
-                           node_room /*room*/, const Code &code) {
+__device__ void fill_seats(const colorsched_detail_seating &seating,
+                           const colorsched_detail_tile &tile, int arity, node_room /*room*/,
+                           const Code &code) {
   using Adder = view_of<Code>;
-  colorsched_detail_tile tile = begin_tile(seating, number, Adder::width);
   unsigned end = tile.first_element + tile.n_elements;
 #pragma unroll 1
   for (unsigned position = tile.first_element + threadIdx.x; position < end;
@@ -117,11 +115,11 @@ __device__ void fill_seats(const colorsched_detail_seating &seating, unsigned nu
 
 // For apply. The element code loads nothing itself, so every load can start well before its use.
 template <class Load, class Code>
-__device__ void fill_seats(const colorsched_detail_seating &seating, unsigned number, int arity,
-                           node_room room, const with_nodes<Load, Code> &both) {
+__device__ void fill_seats(const colorsched_detail_seating &seating,
+                           const colorsched_detail_tile &tile, int arity, node_room room,
+                           const with_nodes<Load, Code> &both) {
   using Adder = view_of<Code>;
   constexpr int K = Adder::arity;
-  colorsched_detail_tile tile = begin_tile(seating, number, Adder::width);
   unsigned position = tile.first_element + threadIdx.x;
   unsigned end = tile.first_element + tile.n_elements;
   auto corners_of = [&](const uint16_t *table) {
@@ -130,7 +128,7 @@ __device__ void fill_seats(const colorsched_detail_seating &seating, unsigned nu
   corners<K> local = position < end ? corners_of(seating.nodes) : corners<K>{};
   prefetch_as_block(seating.nodes + tile.first_entry, tile.n_entries);
   prefetch_as_block(seating.seats + tile.first_entry, tile.n_entries);
-  tile_nodes<Load> staged(seating, number, room, both.load);
+  tile_nodes<Load> staged(seating, room, both.load);
   staged.stage(tile);
 #pragma unroll 1
   while (position < end) {
@@ -157,9 +155,8 @@ __global__ void __launch_bounds__(Lean ? max_tile_threads : block_threads, Lean 
   let_next_kernel_start();
   if constexpr (!Join::reads_early)
     await_previous_kernel();
-  unsigned number = join.take_tile(stripe{W, 0, W}, out);
-  fill_seats(seating, number, arity, room, code);
-  join.template finish<operation_in<Code>, W>(seating, number, stripe{W, 0, W}, out);
+  fill_seats(seating, begin_tile(seating, W), arity, room, code);
+  join.template finish<operation_in<Code>, W>(seating, stripe{W, 0, W}, out);
 }
 
 // Returns the kernel, and lowers the block's threads to suit it. Code that needs many registers

@@ -120,6 +120,6 @@ const int32_t *build_relay(const colored_tiles *all, int32_t lag, table_store *s
     for (int32_t i = 0; i < pairs.n_pairs[tile]; i++)
       predecessors[start[place] + i] = place_of[pairs.predecessor[pairs.first_pair[tile] + i]];
   }
-  take_partials(store, n + 1LL);
+  take_partials(store, n);
   return order;
 }

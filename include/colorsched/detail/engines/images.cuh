@@ -155,17 +155,14 @@ __global__ void __launch_bounds__(warp_threads)
   constexpr int W = Adder::width;
   constexpr unsigned images_ahead = 4096; // more than run at once
   int lane = static_cast<int>(threadIdx.x);
-  int *flags = static_cast<int *>(out.scratch);
-  unsigned number =
-      all.relay.start && all.relay.tickets ? take_ticket(all.relay, flags) : blockIdx.x;
-  baton mine{all.relay, flags, static_cast<int>(number)};
-  colorsched_detail_image strand = all.images[number];
+  baton mine{all.relay, static_cast<int *>(out.scratch), static_cast<int>(blockIdx.x)};
+  colorsched_detail_image strand = all.images[blockIdx.x];
   image<T> own{arity, all.max_rows, strand.first_row};
   baton::range predecessors = mine.predecessors();
-  if (number + images_ahead < static_cast<unsigned>(all.relay.n_tiles)) {
-    prefetch(all.images + number + images_ahead);
+  if (blockIdx.x + images_ahead < static_cast<unsigned>(all.relay.n_tiles)) {
+    prefetch(all.images + blockIdx.x + images_ahead);
     if (all.relay.start)
-      prefetch(all.relay.start + number + images_ahead);
+      prefetch(all.relay.start + blockIdx.x + images_ahead);
   }
   reset_image<Op>(own, W * own.max_rows);
   auto element_at = [&](int i) {

@@ -23,11 +23,7 @@ __launch_bounds__(strand_block_threads<Code>())
   constexpr int size = Assembler::team::size();
   constexpr int strands_ahead = 8192; // more than run at once
   const colorsched_detail_relay &relay = job.tables.relay;
-  __shared__ int mail;
-  int number = !relay.tickets
-                   ? blockIdx.x * strands_per_block(size) + threadIdx.x / strand_threads(size)
-               : size > warp_threads ? take_ticket(relay, job.flags, &mail)
-                                     : take_ticket(relay, job.flags);
+  int number = strand_baton<size>(job).tile;
   if (static_cast<unsigned>(number) >= static_cast<unsigned>(relay.n_tiles))
     return;
   colorsched_detail_strand strand = job.tables.strands[number];
@@ -39,7 +35,7 @@ __launch_bounds__(strand_block_threads<Code>())
   int lane = size == 1 ? static_cast<int>(threadIdx.x) % warp_threads : 0;
   Assembler mine;
   assembly &state = access::state(mine);
-  state = {&job, number, 0, false};
+  state = {&job, 0, false};
   if (lane < strand.n_elements) {
     state.element =
         job.tables.elements ? job.tables.elements[strand.first + lane] : strand.first + lane;
@@ -52,7 +48,7 @@ __launch_bounds__(strand_block_threads<Code>())
   await_once<size>(state); // even if it wrote nothing, since its successors wait for it alone
   sync_threads<strand_threads(size)>();
   if (threadIdx.x % strand_threads(size) == 0)
-    strand_baton(state).hand_on();
+    strand_baton<size>(job).hand_on();
 }
 
 struct strands_engine : engine {

@@ -25,23 +25,13 @@ struct join_by_colors {
   colorsched_detail_relay relay;
   bool seldom_waits;
 
-  // Stripes never meet, so each has flags of its own.
-  __device__ int *flags_of(stripe my, const output &out) const {
-    return static_cast<int *>(out.scratch) +
-           (my.component() - my.offset()) * (relay.n_tiles + int64_t{1});
-  }
-
-  __device__ unsigned take_tile(stripe my, const output &out) const {
-    return relay.start && relay.tickets
-               ? take_ticket(relay, flags_of(my, out), shared_memory<int>())
-               : blockIdx.x;
-  }
-
   template <class Op, int Width>
-  __device__ void finish(const colorsched_detail_seating &seating, unsigned number, stripe my,
+  __device__ void finish(const colorsched_detail_seating &seating, stripe my,
                          const output &out) const {
-    local_rows<Op> rows(seating, number, my);
-    baton mine{relay, flags_of(my, out), static_cast<int>(number)};
+    local_rows<Op> rows(seating, my);
+    // Stripes never meet, so each has flags of its own.
+    int64_t first_flag = static_cast<int64_t>(my.component() - my.offset()) * relay.n_tiles;
+    baton mine{relay, static_cast<int *>(out.scratch) + first_flag, static_cast<int>(blockIdx.x)};
     int predecessor = mine.predecessor(mine.predecessors(), static_cast<int>(threadIdx.x));
     auto await = [&] {
       mine.await(predecessor, static_cast<int>(threadIdx.x), static_cast<int>(blockDim.x));
@@ -173,7 +163,7 @@ struct tile_colors_engine : engine {
   static void scatter(launcher &launch, const tables &colors, const colorsched_array &values,
                       const output &out) {
     reset_if_replacing<Op>(launch, out);
-    lower_flags(launch, colors.relay.n_tiles, out.width);
+    lower_flags(launch, static_cast<int64_t>(colors.relay.n_tiles) * out.width);
     scatter_tiles<Op>(launch, colors.seating, values, out,
                       join_by_colors{colors.relay, colors.seldom_waits != 0});
   }

@@ -13,14 +13,12 @@ struct join_by_partials {
   static constexpr bool reads_early = false;
   static constexpr int batch = 4; // rows whose old values a thread has in flight
 
-  __device__ static unsigned take_tile(stripe /*my*/, const output & /*out*/) { return blockIdx.x; }
-
   template <class Op, int Width>
-  __device__ void finish(const colorsched_detail_seating &seating, unsigned number, stripe my,
+  __device__ void finish(const colorsched_detail_seating &seating, stripe my,
                          const output &out) const {
     using T = typename Op::scalar;
     using entry = typename local_rows<Op>::entry;
-    local_rows<Op> rows(seating, number, my);
+    local_rows<Op> rows(seating, my);
     sink<Op> to(out, my.active() ? my.component() : 0);
     int row = rows.first();
     entry first = rows.load(row);
