@@ -146,6 +146,15 @@ START_TEST(arrays_that_overlap_are_refused) {
   colorsched_array fields[] = {colorsched_array_strided(x, 2, 0),
                                colorsched_array_strided(x + 1, 2, 0)};
   ASSERT_OK(colorsched_scatter_strided(runner, fields, fields + 1, NULL, &error));
+  colorsched_runner_destroy(runner);
+  colorsched_runner_options how = colorsched_runner_defaults();
+  double y[8] = {0};
+  how.width = 2;
+  fields[0] = colorsched_array_separate(x, x + 6, NULL);
+  fields[1] = colorsched_array_separate(y, x + 8, NULL);
+  ASSERT_OK(colorsched_runner_create_from_sets(&sets, NULL, &how, &runner, &error));
+  ASSERT_FAILS(colorsched_scatter_strided(runner, fields, fields + 1, NULL, &error), invalid,
+               "overlap");
   sets.on_bad_index = COLORSCHED_ON_BAD_DEFER;
   ASSERT_FAILS(colorsched_fetch_rows(&sets, NULL, x, x + 4, NULL, &error), invalid,
                "indices_are_good");

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Compiles with the oldest and the newest CUDA toolkit that we support, from conda-forge. The files
-# are those that depend on the toolkit: the one with CUB, and one user of the CUDA header.
+# are those that depend on the toolkit: the one with CUB, and a user of the CUDA header.
 set -eu
 cd "$(dirname "$0")/.."
 if ! command -v micromamba >/dev/null; then

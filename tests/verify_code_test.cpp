@@ -180,7 +180,7 @@ START_TEST(misuse_is_named_and_changes_nothing) {
     return cpu::for_each(runner.get(), [&](int, colorsched::thread_team) { code.visits[35]++; }, e);
   });
   int n_seen = 0;
-  assert_named("a state of its own", [&](colorsched_error *e) {
+  assert_named("keep a state", [&](colorsched_error *e) {
     auto counting = [&](int cell, colorsched::thread_team) {
       code.visits[cell] = cell ? 0 : ++n_seen;
     };
@@ -221,6 +221,23 @@ START_TEST(too_much_work_is_refused_at_once) {
 }
 END_TEST
 
+START_TEST(a_long_sum_may_round) {
+  std::vector<int32_t> rows(20000);
+  colorsched_sets sets = colorsched_sets_fixed_i32(20000, 1, rows.data(), 1);
+  colorsched_runner_options how = colorsched_runner_defaults();
+  how.type = COLORSCHED_F32;
+  colorsched_runner *runner = nullptr;
+  ASSERT_OK(colorsched_runner_create_from_sets(&sets, nullptr, &how, &runner, &error));
+  float sum = 0;
+  auto call = [&](colorsched_error *e) {
+    return cpu::accumulate(
+        runner, &sum, [](int, colorsched::adder<float, 1> &add) { add(0, 0.1F); }, e);
+  };
+  ASSERT_OK(colorsched::verify_code(runner, sets, {}, call, nullptr, &error));
+  colorsched_runner_destroy(runner);
+}
+END_TEST
+
 Suite *test_suite(void) {
   TCase *tests;
   Suite *suite = suite_with_case("verifying element code", &tests);
@@ -234,6 +251,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_matrix_is_watched_by_its_rows, 0, 2);
   tcase_add_loop_test(tests, granules_and_boxes_are_watched, 0, 2);
   tcase_add_loop_test(tests, the_calls_rows_are_watched_unasked, 0, 2);
+  tcase_add_test(tests, a_long_sum_may_round);
   tcase_add_test(tests, misuse_is_named_and_changes_nothing);
   tcase_add_test(tests, too_much_work_is_refused_at_once);
   return suite;

@@ -34,7 +34,8 @@ COLORSCHED_API colorsched_status colorsched_order_free_scatter_strided(
 
 /* Waits for `stream`, and reports the first bad index that COLORSCHED_ON_BAD_DEFER has held back in
  * this workspace since the last report. For that, its first COLORSCHED_ALIGNMENT bytes must start
- * as zeros. The indices are not read again. */
+ * as zeros, and all its scatters must defer: any other starts the report anew. The indices are not
+ * read again. */
 COLORSCHED_API colorsched_status colorsched_order_free_status(const colorsched_sets *sets,
                                                               void *workspace, void *stream,
                                                               colorsched_error *error);

@@ -127,21 +127,21 @@ COLORSCHED_API colorsched_status colorsched_runner_create_from_sets(
  * is done; `sets->stream` is not read.
  *
  * A bad index or bad offsets are treated as the sets' `on_bad_index` says; offsets are never
- * skipped. If the call fails for those, so does every run until a replan succeeds. Sets whose
- * counts are past the capacity are COLORSCHED_ERROR_LIMIT, and change nothing.
+ * skipped. Sets whose counts are past the capacity are COLORSCHED_ERROR_LIMIT. If the call fails,
+ * so does every run until a replan succeeds.
  *
  * A runner that needs colors always waits for a GPU. For any other, as for sums, a CUDA graph can
  * capture the call, and a replay then reads the arrays anew, with the captured counts. A captured
  * run lasts through replans that keep the counts and the form of the sets, unless it runs on
  * colors. After any other replan it asserts. A run outside the graph fails if a replay has changed
- * them. */
+ * them, and where one may have, it waits to find out. */
 COLORSCHED_API colorsched_status colorsched_runner_replan(colorsched_runner *runner,
                                                           const colorsched_sets *sets, void *stream,
                                                           colorsched_error *error);
 
 /* Waits for `stream`, and reports the first fault that COLORSCHED_ON_BAD_DEFER has held back since
  * the last report. Meanwhile a bad index was skipped, and after bad offsets all elements were
- * empty. */
+ * empty. A later replan that does not defer fails for that fault too. */
 COLORSCHED_API colorsched_status colorsched_runner_replan_status(colorsched_runner *runner,
                                                                  void *stream,
                                                                  colorsched_error *error);

@@ -37,7 +37,8 @@ typedef struct colorsched_written {
   colorsched_csr pattern;
   int64_t row_block;
   /* How far two real results may differ. 0 means 2^-36 (in f32, 2^-14) of the largest magnitude
-   * that the array reaches. */
+   * that the array reaches, or one rounding of it for each writer of the busiest row if that is
+   * more. */
   double tolerance;
 } colorsched_written;
 
@@ -75,15 +76,18 @@ typedef colorsched_status colorsched_call_fn(void *context, colorsched_error *er
  * the call itself is given. All are left as they were, also after a failure. In this order:
  *
  * STALE     the runner was made for other sets
- * INVALID   the code uses a corner or a component that its element lacks
+ * INVALID   the code uses a corner or a component that its view lacks, or adds to a corner
+ *           that its element lacks
  * CONFLICT  an element changes an item that is not its own. Elements run in such groups that each
  *           runs at least once without each row that it does not list, so no race is needed.
  * MISMATCH  the runner's result differs from that of atomics (for sums on a GPU) or of the serial
  *           loop, or from its own on a second run
  *
- * The error names the element and the row. A write that changes no bit cannot be seen.
+ * The error names the element and the row. The groups also run with signaling NaNs in the real rows
+ * that are not theirs, so even adding 0 shows. Unseen are a write to integers that changes no bit,
+ * and a read that does not change the result.
  *
- * The call waits for `stream` first. It runs each element about log2(n_elements) times, and reads
+ * The call waits for `stream` first. It runs each element about 2 log2(n_elements) times, and reads
  * the arrays twice that often for each color. Past 2^40 scalars read it is COLORSCHED_ERROR_LIMIT:
  * verify on a coarser mesh. */
 COLORSCHED_API colorsched_status colorsched_verify_code(colorsched_runner *runner,

@@ -89,10 +89,11 @@ void assert_faults_are_reported(colorsched_device device, uint32_t uses,
   sets = colorsched_sets_fixed_i64(4, 2, good, 3);
   ck_assert(!replan_and_count(runner, device, reaction, sets, of_good).status);
 
-  ASSERT_FAULT(colorsched_sets_fixed_i64(3, 3, good, 3), of_good, LIMIT, -1, "`max_entries` is 8");
-  ASSERT_FAULT(colorsched_sets_fixed_i64(5, 1, good, 3), of_good, LIMIT, -1, "`max_elements` is 4");
-  ASSERT_FAULT(colorsched_sets_fixed_i64(1, 4, good, 3), of_good, LIMIT, -1, "`max_arity` is 3");
-  ASSERT_FAULT(colorsched_sets_fixed_i64(1, 1, good, 4), of_good, LIMIT, -1, "`max_rows` is 3");
+  ASSERT_FAULT(colorsched_sets_fixed_i64(3, 3, good, 3), NULL, LIMIT, -1, "`max_entries` is 8");
+  ASSERT_FAULT(colorsched_sets_fixed_i64(5, 1, good, 3), NULL, LIMIT, -1, "`max_elements` is 4");
+  ASSERT_FAULT(colorsched_sets_fixed_i64(1, 4, good, 3), NULL, LIMIT, -1, "`max_arity` is 3");
+  ASSERT_FAULT(colorsched_sets_fixed_i64(1, 1, good, 4), NULL, LIMIT, -1, "`max_rows` is 3");
+  ck_assert(!replan_and_count(runner, device, reaction, sets, of_good).status);
   colorsched_runner_destroy(runner);
 }
 

@@ -8,6 +8,7 @@
 #include "support/quick_case.h"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 template <class T> class placed {
@@ -44,6 +45,7 @@ struct physics {
   int culprit = -1;
   int64_t extra = 0;
   double extra_value = 1;
+  bool takes_maximum = false;
 
   COLORSCHED_DETAIL_BOTH int arity(int element) const {
     return static_cast<int>(start[element + 1] - start[element]);
@@ -57,7 +59,7 @@ struct physics {
   COLORSCHED_DETAIL_BOTH void once(int element) const {
     visits[element]++;
     if (element == culprit)
-      mass[extra] += extra_value;
+      mass[extra] = takes_maximum ? fmax(mass[extra], extra_value) : mass[extra] + extra_value;
   }
   COLORSCHED_DETAIL_BOTH void write(int element, int corner) const {
     y[2 * row(element, corner) + 1] += value(element, corner);
@@ -276,6 +278,13 @@ template <class Calls> struct verify_code_cases {
     colorsched_error found = data.verify(runner_for(mesh, kind).get(), kind, code);
     assert_verdict(found, COLORSCHED_ERROR_CONFLICT, code.culprit, code.extra);
     ck_assert_msg(strstr(found.message, "of array 1, but does not list"), "%s", found.message);
+    // Where other elements write the mass, so is a write that leaves it as it was.
+    for (int trial = 0; trial < 2 && kind >= FOR_EACH; trial++) {
+      code.takes_maximum = trial;
+      code.extra_value = trial ? -1 : 0;
+      assert_verdict(data.verify(runner_for(mesh, kind).get(), kind, code),
+                     COLORSCHED_ERROR_CONFLICT, code.culprit, code.extra);
+    }
   }
 
   // The sets list a node on the right edge, and the code writes to its master on the left.

@@ -85,9 +85,9 @@ contains
     type(colorsched_sets), intent(in) :: sets
     type(colorsched_error), intent(inout), optional :: error
     type(c_ptr), intent(in), optional :: stream
-    status = check_made(sets, error)
-    if (status == COLORSCHED_OK) &
-      status = c_runner_replan(runner%handle, sets, or_default(stream), error)
+    ! C must see sets that could not be made, too, to stop the runs. It cannot name their fault.
+    status = c_runner_replan(runner%handle, sets, or_default(stream), error)
+    if (check_made(sets, error) /= COLORSCHED_OK) status = COLORSCHED_ERROR_INVALID
     if (status /= COLORSCHED_OK) return
     runner%elements = sets%n_elements
     runner%rows = sets%n_rows

@@ -450,14 +450,15 @@ contains
       sets%on_bad_index = COLORSCHED_ON_BAD_DEFER
       call check(colorsched_runner_replan(runner, sets, error))
       call refused(colorsched_runner_replan_status(runner, error), 'element 1 lists row 9')
-      call refused(colorsched_runner_replan(runner, colorsched_sets_fixed(table, N_NODES), error), &
-        'max_arity')
-      call refused(colorsched_runner_replan(runner, colorsched_sets_mixed(offsets(:2), listed, 9), &
-        error), 'span all of `indices`')
       call refused(colorsched_scatter(runner, ones(:, :4), few, error), 'needs 15')
       few = 0
       call check(colorsched_scatter(runner, ones, few, error))
       call require(all(nint(few(2, :)) == [1, 2, 1]), 'a deferred bad index is skipped')
+      call refused(colorsched_runner_replan(runner, colorsched_sets_mixed(offsets(:2), listed, 9), &
+        error), 'span all of `indices`')
+      call refused(colorsched_scatter(runner, ones, few, error), 'until a replan succeeds')
+      call refused(colorsched_runner_replan(runner, colorsched_sets_fixed(table, N_NODES), error), &
+        'max_arity')
 
       call check(colorsched_runner_replan(runner, colorsched_sets_mixed(wide_offsets, wide, 3)))
       call refused(colorsched_scatter(runner, ones(:, :3), few, error), 'needs 12')

@@ -80,20 +80,21 @@ class Replanner:
             self._refuse_after_failure()  # this one plans nothing until it is replayed
         self._keep_length(given)
         self._replan_was_captured |= is_captured
-        self._has_failed = True  # whatever stops what follows
         self._take_turn(self._checker)
         self.sets.fill(given)
         self.sets.mark_bad_offsets()
-        try:
-            self._replan(self._checker, on_bad_index)
-        except InputError:
-            for runner in self._runners:  # they must fail too, or their graphs would run on
-                with suppress(InputError):
-                    self._replan(runner, on_bad_index)
-            raise
+        self._replan(self._checker, on_bad_index)
         for runner in self._runners:
             self._replan(runner, _c.ON_BAD_DEFER)
         self._has_failed = False
+
+    def fail(self) -> None:
+        """Nothing may run until a replan succeeds. A replan of no sets stops a runner's graphs."""
+        self._has_failed = True
+        if not self.sets.home.is_capturing():
+            for runner in self._runners:
+                with suppress(InputError):
+                    call("runner_replan", runner.handle, None, self._take_turn(runner))
 
     def begin_scatter(self) -> None:
         self._refuse_after_failure()
@@ -181,19 +182,22 @@ class DynamicPlan:
     ) -> None:
         """Copies new indices and plans them, on a GPU in the current stream.
 
-        Arrays of a wrong shape, type or size change nothing. A bad index or bad offsets raise
-        InputError, and so does every scatter until a replan succeeds. On a GPU the call so waits;
-        in a CUDA graph it fails a device assertion instead. With `check=False` it leaves them to
-        `check()`, and never waits.
+        If it raises, so does every scatter until a replan succeeds. On a GPU it waits to learn of a
+        bad index or bad offsets; in a CUDA graph it fails a device assertion instead. With
+        `check=False` it leaves them to `check()`, and never waits.
         """
-        on_bad_index = _c.ON_BAD_FAIL if checks(check) else _c.ON_BAD_DEFER
-        check_method_reads_points(self._method, points)
         home = self._home
         with self._lock, home.entered(), home.framework.keeping_for_graph(home.device):
-            given = Given.at(home, cells, offsets, points)
-            self._check_capacity(given)
-            self._replanner.sets.check_points(given)
-            self._replanner.replan(given, on_bad_index)
+            try:
+                on_bad_index = _c.ON_BAD_FAIL if checks(check) else _c.ON_BAD_DEFER
+                check_method_reads_points(self._method, points)
+                given = Given.at(home, cells, offsets, points)
+                self._check_capacity(given)
+                self._replanner.sets.check_points(given)
+                self._replanner.replan(given, on_bad_index)
+            except BaseException:
+                self._replanner.fail()
+                raise
             self._scatterer.cells = tuple(given.cells.shape)
 
     def check(self) -> None:

@@ -263,12 +263,11 @@ def test_captured_cells_with_offsets_keep_their_length(as_if_captured, call):
         plan.replan([[0], [1, 2]]) if call == "replan" else plan.scatter(np.ones(3))
     with pytest.raises(InputError, match="keep that length"):
         plan.replan([0, 1, 2, 2], offsets=[0, 2, 4])
-    assert plan.scatter(np.ones(3)).tolist() == [1, 1, 1]
     plan.replan([2, 2, -1], offsets=[0, 1, 2])
     assert plan.scatter(np.ones(3)).tolist() == [0, 0, 2]
 
 
-def test_arrays_past_the_capacity_change_nothing(arrays):
+def test_after_refused_arrays_nothing_runs(arrays):
     plan = DynamicPlan(arrays.put(np.array([[0, 1]])), n_rows=2, max_elements=3, max_entries=4)
     for name, shape in {"elements": (4, 1), "entries": (3, 2), "arity": (1, 3)}.items():
         with pytest.raises(InputError, match=f"`max_{name}`") as caught:
@@ -280,8 +279,11 @@ def test_arrays_past_the_capacity_change_nothing(arrays):
         plan.replan([[1, 1]], points=np.zeros((1, 2), complex))
     with pytest.raises(TypeError, match="`cells` must hold integers"):
         plan.replan([[1.0, 1.0]])
-    assert counts(arrays, plan, (1, 2)) == [1, 1]
-    assert counts(arrays, plan, (1, 2), np.int32) == [1, 1]  # a new runner reads the copy
+    with pytest.raises(InputError, match="the last replan failed"):
+        counts(arrays, plan, (1, 2))
+    plan.replan([[1, 1]])
+    assert counts(arrays, plan, (1, 2)) == [0, 2]
+    assert counts(arrays, plan, (1, 2), np.int32) == [0, 2]  # a new runner reads the copy
     plan.replan([[1, 1], [1, 0]])
     with pytest.raises(ValueError, match=r"must start with \(2, 2\)"):
         plan.scatter(arrays.put(np.ones((1, 2))), arrays.put(np.zeros(2)))

@@ -187,7 +187,7 @@ colorsched_status assemble_on_cpu(colorsched_runner *runner, const Code &code,
   const assembly_job job(*call.call);
   return call.visit(error, [&](int element) {
     Assembler mine;
-    access::state(mine) = {&job, 0, element, true};
+    access::state(mine) = {&job, element, true};
     code(element, mine);
   });
 }

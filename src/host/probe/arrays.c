@@ -167,13 +167,44 @@ void put_originals_back(probe *own) {
     queue_copy(&own->queue, array->task.now, array->original, array->bytes);
 }
 
+static void act_on(probe *own, watched *array, color_part running, watch_action action) {
+  array->task.action = action;
+  array->task.running = running;
+  enqueue_watch_array(&own->queue, &array->task, array->task.n_scalars);
+}
+
 void begin_watching(probe *own) {
-  for (watched *array = own->arrays; array; array = array->next) {
-    array->task.action = MARK_ZEROS;
-    enqueue_watch_array(&own->queue, &array->task, array->task.n_scalars);
-  }
+  for (watched *array = own->arrays; array; array = array->next)
+    act_on(own, array, (color_part){0, 0}, MARK_ZEROS);
   for (const watched *array = own->arrays; array; array = array->next)
     queue_copy(&own->queue, array->task.saved, array->task.now, array->bytes);
+}
+
+static bool is_real(const watched *array) {
+  return array->task.type == COLORSCHED_F64 || array->task.type == COLORSCHED_F32;
+}
+
+bool choose_bait(probe *own) {
+  bool has_any = false;
+  fetch_results(own);
+  for (watched *array = own->arrays; array; array = array->next) {
+    uint32_t n = array->task.n_scalars;
+    uint8_t *is_changed = is_real(array) && !array->by_element ? probe_zeros(own, n, 1) : NULL;
+    if (!is_changed)
+      continue;
+    for (uint32_t i = 0; i < n; i++) {
+      is_changed[i] = value_in(array, array->original, i) != value_in(array, array->latest, i);
+      has_any |= is_changed[i];
+    }
+    array->task.takes_bait = probe_upload(own, is_changed, n, 1);
+  }
+  return has_any && !own->queue.status;
+}
+
+void lay_bait(probe *own, color_part running) {
+  for (watched *array = own->arrays; array; array = array->next)
+    if (array->task.takes_bait)
+      act_on(own, array, running, LAY_BAIT);
 }
 
 int64_t row_of_scalar(const probe *own, wrong_scalar scalar) {
@@ -184,12 +215,14 @@ int64_t row_of_scalar(const probe *own, wrong_scalar scalar) {
 
 wrong_scalar find_stray(probe *own, color_part running, watch_action action) {
   wrong_scalar found = {0};
+  /* Arrays may overlap, so all are searched before any is changed. */
+  for (watched *array = own->arrays; array; array = array->next) {
+    enqueue_clear(&own->queue, array->task.facts, sizeof(watch_facts));
+    act_on(own, array, running, FIND_STRAY);
+  }
   for (watched *array = own->arrays; array; array = array->next) {
     watch_facts facts = {0};
-    array->task.action = action;
-    array->task.running = running;
-    enqueue_clear(&own->queue, array->task.facts, sizeof facts);
-    enqueue_watch_array(&own->queue, &array->task, array->task.n_scalars);
+    act_on(own, array, running, action);
     queue_copy(&own->queue, &facts, array->task.facts, sizeof facts);
     if (!own->runner->options.bounded) /* whose ticks are stretched here */
       array->largest =
@@ -209,29 +242,26 @@ void fetch_results(probe *own) {
   }
 }
 
-static bool is_real(const watched *array) {
-  return array->task.type == COLORSCHED_F64 || array->task.type == COLORSCHED_F32;
-}
-
 double value_in(const watched *array, const void *copy, uint32_t number) {
   return is_real(array) ? load_real(array->task.type,
                                     (const char *)copy + (size_t)number * array->task.scalar_bytes)
                         : (double)index_at(copy, array->task.type, number);
 }
 
-static double tolerance_of(const watched *array) {
+static double tolerance_of(const watched *array, int64_t degree) {
   double largest = array->largest;
   for (uint32_t i = 0; i < array->task.n_scalars; i++)
     if (array->owner[i] >= 0 && isfinite(value_in(array, array->earlier, i)))
       largest = fmax(largest, fabs(value_in(array, array->earlier, i)));
-  return array->tolerance ? array->tolerance
-                          : largest * (array->task.type == COLORSCHED_F64 ? 0x1p-36 : 0x1p-14);
+  double least = array->task.type == COLORSCHED_F64 ? 0x1p-36 : 0x1p-14;
+  double each = array->task.type == COLORSCHED_F64 ? 0x1p-52 : 0x1p-23;
+  return array->tolerance ? array->tolerance : largest * fmax(least, each * (double)degree);
 }
 
 wrong_scalar find_difference(const probe *own, bool is_exact) {
   for (const watched *array = own->arrays; array; array = array->next) {
     bool may_round = !is_exact && is_real(array);
-    double tolerance = may_round ? tolerance_of(array) : 0;
+    double tolerance = may_round ? tolerance_of(array, own->max_degree) : 0;
     for (uint32_t i = 0; i < array->task.n_scalars; i++) {
       if (array->owner[i] < 0 || watched_bits(&array->task, array->earlier, i) ==
                                      watched_bits(&array->task, array->latest, i))

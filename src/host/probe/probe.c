@@ -111,7 +111,7 @@ static colorsched_status compare_with(probe *own, const char *earlier_run, bool 
   return FAIL_AT(
       own->queue.error, COLORSCHED_ERROR_MISMATCH, element, -1, row,
       "in %s, at %selement %d, the runner gives %.17g, but %s gave %.17g: the code may read "
-      "what other elements write, or keep a state of its own",
+      "what others write, keep a state, or need a larger `tolerance`",
       array->name, where, element, value_in(array, array->latest, wrong.number), earlier_run,
       value_in(array, array->earlier, wrong.number));
 }
@@ -131,11 +131,15 @@ static colorsched_status inspect(probe *own, const colorsched_sets *sets,
   if (!own->sets.n_elements)
     return COLORSCHED_OK;
   bool has_rows = (int)own->kind < N_FUSED_KINDS || own->kind == COLORSCHED_DETAIL_UPDATE;
-  if (has_rows && own->sets.n_entries)
+  if (has_rows && (own->sets.n_entries || own->runner->calls[own->kind].prepared.call.n_cleared))
     watch_rows_of_run(own, &own->observer.last);
   if (!has_rows && !n_arrays)
     return FAIL(own->queue.error, COLORSCHED_ERROR_INVALID,
                 "there are no `arrays`, so nothing that the code writes can be verified");
+  colorsched_sets_info counts;
+  TRY(own->queue.status);
+  TRY(colorsched_sets_describe(sets, &counts, own->queue.error));
+  own->max_degree = counts.max_row_degree;
   build_stand_ins(own, sets);
   TRY(own->queue.status);
   colorsched_schedule schedule;

@@ -50,6 +50,7 @@ typedef struct probe {
   device_block *blocks;
   lists sets;
   int32_t granule;
+  int64_t max_degree;
   watched *arrays;
   run_observer observer;
   colorsched_detail_call_kind kind;
@@ -72,6 +73,11 @@ void put_originals_back(probe *own);
 
 /* Marks the zeros, and takes what the arrays then hold as the state that changes are seen from. */
 void begin_watching(probe *own);
+
+/* After a whole run: the real scalars of rows that it has changed will take bait, since only the
+ * elements that list those rows may even read them. Returns whether there are any. */
+bool choose_bait(probe *own);
+void lay_bait(probe *own, color_part running);
 
 /* A scalar that some run has got wrong. There is none if `array` is NULL. */
 typedef struct wrong_scalar {

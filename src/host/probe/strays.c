@@ -2,7 +2,10 @@
  *
  * Within a color, a row has at most one element that lists it, its holder. So a stray hides only
  * while that holder runs too. The places of two elements differ in some bit, so running the color
- * in halves, by each bit in turn, parts every element from every other. */
+ * in halves, by each bit in turn, parts every element from every other.
+ *
+ * A write may change no bit of the caller's data, as a maximum that loses. So a second search puts
+ * bait in the rows that no running element holds. */
 #include "probe/probe.h"
 #include "sets/view.h"
 #include "support/numbers.h"
@@ -65,6 +68,7 @@ static wrong_scalar try_part(const search *at, color_part part, watch_action act
   for (int32_t place = 0; place < at->size; place++)
     if (((uint32_t)place & part.mask) == part.match)
       at->running[n++] = at->color[place];
+  lay_bait(at->own, part);
   run_elements(at->own, at->running, n, false);
   return find_stray(at->own, part, action);
 }
@@ -112,11 +116,19 @@ static void search_color(search *at) {
     fail_stray(at->own, at->size == 1 ? *at->color : -1, stray);
 }
 
+static void search_colors(search *at, const colorsched_schedule *schedule) {
+  for (int64_t c = 0; c < schedule->n_colors && !at->own->queue.status; c++) {
+    at->color = schedule->elements + schedule->color_start[c];
+    at->size = schedule->color_start[c + 1] - schedule->color_start[c];
+    search_color(at);
+  }
+}
+
 static void check_work(probe *own, const colorsched_schedule *schedule) {
   double n_runs = 0;
   double n_scalars = 0;
   for (int64_t c = 0; c < schedule->n_colors; c++)
-    n_runs += 1 + 2 * bit_length(schedule->color_start[c + 1] - schedule->color_start[c] - 1);
+    n_runs += 2 + 4 * bit_length(schedule->color_start[c + 1] - schedule->color_start[c] - 1);
   for (const watched *array = own->arrays; array; array = array->next)
     n_scalars += array->task.n_scalars;
   if (!own->queue.status && n_runs * n_scalars > most_scalars_read)
@@ -144,9 +156,10 @@ void search_for_strays(probe *own, const colorsched_schedule *schedule) {
                              "`call` changes %s when no element runs: it must do nothing but hand "
                              "the element code to the runner",
                              unasked.array->name);
-  for (int64_t c = 0; c < schedule->n_colors && !own->queue.status; c++) {
-    at.color = schedule->elements + schedule->color_start[c];
-    at.size = schedule->color_start[c + 1] - schedule->color_start[c];
-    search_color(&at);
+  search_colors(&at, schedule);
+  if (choose_bait(own)) {
+    put_originals_back(own);
+    begin_watching(own);
+    search_colors(&at, schedule);
   }
 }

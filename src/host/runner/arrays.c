@@ -88,22 +88,34 @@ colorsched_status resolve_rows(const colorsched_detail_call *call, const colorsc
   return resolve_strides(call, "out", call->sets.n_entries || call->n_cleared, rows, error);
 }
 
-/* The bytes from `data` on that the array surely has. Others may lie between its items. */
-static uintptr_t sure_bytes(const colorsched_detail_call *call, const colorsched_array *array,
-                            int64_t n_items) {
-  bool is_packed =
-      array->stride == call->width && array->component_stride == 1 && !array->element_stride;
-  return (uintptr_t)(is_packed ? n_items * call->width : 1) * colorsched_type_size(call->stored);
+typedef struct span {
+  uintptr_t first;
+  uintptr_t bytes;
+} span;
+
+/* Memory that surely belongs to the array, from its component `w` on. Others may lie between its
+ * items. */
+static span sure_span(const colorsched_detail_call *call, const colorsched_array *array,
+                      int64_t n_items, int w) {
+  int64_t size = (int64_t)colorsched_type_size(call->stored);
+  bool is_packed = array->data && array->stride == call->width && array->component_stride == 1;
+  int64_t n = array->element_stride ? 1
+              : is_packed           ? n_items * call->width - w
+              : array->stride == 1  ? n_items
+                                    : 1;
+  return (span){(uintptr_t)scalar_in(array, size, 0, w), (uintptr_t)(n * size)};
 }
 
 colorsched_status check_apart(const colorsched_detail_call *call, const colorsched_array *values,
                               int64_t n_values, const colorsched_array *rows, int64_t n_rows,
                               colorsched_error *error) {
-  uintptr_t from = (uintptr_t)scalar_in(values, 0, 0, 0);
-  uintptr_t to = (uintptr_t)scalar_in(rows, 0, 0, 0);
-  if (n_values && n_rows &&
-      (to - from < sure_bytes(call, values, n_values) ||
-       from - to < sure_bytes(call, rows, n_rows)))
-    return FAIL(error, COLORSCHED_ERROR_INVALID, "`values` and `out` overlap in memory");
+  int most = (int)(sizeof rows->separate / sizeof *rows->separate);
+  int n = !n_values || !n_rows ? 0 : call->width < most ? call->width : most;
+  for (int pair = 0; pair < n * n; pair++) {
+    span from = sure_span(call, values, n_values, pair / n);
+    span to = sure_span(call, rows, n_rows, pair % n);
+    if (to.first - from.first < from.bytes || from.first - to.first < to.bytes)
+      return FAIL(error, COLORSCHED_ERROR_INVALID, "`values` and `out` overlap in memory");
+  }
   return COLORSCHED_OK;
 }

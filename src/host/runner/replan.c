@@ -73,32 +73,10 @@ static colorsched_status check_replans(const colorsched_runner *runner, colorsch
   return check_current_device(runner, error);
 }
 
-static colorsched_status replan(colorsched_runner *runner, const colorsched_sets *sets,
+static colorsched_status replan(colorsched_runner *runner, const colorsched_sets *given,
                                 void *stream, colorsched_error *error) {
   resident *own = runner->resident;
   quick_planner *planner = &own->planner;
-  colorsched_on_bad_index reaction = reaction_to_faults(sets, planner->memory.device, stream);
-  if (reaction == COLORSCHED_ON_BAD_ASSERT && planner->needs.colors)
-    reaction = COLORSCHED_ON_BAD_FAIL; /* it has waited anyway */
-  TRY(plan_sets(runner, sets, stream, error));
-  stamp_tables(runner, reaction == COLORSCHED_ON_BAD_ASSERT);
-  TRY(planner->queue.status);
-  return reaction == COLORSCHED_ON_BAD_FAIL ? quick_report(planner, stream, error) : COLORSCHED_OK;
-}
-
-/* Nothing may run on what a failed replan has left: no call, no graph and no loop of the caller's.
- */
-static void void_tables(colorsched_runner *runner, void *stream) {
-  resident *own = runner->resident;
-  queue to = queue_in(runner, stream, NULL);
-  enqueue_clear(&to, own->planner.kept.stamp, sizeof(table_stamp));
-  own->schedule = own->tile_schedule = (colorsched_schedule){0};
-}
-
-colorsched_status colorsched_runner_replan(colorsched_runner *runner, const colorsched_sets *given,
-                                           void *stream, colorsched_error *error) {
-  TRY(check_replans(runner, error));
-  resident *own = runner->resident;
   if (own->is_frozen)
     return FAIL(
         error, COLORSCHED_ERROR_INVALID,
@@ -106,15 +84,36 @@ colorsched_status colorsched_runner_replan(colorsched_runner *runner, const colo
         "schedule from colorsched_runner_live_schedules instead");
   colorsched_sets sets;
   TRY(check_resident_sets(runner, given, &sets, error));
-  TRY(check_capacity(&sets, own->planner.needs.most, error));
+  TRY(check_capacity(&sets, planner->needs.most, error));
   bool is_captured = runner->memory.device->is_capturing(stream);
-  if (is_captured && own->planner.needs.colors)
+  if (is_captured && planner->needs.colors)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 "this runner needs colors, for which the host must wait, so a graph cannot capture "
                 "its planning: name only sums in its `uses`");
   own->was_captured |= is_captured;
   own->replays_may_differ |= is_captured && own->failure.status; /* only a replay mends them */
-  own->failure.status = replan(runner, &sets, stream, &own->failure);
+  colorsched_on_bad_index reaction = reaction_to_faults(&sets, planner->memory.device, stream);
+  if (reaction == COLORSCHED_ON_BAD_ASSERT && planner->needs.colors)
+    reaction = COLORSCHED_ON_BAD_FAIL; /* it has waited anyway */
+  TRY(plan_sets(runner, &sets, stream, error));
+  stamp_tables(runner, reaction == COLORSCHED_ON_BAD_ASSERT);
+  TRY(planner->queue.status);
+  return reaction == COLORSCHED_ON_BAD_FAIL ? quick_report(planner, stream, error) : COLORSCHED_OK;
+}
+
+/* After a failed replan nothing may run, be it a call, a graph or a loop of the caller's. */
+static void void_tables(colorsched_runner *runner, void *stream) {
+  resident *own = runner->resident;
+  queue to = queue_in(runner, stream, NULL);
+  enqueue_clear(&to, own->planner.kept.stamp, sizeof(table_stamp));
+  own->schedule = own->tile_schedule = (colorsched_schedule){0};
+}
+
+colorsched_status colorsched_runner_replan(colorsched_runner *runner, const colorsched_sets *sets,
+                                           void *stream, colorsched_error *error) {
+  TRY(check_replans(runner, error));
+  resident *own = runner->resident;
+  own->failure.status = replan(runner, sets, stream, &own->failure);
   if (own->failure.status)
     void_tables(runner, stream);
   if (own->failure.status && error)

@@ -13,6 +13,8 @@ typedef struct color_part {
 
 typedef enum watch_action {
   MARK_ZEROS, /* makes them -0, so that even adding 0 changes a bit */
+  LAY_BAIT,   /* in what the running elements do not hold; the last two take it back */
+  FIND_STRAY,
   UNDO_CHANGES,
   KEEP_CHANGES
 } watch_action;
@@ -31,6 +33,7 @@ typedef struct watch_task {
   void *saved;
   const int32_t *owner;  /* per scalar; -1 between the array's own */
   const int32_t *holder; /* per granule of owners: the place of the element that has it, or -1 */
+  const uint8_t *takes_bait; /* per scalar, or NULL for none */
   int32_t granule;
   color_part running;
   watch_facts *facts;
@@ -47,20 +50,43 @@ PORTABLE void set_watched_bits(const watch_task *task, void *array, uint32_t i, 
     ((uint32_t *)array)[i] = (uint32_t)bits;
 }
 
+/* A signaling NaN, whose bits any arithmetic changes. */
+PORTABLE uint64_t bait_bits(const watch_task *task) {
+  return task->scalar_bytes == 8 ? UINT64_C(0x7ff4000000000000) : UINT64_C(0x7fa00000);
+}
+
+PORTABLE bool is_held(const watch_task *task, uint32_t i) {
+  int32_t place = task->holder[task->owner[i] / task->granule];
+  return place >= 0 && ((uint32_t)place & task->running.mask) == task->running.match;
+}
+
 PORTABLE void watch_array(const watch_task *task) {
   bool is_real = task->type != COLORSCHED_I32 && task->type != COLORSCHED_I64;
   uint32_t largest = 0;
   CREW_EACH(i, task->n_scalars) {
     uint64_t now = watched_bits(task, task->now, i);
     uint64_t saved = watched_bits(task, task->saved, i);
-    if (task->action == MARK_ZEROS && is_real && !now && task->owner[i] >= 0)
-      set_watched_bits(task, task->now, i, UINT64_C(1) << (8 * task->scalar_bytes - 1));
-    if (task->action == MARK_ZEROS || now == saved || task->owner[i] < 0)
+    if (task->owner[i] < 0)
       continue;
-    int32_t place = task->holder[task->owner[i] / task->granule];
-    if (place < 0 || ((uint32_t)place & task->running.mask) != task->running.match)
-      crew_max(&task->facts->not_first_stray, ~i);
-    if (task->action == UNDO_CHANGES) {
+    if (task->action == MARK_ZEROS) {
+      if (is_real && !now)
+        set_watched_bits(task, task->now, i, UINT64_C(1) << (8 * task->scalar_bytes - 1));
+      continue;
+    }
+    bool has_bait = task->takes_bait && task->takes_bait[i] && !is_held(task, i);
+    if (task->action == LAY_BAIT) {
+      if (has_bait)
+        set_watched_bits(task, task->now, i, bait_bits(task));
+      continue;
+    }
+    if (task->action == FIND_STRAY) {
+      if (now != (has_bait ? bait_bits(task) : saved) && !is_held(task, i))
+        crew_max(&task->facts->not_first_stray, ~i);
+      continue;
+    }
+    if (now == saved)
+      continue;
+    if (task->action == UNDO_CHANGES || has_bait) {
       set_watched_bits(task, task->now, i, saved);
       continue;
     }
