@@ -53,7 +53,7 @@ $(LAYOUT)_fortran: $(LAYOUT).f90 bindings/fortran/tests/layout.inc
 $(BUILD)/bindings/fortran_test: bindings/fortran/tests/module_test.f90
 $(BUILD)/bindings/fortran_order_free_test: bindings/fortran/tests/order_free_test.f90
 $(BUILD)/bindings/fortran_test $(BUILD)/bindings/fortran_order_free_test: \
-  bindings/fortran/tests/checks.inc
+  bindings/fortran/tests/checks.inc bindings/fortran/tests/replanning.inc
 $(BUILD)/bindings/explicit_dynamics: bindings/fortran/explicit_dynamics.f90
 $(FORTRAN_PROGRAMS) $(LAYOUT)_fortran: $(FORTRAN_LIB) $(STATIC_LIB)
 	mkdir -p $(@D) && $(FC) $(ALL_FFLAGS) -Ibindings/fortran/tests $(LDFLAGS) -o $@ \

@@ -109,11 +109,11 @@ COLORSCHED_SHARED void colorsched_bounded_add(const colorsched_bound *bound, dou
  * not count in colorsched_bound_used. */
 COLORSCHED_SHARED void colorsched_bounded_add_unchecked(const colorsched_bound *bound, double *sum,
                                                         double value) {
-  uint64_t size = colorsched_detail_magnitude(value);
-  colorsched_detail_fetch_add(
-      sum, size > colorsched_detail_magnitude(bound->largest)
-               ? colorsched_detail_note_fault(bound->report, COLORSCHED_DETAIL_VALUE_PAST, size)
-               : colorsched_detail_round(value, bound->shift));
+  if (colorsched_detail_is_past(value, bound->largest))
+    colorsched_detail_fetch_add(
+        sum, colorsched_detail_note_fault(bound->report, COLORSCHED_DETAIL_VALUE_PAST,
+                                          colorsched_detail_magnitude(value)));
+  colorsched_detail_fetch_add(sum, colorsched_detail_round(value, bound->shift));
 }
 #endif
 

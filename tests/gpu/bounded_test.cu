@@ -130,6 +130,20 @@ START_TEST(a_start_off_the_ticks_is_reported) {
 }
 END_TEST
 
+START_TEST(an_unchecked_add_still_checks_its_value) {
+  const int64_t start[] = {0, 1};
+  const double past = _i ? NAN : -30;
+  owned_bound bound(COLORSCHED_CUDA, 1, 8);
+  on_gpu<int64_t> numbers(start, 2);
+  on_gpu<double> value(&past, 1), sum(nullptr, 1);
+  add_with_no_plan<<<1, 1>>>(1, {numbers.get(), value.get()}, numbers.get(), bound, sum.get(),
+                             false);
+  ck_assert(std::isnan(sum.fetched()[0]));
+  ASSERT_FAILS(colorsched_bound_status(&bound, nullptr, nullptr, &error), COLORSCHED_ERROR_LIMIT,
+               "a value had");
+}
+END_TEST
+
 START_TEST(what_passes_the_bound_is_reported) {
   const double past[] = {0x1.0000000000001p1, -1e30, -HUGE_VAL, NAN};
   double value = past[_i];
@@ -163,6 +177,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_kernel_with_no_plan_gives_it_too, 0, seeds(24));
   tcase_add_loop_test(tests, a_sum_is_exact_or_reported, 0, seeds(30));
   tcase_add_test(tests, a_start_off_the_ticks_is_reported);
+  tcase_add_loop_test(tests, an_unchecked_add_still_checks_its_value, 0, 2);
   tcase_add_loop_test(tests, what_passes_the_bound_is_reported, 0, 4);
   return suite;
 }

@@ -36,7 +36,7 @@ struct on_cuda {
 
 using cases = verify_code_cases<on_cuda>;
 
-START_TEST(right_code_passes_and_any_stray_is_found) { cases::random_sets(_i); }
+START_TEST(right_code_passes_and_any_stray_is_found) { cases::random_sets(_i, 3 * seeds(100)); }
 END_TEST
 
 START_TEST(a_hanging_nodes_parent_is_found) { cases::hanging_node(_i); }
@@ -60,10 +60,13 @@ Suite *test_suite(void) {
   TCase *tests;
   Suite *suite = suite_with_case("gpu verifying element code", &tests);
   tcase_add_loop_test(tests, right_code_passes_and_any_stray_is_found, 0, seeds(36));
-  tcase_add_loop_test(tests, a_hanging_nodes_parent_is_found, 0, N_KINDS);
-  tcase_add_loop_test(tests, a_periodic_nodes_master_is_found, FOR_EACH, N_KINDS);
   tcase_add_loop_test(tests, a_runner_from_before_a_refinement_is_found, 0, N_KINDS + ASSEMBLE);
   tcase_add_test(tests, a_lacking_corner_or_component_is_found);
   tcase_add_test(tests, another_result_is_found);
+  TCase *large = tcase_create("large");
+  tcase_set_tags(large, "slow"); // thousands of launches each
+  tcase_add_loop_test(large, a_hanging_nodes_parent_is_found, 0, N_KINDS);
+  tcase_add_loop_test(large, a_periodic_nodes_master_is_found, FOR_EACH, N_KINDS);
+  suite_add_tcase(suite, large);
   return suite;
 }

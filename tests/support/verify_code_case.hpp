@@ -243,10 +243,10 @@ template <class Calls> struct verify_code_cases {
   }
 
   // Right code passes. One element that adds anything, even 0, to one other row is found.
-  static void random_sets(uint64_t seed) {
+  static void random_sets(uint64_t seed, int64_t most_elements = 300) {
     int kind = static_cast<int>(seed % N_KINDS);
     sample sets = sample_lists(seed);
-    sets.sets.n_elements = std::min<int64_t>(sets.sets.n_elements, 300);
+    sets.sets.n_elements = std::min<int64_t>(sets.sets.n_elements, most_elements);
     sets.n_entries = sets.start[sets.sets.n_elements];
     bool is_resident = kind < ASSEMBLE && random_below(&seed, 3) == 0;
     auto method =

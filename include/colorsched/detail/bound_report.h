@@ -52,6 +52,15 @@ COLORSCHED_SHARED uint64_t colorsched_detail_magnitude(double value) {
   return colorsched_detail_bits(value) & INT64_MAX;
 }
 
+/* True of a NaN too. A GPU has no traps, and its fast math leaves f64 alone. */
+COLORSCHED_SHARED int colorsched_detail_is_past(double value, double largest) {
+#ifdef __CUDA_ARCH__
+  return !(fabs(value) <= largest);
+#else
+  return colorsched_detail_magnitude(value) > colorsched_detail_magnitude(largest);
+#endif
+}
+
 /* Rounds to the last place of value + shift. */
 COLORSCHED_SHARED double colorsched_detail_round(double value, double shift) {
 #ifdef __CUDA_ARCH__

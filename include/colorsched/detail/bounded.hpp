@@ -23,7 +23,7 @@ struct bounding {
     double whole =
         colorsched_detail_stretch(colorsched_detail_round(value, bound->shift), bound->per_tick);
 #endif
-    return size > colorsched_detail_magnitude(bound->largest) ? colorsched_detail_nan() : whole;
+    return colorsched_detail_is_past(value, bound->largest) ? colorsched_detail_nan() : whole;
   }
 
   COLORSCHED_DETAIL_BOTH void report() const {
