@@ -1,6 +1,6 @@
 #!/bin/sh
 # Compiles with the oldest and the newest CUDA toolkit that we support, from conda-forge. The files
-# are those that depend on the toolkit: the one with CUB, and a user of the CUDA header.
+# are those on which toolkits differ: the one with CUB, and two whose kernels assert.
 set -eu
 cd "$(dirname "$0")/.."
 if ! command -v micromamba >/dev/null; then
@@ -15,7 +15,8 @@ for version in 12.1 13.2; do
   micromamba create -q -y -p "$toolkit" --override-channels -c conda-forge \
     "cuda-nvcc=$version" "cuda-cudart-dev=$version" "cuda-cccl=$version" "cuda-version=$version"
   make -s -j"$(nproc)" BUILD="$toolkit/build" NVCC="$toolkit/bin/nvcc" CUDA_ARCHS=90 \
-    "$toolkit/build/obj/src/device/steps.cu.o" "$toolkit/build/obj/examples/laplace/gpu.cu.o"
+    "$toolkit/build/obj/src/device/steps.cu.o" "$toolkit/build/obj/src/device/fetch.cu.o" \
+    "$toolkit/build/obj/tests/gpu/assertions_test.cu.o"
   rm -rf "$toolkit"
   echo "ok      CUDA $version"
 done

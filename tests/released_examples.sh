@@ -1,6 +1,6 @@
 #!/bin/sh
 # Rebuilds the examples of release 1.1.0 on today's headers and library, and runs them. They come
-# from git history, with their own makefile.
+# from git history, and take the place of today's in a copy of the tree.
 set -eu
 cd "$(dirname "$0")/.."
 commit=0c26df1
@@ -17,13 +17,20 @@ fi
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-git archive "$commit" Makefile mk src/sources.txt examples | tar -x -C "$work"
-ln -s "$PWD/include" "$work/include"
+cp -R Makefile mk include bindings "$work"
+mkdir "$work/src" && cp src/sources.txt "$work/src"
+git archive "$commit" examples bindings/mpi/example.c bindings/mpi/poisson.c \
+  bindings/petsc/poisson.c bindings/fortran/explicit_dynamics.f90 | tar -x -C "$work"
 make -s -j"$(nproc)" -C "$work" BUILD=build STATIC_LIB="$library" --assume-old="$library" examples
 
-for example in "$work"/build/examples/*; do
+for example in "$work"/build/examples/* "$work"/build/bindings/*; do
+  case ${example##*/} in
+  mpi_example | *_poisson) set -- bindings/mpi/tests/launch.sh 2 "$example" ;;
+  *_test | '*') continue ;;
+  *) set -- "$example" ;;
+  esac
   status=0
-  OMP_WAIT_POLICY=passive "$example" >"$work/log" 2>&1 || status=$?
+  OMP_WAIT_POLICY=passive "$@" >"$work/log" 2>&1 || status=$?
   case $status in
   0) echo "ok      ${example##*/}" ;;
   77) echo "SKIPPED ${example##*/}: it builds, but needs a GPU to run" ;;

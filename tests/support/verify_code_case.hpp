@@ -323,7 +323,8 @@ template <class Calls> struct verify_code_cases {
     mesh_data<Calls> data(mesh);
     owned_runner sums = runner_for(mesh, ACCUMULATE);
     owned_runner updates = runner_for(mesh, UPDATE);
-    for (slipping slip : {slipping{8, 0}, {-1, 1}, {3, 2}, {5, 1}}) {
+    const slipping all[] = {{8, 0}, {-1, 1}, {3, 2}, {5, 1}};
+    for (slipping slip : all) {
       colorsched_error found = data.verify_call(sums.get(), [&](colorsched_error *error) {
         return Calls::accumulate(sums.get(), data.code().y, slip, error);
       });

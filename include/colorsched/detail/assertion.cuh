@@ -7,10 +7,16 @@
 
 namespace colorsched::detail {
 
-// Not by `assert`, which NDEBUG would remove, and not inlined into the kernel's loops.
+// Not by `assert`, which NDEBUG would remove, and not inlined into the kernel's loops. But with
+// -lineinfo, the assembler of CUDA 12.1 can crash on such a call.
 template <class... Numbers>
-__device__ __noinline__ void fail_assertion([[maybe_unused]] const char *format,
-                                            [[maybe_unused]] Numbers... numbers) {
+#if __CUDACC_VER_MAJOR__ == 12
+__forceinline__
+#else
+__noinline__
+#endif
+    __device__ void
+    fail_assertion([[maybe_unused]] const char *format, [[maybe_unused]] Numbers... numbers) {
 #ifdef __CUDA_ARCH__
   printf(format, numbers...);
   __assert_fail("colorsched found a fault, and names it on standard output", __FILE__, __LINE__,
