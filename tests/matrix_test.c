@@ -21,7 +21,7 @@ static problem random_problem(int seed) {
   made.rows.sets.n_elements = made.columns.sets.n_elements = min64(n, 300);
   made.options.row_block = 1 + random_below(&state, 3);
   made.options.column_block = 1 + random_below(&state, 3);
-  made.options.full_diagonal = random_below(&state, 2);
+  made.options.full_diagonal = (int32_t)random_below(&state, 2);
   return made;
 }
 

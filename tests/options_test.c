@@ -39,6 +39,7 @@ START_TEST(planning_refuses_what_it_would_not_read) {
   ASSERT_PLAN_REFUSED(chain(), sets.extent[0] = 3, invalid, "`grid_dims` is 0");
   ASSERT_PLAN_REFUSED(chain(), (sets.offsets = offsets, sets.corner_stride = 2), invalid,
                       "no strides");
+  /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange) */
   ASSERT_PLAN_REFUSED(chain(), sets.on_bad_index = (colorsched_on_bad_index)4, invalid,
                       "on_bad_index");
   ASSERT_PLAN_REFUSED(chain(), (sets.strict = 1, sets.on_bad_index = COLORSCHED_ON_BAD_SKIP),

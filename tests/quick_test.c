@@ -165,6 +165,7 @@ START_TEST(what_a_resident_runner_lacks_is_refused) {
   sets.device = COLORSCHED_CUDA;
   ASSERT_FAILS(colorsched_runner_replan(runner, &sets, NULL, &error), COLORSCHED_ERROR_INVALID,
                "runner's device");
+  /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange) */
   sets.device = 7;
   ASSERT_FAILS(colorsched_runner_replan(runner, &sets, NULL, &error), COLORSCHED_ERROR_INVALID,
                "unknown");

@@ -85,9 +85,9 @@ START_TEST(a_matrix_is_watched_by_its_rows) {
     auto add = [](void *given, const int32_t *cells, int32_t n, int /*thread*/) {
       job &with = *static_cast<job *>(given);
       for (int i = 0; i < 4 * n; i++) {
-        int64_t node = cells[i / 4] == with.culprit ? 99 : with.rows[4 * cells[i / 4] + i % 4];
-        with.values[with.row_start[2 * node + 2] - 1] +=
-            0.1F * static_cast<float>(cells[i / 4] + 1);
+        int32_t cell = cells[i / 4];
+        int64_t node = cell == with.culprit ? 99 : with.rows[4 * cell + i % 4];
+        with.values[with.row_start[2 * node + 2] - 1] += 0.1F * static_cast<float>(cell + 1);
       }
       return 0;
     };

@@ -58,7 +58,7 @@ void assert_fetch_is_serial(colorsched_device device, uint64_t seed) {
   options.row_stride_bytes = as_given(row_stride, row_bytes);
   options.n_batches = n_batches;
   options.batch_stride_bytes = as_given(batch_stride, sets.n_rows * row_stride);
-  options.threads = random_below(&seed, 4);
+  options.threads = (int32_t)random_below(&seed, 4);
   bool has_flag = random_below(&seed, 2);
   options.indices_are_good = has_flag ? (int32_t *)there[2] : NULL;
   colorsched_error found = {.element = -1};

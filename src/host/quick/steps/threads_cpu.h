@@ -7,7 +7,7 @@
 #define PORTABLE static inline __attribute__((always_inline))
 
 /* Only a GPU is ever asked to assert. */
-#define FAIL_ASSERTION(...) ((void)0)
+#define FAIL_ASSERTION(format, ...) ((void)(format))
 
 PORTABLE gang gang_of(int32_t wanted_size) {
   (void)wanted_size;
