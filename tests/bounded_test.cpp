@@ -4,6 +4,8 @@
 
 #include <cfenv>
 #include <cfloat>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 using colorsched::adder;
 namespace cpu = colorsched::cpu;
@@ -41,6 +43,20 @@ START_TEST(every_engine_gives_the_exact_sum_of_ticks) {
     ck_assert_msg(same_bits(out, expected), "family %d differs", family);
   }
   ASSERT_OK(colorsched_bound_status(&bound, nullptr, nullptr, &error));
+}
+END_TEST
+
+// A release may change this hash on purpose, but no refactoring may.
+START_TEST(the_bits_are_as_pinned) {
+  planned job(sample_grid(3, 8, true), 0);
+  bounded_case<3> made(job.sets, 1);
+  owned_bound bound(COLORSCHED_CPU, made.largest, made.count);
+  owned_runner runner = bind(job, bounded_options(3));
+  std::vector<double> out = made.before;
+  ASSERT_OK(cpu::accumulate(runner.get(), out.data(), bound,
+                            two_values_each<3>{job.sets.start, made.values.data()}, &error));
+  ck_assert_uint_eq(static_cast<uint32_t>(XXH3_64bits(out.data(), out.size() * sizeof(double))),
+                    2080713148);
 }
 END_TEST
 
@@ -278,5 +294,6 @@ Suite *test_suite(void) {
   tcase_add_test(tests, on_a_gpu_the_engine_need_keep_no_order);
   tcase_add_test(tests, a_full_sum_may_start_the_next);
   tcase_add_test(tests, misuse_is_named);
+  tcase_add_test(tests, the_bits_are_as_pinned);
   return suite;
 }

@@ -8,6 +8,9 @@
 #include "support/suite.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 static sample large_mesh(void) { return sample_grid(3, 42, true); }
 static sample small_mesh(void) { return sample_grid(3, 16, true); }
@@ -29,7 +32,7 @@ static const struct pin {
   int64_t width;
   colorsched_engine scatter_choice;
   colorsched_engine accumulate_choice;
-  uint32_t hash[3]; /* on COLORS, TILES and GATHER; 0 where the engine refuses */
+  uint32_t hash[4]; /* on COLORS, TILES and GATHER, 0 where one refuses; and of fused code */
 } pins[] = {
     {large_mesh,
      COLORSCHED_GROW,
@@ -37,81 +40,105 @@ static const struct pin {
      1,
      TILES,
      STRANDS,
-     {0x5da42d52, 0xefbd80e5, 0xe183b7e6}},
+     {0x5da42d52, 0xefbd80e5, 0xe183b7e6, 0x2cbb317b}},
     {large_mesh,
      COLORSCHED_GROW,
      COLORSCHED_F32,
      15,
      TILES,
      STRANDS,
-     {0x8df97a3e, 0xb21d802a, 0x2519b1c2}},
+     {0x8df97a3e, 0xb21d802a, 0x2519b1c2, 0x3653bfee}},
     {large_mesh,
      COLORSCHED_GROW,
      COLORSCHED_F64,
      8,
      GATHER,
      STRANDS,
-     {0x3ca9e053, 0xf99b5ee1, 0x9d0970d}},
+     {0x3ca9e053, 0xf99b5ee1, 0x9d0970d, 0xd11ae83a}},
     {large_mesh,
      COLORSCHED_QUICK,
      COLORSCHED_F64,
      1,
      TILES,
      TILES,
-     {0xc1001f66, 0xb69f7149, 0xe183b7e6}},
+     {0xc1001f66, 0xb69f7149, 0xe183b7e6, 0xb69f7149}},
     {hub,
      COLORSCHED_QUICK_FLAT,
      COLORSCHED_F32,
      3,
      TILES,
      TILES,
-     {0x55fa5e04, 0xf849ec6c, 0xe23623e2}},
-    {large_mesh, COLORSCHED_GREEDY, COLORSCHED_F64, 1, GATHER, COLORS, {0x8f2cec47, 0, 0xe183b7e6}},
+     {0x55fa5e04, 0xf849ec6c, 0xe23623e2, 0xf849ec6c}},
+    {large_mesh,
+     COLORSCHED_GREEDY,
+     COLORSCHED_F64,
+     1,
+     GATHER,
+     COLORS,
+     {0x8f2cec47, 0, 0xe183b7e6, 0x8f2cec47}},
     {small_mesh,
      COLORSCHED_GROW,
      COLORSCHED_F32,
      3,
      GATHER,
      TILES,
-     {0xeded136e, 0xb7144d79, 0x79ff85c8}},
+     {0xeded136e, 0xb7144d79, 0x79ff85c8, 0xb7144d79}},
     {small_mesh,
      COLORSCHED_GROW,
      COLORSCHED_F64,
      32,
      GATHER,
      TILES,
-     {0x22f7121a, 0xbb5b831d, 0x196837d8}},
+     {0x22f7121a, 0xbb5b831d, 0x196837d8, 0xbb5b831d}},
     {small_mesh,
      COLORSCHED_GROW,
      COLORSCHED_F64,
      33,
      GATHER,
      COLORS,
-     {0x598d6307, 0x573af0af, 0x34dd054d}},
-    {small_mesh, COLORSCHED_ORDERED, COLORSCHED_F64, 1, COLORS, COLORS, {0xb45163e4, 0, 0}},
+     {0x598d6307, 0x573af0af, 0x34dd054d, 0x598d6307}},
+    {small_mesh,
+     COLORSCHED_ORDERED,
+     COLORSCHED_F64,
+     1,
+     COLORS,
+     COLORS,
+     {0xb45163e4, 0, 0, 0xb45163e4}},
     {scattered,
      COLORSCHED_GROW,
      COLORSCHED_F64,
      1,
      TILES,
      TILES,
-     {0xab2df0fe, 0x72d02b6a, 0x9f326908}},
+     {0xab2df0fe, 0x72d02b6a, 0x9f326908, 0x72d02b6a}},
     {single_rows,
      COLORSCHED_GROW,
      COLORSCHED_F32,
      2,
      GATHER,
      TILES,
-     {0x7e3ac34b, 0xdb591b9b, 0x5adc1f15}},
-    {hub, COLORSCHED_GROW, COLORSCHED_F64, 1, GATHER, TILES, {0x3966004d, 0x6b62a260, 0x3966004d}},
+     {0x7e3ac34b, 0xdb591b9b, 0x5adc1f15, 0xdb591b9b}},
+    {hub,
+     COLORSCHED_GROW,
+     COLORSCHED_F64,
+     1,
+     GATHER,
+     TILES,
+     {0x3966004d, 0x6b62a260, 0x3966004d, 0x6b62a260}},
     {huge_element,
      COLORSCHED_GROW,
      COLORSCHED_F64,
      1,
      GATHER,
      COLORS,
-     {0xf14f76dd, 0xbfcad6df, 0xad5d524c}},
-    {boxes, COLORSCHED_GROW, COLORSCHED_F64, 2, GATHER, COLORS, {0x79683492, 0, 0x79683492}},
+     {0xf14f76dd, 0xbfcad6df, 0xad5d524c, 0xf14f76dd}},
+    {boxes,
+     COLORSCHED_GROW,
+     COLORSCHED_F64,
+     2,
+     GATHER,
+     COLORS,
+     {0x79683492, 0, 0x79683492, 0x79683492}},
 };
 
 START_TEST(choices_and_bits_are_as_pinned) {
@@ -121,20 +148,24 @@ START_TEST(choices_and_bits_are_as_pinned) {
   colorsched_runner_options options = colorsched_runner_defaults();
   options.type = pin->type;
   options.width = pin->width;
+  options.threads = 2;
   colorsched_runner *runner = runner_if_supported(plan, &options);
   colorsched_runner_info info = runner_info_of(runner);
   ck_assert_int_eq(info.scatter_engine, pin->scatter_choice);
   ck_assert_int_eq(info.accumulate_engine, pin->accumulate_choice);
 
   scatter_case made = scatter_case_make(&sets, options, false, 1);
-  uint32_t hash[3];
+  uint32_t hash[4];
+  void *fused = scatter_case_accumulate(&made, runner);
+  hash[3] = (uint32_t)XXH3_64bits(fused, made.out_bytes);
+  free(fused);
   for (int i = 0; i < 3; i++) {
     made.options.engine = (colorsched_engine)(COLORS + i);
     hash[i] = (uint32_t)scatter_case_hash(&made, plan);
   }
   ck_assert_msg(!memcmp(hash, pin->hash, sizeof hash),
-                "the hashes are {%#" PRIx32 ", %#" PRIx32 ", %#" PRIx32 "}", hash[0], hash[1],
-                hash[2]);
+                "the hashes are {%#" PRIx32 ", %#" PRIx32 ", %#" PRIx32 ", %#" PRIx32 "}", hash[0],
+                hash[1], hash[2], hash[3]);
   made.options.engine = COLORSCHED_ENGINE_AUTO;
   ck_assert_uint_eq((uint32_t)scatter_case_hash(&made, plan), hash[pin->scatter_choice - COLORS]);
   scatter_case_free(&made);
