@@ -1,87 +1,53 @@
 #include "graph/neighbors.h"
 
+#include "sets/census.h"
 #include "support/numbers.h"
-#include "support/threads.h"
 
 enum { ROW_WORK = 4 }; /* what a row costs, in visits to writers */
 
-enum { PREFETCH_DISTANCE = 32 };
+enum { PREFETCH_DISTANCE = 16 };
 
-typedef struct row_cursor {
-  int32_t last_writer; /* from 1 */
-  int32_t next;
-} row_cursor;
+typedef struct placing {
+  row_tally *cursors; /* `writers` is where the row's next one goes */
+  int32_t *members;
+  int16_t *n_distinct;
+} placing;
 
-/* The row that is listed `distance` entries later, or 0. */
-static inline int32_t row_ahead(const lists *view, const int32_t *entry, int distance) {
-  return view->rows + view->n_entries - entry > distance ? max32(entry[distance], 0) : 0;
-}
-
-static void count_writers(const lists view, int32_t begin, int32_t end, row_cursor *cursors,
-                          int16_t *n_distinct) {
-  for (int32_t e = begin; e < end; e++) {
-    row_span span = listed_rows(&view, e);
-    int32_t distinct = 0;
-    for (int32_t i = 0; i < span.n; i++)
-      if (span.rows[i] >= 0 && cursors[span.rows[i]].last_writer != e + 1) {
-        cursors[span.rows[i]] = (row_cursor){e + 1, cursors[span.rows[i]].next + 1};
-        distinct++;
-      }
-    if (n_distinct)
-      n_distinct[e] = (int16_t)min32(distinct, INT16_MAX);
-  }
-}
-
-static void place_writers(const lists view, int32_t begin, int32_t end, row_cursor *cursors,
-                          int32_t *members) {
-  for (int32_t e = begin; e < end; e++) {
-    row_span span = listed_rows(&view, e);
-    for (int32_t i = 0; i < span.n; i++) {
-      int32_t row = span.rows[i];
-      __builtin_prefetch(&cursors[row_ahead(&view, span.rows + i, 2 * PREFETCH_DISTANCE)]);
-      __builtin_prefetch(
-          &members[cursors[row_ahead(&view, span.rows + i, PREFETCH_DISTANCE)].next]);
-      if (row >= 0 && cursors[row].last_writer != e + 1) {
-        members[cursors[row].next] = e;
-        cursors[row] = (row_cursor){e + 1, cursors[row].next + 1};
-      }
+/* A cursor's last element is negated here, to tell it from the one that counting left. */
+static void place_writers(void *context, const picked_entry *entries, int32_t n) {
+  const placing to = *(placing *)context;
+  for (int32_t i = 0; i < n; i++) {
+    __builtin_prefetch(&to.cursors[entries[min32(i + 2 * PREFETCH_DISTANCE, n - 1)].row]);
+    __builtin_prefetch(
+        &to.members[to.cursors[entries[min32(i + PREFETCH_DISTANCE, n - 1)].row].writers]);
+    int32_t element = entries[i].element;
+    row_tally *cursor = &to.cursors[entries[i].row];
+    if (cursor->last_element != ~element) {
+      to.members[cursor->writers] = element;
+      *cursor = (row_tally){~element, cursor->writers + 1};
+    } else if (to.n_distinct && __atomic_load_n(&to.n_distinct[element], __ATOMIC_RELAXED) > 0) {
+      __atomic_fetch_sub(&to.n_distinct[element], 1, __ATOMIC_RELAXED);
     }
   }
-}
-
-static int32_t chunk_begin(const lists *view, int chunk, int n_chunks) {
-  return (int32_t)((int64_t)view->n_elements * chunk / n_chunks);
 }
 
 bool writers_by_row(const lists *view, int threads, pool *owner, grouping *writers,
                     int16_t *n_distinct) {
-  /* Each chunk of elements needs a cursor per row, so the chunks are limited to keep the cursors
-   * fewer than the entries. */
-  int64_t n_rows = view->n_rows;
-  int n_chunks = (int)max64(1, min64(threads, view->n_entries / (2 * n_rows + 1)));
-  int32_t *start = pool_array(owner, n_rows + 1, sizeof *start);
+  row_ranges ranges;
+  int32_t *start = pool_array(owner, view->n_rows + 1LL, sizeof *start);
   int32_t *members = pool_array(owner, view->n_entries, sizeof *members);
-  row_cursor *cursors = pool_zeros(owner, n_chunks * n_rows + 1, sizeof *cursors);
+  row_tally *cursors =
+      divide_rows(view, threads, owner, &ranges) ? tally_writers(&ranges, owner) : NULL;
   if (!start || !members || !cursors)
     return false;
-#pragma omp parallel for num_threads(usable_threads(n_chunks))
-  for (int c = 0; c < n_chunks; c++)
-    count_writers(*view, chunk_begin(view, c, n_chunks), chunk_begin(view, c + 1, n_chunks),
-                  cursors + c * n_rows, n_distinct);
-  start[0] = 0;
-  for (int64_t row = 0; row < n_rows; row++) {
-    int32_t next = start[row];
-    for (int c = 0; c < n_chunks; c++) {
-      int32_t count = cursors[c * n_rows + row].next;
-      cursors[c * n_rows + row] = (row_cursor){0, next};
-      next += count;
-    }
-    start[row + 1] = next;
+  int32_t next = 0;
+  for (int32_t row = 0; row < view->n_rows; row++) {
+    int32_t count = cursors[row].writers;
+    start[row] = cursors[row].writers = next;
+    next += count;
   }
-#pragma omp parallel for num_threads(usable_threads(n_chunks))
-  for (int c = 0; c < n_chunks; c++)
-    place_writers(*view, chunk_begin(view, c, n_chunks), chunk_begin(view, c + 1, n_chunks),
-                  cursors + c * n_rows, members);
+  start[view->n_rows] = next;
+  visit_by_ranges(&ranges, place_writers, &(placing){cursors, members, n_distinct});
   pool_drop(owner, cursors);
   *writers = (grouping){view->n_rows, start, members};
   return true;

@@ -5,8 +5,9 @@
 #include "sets/sort.h"
 #include "sets/view.h"
 
-/* Groups the elements by the rows they write, each once per row. If `n_distinct` is set, it
- * receives each element's number of distinct rows, or INT16_MAX if that is less. */
+/* Groups the elements by the rows they write, each once per row. If `n_distinct` is set, it holds
+ * each element's number of entries with a row, and those that repeat a row are taken off, unless
+ * the number is negative. */
 bool writers_by_row(const lists *view, int threads, pool *owner, grouping *writers,
                     int16_t *n_distinct);
 

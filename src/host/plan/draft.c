@@ -20,10 +20,10 @@ static int threads_for(const lists *view, int32_t asked) {
   return (int)min64(asked ? asked : omp_get_max_threads(), worthwhile);
 }
 
-static colorsched_status count_writers(colorsched_plan *plan, color_task *task,
+static colorsched_status count_writers(colorsched_plan *plan, color_task *task, int threads,
                                        colorsched_error *error) {
   census rows;
-  TRY(take_census(task->view, NULL, &rows, error));
+  TRY(take_census_in_parallel(task->view, threads, &rows, error));
   plan_note_census(plan, &rows);
   task->lower_bound = rows.max_degree;
   return COLORSCHED_OK;
@@ -35,10 +35,10 @@ static colorsched_status color_tiles(colorsched_plan *plan, const lists *tile_ro
                                      const int32_t *size, const colorsched_plan_options *options,
                                      int32_t *color, pool *scratch, colorsched_error *error) {
   color_task task = {.view = tile_rows, .weight = size};
-  TRY(count_writers(plan, &task, error));
+  TRY(count_writers(plan, &task, options->threads, error));
   lists contacts;
   if (task.lower_bound <= FEW_TILES_ON_A_ROW) {
-    if (!tile_contacts(tile_rows, scratch, &contacts))
+    if (!tile_contacts(tile_rows, options->threads, scratch, &contacts))
       return FAIL_MEMORY(error, "the contacts of the tiles");
     task.view = &contacts;
     task.free_work = plan->sets.n_entries / 2;
@@ -104,9 +104,11 @@ static colorsched_status label_by_tile(plan_draft *draft, colorsched_error *erro
   return COLORSCHED_OK;
 }
 
-static colorsched_status group_elements(const int32_t *label, int32_t n_elements, pool *owner,
+static colorsched_status group_elements(const plan_draft *draft, const int32_t *label,
                                         grouping *groups, colorsched_error *error) {
-  return group_by_label(label, n_elements, count_labels(label, n_elements), owner, groups)
+  int32_t n = draft->view.n_elements;
+  return group_in_parallel(label, n, count_labels(label, n), draft->options.threads, draft->scratch,
+                           groups)
              ? COLORSCHED_OK
              : FAIL_MEMORY(error, "the tiles");
 }
@@ -122,8 +124,7 @@ static colorsched_status begin_labels(plan_draft *draft, colorsched_error *error
   if (!draft->plan->info.tiled)
     return COLORSCHED_OK;
   TRY(label_by_tile(draft, error));
-  return group_elements(draft->labels.tile, draft->view.n_elements, draft->scratch, &draft->tiles,
-                        error);
+  return group_elements(draft, draft->labels.tile, &draft->tiles, error);
 }
 
 /* Gives each element its color, and divides each color into tiles of a single step. */
@@ -141,7 +142,7 @@ static colorsched_status label_by_flat_colors(plan_draft *draft, colorsched_plan
     return FAIL_MEMORY(error, "the tiles");
   TRY(color_writers((color_task){.view = view, .lower_bound = writers->max_degree}, &draft->options,
                     labels.color, error));
-  TRY(group_elements(labels.color, view->n_elements, draft->scratch, &colors, error));
+  TRY(group_elements(draft, labels.color, &colors, error));
   for (int32_t c = 0, next = 0; c < colors.n; c++)
     next = tile_runs(view, colors.members + colors.start[c], colors.start[c + 1] - colors.start[c],
                      (int32_t)plan->info.tile_entries, next, labels.tile);
@@ -149,7 +150,7 @@ static colorsched_status label_by_flat_colors(plan_draft *draft, colorsched_plan
   pool_drop(draft->scratch, colors.members);
   pool_drop(draft->scratch, draft->tiles.members);
   plan_note_census(plan, writers); /* no tile has two writers of a row */
-  return group_elements(labels.tile, view->n_elements, draft->scratch, &draft->tiles, error);
+  return group_elements(draft, labels.tile, &draft->tiles, error);
 }
 
 /* If most tiles share rows with each other, there is nearly a color per tile. Coloring the elements
@@ -194,7 +195,7 @@ colorsched_status draft_complete(plan_draft *draft, colorsched_error *error) {
     return plan_finish(plan, &draft->tiles, draft->options.threads, draft->scratch, error);
   }
   color_task task = {.view = &draft->view};
-  TRY(count_writers(plan, &task, error));
+  TRY(count_writers(plan, &task, draft->options.threads, error));
   TRY(color_writers(task, &draft->options, draft->labels.color, error));
   return plan_finish(plan, NULL, 1, draft->scratch, error);
 }

@@ -96,28 +96,53 @@ static int32_t *number_steps(const colorsched_schedule *tiled, pool *scratch) {
   return first;
 }
 
+/* Lists the elements of a tile color step by step, where they lie in the tile schedule. `end`
+ * starts as zeros, and is left with the end of each step. */
+static void list_by_step(const colorsched_schedule *tiled, int64_t color, int32_t n_steps,
+                         int32_t *end, int32_t *elements) {
+  const int32_t *tile_start = tiled->tile_start;
+  const int32_t *step_start = tiled->step_start;
+  for (int32_t t = tiled->color_start[color]; t < tiled->color_start[color + 1]; t++)
+    for (int32_t s = tile_start[t]; s < tile_start[t + 1]; s++)
+      end[s - tile_start[t]] += step_start[s + 1] - step_start[s];
+  for (int32_t s = 0, next = step_start[tile_start[tiled->color_start[color]]]; s < n_steps; s++) {
+    int32_t size = end[s];
+    end[s] = next;
+    next += size;
+  }
+  for (int32_t t = tiled->color_start[color]; t < tiled->color_start[color + 1]; t++)
+    for (int32_t s = tile_start[t]; s < tile_start[t + 1]; s++) {
+      int32_t size = step_start[s + 1] - step_start[s];
+      memcpy(elements + end[s - tile_start[t]], tiled->elements + step_start[s],
+             size * sizeof *elements);
+      end[s - tile_start[t]] += size;
+    }
+}
+
 /* Makes a color of each step of each tile color. Within it the tiles keep their order. */
-static bool flatten(colorsched_plan *plan, pool *scratch) {
+static bool flatten(colorsched_plan *plan, int threads, pool *scratch) {
   const colorsched_schedule *tiled = &plan->schedule;
   int32_t n = plan->sets.n_elements;
   const int32_t *first = number_steps(tiled, scratch);
   int32_t n_colors = first ? first[tiled->n_colors] : 0;
-  int32_t *start = pool_zeros(&plan->memory, n_colors + 2LL, sizeof *start);
+  int32_t *start = pool_zeros(&plan->memory, n_colors + 1LL, sizeof *start);
   int32_t *color = pool_array(&plan->memory, n, sizeof *color);
   int32_t *elements = pool_array(&plan->memory, n, sizeof *elements);
-  const int32_t *identity = identity_order(&plan->memory, n + 1LL);
+  int32_t *identity = pool_array(&plan->memory, n + 1LL, sizeof *identity);
   if (!first || !start || !color || !elements || !identity)
     return false;
-  int32_t *next = start + 1; /* a full color's cursor is the start of the following one */
-  for (int32_t e = 0; e < n; e++)
-    next[color[e] = first[plan->labels.color[e]] + plan->labels.step[e]]++;
-  counts_to_starts(next, n_colors);
-  for (int64_t s = 0; s < tiled->n_steps; s++) {
-    const int32_t *members = tiled->elements + tiled->step_start[s];
-    int32_t size = tiled->step_start[s + 1] - tiled->step_start[s];
-    memcpy(elements + next[color[*members]], members, size * sizeof *members);
-    next[color[*members]] += size;
+#pragma omp parallel num_threads(usable_threads(threads))
+  {
+#pragma omp for nowait
+    for (int32_t e = 0; e < n; e++) {
+      color[e] = first[plan->labels.color[e]] + plan->labels.step[e];
+      identity[e] = e;
+    }
+#pragma omp for
+    for (int64_t c = 0; c < tiled->n_colors; c++)
+      list_by_step(tiled, c, first[c + 1] - first[c], start + first[c] + 1, elements);
   }
+  identity[n] = n;
   plan->flat_labels = (colorsched_coloring){n, color, NULL, NULL, plan->labels.granule};
   plan->flat_schedule =
       (colorsched_schedule){n_colors, n, n, n, start, identity, identity, elements};
@@ -148,7 +173,7 @@ void plan_note_census(colorsched_plan *plan, const census *rows) {
 
 colorsched_status plan_finish(colorsched_plan *plan, const grouping *tiles, int threads,
                               pool *scratch, colorsched_error *error) {
-  if (!(tiles ? schedule_tiled(plan, tiles, threads, scratch) && flatten(plan, scratch)
+  if (!(tiles ? schedule_tiled(plan, tiles, threads, scratch) && flatten(plan, threads, scratch)
               : schedule_flat(plan)))
     return FAIL_MEMORY(error, "the schedule");
   plan->info.elements = plan->sets.n_elements;

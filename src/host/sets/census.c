@@ -3,11 +3,35 @@
 #include "support/error.h"
 #include "support/numbers.h"
 
-/* Elements are counted from 1, in the order in which they are visited. */
-typedef struct row_tally {
-  int32_t last_element;
-  int32_t writers;
-} row_tally;
+static void tally_entries(void *context, const picked_entry *entries, int32_t n) {
+  row_tally *tally = context;
+  for (int32_t i = 0; i < n; i++) {
+    row_tally *row = &tally[entries[i].row];
+    int32_t element = entries[i].element + 1;
+    *row = (row_tally){element, row->writers + (row->last_element != element)};
+  }
+}
+
+row_tally *tally_writers(const row_ranges *ranges, pool *owner) {
+  int32_t n_rows = ranges->view->n_rows;
+  row_tally *tally = pool_array(owner, n_rows, sizeof *tally);
+  if (!tally)
+    return NULL;
+#pragma omp parallel for num_threads(ranges->n)
+  for (int32_t row = 0; row < n_rows; row++)
+    tally[row] = (row_tally){0};
+  visit_by_ranges(ranges, tally_entries, tally);
+  return tally;
+}
+
+static census sum_up(const row_tally *tally, int32_t n_rows, census total) {
+  for (int32_t row = 0; row < n_rows; row++) {
+    total.entries += tally[row].writers;
+    total.rows_touched += tally[row].writers > 0;
+    total.max_degree = max32(total.max_degree, tally[row].writers);
+  }
+  return total;
+}
 
 /* The writer's elements start with `first`. Returns whether an earlier one of them has such a row.
  */
@@ -43,14 +67,23 @@ colorsched_status take_census(const lists *view, const grouping *tiles, census *
       prefetch_box(view, (int64_t)e + BOXES_AHEAD, tally, sizeof *tally);
     tally_rows(rows_of(view, e, cells), e + 1, e + 1, tally);
   }
-  for (int32_t row = 0; row < view->n_rows; row++) {
-    total.entries += tally[row].writers;
-    total.rows_touched += tally[row].writers > 0;
-    total.max_degree = max32(total.max_degree, tally[row].writers);
-  }
-  *out = total;
+  *out = sum_up(tally, view->n_rows, total);
   pool_free(&scratch);
   return COLORSCHED_OK;
+}
+
+colorsched_status take_census_in_parallel(const lists *view, int threads, census *out,
+                                          colorsched_error *error) {
+  if (view->boxes.dims || threads == 1)
+    return take_census(view, NULL, out, error);
+  pool scratch = {0};
+  row_ranges ranges;
+  const row_tally *tally =
+      divide_rows(view, threads, &scratch, &ranges) ? tally_writers(&ranges, &scratch) : NULL;
+  if (tally)
+    *out = sum_up(tally, view->n_rows, (census){0});
+  pool_free(&scratch);
+  return tally ? COLORSCHED_OK : FAIL_MEMORY(error, "counting the rows' writers");
 }
 
 colorsched_status take_census_by_label(const lists *view, const int32_t *tile, census *out,

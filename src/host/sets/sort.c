@@ -2,9 +2,12 @@
 
 #include "support/numbers.h"
 #include "support/sort.h"
+#include "support/threads.h"
 
 /* Tuning. Counting writes to a place per key, and those should stay in the cache. */
 enum { MOST_COUNTED_KEYS = 1 << 16 };
+
+enum { CURSOR_GAP = 32 }; /* keeps the cursors of two threads out of one cache line */
 
 int32_t *identity_order(pool *owner, int64_t n) {
   int32_t *order = pool_array(owner, n, sizeof *order);
@@ -13,8 +16,9 @@ int32_t *identity_order(pool *owner, int64_t n) {
 
 static int32_t highest_label(const int32_t *label, int32_t n) {
   int32_t highest = -1;
+#pragma omp simd reduction(max : highest)
   for (int32_t i = 0; i < n; i++)
-    highest = max32(highest, label[i]);
+    highest = label[i] > highest ? label[i] : highest;
   return highest;
 }
 
@@ -60,19 +64,41 @@ bool sort_by_key(int32_t *items, int32_t n, const int32_t *key, pool *scratch) {
   return sorted;
 }
 
-bool group_by_label(const int32_t *label, int32_t n, int32_t n_labels, pool *owner, grouping *out) {
-  int32_t *start = pool_zeros(owner, (int64_t)n_labels + 2, sizeof *start);
+bool group_in_parallel(const int32_t *label, int32_t n, int32_t n_labels, int threads, pool *owner,
+                       grouping *out) {
+  /* Each chunk of items has a cursor per label. A full group's cursor is the start of the following
+   * one, so the last chunk's cursors lie first, and end up as the starts. */
+  int64_t pitch = (int64_t)n_labels + CURSOR_GAP;
+  int n_chunks = (int)max64(1, min64(threads, n / pitch));
+  int32_t *start = pool_zeros(owner, n_chunks * pitch, sizeof *start);
   int32_t *members = pool_array(owner, n, sizeof *members);
   if (!start || !members)
     return false;
-  int32_t *next = start + 1; /* a full group's cursor is the start of the following one */
-  for (int32_t i = 0; i < n; i++)
-    next[label[i]]++;
-  counts_to_starts(next, n_labels);
-  for (int32_t i = 0; i < n; i++)
-    members[next[label[i]]++] = i;
+  int32_t *cursors = start + 1 + (n_chunks - 1) * pitch;
+#pragma omp parallel num_threads(usable_threads(n_chunks))
+  {
+#pragma omp for
+    for (int64_t c = 0; c < n_chunks; c++)
+      for (int64_t i = n * c / n_chunks, end = n * (c + 1) / n_chunks; i < end; i++)
+        cursors[label[i] - c * pitch]++;
+#pragma omp single
+    for (int32_t g = 0, total = 0; g < n_labels; g++)
+      for (int64_t c = 0; c < n_chunks; c++) {
+        int32_t count = cursors[g - c * pitch];
+        cursors[g - c * pitch] = total;
+        total += count;
+      }
+#pragma omp for
+    for (int64_t c = 0; c < n_chunks; c++)
+      for (int64_t i = n * c / n_chunks, end = n * (c + 1) / n_chunks; i < end; i++)
+        members[cursors[label[i] - c * pitch]++] = (int32_t)i;
+  }
   *out = (grouping){n_labels, start, members};
   return true;
+}
+
+bool group_by_label(const int32_t *label, int32_t n, int32_t n_labels, pool *owner, grouping *out) {
+  return group_in_parallel(label, n, n_labels, 1, owner, out);
 }
 
 int32_t count_labels(const int32_t *label, int32_t n) { return highest_label(label, n) + 1; }

@@ -20,6 +20,10 @@ typedef struct grouping {
 /* Groups the items 0 to n - 1 by their labels, which are below `n_labels`. */
 bool group_by_label(const int32_t *label, int32_t n, int32_t n_labels, pool *owner, grouping *out);
 
+/* The same groups, on up to `threads` threads. */
+bool group_in_parallel(const int32_t *label, int32_t n, int32_t n_labels, int threads, pool *owner,
+                       grouping *out);
+
 /* 1 + the highest label; 0 if there are none. */
 int32_t count_labels(const int32_t *label, int32_t n);
 

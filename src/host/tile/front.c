@@ -159,7 +159,7 @@ static void end_tile(front *g) {
     g->in_tile[g->rows[i] / 64] = 0;
 }
 
-bool grow_tile(front *g, int32_t number, int32_t *tile) {
+bool grow_tile(front *g, int32_t *tile) {
   begin_tile(g);
   int32_t load = 0;
   while (load < g->cap) {
@@ -167,11 +167,12 @@ bool grow_tile(front *g, int32_t number, int32_t *tile) {
     if (element == NONE || tile_load(&g->view, element) > g->cap - load)
       break;
     load += tile_load(&g->view, element);
-    tile[element] = number;
+    tile[element] = g->n_tiles;
     take(g, element);
   }
   offer_rows(g, 0);
   g->tile_rows += g->n_rows;
+  g->n_tiles += load > 0;
   end_tile(g);
   return load > 0;
 }

@@ -36,7 +36,8 @@ typedef struct front {
   uint64_t *on_rim; /* a bit per element */
   int32_t rim_begin;
   int32_t rim_end;
-  int32_t unseen;    /* every element before this one is taken */
+  int32_t unseen; /* every element before this one is taken */
+  int32_t n_tiles;
   int64_t tile_rows; /* summed over the tiles so far */
 } front;
 
@@ -53,7 +54,7 @@ bool front_init(front *g, const lists *view, int32_t cap, pool *owner);
 /* Queues an element as the start of a tile. */
 void front_seed(front *g, int32_t element);
 
-/* Labels the next tile's elements `number`. Returns false once every element is taken. */
-bool grow_tile(front *g, int32_t number, int32_t *tile);
+/* Labels the next tile's elements `n_tiles`. Returns false once every element is taken. */
+bool grow_tile(front *g, int32_t *tile);
 
 #endif

@@ -1,203 +1,187 @@
-/* Growing all the tiles: where to start, when to use two fronts, and when runs are better. */
+/* Growing all the tiles: where to start, how many fronts to use, and when runs are better. */
 #include "support/error.h"
 #include "support/threads.h"
 #include "tile/front.h"
+#include "tile/shells.h"
 
-enum {
-  PROBE_TILES = 8,
-  PROBE_SHARE = 16,
-  FEWEST_TILES_TO_SPLIT = 1024, /* so that the border between the fronts costs little */
-  GRID_DEGREE = 8,
-  SEARCH_AHEAD = 8
-};
+enum { PROBE_TILES = 8, PROBE_SHARE = 16 };
+
+/* A front per shell. Each numbers its own tiles from 0. */
+typedef struct growth {
+  front fronts[MOST_SHELLS];
+  shells cut;
+  int threads;
+  int32_t *tile;
+} growth;
+
+static int64_t rows_of_tiles(const growth *all) {
+  int64_t rows = 0;
+  for (int s = 0; s < all->cut.n; s++)
+    rows += all->fronts[s].tile_rows;
+  return rows;
+}
 
 /* Compares the entries that the tiles merge (those on a row that the tile has already) with the
  * most that could merge. Meshes reach about nine tenths, and random sets half or less. In a tile of
  * few elements most rows are on the boundary, so the threshold is lower there. */
-static bool lacks_locality(const front *g, const int32_t *tile, int32_t n_tiles) {
-  double elements = 0;
-  double entries = 0;
-  double fewest_rows = 0; /* if each row lay in one tile */
+static bool lacks_locality(const growth *all, int64_t n_tiles) {
+  const front *g = all->fronts;
+  const int64_t one = 1 << 30; /* sums of integers do not depend on the threads */
+  int64_t elements = 0;
+  int64_t entries = 0;
+  int64_t fewest_rows = 0; /* if each row lay in one tile */
+#pragma omp parallel for num_threads(all->threads) reduction(+ : elements, entries, fewest_rows)
   for (int32_t e = 0; e < g->view.n_elements; e++) {
-    if (tile[e] == NONE)
+    if (all->tile[e] == NONE)
       continue;
     elements++;
     row_span span = listed_rows(&g->view, e);
     for (int32_t i = 0; i < span.n; i++)
       if (span.rows[i] >= 0) {
         entries++;
-        fewest_rows += 1.0 / row_degree(&g->writers, span.rows[i]);
+        fewest_rows += (int32_t)one / row_degree(&g->writers, span.rows[i]);
       }
   }
-  double merged = entries - (double)g->tile_rows;
-  return merged < (elements >= 100.0 * n_tiles ? 0.75 : 0.3) * (entries - fewest_rows);
+  int64_t merged = entries - rows_of_tiles(all);
+  return 100 * merged < (elements >= 100 * n_tiles ? 75 : 30) * (entries - fewest_rows / one);
 }
 
-/* Whether runs of the input order have hardly more rows than the grown tiles. */
-static bool runs_suffice(const front *g, int32_t *row_run) {
-  int64_t rows_left = g->tile_rows + g->tile_rows / 32;
+/* Whether runs of the input order have hardly more rows than the grown tiles. It gives up once the
+ * runs are a sixteenth of all rows behind. */
+static bool runs_suffice(const front *g, int64_t tile_rows, int32_t *row_run) {
+  int64_t most_rows = tile_rows + tile_rows / 32;
+  int64_t rows = 0;
+  int64_t load_so_far = 0;
   int32_t run = 0;
-  for (int32_t e = 0, room = 0; e < g->view.n_elements && rows_left >= 0; e++) {
+  for (int32_t e = 0, room = 0; e < g->view.n_elements; e++) {
     int32_t load = tile_load(&g->view, e);
     if (load > room) {
+      if (rows >
+          most_rows * load_so_far / max64(g->view.n_entries, 1) + most_rows / PROBE_SHARE + g->cap)
+        return false;
       run++;
       room = g->cap;
     }
     room -= load;
     row_span span = listed_rows(&g->view, e);
+    load_so_far += span.n;
     for (int32_t i = 0; load <= g->cap && i < span.n; i++)
       if (span.rows[i] >= 0) {
-        rows_left -= row_run[span.rows[i]] != run;
+        rows += row_run[span.rows[i]] != run;
         row_run[span.rows[i]] = run;
       }
   }
-  return rows_left >= 0;
+  return rows <= most_rows;
 }
 
 /* The row with the fewest writers tends to be a corner, and tiles that start there leave no slivers
- * along the boundary. */
-static int32_t corner_element(const grouping *writers) {
-  int32_t corner = 0;
+ * along the boundary. NONE if no row has a writer. */
+static int32_t corner_row(const grouping *writers) {
+  int32_t corner = NONE;
   for (int32_t row = 0, fewest = INT32_MAX; row < writers->n && fewest > 1; row++) {
     int32_t degree = row_degree(writers, row);
     if (degree > 0 && degree < fewest) {
       fewest = degree;
-      corner = writers->members[writers->start[row]];
+      corner = row;
     }
   }
   return corner;
 }
 
-/* A breadth-first search whose queue is filled far enough ahead to prefetch from. */
-typedef struct flood {
-  uint64_t *reached; /* a bit per element */
-  uint64_t *row_reached;
-  int32_t *elements;
-  int32_t *rows;
-  int32_t n_elements;
-  int32_t n_rows;
-} flood;
-
-static void flood_rows(const lists *view, int32_t from, flood *f) {
-  int32_t n_rows = 0;
-  for (int32_t at = from; at < f->n_elements; at++) {
-    if (at < f->n_elements - 2 * SEARCH_AHEAD)
-      __builtin_prefetch(listed_rows(view, f->elements[at + 2 * SEARCH_AHEAD]).rows);
-    row_span span = listed_rows(view, f->elements[at]);
+static bool begin_first_front(growth *all, const lists *view, int32_t cap, pool *scratch) {
+  front *g = all->fronts;
+  if (!front_init(g, view, cap, scratch))
+    return false;
+#pragma omp parallel for num_threads(all->threads)
+  for (int32_t e = 0; e < view->n_elements; e++) {
+    row_span span = listed_rows(view, e);
+    int32_t n = 0;
     for (int32_t i = 0; i < span.n; i++)
-      if (span.rows[i] >= 0) {
-        f->rows[n_rows] = span.rows[i];
-        n_rows += set_bit(f->row_reached, span.rows[i]);
-      }
+      n += span.rows[i] >= 0;
+    g->missing[e] = (int16_t)(span.n > cap ? TAKEN : n);
+    all->tile[e] = NONE;
   }
-  f->n_rows = n_rows;
+  return writers_by_row(view, all->threads, scratch, &g->writers, g->missing);
 }
 
-static void flood_elements(const grouping *writers, int32_t wanted, flood *f) {
-  int32_t n = f->n_elements;
-  for (int32_t at = 0; at < f->n_rows && n < wanted; at++) {
-    if (at < f->n_rows - 2 * SEARCH_AHEAD) {
-      __builtin_prefetch(&writers->start[f->rows[at + 2 * SEARCH_AHEAD]]);
-      const int32_t *start = &writers->start[f->rows[at + SEARCH_AHEAD]];
-      __builtin_prefetch(writers->members + start[0]);
-      __builtin_prefetch(writers->members + start[1] - 1);
-    }
-    for (int32_t w = writers->start[f->rows[at]]; w < writers->start[f->rows[at] + 1]; w++) {
-      f->elements[n] = writers->members[w];
-      n += set_bit(f->reached, writers->members[w]);
-    }
-  }
-  f->n_elements = n;
+/* Front `s` sees the elements of other shells as taken. */
+static void confine(growth *all, int s) {
+  const int16_t *missing = all->fronts->missing;
+  const uint8_t *outside = all->cut.outside;
+  int16_t *own = all->fronts[s].missing;
+  uint8_t n_outside = (uint8_t)(all->cut.n - 1 - s);
+  int32_t n = all->fronts->view.n_elements;
+#pragma omp simd
+  for (int32_t e = 0; e < n; e++)
+    own[e] = (int16_t)(missing[e] | (outside[e] == n_outside ? 0 : TAKEN));
 }
 
-/* Divides the elements: `near` keeps those closest to its first seed, and `far` gets the rest. */
-static bool split_front(front *near, front *far, pool *scratch) {
-  const lists *view = &near->view;
-  int32_t n = view->n_elements;
-  flood f = {pool_zeros(scratch, n / 64 + 1, sizeof(uint64_t)),
-             pool_zeros(scratch, view->n_rows / 64 + 1, sizeof(uint64_t)),
-             pool_array(scratch, (int64_t)n + 1, sizeof(int32_t)),
-             pool_array(scratch, (int64_t)view->n_rows + 1, sizeof(int32_t)),
-             0,
-             0};
-  if (!front_init(far, view, near->cap, scratch) || !f.reached || !f.row_reached || !f.elements ||
-      !f.rows)
+static bool begin_other_fronts(growth *all, pool *scratch) {
+  front *g = all->fronts;
+  int32_t corner = corner_row(&g->writers);
+  shell_task task = {&g->view, &g->writers, max32(corner, 0), g->cap, all->threads};
+  if (!cut_shells(task, scratch, &all->cut))
     return false;
-  int32_t wanted = n / 2 + n / PROBE_SHARE / 2;
-  for (int32_t from = 0, seed = near->rim[0], unseen = 0; f.n_elements < wanted;) {
-    while (from == f.n_elements) {
-      f.elements[from] = seed;
-      f.n_elements += set_bit(f.reached, seed);
-      seed = unseen++;
-    }
-    flood_rows(view, from, &f);
-    from = f.n_elements;
-    flood_elements(&near->writers, wanted, &f);
+  for (int s = 1; s < all->cut.n; s++) {
+    if (!front_init(&all->fronts[s], &g->view, g->cap, scratch))
+      return false;
+    all->fronts[s].writers = g->writers;
   }
-  far->writers = near->writers;
-  for (int32_t e = 0; e < n; e++) {
-    int16_t reached = (int16_t)-(f.reached[e / 64] >> e % 64 & 1); /* TAKEN, or 0 */
-    far->missing[e] = (int16_t)(near->missing[e] | reached);
-    near->missing[e] = (int16_t)(near->missing[e] | ~reached);
-  }
-  pool_drop(scratch, f.elements);
-  pool_drop(scratch, f.rows);
+#pragma omp parallel for num_threads(all->threads)
+  for (int s = 1; s < all->cut.n; s++)
+    confine(all, s);
+  confine(all, 0);
+  if (corner != NONE)
+    front_seed(g, g->writers.members[g->writers.start[corner]]);
   return true;
 }
 
-/* Grids, whose rows have few writers, are not split: their tiles grow quickly anyway, and would not
- * line up where the two fronts meet. */
-static bool worth_splitting(const front *g) {
-  return g->view.n_entries / g->cap >= FEWEST_TILES_TO_SPLIT &&
-         g->view.n_entries > (int64_t)GRID_DEGREE * g->view.n_rows;
+/* Until each front has `most` tiles, or no elements left. Returns how many tiles there are. */
+static int64_t grow_up_to(growth *all, int64_t most) {
+  int64_t n_tiles = 0;
+#pragma omp parallel for num_threads(all->threads) schedule(dynamic) reduction(+ : n_tiles)
+  for (int s = 0; s < all->cut.n; s++) {
+    front *g = &all->fronts[s];
+    while (g->n_tiles < most && grow_tile(g, all->tile))
+      continue;
+    n_tiles += g->n_tiles;
+  }
+  return n_tiles;
 }
 
-/* The far front numbers its tiles down from here, until the near one's are counted. */
-enum { FIRST_FAR = NONE - 1 };
-
-static bool grow_the_rest(front *near, int32_t n_near, int threads, int32_t *tile, pool *scratch) {
-  front far = {0};
-  int32_t n_far = 0;
-  bool split = worth_splitting(near);
-  if (split && !split_front(near, &far, scratch))
-    return false;
-#pragma omp parallel for num_threads(usable_threads(split ? min32(threads, 2) : 1))
-  for (int side = 0; side <= split; side++) {
-    while (side == 0 && grow_tile(near, n_near, tile))
-      n_near++;
-    while (side == 1 && grow_tile(&far, FIRST_FAR - n_far, tile))
-      n_far++;
-  }
-  near->tile_rows += far.tile_rows;
-  for (int32_t e = 0, next_alone = n_near + n_far; e < near->view.n_elements; e++) {
-    int32_t number = tile[e] == NONE ? next_alone++ : tile[e];
-    tile[e] = number < 0 ? n_near + (FIRST_FAR - number) : number;
-  }
-  return true;
+/* Shell by shell, and then the elements that are too large for a tile. */
+static void number_tiles(growth *all) {
+  const front *g = all->fronts;
+  int n = all->cut.n;
+  int32_t first[MOST_SHELLS + 1];
+  for (int s = 0; s < n; s++)
+    first[s] = all->fronts[s].n_tiles;
+  counts_to_starts(first, n);
+#pragma omp parallel for num_threads(all->threads)
+  for (int32_t e = 0; e < g->view.n_elements; e++)
+    if (all->tile[e] != NONE)
+      all->tile[e] += first[n - 1 - all->cut.outside[e]];
+  for (int32_t e = 0; g->view.max_arity > g->cap && e < g->view.n_elements; e++)
+    if (all->tile[e] == NONE)
+      all->tile[e] = first[n]++;
 }
 
 static bool grow_or_run(const lists *view, int32_t cap, int threads, int32_t *tile,
                         bool *has_locality, pool *scratch) {
-  front g;
+  growth all = {.threads = usable_threads(threads), .tile = tile};
   int32_t *row_run = pool_zeros(scratch, view->n_rows, sizeof *row_run);
-  if (!row_run || !front_init(&g, view, cap, scratch) ||
-      !writers_by_row(view, threads, scratch, &g.writers, g.missing))
+  if (!row_run || !begin_first_front(&all, view, cap, scratch) ||
+      !begin_other_fronts(&all, scratch))
     return false;
-  for (int32_t e = 0; e < view->n_elements; e++) {
-    tile[e] = NONE;
-    if (tile_load(view, e) > cap)
-      g.missing[e] = TAKEN;
-  }
-  front_seed(&g, corner_element(&g.writers));
-  int64_t probe = max64(PROBE_TILES, view->n_entries / cap / PROBE_SHARE);
-  int32_t n_tiles = 0;
-  while (n_tiles < probe && grow_tile(&g, n_tiles, tile))
-    n_tiles++;
-  *has_locality = n_tiles < probe || !lacks_locality(&g, tile, n_tiles);
-  if (*has_locality && !grow_the_rest(&g, n_tiles, threads, tile, scratch))
-    return false;
-  if (!*has_locality || runs_suffice(&g, row_run))
+  int64_t probe = max64(PROBE_TILES, view->n_entries / cap / PROBE_SHARE / all.cut.n);
+  int64_t n_probed = grow_up_to(&all, probe);
+  *has_locality = n_probed < probe || !lacks_locality(&all, n_probed);
+  if (*has_locality)
+    grow_up_to(&all, INT32_MAX);
+  if (!*has_locality || runs_suffice(all.fronts, rows_of_tiles(&all), row_run))
     tile_runs(view, NULL, view->n_elements, cap, 0, tile);
+  else
+    number_tiles(&all);
   return true;
 }
 

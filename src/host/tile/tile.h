@@ -35,6 +35,6 @@ colorsched_status tile_steps(const lists *view, const grouping *tiles, int32_t c
 
 /* Sets with the same conflicts and a row per pair of tiles that touch, or `tile_rows` again if that
  * is smaller. Quadratic in the tiles on one row. Returns false if memory ran out. */
-bool tile_contacts(const lists *tile_rows, pool *owner, lists *contacts);
+bool tile_contacts(const lists *tile_rows, int threads, pool *owner, lists *contacts);
 
 #endif
