@@ -50,6 +50,12 @@ done
 ok plan chain.ws --method quick --tile-entries 16384 --json
 same "$(key tile_entries)" 4096
 
+# Unless tiles are asked for, a small mesh gets greedy's colors.
+ok plan "$data/plate.msh" --json
+flat=$(key colors)
+ok plan "$data/plate.msh" --method grow
+has stdout "elements, $flat colors" 'never conflict' 'per row'
+
 # With tiles, every output is about tile colors, and the summary warns of it.
 for method in grow quick; do
   ok plan "$data/plate.msh" --method $method --tile-entries 192 --json -o tiles.csv -o tiles.svg

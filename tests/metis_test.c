@@ -57,8 +57,9 @@ int __wrap_METIS_PartGraphKway(idx_t *n, idx_t *constraints, idx_t *start, idx_t
 START_TEST(a_64_bit_metis_gives_the_same_plan) {
   colorsched_input *mesh = input_at("datasets/holes-small.msh");
   const colorsched_sets *sets = colorsched_input_sets(mesh);
-  colorsched_plan *grown = plan_with(sets, options_for(COLORSCHED_GROW));
   colorsched_plan *usual = plan_with(sets, options_for(COLORSCHED_METIS));
+  colorsched_plan *grown =
+      plan_with(sets, options_within(sets, COLORSCHED_GROW, info_of(usual).tile_entries));
   metis = WIDE;
   colorsched_plan *wide = plan_with(sets, options_for(COLORSCHED_METIS));
   ck_assert(same_labels(usual, wide) && !same_labels(usual, grown));
@@ -95,7 +96,7 @@ START_TEST(metis_leaves_a_dense_graph_to_the_grower) {
     rows[e][1] = (e / REACH + 1 + e % REACH) % PARTICLES;
   }
   colorsched_sets sets = colorsched_sets_fixed_i32(PARTICLES * REACH, 2, rows[0], PARTICLES);
-  colorsched_plan *grown = plan_with(&sets, options_for(COLORSCHED_GROW));
+  colorsched_plan *grown = plan_with(&sets, options_within(&sets, COLORSCHED_GROW, 2048));
   colorsched_plan *cut = plan_with(&sets, options_for(COLORSCHED_METIS));
   ck_assert(same_labels(cut, grown));
   colorsched_plan_destroy(grown);
@@ -119,7 +120,8 @@ START_TEST(metis_leaves_rand_and_signals_as_they_were) {
   ck_assert_int_eq(rand(), expected);
   ck_assert_int_eq(sigaction(SIGTERM, &before, &ours), 0);
   ck_assert(ours.sa_sigaction == ignore_signal && ours.sa_flags & SA_SIGINFO);
-  colorsched_plan *grown = plan_with(&grid.sets, options_for(COLORSCHED_GROW));
+  colorsched_plan *grown =
+      plan_with(&grid.sets, options_within(&grid.sets, COLORSCHED_GROW, info_of(cut).tile_entries));
   ck_assert_msg(!same_labels(cut, grown), "METIS did not run");
   colorsched_plan_destroy(cut);
   colorsched_plan_destroy(grown);

@@ -1,4 +1,5 @@
 /* Plan files, and the all-or-nothing write beneath them. */
+#include "plan/plan.h"
 #include "support/plans.h"
 #include "support/suite.h"
 
@@ -57,7 +58,8 @@ static colorsched_status load_content(content given, const colorsched_sets *sets
 
 START_TEST(a_saved_plan_loads_as_it_was) {
   sample made = _i == 0 ? sample_grid(3, 20, true) : _i % 7 ? sample_lists(_i) : sample_boxes(_i);
-  colorsched_plan_options options = options_within(&made.sets, (colorsched_method)(_i % 4), 200);
+  colorsched_plan_options options =
+      options_within(&made.sets, (colorsched_method)(_i % 4), _i % 8 ? 200 : 0);
   options.granule = 1 + _i % 3;
   colorsched_plan *plan = plan_with(&made.sets, options);
   colorsched_plan *loaded = NULL;
@@ -67,6 +69,10 @@ START_TEST(a_saved_plan_loads_as_it_was) {
   colorsched_plan_info before = info_of(plan);
   colorsched_plan_info after = info_of(loaded);
   ck_assert_mem_eq(&before, &after, sizeof before);
+  ck_assert(_i || plan->grown.tile);
+  ck_assert_int_eq(loaded->grown.n_tiles, plan->grown.n_tiles);
+  if (plan->grown.tile)
+    ck_assert_mem_eq(loaded->grown.tile, plan->grown.tile, before.elements * sizeof(int32_t));
   colorsched_plan_destroy(plan);
   colorsched_plan_destroy(loaded);
   sample_free(&made);
@@ -125,9 +131,27 @@ START_TEST(quick_plans_of_version_1_open_whole) {
 }
 END_TEST
 
+/* The edges of a triangle: a color for each, and one tile for sums. */
+static colorsched_sets fixture_triangle(void) {
+  static const int32_t ends[] = {0, 1, 1, 2, 2, 0};
+  return colorsched_sets_fixed_i32(3, 2, ends, 3);
+}
+
+START_TEST(format_version_2_opens) {
+  colorsched_sets sets = fixture_triangle();
+  colorsched_plan *loaded = NULL;
+  ASSERT_OK(colorsched_plan_load(FIXTURES "grown-v2.plan", &sets, &loaded, &error));
+  ck_assert_mem_eq(labels_of(loaded).color, ((int32_t[]){0, 1, 2}), 3 * sizeof(int32_t));
+  ck_assert_int_eq(info_of(loaded).tiles, 3);
+  ck_assert_int_eq(loaded->grown.n_tiles, 1);
+  ck_assert(info_of(loaded).tiles_per_row == 1);
+  colorsched_plan_destroy(loaded);
+}
+END_TEST
+
 START_TEST(every_cut_and_every_flipped_bit_is_damage) {
-  colorsched_sets sets = fixture_lists();
-  const content whole = content_of(FIXTURES "lists-v1.plan");
+  colorsched_sets sets = _i ? fixture_triangle() : fixture_lists();
+  const content whole = content_of(_i ? FIXTURES "grown-v2.plan" : FIXTURES "lists-v1.plan");
   ASSERT_OK(load_content(whole, &sets, &error));
   content changed = whole;
   for (changed.size = 0; changed.size <= whole.size + 1; changed.size++)
@@ -152,9 +176,9 @@ START_TEST(other_faults_have_their_own_status) {
   ASSERT_FAILS(load_content(content_of(FIXTURES "boxes-v1.plan"), &sets, &error),
                COLORSCHED_ERROR_STALE, "stale");
   content later = content_of(FIXTURES "lists-v1.plan");
-  later.bytes[8] = 2;
-  later.bytes[12] = 0xff - 2;
-  ASSERT_FAILS(load_content(later, &sets, &error), COLORSCHED_ERROR_UNSUPPORTED, "version 2");
+  later.bytes[8] = 3;
+  later.bytes[12] = 0xff - 3;
+  ASSERT_FAILS(load_content(later, &sets, &error), COLORSCHED_ERROR_UNSUPPORTED, "version 3");
 }
 END_TEST
 
@@ -227,7 +251,8 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_saved_plan_loads_as_it_was, 0, 30);
   tcase_add_loop_test(tests, format_version_1_opens, 0, 2);
   tcase_add_loop_test(tests, quick_plans_of_version_1_open_whole, 0, 2);
-  tcase_add_test(tests, every_cut_and_every_flipped_bit_is_damage);
+  tcase_add_test(tests, format_version_2_opens);
+  tcase_add_loop_test(tests, every_cut_and_every_flipped_bit_is_damage, 0, 2);
   tcase_add_test(tests, other_faults_have_their_own_status);
   tcase_add_test(tests, a_sound_file_with_a_conflict_is_refused);
   tcase_add_test(tests, a_failed_write_leaves_the_old_file_whole);

@@ -1,4 +1,5 @@
 /* What holds for every plan, on seeded sets of every form. */
+#include "plan/plan.h"
 #include "support/plans.h"
 #include "support/replay.h"
 #include "support/suite.h"
@@ -65,7 +66,8 @@ static void assert_import_gives_it_back(const sample *made, const colorsched_pla
   ck_assert(same_labels(plan, imported));
   ck_assert_int_eq(info_of(imported).method, COLORSCHED_IMPORTED);
   ck_assert_int_eq(info_of(imported).lower_bound, info_of(plan).lower_bound);
-  ck_assert(info_of(imported).tiles_per_row == info_of(plan).tiles_per_row);
+  if (!plan->grown.tile) /* the labels leave those out */
+    ck_assert(info_of(imported).tiles_per_row == info_of(plan).tiles_per_row);
   colorsched_plan_destroy(imported);
 }
 

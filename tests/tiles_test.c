@@ -1,4 +1,5 @@
 /* How tight the tiles are, their storage order, and that threads change nothing. */
+#include "plan/plan.h"
 #include "support/plans.h"
 #include "support/suite.h"
 
@@ -19,9 +20,13 @@ static double *corner_points(const sample *grid) {
   return points;
 }
 
+static const int32_t *tiles_of_sums(const colorsched_plan *plan) {
+  return plan->grown.tile ? plan->grown.tile : labels_of(plan).tile;
+}
+
 static bool tiles_are_runs(const colorsched_sets *sets, colorsched_method method) {
   colorsched_plan *plan = plan_with(sets, options_for(method));
-  const int32_t *tile = labels_of(plan).tile;
+  const int32_t *tile = tiles_of_sums(plan);
   int64_t length = info_of(plan).tile_entries / sets->arity;
   bool runs = true;
   for (int64_t e = 0; e < sets->n_elements; e++)
@@ -33,12 +38,13 @@ static bool tiles_are_runs(const colorsched_sets *sets, colorsched_method method
 /* Cubes of 8^3 cells would put a row in (27/25)^3 = 1.26 tiles, and runs put it in 6.6. */
 START_TEST(a_shuffled_grid_gets_full_compact_tiles) {
   sample grid = sample_grid(3, SIDE, true);
-  colorsched_plan_info grown = checked_info(&grid.sets, options_for(COLORSCHED_GROW));
+  colorsched_plan_options options = options_within(&grid.sets, COLORSCHED_GROW, 8 * 512);
+  colorsched_plan_info grown = checked_info(&grid.sets, options);
   colorsched_plan_info cut = checked_info(&grid.sets, options_for(COLORSCHED_METIS));
   grid.sets.points = corner_points(&grid);
   grid.sets.point_dims = 3;
-  colorsched_plan_info bisected = checked_info(&grid.sets, options_for(COLORSCHED_GROW));
-  ck_assert_int_eq(grown.tile_entries, 8 * 512);
+  colorsched_plan_info bisected = checked_info(&grid.sets, options);
+  ck_assert_int_eq(cut.tile_entries, 8 * 512);
   ck_assert_int_eq(grown.tiles, CELLS / 512);
   ck_assert_int_eq(bisected.tiles, CELLS / 512);
   ck_assert_double_lt(grown.tiles_per_row, 1.36);
@@ -90,6 +96,102 @@ START_TEST(sets_without_locality_get_the_colors_of_greedy) {
 }
 END_TEST
 
+static bool same_numbers(const int32_t *a, const int32_t *b, int64_t n) {
+  return !memcmp(a, b, (size_t)n * sizeof *a);
+}
+
+START_TEST(a_small_mesh_gets_the_colors_of_greedy_and_keeps_its_tiles_for_sums) {
+  static int32_t order[2][CELLS];
+  sample grid = sample_grid(3, SIDE, _i > 0);
+  if (_i == 2) {
+    grid.sets.points = corner_points(&grid);
+    grid.sets.point_dims = 3;
+  }
+  colorsched_plan *plan = plan_with(&grid.sets, options_for(COLORSCHED_GROW));
+  colorsched_plan *flat = plan_with(&grid.sets, options_for(COLORSCHED_GREEDY));
+  colorsched_plan *tiled = plan_with(
+      &grid.sets, options_within(&grid.sets, COLORSCHED_GROW, info_of(plan).tile_entries));
+  ASSERT_OK(colorsched_plan_check(plan, &grid.sets, &error));
+  ck_assert_int_eq(info_of(plan).max_steps, 1);
+  ck_assert_int_gt(info_of(tiled).max_steps, 1);
+  ck_assert(same_numbers(plan->schedule.elements, flat->schedule.elements, CELLS));
+  ck_assert(same_numbers(tiles_of_sums(plan), labels_of(tiled).tile, CELLS));
+  ck_assert(info_of(plan).tiles_per_row == info_of(tiled).tiles_per_row);
+
+  colorsched_plan *moved[2];
+  ASSERT_OK(colorsched_plan_reorder(plan, order[0], NULL, &moved[0], &error));
+  ASSERT_OK(colorsched_plan_reorder(tiled, order[1], NULL, &moved[1], &error));
+  ck_assert(same_numbers(order[0], order[1], CELLS));
+  ck_assert(same_numbers(tiles_of_sums(moved[0]), labels_of(moved[1]).tile, CELLS));
+  const int32_t *color = labels_of(moved[0]).color;
+  const int32_t *elements = moved[0]->schedule.elements;
+  bool right = true;
+  for (int32_t i = 0; i < CELLS; i++) {
+    right &= color[i] == labels_of(plan).color[order[0][i]];
+    right &= !i || color[elements[i - 1]] < color[elements[i]] || elements[i - 1] < elements[i];
+  }
+  ck_assert(right);
+  colorsched_plan *all[] = {plan, flat, tiled, moved[0], moved[1]};
+  for (int i = 0; i < 5; i++)
+    colorsched_plan_destroy(all[i]);
+  sample_free(&grid);
+}
+END_TEST
+
+/* A chain with each link listed 100 times: flat colors are 200, and tiles take 400 steps. */
+START_TEST(tiles_keep_their_colors_once_the_job_hides_their_steps) {
+  enum { MOST = 400000, COPIES = 100 };
+  static int32_t rows[MOST][2];
+  for (int32_t e = 0; e < MOST; e++) {
+    rows[e][0] = e / COPIES;
+    rows[e][1] = e / COPIES + 1;
+  }
+  colorsched_sets sets = colorsched_sets_fixed_i32(MOST, 2, rows[0], MOST / COPIES + 1);
+  ck_assert_int_gt(checked_info(&sets, options_for(COLORSCHED_GROW)).max_steps, 1);
+  sets.n_elements = MOST / 4;
+  ck_assert_int_eq(checked_info(&sets, options_for(COLORSCHED_GROW)).max_steps, 1);
+}
+END_TEST
+
+/* Three slabs, of which no tile may be anything but a cube of 2^3 cells. */
+START_TEST(the_tiles_of_a_grid_line_up_across_its_slabs) {
+  sample grid = sample_grid(3, SIDE, false);
+  colorsched_plan_info info =
+      checked_info(&grid.sets, options_within(&grid.sets, COLORSCHED_GROW, 8 * 8));
+  ck_assert_int_eq(info.tiles, CELLS / 8);
+  ck_assert_double_eq_tol(info.tiles_per_row, pow(1.5 * SIDE / (SIDE + 1), 3), 1e-9);
+  sample_free(&grid);
+}
+END_TEST
+
+/* Enough tiles for every shell, from elements that are mixed, empty, padded, too large for a tile,
+ * or list a row twice. */
+START_TEST(eight_shells_give_one_plan_on_any_number_of_threads) {
+  enum { N = 150000, ROWS = N / 5, LARGE = 40 };
+  static int32_t start[N + 1];
+  static int32_t rows[8 * N];
+  uint64_t state = 1;
+  for (int32_t e = 0, next = 0; e < N; start[++e] = next) {
+    int64_t near = random_below(&state, ROWS - 4);
+    for (int64_t left = e % 1000 ? random_below(&state, 8) : LARGE; left > 0; left--, next++)
+      rows[next] = next % 50 ? (int32_t)(near + random_below(&state, 4)) : -1;
+  }
+  colorsched_sets sets = colorsched_sets_mixed_i32(N, start, rows, ROWS);
+  colorsched_plan_options options = options_within(&sets, COLORSCHED_GROW, LARGE - 1);
+  options.threads = 1;
+  colorsched_plan *alone = plan_with(&sets, options);
+  options.threads = _i;
+  colorsched_plan *plan = plan_with(&sets, options);
+  ASSERT_OK(colorsched_plan_check(plan, &sets, &error));
+  ck_assert_int_gt(info_of(plan).max_steps, 1);
+  ck_assert(same_labels(alone, plan));
+  ck_assert(same_numbers(alone->flat_schedule.elements, plan->flat_schedule.elements, N));
+  ck_assert(info_of(alone).tiles_per_row == info_of(plan).tiles_per_row);
+  colorsched_plan_destroy(alone);
+  colorsched_plan_destroy(plan);
+}
+END_TEST
+
 /* On a sample_grid: over a thousand tiles, and rows with many writers. */
 static colorsched_plan_options for_two_fronts(void) {
   colorsched_plan_options options = options_for(COLORSCHED_GROW);
@@ -101,7 +203,7 @@ static colorsched_plan_options for_two_fronts(void) {
 START_TEST(two_fronts_leave_one_short_tile_at_most) {
   sample grid = sample_grid(3, SIDE, true);
   int32_t *rows = grid.indices;
-  /* The second time, islands of 12 cells, where the search for a half must start anew. */
+  /* The second time, islands of 12 cells, where the search for a shell must start anew. */
   for (int32_t i = 0; _i && i < 8 * CELLS; i++)
     rows[i] = i / 8 % (CELLS / 12) * 8 + i % 8;
   colorsched_plan_info info = checked_info(&grid.sets, for_two_fronts());
@@ -233,6 +335,11 @@ Suite *test_suite(void) {
   tcase_add_test(tests, a_shuffled_grid_gets_full_compact_tiles);
   tcase_add_test(tests, tiles_are_runs_where_growing_gains_nothing);
   tcase_add_loop_test(tests, sets_without_locality_get_the_colors_of_greedy, 2, 5);
+  tcase_add_loop_test(tests, a_small_mesh_gets_the_colors_of_greedy_and_keeps_its_tiles_for_sums, 0,
+                      3);
+  tcase_add_test(tests, tiles_keep_their_colors_once_the_job_hides_their_steps);
+  tcase_add_test(tests, the_tiles_of_a_grid_line_up_across_its_slabs);
+  tcase_add_loop_test(tests, eight_shells_give_one_plan_on_any_number_of_threads, 7, 9);
   tcase_add_loop_test(tests, two_fronts_leave_one_short_tile_at_most, 0, 2);
   tcase_add_loop_test(tests, reordering_keeps_the_schedule, 0, 60);
   tcase_add_loop_test(tests, eight_threads_at_once_get_the_plan_that_one_gets, 0, 6);

@@ -50,9 +50,10 @@ static const struct {
     [PLAN] = {"make a conflict-free schedule",
               "The default method is greedy. OUT is a .csv, .plan, .vtk or .svg file.\n"
               "With tiles, elements of one color can conflict unless tile and step are obeyed.\n"
+              "On a small mesh or a grid, grow takes flat colors unless --tile-entries is given.\n"
               "The default device is cpu; the quick methods make the same plan on cuda.",
               "  colorsched plan mesh.msh --effort 2 --balance -o colors.csv\n"
-              "  colorsched plan mesh.msh --method grow -o mesh.plan -o tiles.svg\n"},
+              "  colorsched plan mesh.msh --method grow --tile-entries 2048 -o tiles.svg\n"},
     [RUN] =
         {"scatter values into rows",
          "The default method is grow. OUT is a .csv, .npy or .vtk file, or else CSV is printed.",

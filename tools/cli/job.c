@@ -186,7 +186,7 @@ bool job_talks(const job *j) {
 void job_put_counts(const job *j, FILE *file) {
   const colorsched_plan_info *info = &j->plan_info;
   fprintf(file, "%" PRId64 " element%s", j->sets.n_elements, plural(j->sets.n_elements));
-  if (j->plan && info->tiled)
+  if (j->plan && info->max_steps > 1)
     fprintf(file, ", %" PRId64 " tile%s", info->tiles, plural(info->tiles));
   if (j->plan)
     fprintf(file, ", %" PRId64 " color%s", info->tile_colors, plural(info->tile_colors));

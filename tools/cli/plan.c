@@ -57,12 +57,16 @@ static void print_summary(const picture *p) {
   const colorsched_plan_info *info = &p->job->plan_info;
   job_print_heading(p->job);
   printf("  colors  %" PRId64 ", against a lower bound of %" PRId64 "%s\n", info->tile_colors,
-         info->lower_bound, info->tiled ? " for these tiles" : "");
+         info->lower_bound, info->max_steps > 1 ? " for these tiles" : "");
   printf("  sizes   %" PRId64 " to %" PRId64 " elements\n", p->smallest_color, p->largest_color);
-  if (info->tiled)
-    printf("  tiles   %.2f per row; up to %" PRId64 " entries and %" PRId64 " step%s in each\n"
+  if (info->max_steps > 1)
+    printf("  tiles   %.2f per row; up to %" PRId64 " entries and %" PRId64 " steps in each\n"
            "  note    elements of one color can conflict: run each tile's steps in turn\n",
-           info->tiles_per_row, info->tile_entries, info->max_steps, plural(info->max_steps));
+           info->tiles_per_row, info->tile_entries, info->max_steps);
+  else if (info->tiled)
+    printf("  tiles   %.2f per row; up to %" PRId64 " entries in each\n"
+           "  note    the colors are flat: elements of one color never conflict\n",
+           info->tiles_per_row, info->tile_entries);
   print_histogram(p);
 }
 

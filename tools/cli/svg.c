@@ -1,5 +1,5 @@
 /* The mesh in its colors, above a histogram of their sizes. Neighboring tiles differ in color, so
- * a tiled plan shows its tiles. */
+ * tile colors show the tiles. */
 #include "picture.h"
 
 #include <inttypes.h>

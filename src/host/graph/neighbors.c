@@ -40,13 +40,13 @@ bool writers_by_row(const lists *view, int threads, pool *owner, grouping *write
       divide_rows(view, threads, owner, &ranges) ? tally_writers(&ranges, owner) : NULL;
   if (!start || !members || !cursors)
     return false;
-  int32_t next = 0;
-  for (int32_t row = 0; row < view->n_rows; row++) {
-    int32_t count = cursors[row].writers;
-    start[row] = cursors[row].writers = next;
-    next += count;
-  }
-  start[view->n_rows] = next;
+#pragma omp parallel for num_threads(ranges.n)
+  for (int32_t row = 0; row < view->n_rows; row++)
+    start[row] = cursors[row].writers;
+  counts_to_starts(start, view->n_rows);
+#pragma omp parallel for num_threads(ranges.n)
+  for (int32_t row = 0; row < view->n_rows; row++)
+    cursors[row].writers = start[row];
   visit_by_ranges(&ranges, place_writers, &(placing){cursors, members, n_distinct});
   pool_drop(owner, cursors);
   *writers = (grouping){view->n_rows, start, members};

@@ -32,6 +32,10 @@ int32_t default_tile_entries(const lists *sets);
 /* Notes how many tiles the rows have. */
 void plan_note_census(colorsched_plan *plan, const census *rows);
 
+/* Divides each color into tiles of a single step. */
+colorsched_status plan_divide_colors(const colorsched_plan *plan, draft_labels labels, int threads,
+                                     pool *scratch, grouping *tiles, colorsched_error *error);
+
 /* Builds the schedule and its figures from labels without gaps. `tiles` is NULL if flat. */
 colorsched_status plan_finish(colorsched_plan *plan, const grouping *tiles, int threads,
                               pool *scratch, colorsched_error *error);
@@ -39,5 +43,9 @@ colorsched_status plan_finish(colorsched_plan *plan, const grouping *tiles, int 
 /* Checks labels from outside, closes their gaps and finishes the plan. */
 colorsched_status plan_adopt_labels(colorsched_plan *plan, draft_labels labels, pool *scratch,
                                     colorsched_error *error);
+
+/* Then likewise for the tiles that sums run on, which must lie in the plan's memory. */
+colorsched_status plan_adopt_grown(colorsched_plan *plan, int32_t *tile, pool *scratch,
+                                   colorsched_error *error);
 
 #endif

@@ -11,58 +11,54 @@
 
 enum { MOST_THREADS = 64, ENTRIES_PER_THREAD = 1 << 15, FEW_TILES_ON_A_ROW = 16 };
 
-/* Tuning. An exclusive update of one tile takes about as long as LAUNCHES_PER_TILE launches. The
- * tiles of a mesh take at most MESH_COLORS colors. */
-enum { LAUNCHES_PER_TILE = 4, MESH_COLORS = 32 };
+/* Tuning, on an H200. An exclusive update of one tile takes about as long as LAUNCHES_PER_TILE
+ * launches, and a round of it, in which a warp takes up to WARP_ELEMENTS of a step, as long as one.
+ * A kernel per flat color takes as long again for each ELEMENTS_PER_LAUNCH of the sets. */
+enum { LAUNCHES_PER_TILE = 4, WARP_ELEMENTS = 32, ELEMENTS_PER_LAUNCH = 500000 };
 
 static int threads_for(const lists *view, int32_t asked) {
   int64_t worthwhile = min64(1 + view->n_entries / ENTRIES_PER_THREAD, MOST_THREADS);
   return (int)min64(asked ? asked : omp_get_max_threads(), worthwhile);
 }
 
-static colorsched_status count_writers(colorsched_plan *plan, color_task *task, int threads,
-                                       colorsched_error *error) {
-  census rows;
-  TRY(take_census_in_parallel(task->view, threads, &rows, error));
-  plan_note_census(plan, &rows);
-  task->lower_bound = rows.max_degree;
-  return COLORSCHED_OK;
+static colorsched_status count_writers(plan_draft *draft, colorsched_error *error) {
+  return draft->writers.entries ? COLORSCHED_OK
+                                : take_census_in_parallel(&draft->view, draft->options.threads,
+                                                          &draft->writers, error);
+}
+
+static colorsched_status color_elements(plan_draft *draft, colorsched_plan *plan,
+                                        colorsched_error *error) {
+  TRY(count_writers(draft, error));
+  plan_note_census(plan, &draft->writers);
+  color_task task = {.view = &draft->view, .lower_bound = draft->writers.max_degree};
+  return color_writers(task, &draft->options, draft->labels.color, error);
 }
 
 /* Each color costs an exclusive update a launch, and the tiles of a mesh touch so few others that
  * a search for fewer colors is cheap beside the rest of planning. */
-static colorsched_status color_tiles(colorsched_plan *plan, const lists *tile_rows,
-                                     const int32_t *size, const colorsched_plan_options *options,
-                                     int32_t *color, pool *scratch, colorsched_error *error) {
-  color_task task = {.view = tile_rows, .weight = size};
-  TRY(count_writers(plan, &task, options->threads, error));
-  lists contacts;
-  if (task.lower_bound <= FEW_TILES_ON_A_ROW) {
-    if (!tile_contacts(tile_rows, options->threads, scratch, &contacts))
-      return FAIL_MEMORY(error, "the contacts of the tiles");
-    task.view = &contacts;
-    task.free_work = plan->sets.n_entries / 2;
-  }
-  return color_writers(task, options, color, error);
-}
-
-static colorsched_status label_tiles(colorsched_plan *plan, const lists *view,
-                                     const grouping *tiles, const colorsched_plan_options *options,
-                                     draft_labels labels, pool *scratch, colorsched_error *error) {
-  int32_t *size = pool_array(scratch, tiles->n, sizeof *size);
-  int32_t *color = pool_array(scratch, tiles->n, sizeof *color);
+static colorsched_status color_tiles(plan_draft *draft, const lists *tile_rows, int32_t lower_bound,
+                                     colorsched_error *error) {
+  const grouping *tiles = &draft->tiles;
+  int threads = draft->options.threads;
+  int32_t *size = pool_array(draft->scratch, tiles->n, sizeof *size);
+  int32_t *color = pool_array(draft->scratch, tiles->n, sizeof *color);
   if (!size || !color)
     return FAIL_MEMORY(error, "the colors of the tiles");
   for (int32_t t = 0; t < tiles->n; t++)
     size[t] = tiles->start[t + 1] - tiles->start[t];
-  lists tile_rows;
-  TRY(tile_steps(view, tiles, (int32_t)plan->info.tile_entries, options->threads, labels.step,
-                 scratch, &tile_rows, error));
-  TRY(color_tiles(plan, &tile_rows, size, options, color, scratch, error));
-  pool_drop(scratch, tile_rows.rows);
-#pragma omp parallel for num_threads(usable_threads(options->threads))
-  for (int32_t e = 0; e < view->n_elements; e++)
-    labels.color[e] = color[labels.tile[e]];
+  color_task task = {.view = tile_rows, .lower_bound = lower_bound, .weight = size};
+  lists contacts;
+  if (lower_bound <= FEW_TILES_ON_A_ROW) {
+    if (!tile_contacts(tile_rows, threads, draft->scratch, &contacts))
+      return FAIL_MEMORY(error, "the contacts of the tiles");
+    task.view = &contacts;
+    task.free_work = draft->view.n_entries / 2;
+  }
+  TRY(color_writers(task, &draft->options, color, error));
+#pragma omp parallel for num_threads(usable_threads(threads))
+  for (int32_t e = 0; e < draft->view.n_elements; e++)
+    draft->labels.color[e] = color[draft->labels.tile[e]];
   return COLORSCHED_OK;
 }
 
@@ -96,21 +92,8 @@ static colorsched_status label_by_tile(plan_draft *draft, colorsched_error *erro
     return tile_by_points(view, draft->given.points, draft->given.point_dims, cap, threads, tile,
                           error);
   /* Without locality METIS takes minutes and gains nothing, which the grower finds out quickly. */
-  TRY(tile_by_growth(view, cap, threads, tile, &draft->has_locality, error));
-  bool was_cut = false;
-  if (by_metis && draft->has_locality)
-    TRY(tile_by_metis(view, cap, tile, &was_cut, error));
-  draft->tiles_were_grown = !was_cut;
-  return COLORSCHED_OK;
-}
-
-static colorsched_status group_elements(const plan_draft *draft, const int32_t *label,
-                                        grouping *groups, colorsched_error *error) {
-  int32_t n = draft->view.n_elements;
-  return group_in_parallel(label, n, count_labels(label, n), draft->options.threads, draft->scratch,
-                           groups)
-             ? COLORSCHED_OK
-             : FAIL_MEMORY(error, "the tiles");
+  TRY(grow_and_count(view, cap, threads, tile, &draft->has_locality, &draft->writers, error));
+  return by_metis && draft->has_locality ? tile_by_metis(view, cap, tile, error) : COLORSCHED_OK;
 }
 
 /* Allocates the labels, and in a tiled plan chooses the tiles. A second call does nothing. */
@@ -124,56 +107,87 @@ static colorsched_status begin_labels(plan_draft *draft, colorsched_error *error
   if (!draft->plan->info.tiled)
     return COLORSCHED_OK;
   TRY(label_by_tile(draft, error));
-  return group_elements(draft, draft->labels.tile, &draft->tiles, error);
+  const int32_t *tile = draft->labels.tile;
+  int32_t n = draft->view.n_elements;
+  return group_in_parallel(tile, n, count_labels(tile, n), draft->options.threads, draft->scratch,
+                           &draft->tiles)
+             ? COLORSCHED_OK
+             : FAIL_MEMORY(error, "the tiles");
 }
 
-/* Gives each element its color, and divides each color into tiles of a single step. */
+/* Gives the elements greedy's colors, and keeps the tiles for sums. `rows` is the tiles' census. */
 static colorsched_status label_by_flat_colors(plan_draft *draft, colorsched_plan *plan,
-                                              const census *writers, colorsched_error *error) {
-  const lists *view = &draft->view;
-  draft_labels labels = draft->labels;
-  grouping colors;
-  census rows;
-  TRY(take_census(view, &draft->tiles, &rows, error));
-  plan->grown =
-      (sum_tiles){pool_copy(&plan->memory, labels.tile, view->n_elements, sizeof *labels.tile),
-                  draft->tiles.n, mean_degree(&rows)};
-  if (!plan->grown.tile)
-    return FAIL_MEMORY(error, "the tiles");
-  TRY(color_writers((color_task){.view = view, .lower_bound = writers->max_degree}, &draft->options,
-                    labels.color, error));
-  TRY(group_elements(draft, labels.color, &colors, error));
-  for (int32_t c = 0, next = 0; c < colors.n; c++)
-    next = tile_runs(view, colors.members + colors.start[c], colors.start[c + 1] - colors.start[c],
-                     (int32_t)plan->info.tile_entries, next, labels.tile);
-  memset(labels.step, 0, (size_t)view->n_elements * sizeof *labels.step);
-  pool_drop(draft->scratch, colors.members);
+                                              const census *rows, colorsched_error *error) {
+  TRY(color_elements(draft, plan, error));
+  if (rows->entries < draft->writers.entries) { /* some tile has two writers of a row */
+    plan->info.tiles_per_row = mean_degree(rows);
+    plan->grown = (sum_tiles){
+        pool_copy(&plan->memory, draft->labels.tile, draft->view.n_elements, sizeof(int32_t)),
+        draft->tiles.n, plan->info.tiles_per_row};
+    if (!plan->grown.tile)
+      return FAIL_MEMORY(error, "the tiles");
+  }
   pool_drop(draft->scratch, draft->tiles.members);
-  plan_note_census(plan, writers); /* no tile has two writers of a row */
-  return group_elements(draft, labels.tile, &draft->tiles, error);
+  return plan_divide_colors(plan, draft->labels, draft->options.threads, draft->scratch,
+                            &draft->tiles, error);
 }
 
-/* If most tiles share rows with each other, there is nearly a color per tile. Coloring the elements
- * directly then runs faster, unless some row has very many writers. */
+/* The fewest rounds that a tile color takes. */
+static int32_t least_rounds(const plan_draft *draft) {
+  return draft->view.n_elements / max32(draft->tiles.n, 1) / WARP_ELEMENTS;
+}
+
+/* The rounds that follow one another in an exclusive update by tiles; -1 if memory ran out. */
+static int64_t count_rounds(const plan_draft *draft) {
+  int32_t *last_step = pool_filled(draft->scratch, draft->tiles.n, -1); /* per tile color */
+  if (!last_step)
+    return -1;
+  const int32_t *color = draft->labels.color;
+  const int32_t *step = draft->labels.step;
+  for (int32_t e = 0, n = draft->view.n_elements; e < n; e++)
+    if (step[e] > last_step[color[e]])
+      last_step[color[e]] = step[e];
+  int64_t rounds = 0;
+  for (int32_t c = 0; c < draft->tiles.n && last_step[c] >= 0; c++)
+    rounds += max32(last_step[c] + 1, least_rounds(draft));
+  return rounds;
+}
+
+/* Whether so many rounds have four fifths of the speed of a kernel per flat color. The few colors
+ * of a grid read memory as well as tiles do, so only further ones count against flat colors. */
+static bool tiles_keep_up(const plan_draft *draft, int64_t rounds) {
+  int64_t colors = draft->writers.max_degree;
+  int64_t scattered = max64(colors - GRID_DEGREE, 0) * draft->view.n_elements;
+  return 4 * rounds <= 5 * (colors + scattered / ELEMENTS_PER_LAUNCH);
+}
+
+/* Colors the tiles, or the elements where that runs exclusive updates faster. Without locality
+ * there would be nearly a color per tile. Otherwise a caller who has asked for tiles keeps them. */
 static colorsched_status color_tiled(plan_draft *draft, colorsched_plan *plan,
                                      colorsched_error *error) {
-  const lists *view = &draft->view;
-  int64_t n_colors = draft->tiles.n; /* without locality, assume a color per tile */
-  if (draft->has_locality) {
-    TRY(label_tiles(plan, view, &draft->tiles, &draft->options, draft->labels, draft->scratch,
-                    error));
-    n_colors = count_labels(draft->labels.color, view->n_elements);
-    if (!draft->tiles_were_grown || n_colors <= MESH_COLORS ||
-        draft->tiles.n >= ENOUGH_TILES_PER_COLOR * n_colors)
-      return COLORSCHED_OK;
-  }
-  census writers;
-  TRY(take_census(view, NULL, &writers, error));
-  if (writers.max_degree < LAUNCHES_PER_TILE * n_colors)
-    return label_by_flat_colors(draft, plan, &writers, error);
-  return draft->has_locality ? COLORSCHED_OK
-                             : label_tiles(plan, view, &draft->tiles, &draft->options,
-                                           draft->labels, draft->scratch, error);
+  const colorsched_plan_options *options = &draft->options;
+  bool may_choose = options->method == COLORSCHED_GROW && !options->tile_entries;
+  lists tile_rows;
+  census rows;
+  TRY(tile_steps(&draft->view, &draft->tiles, (int32_t)plan->info.tile_entries, options->threads,
+                 draft->labels.step, draft->scratch, &tile_rows, error));
+  TRY(take_census_in_parallel(&tile_rows, options->threads, &rows, error));
+  plan_note_census(plan, &rows);
+  if (may_choose)
+    TRY(count_writers(draft, error));
+  bool is_hopeless =
+      draft->has_locality
+          ? may_choose && !tiles_keep_up(draft, (int64_t)rows.max_degree * least_rounds(draft))
+          : draft->writers.max_degree < (int64_t)LAUNCHES_PER_TILE * draft->tiles.n;
+  if (!is_hopeless)
+    TRY(color_tiles(draft, &tile_rows, rows.max_degree, error));
+  pool_drop(draft->scratch, tile_rows.rows);
+  int64_t rounds = may_choose && !is_hopeless ? count_rounds(draft) : 0;
+  if (rounds < 0)
+    return FAIL_MEMORY(error, "the colors of the tiles");
+  return is_hopeless || !tiles_keep_up(draft, rounds)
+             ? label_by_flat_colors(draft, plan, &rows, error)
+             : COLORSCHED_OK;
 }
 
 colorsched_status draft_complete(plan_draft *draft, colorsched_error *error) {
@@ -194,9 +208,7 @@ colorsched_status draft_complete(plan_draft *draft, colorsched_error *error) {
     TRY(color_tiled(draft, plan, error));
     return plan_finish(plan, &draft->tiles, draft->options.threads, draft->scratch, error);
   }
-  color_task task = {.view = &draft->view};
-  TRY(count_writers(plan, &task, draft->options.threads, error));
-  TRY(color_writers(task, &draft->options, draft->labels.color, error));
+  TRY(color_elements(draft, plan, error));
   return plan_finish(plan, NULL, 1, draft->scratch, error);
 }
 
@@ -218,7 +230,8 @@ static colorsched_status regrow(plan_draft *draft, int threads, colorsched_error
 }
 
 /* If no tile has two elements on one row, as after flat coloring, sums gain nothing from the plan's
- * tiles and take grown ones. Those can be grown again, so plan files leave them out. */
+ * tiles and take grown ones. An imported plan, or one from a file of version 1, has to grow them.
+ */
 colorsched_status draft_sum_tiles(plan_draft *draft, int threads, sum_tiles *out,
                                   colorsched_error *error) {
   const colorsched_plan *plan = draft->plan;

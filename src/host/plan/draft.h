@@ -13,8 +13,8 @@ typedef struct plan_draft {
   lists view;
   draft_labels labels;
   grouping tiles; /* no members until the tiles are chosen */
-  bool tiles_were_grown;
   bool has_locality;
+  census writers;     /* of the elements; zeros until it is taken */
   census tile_census; /* taken only if a sum needs the tiles before they have colors */
   sum_tiles regrown;  /* no labels until a sum needs them */
 } plan_draft;

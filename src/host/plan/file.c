@@ -9,11 +9,12 @@
 #include <errno.h>
 #include <inttypes.h>
 
-enum { FORMAT_VERSION = 1, MAGIC_BYTES = 8, PREFIX_BYTES = 16 };
+/* Version 2 adds the grown tiles. A plan without them is still written as version 1. */
+enum { FORMAT_VERSION = 2, MOST_ARRAYS = 4, MAGIC_BYTES = 8, PREFIX_BYTES = 16 };
 
 /* A release refuses a later version by name, but takes what it does not know in its own for damage.
  */
-static_assert(FORMAT_VERSION > 1 || LAST_METHOD == 6, "a new method takes a new format version");
+static_assert(FORMAT_VERSION > 2 || LAST_METHOD == 6, "a new method takes a new format version");
 
 /* The 64-bit fields that follow the magic and the version. */
 enum { METHOD, TILED, ELEMENTS, TILE_ENTRIES, GRANULE, FINGERPRINT, HEADER_HASH, FIELDS };
@@ -31,10 +32,11 @@ static uint64_t write_header(const colorsched_plan *plan, FILE *file) {
   const uint64_t fields[HEADER_HASH] = {info->method,   (uint64_t)info->tiled,
                                         info->elements, info->tile_entries,
                                         info->granule,  sets_fingerprint(&plan->sets)};
+  uint32_t version = plan->grown.tile ? 2 : 1;
   unsigned char header[HEADER_BYTES];
   memcpy(header, magic, MAGIC_BYTES);
-  store_little(header + MAGIC_BYTES, FORMAT_VERSION, 4);
-  store_little(header + MAGIC_BYTES + 4, ~(uint32_t)FORMAT_VERSION, 4);
+  store_little(header + MAGIC_BYTES, version, 4);
+  store_little(header + MAGIC_BYTES + 4, ~version, 4);
   for (int i = 0; i < HEADER_HASH; i++)
     store_little(header + PREFIX_BYTES + 8 * i, fields[i], 8);
   uint64_t hash = digest_bytes(header, HEADER_BYTES - 8, 0);
@@ -45,10 +47,11 @@ static uint64_t write_header(const colorsched_plan *plan, FILE *file) {
 
 static int write_plan(void *context, FILE *file) {
   const colorsched_plan *plan = *(const colorsched_plan **)context;
-  const int32_t *arrays[] = {plan->labels.color, plan->labels.tile, plan->labels.step};
+  const int32_t *arrays[] = {plan->labels.color, plan->labels.tile, plan->labels.step,
+                             plan->grown.tile};
   unsigned char block[4 * BLOCK_WORDS];
   uint64_t hash = write_header(plan, file);
-  for (int a = 0; a < 3 && arrays[a]; a++)
+  for (int a = 0; a < MOST_ARRAYS && arrays[a]; a++)
     for (int64_t done = 0; done < plan->info.elements && !ferror(file); done += BLOCK_WORDS) {
       size_t n = (size_t)min64(BLOCK_WORDS, plan->info.elements - done);
       for (size_t i = 0; i < n; i++)
@@ -88,7 +91,8 @@ static colorsched_status fail_altered(const char *how, colorsched_error *error) 
   return FAIL(error, COLORSCHED_ERROR_DAMAGED, "the plan file is damaged: %s", how);
 }
 
-static colorsched_status read_header(FILE *file, uint64_t fields[FIELDS], colorsched_error *error) {
+static colorsched_status read_header(FILE *file, uint64_t fields[FIELDS], bool *has_grown,
+                                     colorsched_error *error) {
   unsigned char header[HEADER_BYTES];
   for (int i = 0; i < MAGIC_BYTES; i++) {
     TRY(read_bytes(file, header + i, 1, error));
@@ -108,7 +112,9 @@ static colorsched_status read_header(FILE *file, uint64_t fields[FIELDS], colors
     fields[i] = load_little(header + PREFIX_BYTES + 8 * i, 8);
   if (fields[HEADER_HASH] != digest_bytes(header, HEADER_BYTES - 8, 0))
     return fail_altered("its header fails the checksum", error);
-  if (fields[METHOD] > LAST_METHOD || fields[TILED] != (fields[TILE_ENTRIES] > 0) ||
+  *has_grown = version == 2;
+  if (fields[METHOD] > LAST_METHOD || (*has_grown && !fields[TILED]) ||
+      fields[TILED] != (fields[TILE_ENTRIES] > 0) ||
       ((fields[METHOD] == COLORSCHED_ORDERED || fields[METHOD] == COLORSCHED_QUICK_FLAT) &&
        fields[TILED]) ||
       fields[ELEMENTS] > COLORSCHED_MAX_COUNT ||
@@ -117,12 +123,11 @@ static colorsched_status read_header(FILE *file, uint64_t fields[FIELDS], colors
   return COLORSCHED_OK;
 }
 
-static colorsched_status read_labels(FILE *file, draft_labels labels, int64_t n_elements,
-                                     uint64_t hash, colorsched_error *error) {
-  int32_t *arrays[] = {labels.color, labels.tile, labels.step};
+static colorsched_status read_labels(FILE *file, int32_t *const arrays[MOST_ARRAYS],
+                                     int64_t n_elements, uint64_t hash, colorsched_error *error) {
   unsigned char block[4 * BLOCK_WORDS];
   uint64_t bits = 0;
-  for (int a = 0; a < 3 && arrays[a]; a++)
+  for (int a = 0; a < MOST_ARRAYS && arrays[a]; a++)
     for (int64_t done = 0; done < n_elements; done += BLOCK_WORDS) {
       size_t n = (size_t)min64(BLOCK_WORDS, n_elements - done);
       TRY(read_bytes(file, block, 4 * n, error));
@@ -144,7 +149,8 @@ static colorsched_status read_labels(FILE *file, draft_labels labels, int64_t n_
 static colorsched_status read_plan(FILE *file, colorsched_plan *plan, pool *scratch,
                                    colorsched_error *error) {
   uint64_t fields[FIELDS];
-  TRY(read_header(file, fields, error));
+  bool has_grown = false;
+  TRY(read_header(file, fields, &has_grown, error));
   TRY(check_fresh((int64_t)fields[ELEMENTS], fields[FINGERPRINT], &plan->sets, error));
   plan->info.method = (colorsched_method)fields[METHOD];
   plan->info.tiled = (int32_t)fields[TILED];
@@ -152,8 +158,14 @@ static colorsched_status read_plan(FILE *file, colorsched_plan *plan, pool *scra
   plan->info.granule = (int64_t)fields[GRANULE];
   draft_labels labels;
   TRY(plan_draft_labels(plan, &labels, error));
-  TRY(read_labels(file, labels, plan->sets.n_elements, fields[HEADER_HASH], error));
-  return plan_adopt_labels(plan, labels, scratch, error);
+  int32_t n = plan->sets.n_elements;
+  int32_t *grown = has_grown ? pool_array(&plan->memory, n, sizeof *grown) : NULL;
+  if (has_grown && !grown)
+    return FAIL_MEMORY(error, "the plan's labels");
+  int32_t *const arrays[] = {labels.color, labels.tile, labels.step, grown};
+  TRY(read_labels(file, arrays, n, fields[HEADER_HASH], error));
+  TRY(plan_adopt_labels(plan, labels, scratch, error));
+  return grown ? plan_adopt_grown(plan, grown, scratch, error) : COLORSCHED_OK;
 }
 
 static colorsched_status fill_from_file(const void *context, colorsched_plan *plan, pool *scratch,

@@ -46,14 +46,12 @@ static colorsched_status raise_cap(colorsched_plan *plan, const grouping *tiles,
   return COLORSCHED_OK;
 }
 
-static colorsched_status adopt_tiles(colorsched_plan *plan, draft_labels labels, pool *scratch,
+static colorsched_status adopt_tiles(colorsched_plan *plan, int32_t *tile, pool *scratch,
                                      grouping *tiles, colorsched_error *error) {
   int32_t n = plan->sets.n_elements;
   if (plan->sets.boxes.dims)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "a plan of boxes must be flat");
-  if (!close_label_gaps(labels.tile, n) ||
-      !group_by_label(labels.tile, n, count_labels(labels.tile, n), scratch, tiles) ||
-      !close_step_gaps(labels.step, tiles, scratch))
+  if (!close_label_gaps(tile, n) || !group_by_label(tile, n, count_labels(tile, n), scratch, tiles))
     return FAIL_MEMORY(error, "the tiles");
   return raise_cap(plan, tiles, error);
 }
@@ -66,13 +64,28 @@ colorsched_status plan_adopt_labels(colorsched_plan *plan, draft_labels labels, 
   grouping by_tile;
   grouping *tiles = labels.tile ? &by_tile : NULL;
   if (tiles)
-    TRY(adopt_tiles(plan, labels, scratch, tiles, error));
+    TRY(adopt_tiles(plan, labels.tile, scratch, tiles, error));
+  if (tiles && !close_step_gaps(labels.step, tiles, scratch))
+    return FAIL_MEMORY(error, "the steps");
   lists view;
   census rows;
   TRY(conflict_view(&plan->sets, plan->info.granule, scratch, &view, error));
   TRY(take_census(&view, tiles, &rows, error));
   plan_note_census(plan, &rows);
   return plan_finish(plan, tiles, 1, scratch, error);
+}
+
+colorsched_status plan_adopt_grown(colorsched_plan *plan, int32_t *tile, pool *scratch,
+                                   colorsched_error *error) {
+  grouping tiles;
+  lists view;
+  census rows;
+  TRY(adopt_tiles(plan, tile, scratch, &tiles, error));
+  TRY(conflict_view(&plan->sets, plan->info.granule, scratch, &view, error));
+  TRY(take_census(&view, &tiles, &rows, error));
+  plan->info.tiles_per_row = mean_degree(&rows);
+  plan->grown = (sum_tiles){tile, tiles.n, plan->info.tiles_per_row};
+  return COLORSCHED_OK;
 }
 
 static colorsched_status fill_from_coloring(const void *context, colorsched_plan *plan,

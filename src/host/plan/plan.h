@@ -32,8 +32,7 @@ struct colorsched_plan {
    */
   colorsched_coloring flat_labels;
   colorsched_schedule flat_schedule;
-  /* The grown tiles, if flat colors have replaced them in `labels`. It only spares growing them
-   * again. */
+  /* The grown tiles, if flat colors have replaced them in `labels`; else no labels. */
   sum_tiles grown;
 };
 

@@ -17,8 +17,8 @@ static colorsched_status order_elements(const colorsched_plan *plan, int32_t *ol
   grouping order = {0};
   const int32_t *sorted = plan->schedule.elements;
   if (plan->info.tiled) {
-    bool grouped =
-        group_by_label(plan->labels.tile, n, (int32_t)plan->info.tiles, &scratch, &order);
+    const int32_t *tile = plan->grown.tile ? plan->grown.tile : plan->labels.tile;
+    bool grouped = group_by_label(tile, n, count_labels(tile, n), &scratch, &order);
     sorted = grouped ? order.members : NULL;
   }
   if (sorted && n)
@@ -78,6 +78,22 @@ static colorsched_status permute_lists(const request *asked, colorsched_plan *pl
   return lists_adopt_rows(&plan->sets, rows, &plan->memory, error);
 }
 
+/* The colors are divided anew, so that each lists its elements in the order of storage. */
+static colorsched_status permute_grown(const request *asked, colorsched_plan *plan,
+                                       draft_labels labels, pool *scratch,
+                                       colorsched_error *error) {
+  int32_t *tile = pool_array(&plan->memory, plan->sets.n_elements, sizeof *tile);
+  if (!tile)
+    return FAIL_MEMORY(error, "the tiles");
+  for (int32_t e = 0; e < plan->sets.n_elements; e++)
+    tile[e] = asked->plan->grown.tile[asked->old_element[e]];
+  plan->grown = asked->plan->grown;
+  plan->grown.tile = tile;
+  grouping tiles;
+  TRY(plan_divide_colors(plan, labels, 1, scratch, &tiles, error));
+  return plan_finish(plan, &tiles, 1, scratch, error);
+}
+
 static colorsched_status fill_permuted(const void *context, colorsched_plan *plan, pool *scratch,
                                        colorsched_error *error) {
   const request *asked = context;
@@ -93,6 +109,8 @@ static colorsched_status fill_permuted(const void *context, colorsched_plan *pla
     labels.color[e] = old->color[asked->old_element[e]];
   if (!labels.tile)
     return plan_finish(plan, NULL, 1, scratch, error);
+  if (asked->plan->grown.tile)
+    return permute_grown(asked, plan, labels, scratch, error);
   for (int32_t e = 0; e < n; e++) {
     labels.tile[e] = old->tile[asked->old_element[e]];
     labels.step[e] = old->step[asked->old_element[e]];

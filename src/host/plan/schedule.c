@@ -3,6 +3,7 @@
 #include "support/error.h"
 #include "support/numbers.h"
 #include "support/threads.h"
+#include "tile/tile.h"
 
 static bool schedule_flat(colorsched_plan *plan) {
   int32_t n = plan->sets.n_elements;
@@ -169,6 +170,24 @@ static void describe_schedules(colorsched_plan *plan) {
 void plan_note_census(colorsched_plan *plan, const census *rows) {
   plan->info.lower_bound = rows->max_degree;
   plan->info.tiles_per_row = mean_degree(rows);
+}
+
+colorsched_status plan_divide_colors(const colorsched_plan *plan, draft_labels labels, int threads,
+                                     pool *scratch, grouping *tiles, colorsched_error *error) {
+  int32_t n = plan->sets.n_elements;
+  grouping colors;
+  if (!group_in_parallel(labels.color, n, count_labels(labels.color, n), threads, scratch, &colors))
+    return FAIL_MEMORY(error, "the colors");
+  int32_t n_tiles = 0;
+  for (int32_t c = 0; c < colors.n; c++)
+    n_tiles = tile_runs(&plan->sets, colors.members + colors.start[c],
+                        colors.start[c + 1] - colors.start[c], (int32_t)plan->info.tile_entries,
+                        n_tiles, labels.tile);
+  memset(labels.step, 0, (size_t)n * sizeof *labels.step);
+  pool_drop(scratch, colors.members);
+  return group_in_parallel(labels.tile, n, n_tiles, threads, scratch, tiles)
+             ? COLORSCHED_OK
+             : FAIL_MEMORY(error, "the tiles");
 }
 
 colorsched_status plan_finish(colorsched_plan *plan, const grouping *tiles, int threads,

@@ -25,11 +25,8 @@ row_tally *tally_writers(const row_ranges *ranges, pool *owner) {
 }
 
 static census sum_up(const row_tally *tally, int32_t n_rows, census total) {
-  for (int32_t row = 0; row < n_rows; row++) {
-    total.entries += tally[row].writers;
-    total.rows_touched += tally[row].writers > 0;
-    total.max_degree = max32(total.max_degree, tally[row].writers);
-  }
+  for (int32_t row = 0; row < n_rows; row++)
+    count_row(&total, tally[row].writers);
   return total;
 }
 

@@ -20,6 +20,12 @@ typedef struct row_tally {
 /* Counts the writers of each row of lists. Returns NULL if memory ran out. */
 row_tally *tally_writers(const row_ranges *ranges, pool *owner);
 
+static inline void count_row(census *rows, int32_t degree) {
+  rows->entries += degree;
+  rows->rows_touched += degree > 0;
+  rows->max_degree = degree > rows->max_degree ? degree : rows->max_degree;
+}
+
 static inline double mean_degree(const census *rows) {
   return rows->rows_touched ? (double)rows->entries / rows->rows_touched : 0;
 }

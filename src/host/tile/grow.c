@@ -167,12 +167,16 @@ static void number_tiles(growth *all) {
 }
 
 static bool grow_or_run(const lists *view, int32_t cap, int threads, int32_t *tile,
-                        bool *has_locality, pool *scratch) {
+                        bool *has_locality, census *writers, pool *scratch) {
   growth all = {.threads = usable_threads(threads), .tile = tile};
   int32_t *row_run = pool_zeros(scratch, view->n_rows, sizeof *row_run);
   if (!row_run || !begin_first_front(&all, view, cap, scratch) ||
       !begin_other_fronts(&all, scratch))
     return false;
+  census rows = {0};
+  for (int32_t row = 0; row < view->n_rows; row++)
+    count_row(&rows, row_degree(&all.fronts->writers, row));
+  *writers = rows;
   int64_t probe = max64(PROBE_TILES, view->n_entries / cap / PROBE_SHARE / all.cut.n);
   int64_t n_probed = grow_up_to(&all, probe);
   *has_locality = n_probed < probe || !lacks_locality(&all, n_probed);
@@ -185,10 +189,15 @@ static bool grow_or_run(const lists *view, int32_t cap, int threads, int32_t *ti
   return true;
 }
 
-colorsched_status tile_by_growth(const lists *view, int32_t cap, int threads, int32_t *tile,
-                                 bool *has_locality, colorsched_error *error) {
+colorsched_status grow_and_count(const lists *view, int32_t cap, int threads, int32_t *tile,
+                                 bool *has_locality, census *writers, colorsched_error *error) {
   pool scratch = {0};
-  bool done = grow_or_run(view, cap, threads, tile, has_locality, &scratch);
+  bool done = grow_or_run(view, cap, threads, tile, has_locality, writers, &scratch);
   pool_free(&scratch);
   return done ? COLORSCHED_OK : FAIL_MEMORY(error, "growing the tiles");
+}
+
+colorsched_status tile_by_growth(const lists *view, int32_t cap, int threads, int32_t *tile,
+                                 bool *has_locality, colorsched_error *error) {
+  return grow_and_count(view, cap, threads, tile, has_locality, &(census){0}, error);
 }

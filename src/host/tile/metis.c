@@ -23,7 +23,6 @@ typedef struct partition {
   int32_t *strongest; /* per element: the most rows it shares with one neighbor */
   weighted_graph graph;
   int64_t total_load;
-  bool was_cut;
   int32_t *part; /* per vertex, or SPILLED */
   int32_t *load; /* per part */
 } partition;
@@ -158,8 +157,7 @@ static colorsched_status keep_if_tighter(partition *p, const int32_t *cut, int32
   census after;
   TRY(take_census_by_label(p->view, tile, &before, error));
   TRY(take_census_by_label(p->view, cut, &after, error));
-  p->was_cut = after.entries <= before.entries;
-  if (p->was_cut)
+  if (after.entries <= before.entries)
     memcpy(tile, cut, (size_t)p->view->n_elements * sizeof *tile);
   return COLORSCHED_OK;
 }
@@ -184,11 +182,10 @@ static colorsched_status partition_if_telling(partition *p, int32_t *tile,
   return keep_if_tighter(p, cut, tile, error);
 }
 
-colorsched_status tile_by_metis(const lists *view, int32_t cap, int32_t *tile, bool *was_cut,
+colorsched_status tile_by_metis(const lists *view, int32_t cap, int32_t *tile,
                                 colorsched_error *error) {
   partition p = {.view = view, .cap = cap};
   colorsched_status status = partition_if_telling(&p, tile, error);
-  *was_cut = p.was_cut;
   pool_free(&p.scratch);
   return status;
 }

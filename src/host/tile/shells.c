@@ -5,15 +5,13 @@
 #include "sets/grid.h"
 #include "support/numbers.h"
 #include "support/threads.h"
+#include "tile/tile.h"
 
 enum { BATCH = 512, ROWS_AHEAD = 8, ROWS_PER_TURN = 128, FEWEST_ROWS_TO_SHARE = 512 };
 
 /* Tiles along a border are looser. With this many tiles times the square of the shells, a row of
  * tetrahedra lies in about 1.5% more tiles than with no border. */
 enum { TILES_TO_SPLIT = 160 };
-
-/* The rows of quadrilaterals and hexahedra have at most this many writers on average. */
-enum { GRID_DEGREE = 8 };
 
 typedef struct flood {
   shell_task task;

@@ -3,9 +3,11 @@
 #ifndef COLORSCHED_TILE_TILE_H
 #define COLORSCHED_TILE_TILE_H
 
-#include "sets/sort.h"
-#include "sets/view.h"
+#include "sets/census.h"
 #include "support/numbers.h"
+
+/* The rows of quadrilaterals and hexahedra have at most this many writers on average. */
+enum { GRID_DEGREE = 8 };
 
 /* What an element counts for against the cap. */
 static inline int32_t tile_load(const lists *view, int32_t element) {
@@ -20,13 +22,17 @@ int32_t tile_runs(const lists *view, const int32_t *order, int32_t n, int32_t ca
 colorsched_status tile_by_growth(const lists *view, int32_t cap, int threads, int32_t *tile,
                                  bool *has_locality, colorsched_error *error);
 
+/* The same, with the census of the elements, which costs next to nothing there. */
+colorsched_status grow_and_count(const lists *view, int32_t cap, int threads, int32_t *tile,
+                                 bool *has_locality, census *writers, colorsched_error *error);
+
 /* Bisects a point per element along the longest axis, again and again. */
 colorsched_status tile_by_points(const lists *view, const double *points, int dims, int32_t cap,
                                  int threads, int32_t *tile, colorsched_error *error);
 
 /* Has METIS partition the conflict graph. Leaves `tile` as it is where that graph tells too little
  * or is too dense, or where the cut is looser. */
-colorsched_status tile_by_metis(const lists *view, int32_t cap, int32_t *tile, bool *was_cut,
+colorsched_status tile_by_metis(const lists *view, int32_t cap, int32_t *tile,
                                 colorsched_error *error);
 
 /* Colors the elements of each tile into `step`, and lists the rows of each tile in `tile_rows`. */
