@@ -39,7 +39,7 @@ static bool lacks_locality(const growth *all, int64_t n_tiles) {
     for (int32_t i = 0; i < span.n; i++)
       if (span.rows[i] >= 0) {
         entries++;
-        fewest_rows += (int32_t)one / row_degree(&g->writers, span.rows[i]);
+        fewest_rows += (int32_t)one / max32(row_degree(&g->writers, span.rows[i]), 1);
       }
   }
   int64_t merged = entries - rows_of_tiles(all);
