@@ -141,7 +141,8 @@ START_TEST(format_version_2_opens) {
   colorsched_sets sets = fixture_triangle();
   colorsched_plan *loaded = NULL;
   ASSERT_OK(colorsched_plan_load(FIXTURES "grown-v2.plan", &sets, &loaded, &error));
-  ck_assert_mem_eq(labels_of(loaded).color, ((int32_t[]){0, 1, 2}), 3 * sizeof(int32_t));
+  for (int32_t e = 0; e < 3; e++)
+    ck_assert_int_eq(labels_of(loaded).color[e], e);
   ck_assert_int_eq(info_of(loaded).tiles, 3);
   ck_assert_int_eq(loaded->grown.n_tiles, 1);
   ck_assert(info_of(loaded).tiles_per_row == 1);
