@@ -173,7 +173,7 @@ void compare(const std::string &name, const hex_problem &problem, size_t n_out, 
   Code code{problem.on_device(), on_device, judged.out()};
   auto atomically = [&](const std::string &variant, auto form) {
     for (int block : {64, 128, threads})
-      judged.measure(variant + std::to_string(block), [&](cudaStream_t stream) {
+      judged.measure(for_baseline(variant + std::to_string(block)), [&](cudaStream_t stream) {
         assemble_atomically<<<(problem.sets.size() * team_size + block - 1) / block, block, 0,
                               stream>>>(form);
       });
@@ -181,7 +181,6 @@ void compare(const std::string &name, const hex_problem &problem, size_t n_out, 
   atomically("atomics-", code);
   if constexpr (!std::is_same_v<Code, typename Code::other_form>)
     atomically("atomics-late-slots-", typename Code::other_form{code.mesh, on_device, code.out});
-  results.add_baseline();
   int64_t degree = problem.sets.highest_degree();
   for (int block : {64, 128, threads})
     judged.measure_adds(
@@ -189,17 +188,16 @@ void compare(const std::string &name, const hex_problem &problem, size_t n_out, 
           assemble_atomically<<<(problem.sets.size() * team_size + block - 1) / block, block, 0,
                                 stream>>>(code, add);
         });
-  results.add_fastest("bounded", "bounded");
-  results.add_fastest("unchecked", "unchecked");
-  stopwatch planning;
-  runner_ptr runner = make_runner(
-      problem.sets.sets(),
-      on_gpu<double>(1, team_size == 1 ? COLORSCHED_USE_ASSEMBLE : COLORSCHED_USE_TEAM_ASSEMBLE));
-  results.set_costs(seconds_so_far + planning.seconds(),
+  lazy_runner runner([&] {
+    return make_runner(
+        problem.sets.sets(),
+        on_gpu<double>(1, team_size == 1 ? COLORSCHED_USE_ASSEMBLE : COLORSCHED_USE_TEAM_ASSEMBLE));
+  });
+  results.set_costs(seconds_so_far + planning_seconds(runner),
                     static_cast<double>(problem.corners.bytes() + problem.xyz.bytes() +
                                         2 * n_out * sizeof(double)));
   judged.measure("colorsched", [&](cudaStream_t stream) {
-    MUST(colorsched::assemble(runner.get(), assembled<Code>{code}, stream, &error));
+    MUST(colorsched::assemble(runner->get(), assembled<Code>{code}, stream, &error));
   });
   results.print();
 }

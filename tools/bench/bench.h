@@ -3,9 +3,11 @@
 #define BENCH_BENCH_H
 
 #include "colorsched.h"
+#include "lazy.h"
 
 #include <chrono>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,7 +15,9 @@ using std::vector;
 
 struct settings {
   bool json = false;
-  bool quick = false; // only the baselines and colorsched
+  bool quick = false;         // only the baselines and colorsched
+  std::set<std::string> only; // the variants to time; all if empty
+  std::set<std::string> timed;
   int64_t tile_entries = 0;
   std::string tet1m = "datasets/large/tet1m.msh";
   std::string gpu;
@@ -73,6 +77,14 @@ vector<T> permuted(const vector<T> &items, size_t size, const vector<int> &order
   return result;
 }
 
+// Item i's component c moves from i * size + c to c * count + i.
+template <class T> vector<T> by_component(const vector<T> &items, size_t size) {
+  vector<T> result(items.size());
+  for (size_t i = 0; i < items.size(); i++)
+    result[i % size * (items.size() / size) + i / size] = items[i];
+  return result;
+}
+
 struct stopwatch {
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
   double seconds() const {
@@ -80,7 +92,7 @@ struct stopwatch {
   }
 };
 
-using plan_ptr = std::unique_ptr<colorsched_plan, decltype(&colorsched_plan_destroy)>;
+using plan_ptr = std::shared_ptr<colorsched_plan>;
 using runner_ptr = std::unique_ptr<colorsched_runner, decltype(&colorsched_runner_destroy)>;
 
 plan_ptr make_plan(colorsched_sets sets, colorsched_method method = COLORSCHED_GROW,
@@ -88,16 +100,51 @@ plan_ptr make_plan(colorsched_sets sets, colorsched_method method = COLORSCHED_G
 runner_ptr make_runner(const plan_ptr &plan, colorsched_runner_options options);
 runner_ptr make_runner(colorsched_sets sets, colorsched_runner_options options);
 
+using lazy_plan = lazy<plan_ptr>;
+using lazy_runner = lazy<runner_ptr>;
+
+lazy_plan plan_later(const cells &from, colorsched_method method = COLORSCHED_GROW);
+lazy_runner runner_later(const lazy_plan &plan, colorsched_runner_options options);
+
+inline colorsched_runner_options replacing(colorsched_runner_options options) {
+  options.replace = 1;
+  return options;
+}
+
+// The time to make the runner of the variant "colorsched" and its plan, or 0 if it is not wanted.
+// Call it before anything else uses that plan.
+double planning_seconds(const lazy_runner &runner);
+
 // With `block` dofs to a node, and no slots.
 using matrix_ptr = std::unique_ptr<colorsched_matrix, decltype(&colorsched_matrix_destroy)>;
 matrix_ptr make_pattern(const cells &from, int block);
 
 struct plan_order {
-  plan_ptr plan{nullptr, colorsched_plan_destroy};
+  plan_ptr plan;
   vector<int> old_element;
   vector<int> new_row; // empty if the rows stay
 };
 plan_order reorder(const plan_ptr &plan, bool rows_too);
+lazy<plan_order> reorder_later(const lazy_plan &plan, bool rows_too = false);
+lazy_plan plan_of(const lazy<plan_order> &order);
+
+// Whether the command line asks for this variant.
+bool wanted(const std::string &variant);
+
+// A variant, and the others that need it.
+struct variant_name {
+  std::string name;
+  vector<std::string> summaries; // each is the fastest of its variants, as "baseline" is
+  std::string checks;            // the timed set-up whose result this variant checks
+
+  variant_name(std::string called, vector<std::string> counts_for = {}, std::string set_up = "")
+      : name(std::move(called)), summaries(std::move(counts_for)), checks(std::move(set_up)) {}
+  variant_name(const char *called) : name(called) {}
+
+  bool needed() const;
+};
+
+inline variant_name for_baseline(const std::string &name) { return {name, {"baseline"}}; }
 
 // One case's measurements, printed when it is complete.
 class report {
@@ -105,15 +152,17 @@ public:
   report(std::string name, std::string device)
       : name_(std::move(name)), device_(std::move(device)) {}
 
-  // `repeats` is negative where it does not apply.
-  void add(const std::string &variant, double microseconds, int repeats = -1);
+  // Also brings its summaries up to date. `repeats` is negative where it does not apply.
+  void add(const variant_name &variant, double microseconds, int repeats = -1);
 
-  // For the last variant, if it made a coloring.
-  void set_colors(int64_t colors) { lines_.back().colors = colors; }
+  // Adds the time that `microseconds` returns, if the variant is needed.
+  void measure(const variant_name &variant, const std::function<double()> &microseconds) {
+    if (variant.needed())
+      add(variant, microseconds());
+  }
 
-  // Adds a variant: the fastest so far of those whose names start with `prefix`.
-  void add_fastest(const std::string &variant, const std::string &prefix);
-  void add_baseline() { add_fastest("baseline", ""); }
+  // For a variant that made a coloring.
+  void set_colors(const std::string &variant, int64_t colors);
 
   // For the variant "colorsched": its set-up time, and the bytes of the job's own inputs and
   // output. Tables and scratch are our cost, and do not count.
@@ -158,7 +207,7 @@ void bench_hex_csr(const std::string &name, const cells &mesh);
 void bench_hex_elasticity(const std::string &name, const cells &mesh);
 void bench_coloring(const std::string &name, const cells &sets);
 void bench_exclusive(const std::string &name, const cells &mesh);
-void bench_against_greedy(const std::string &name, const cells &sets);
+template <int Corners> void bench_against_greedy(const std::string &name, const cells &sets);
 
 constexpr int host_threads = 2;
 void bench_cpu_forces(const std::string &name, const cells &mesh);

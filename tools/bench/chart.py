@@ -18,10 +18,10 @@ def speedups(lines: Iterable[str]) -> tuple[str, dict[str, float]]:
     ratios = {
         case: times[case, "baseline"] / time
         for (case, variant), time in times.items()
-        if variant == "colorsched"
+        if variant == "colorsched" and (case, "baseline") in times
     }
     if not ratios:
-        sys.exit("chart.py: the input has no GPU case")
+        sys.exit("chart.py: the input has no GPU case with both baseline and colorsched")
     return records[0]["device"], ratios
 
 

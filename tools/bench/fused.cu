@@ -48,19 +48,31 @@ public:
       : mesh_(mesh), writes_(writes), host_nodal_(nodal_fields()), nodal_(host_nodal_),
         judge_(make_judge(results)) {}
 
-  stored store(const vector<int> &order) const {
-    return {device_array<int>(permuted(mesh_.rows, E::nodes, order)),
-            &writes_ == &mesh_
-                ? nullptr
-                : std::make_unique<device_array<int>>(permuted(writes_.rows, E::arity, order))};
+  using lazy_stored = lazy<stored>;
+
+  lazy_stored store(const std::function<vector<int>()> &make_order) const {
+    return lazy_stored([this, make_order] {
+      vector<int> order = make_order();
+      return stored{device_array<int>(permuted(mesh_.rows, E::nodes, order)),
+                    &writes_ == &mesh_ ? nullptr
+                                       : std::make_unique<device_array<int>>(
+                                             permuted(writes_.rows, E::arity, order))};
+    });
+  }
+  lazy_stored store(const lazy<plan_order> &order) const {
+    return store([order] { return order->old_element; });
   }
 
-  void atomics(const std::string &suffix, const stored &elements) {
+  void atomics(const std::string &suffix, const lazy_stored &elements, bool are_baselines = true) {
     auto measure = [&](const char *name, auto kernel) {
-      judge_.measure(name + suffix, [&](cudaStream_t stream) {
-        kernel<<<blocks(), threads, 0, stream>>>(mesh_.size(), code(elements), elements.rows(),
+      auto run = [&](cudaStream_t stream) {
+        kernel<<<blocks(), threads, 0, stream>>>(mesh_.size(), code(elements), elements->rows(),
                                                  judge_.out(), atomic_add{});
-      });
+      };
+      if (are_baselines)
+        judge_.measure_baselines(name + suffix, run);
+      else
+        judge_.measure(name + suffix, run);
     };
     measure("atomics", plain_atomics<E>);
     measure("transposed-atomics", transposed_atomics<E>);
@@ -68,54 +80,56 @@ public:
       measure("cooperative-atomics", cooperative_atomics);
   }
 
-  void bounded_atomics(const std::string &suffix, const stored &elements) {
-    judge_.measure_adds("atomics" + suffix, degree_, [&](auto add, cudaStream_t stream) {
+  void bounded_atomics(const std::string &suffix, const lazy_stored &elements) {
+    auto plain = [&](auto add, cudaStream_t stream) {
       plain_atomics<E><<<blocks(), threads, 0, stream>>>(mesh_.size(), code(elements),
-                                                         elements.rows(), judge_.out(), add);
-    });
-    judge_.measure_adds("transposed" + suffix, degree_, [&](auto add, cudaStream_t stream) {
+                                                         elements->rows(), judge_.out(), add);
+    };
+    auto transposed = [&](auto add, cudaStream_t stream) {
       transposed_atomics<E><<<blocks(), threads, 0, stream>>>(mesh_.size(), code(elements),
-                                                              elements.rows(), judge_.out(), add);
-    });
+                                                              elements->rows(), judge_.out(), add);
+    };
+    vector<std::string> summaries{"bounded-no-plan", "bounded"};
+    judge_.measure_adds("atomics" + suffix, *degree_, plain, summaries);
+    judge_.measure_adds("transposed" + suffix, *degree_, transposed, summaries);
   }
 
-  void bounded_plan(const plan_ptr &plan, colorsched_runner_options options,
-                    const stored &elements) {
+  void bounded_plan(const lazy_plan &plan, colorsched_runner_options options,
+                    const lazy_stored &elements) {
     options.bounded = 1;
-    runner_ptr runner = make_runner(plan, options);
-    judge_.measure_bounded("bounded-plan", degree_, [&](auto bound, cudaStream_t stream) {
+    lazy_runner runner = runner_later(plan, options);
+    variant_name variant("bounded-plan", {"bounded"});
+    judge_.measure_bounded(variant, *degree_, [&](auto bound, cudaStream_t stream) {
       if constexpr (prefers_apply<E>)
-        MUST(colorsched::apply(runner.get(), judge_.out(), bound, node_loader<E>{nodal_.get()},
+        MUST(colorsched::apply(runner->get(), judge_.out(), bound, node_loader<E>{nodal_.get()},
                                nodal_code<E>{}, stream, &error));
       else
-        MUST(colorsched::accumulate(runner.get(), judge_.out(), bound, code(elements), stream,
+        MUST(colorsched::accumulate(runner->get(), judge_.out(), bound, code(elements), stream,
                                     &error));
     });
   }
 
-  void accumulate(const std::string &variant, const runner_ptr &runner, const stored &elements) {
-    judge_.measure(variant, [&](cudaStream_t stream) {
-      MUST(colorsched::accumulate(runner.get(), judge_.out(), code(elements), stream, &error));
-    });
+  void accumulate(const variant_name &variant, const lazy_runner &runner,
+                  const lazy_stored &elements) {
+    judge_.measure(variant, by_accumulate(runner, elements));
   }
 
-  void apply(const std::string &variant, const runner_ptr &runner) {
-    judge_.measure(variant, [&](cudaStream_t stream) {
-      MUST(colorsched::apply(runner.get(), judge_.out(), node_loader<E>{nodal_.get()},
-                             nodal_code<E>{}, stream, &error));
-    });
+  void apply(const variant_name &variant, const lazy_runner &runner) {
+    judge_.measure(variant, by_apply(runner));
   }
 
-  // The call that suits the element.
-  void fused(const std::string &variant, const runner_ptr &runner, const stored &elements) {
-    if constexpr (prefers_apply<E>)
-      apply(variant, runner);
-    else
-      accumulate(variant, runner, elements);
+  void fused(const variant_name &variant, const lazy_runner &runner, const lazy_stored &elements) {
+    judge_.measure(variant, by_best_call(runner, elements));
   }
 
-  void rival(const plan_ptr &plan, const stored &elements) {
-    measure_rival(judge_, make_runner(plan, on_gpu<T>(E::width, COLORSCHED_USE_APPLY)),
+  void step(const lazy_runner &runner, const lazy_stored &elements) {
+    judge_.measure_step("colorsched-step", by_best_call(runner, elements));
+  }
+
+  void rival(const lazy_plan &plan, const lazy_stored &elements) {
+    if (!rival_wanted())
+      return;
+    measure_rival(judge_, make_runner(*plan, on_gpu<T>(E::width, COLORSCHED_USE_APPLY)),
                   [&](auto &launch, const auto &seating, const auto &out, auto join) {
                     if constexpr (prefers_apply<E>) {
                       detail::with_nodes<node_loader<E>, nodal_code<E>> both{
@@ -128,20 +142,23 @@ public:
                   });
   }
 
-  void store_then_gather(const plan_ptr &plan, const stored &elements) {
+  void store_then_gather(const lazy_plan &plan, const lazy_stored &elements) {
+    variant_name variant = "store-then-gather";
+    if (!variant.needed())
+      return;
     runner_ptr runner =
-        make_runner(plan, on_gpu<T>(E::width, COLORSCHED_USE_SCATTER, COLORSCHED_ENGINE_GATHER));
+        make_runner(*plan, on_gpu<T>(E::width, COLORSCHED_USE_SCATTER, COLORSCHED_ENGINE_GATHER));
     device_array<typename element_code<E>::results> values(mesh_.size());
-    judge_.measure("store-then-gather", [&](cudaStream_t stream) {
+    judge_.measure(variant, [&](cudaStream_t stream) {
       store_values<E><<<blocks(), threads, 0, stream>>>(mesh_.size(), code(elements), values.get());
       MUST(colorsched_scatter(runner.get(), values.get(), judge_.out(), stream, &error));
     });
   }
 
-  double compute_only(const stored &elements) const {
+  double compute_only(const lazy_stored &elements) const {
+    element_code<E> ready = code(elements); // a graph cannot capture their upload
     return microseconds_of([&](cudaStream_t stream) {
-      write_nothing<E>
-          <<<blocks(), threads, 0, stream>>>(mesh_.size(), code(elements), judge_.out());
+      write_nothing<E><<<blocks(), threads, 0, stream>>>(mesh_.size(), ready, judge_.out());
     });
   }
 
@@ -152,8 +169,28 @@ public:
 
 private:
   unsigned blocks() const { return blocks_for(mesh_.size()); }
-  element_code<E> code(const stored &elements) const {
-    return {elements.nodes.get(), {nodal_.get()}};
+  element_code<E> code(const lazy_stored &elements) const {
+    return {elements->nodes.get(), {nodal_.get()}};
+  }
+
+  gpu_work by_accumulate(const lazy_runner &runner, const lazy_stored &elements) const {
+    return [&](cudaStream_t stream) {
+      MUST(colorsched::accumulate(runner->get(), judge_.out(), code(elements), stream, &error));
+    };
+  }
+
+  gpu_work by_apply(const lazy_runner &runner) const {
+    return [&](cudaStream_t stream) {
+      MUST(colorsched::apply(runner->get(), judge_.out(), node_loader<E>{nodal_.get()},
+                             nodal_code<E>{}, stream, &error));
+    };
+  }
+
+  gpu_work by_best_call(const lazy_runner &runner, const lazy_stored &elements) const {
+    if constexpr (prefers_apply<E>)
+      return by_apply(runner);
+    else
+      return by_accumulate(runner, elements);
   }
 
   vector<T> nodal_fields() const {
@@ -178,11 +215,17 @@ private:
 
   const cells &mesh_;
   const cells &writes_;
-  int64_t degree_ = writes_.highest_degree();
+  lazy<int64_t> degree_{[this] { return writes_.highest_degree(); }};
   vector<T> host_nodal_;
   device_array<T> nodal_;
   judge<T> judge_;
 };
+
+vector<int> given_order(const cells &mesh) {
+  vector<int> order(mesh.size());
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
 
 // Atomics do best on smaller clusters than tiles do.
 vector<int> order_in_small_clusters(const cells &mesh) {
@@ -204,79 +247,68 @@ void bench_fused(const std::string &name, const cells &mesh, const cells &writes
     return on_gpu<typename E::scalar>(E::width, uses, engine);
   };
   constexpr uint64_t use = prefers_apply<E> ? COLORSCHED_USE_APPLY : COLORSCHED_USE_ACCUMULATE;
-  stopwatch planning;
-  plan_ptr plan = make_plan(writes.sets());
-  plan_order order = reorder(plan, false);
-  const plan_ptr &chosen_plan = all_defaults ? plan : order.plan;
-  runner_ptr runner =
-      make_runner(chosen_plan, serving(all_defaults ? uint64_t{COLORSCHED_USE_ALL} : use));
-  double plan_seconds = planning.seconds();
+  lazy_plan plan = plan_later(writes);
+  lazy<plan_order> order = reorder_later(plan);
+  lazy_plan chosen_plan = all_defaults ? plan : plan_of(order);
+  colorsched_runner_options options = serving(all_defaults ? uint64_t{COLORSCHED_USE_ALL} : use);
+  lazy_runner runner = runner_later(chosen_plan, options);
+  double plan_seconds = planning_seconds(runner);
 
   report results(name, bench.gpu);
   fused_problem<E> problem(results, mesh, writes);
-  vector<int> input_order(mesh.size());
-  std::iota(input_order.begin(), input_order.end(), 0);
-  auto as_given = problem.store(input_order);
-  auto in_plan_order = problem.store(order.old_element);
+  auto as_given = problem.store([&] { return given_order(mesh); });
+  auto in_plan_order = problem.store(order);
+  auto clustered = problem.store([&] { return order_in_small_clusters(mesh); });
   const auto &elements = all_defaults ? as_given : in_plan_order;
   problem.atomics("", as_given);
   problem.atomics("-plan-order", in_plan_order);
-  auto clustered = problem.store(order_in_small_clusters(mesh));
   problem.atomics("-clustered", clustered);
-  results.add_baseline();
   if constexpr (nodal<E> && std::is_same_v<typename E::scalar, double>) {
     problem.bounded_atomics("", as_given);
     problem.bounded_atomics("-plan-order", in_plan_order);
     problem.bounded_atomics("-clustered", clustered);
-    results.add_fastest("bounded-no-plan", "bounded");
-    results.add_fastest("unchecked", "unchecked");
     problem.bounded_plan(chosen_plan, serving(use), elements);
-    results.add_fastest("bounded", "bounded");
   }
   problem.fused("colorsched", runner, elements);
   results.set_costs(plan_seconds, problem.job_bytes());
+  problem.step(runner_later(chosen_plan, replacing(options)), elements);
   if constexpr (prefers_apply<E>)
     problem.accumulate("colorsched-accumulate",
-                       make_runner(chosen_plan, serving(COLORSCHED_USE_ACCUMULATE)), elements);
+                       runner_later(chosen_plan, serving(COLORSCHED_USE_ACCUMULATE)), elements);
   else if constexpr (nodal<E>)
-    problem.apply("colorsched-apply", make_runner(chosen_plan, serving(COLORSCHED_USE_APPLY)));
-  for (bool with_points : {false, true}) {
-    std::string variant = with_points ? "quick-points" : "quick";
-    if (with_points && mesh.xyz.empty())
-      continue;
-    problem.fused(variant,
-                  nodal<E>
-                      ? measure_quick_tiles(results, variant, mesh, with_points ? &mesh : nullptr,
-                                            serving(use))
-                      : measure_quick_matrix(results, variant, mesh, with_points, serving(use)),
-                  as_given);
-  }
-  results.add("compute-only", problem.compute_only(in_plan_order));
+    problem.apply("colorsched-apply", runner_later(chosen_plan, serving(COLORSCHED_USE_APPLY)));
+  measure_quick_tiles(results, mesh, nodal<E> ? quick_rows::nodes : quick_rows::slots, serving(use),
+                      [&](const variant_name &variant, const lazy_runner &quick) {
+                        problem.fused(variant, quick, as_given);
+                      });
+  results.measure("compute-only", [&] { return problem.compute_only(in_plan_order); });
   if (!bench.quick) {
     colorsched_runner_options accumulating = serving(COLORSCHED_USE_ACCUMULATE);
-    problem.fused("tile-colors", make_runner(chosen_plan, serving(use, COLORSCHED_ENGINE_COLORS)),
+    problem.fused("tile-colors", runner_later(chosen_plan, serving(use, COLORSCHED_ENGINE_COLORS)),
                   elements);
     problem.accumulate(
         "colorsched-accumulate-tiles",
-        make_runner(chosen_plan, serving(COLORSCHED_USE_ACCUMULATE, COLORSCHED_ENGINE_TILES)),
+        runner_later(chosen_plan, serving(COLORSCHED_USE_ACCUMULATE, COLORSCHED_ENGINE_TILES)),
         elements);
     problem.rival(chosen_plan, elements);
     if (!all_defaults)
-      problem.accumulate("colorsched-accumulate-given-order", make_runner(plan, accumulating),
+      problem.accumulate("colorsched-accumulate-given-order", runner_later(plan, accumulating),
                          as_given);
-    problem.store_then_gather(order.plan, in_plan_order);
-    plan_order by_color = reorder(make_plan(writes.sets(), COLORSCHED_GREEDY), false);
-    problem.accumulate("kernel-per-color", make_runner(by_color.plan, accumulating),
-                       problem.store(by_color.old_element));
+    problem.store_then_gather(plan_of(order), in_plan_order);
+    lazy<plan_order> by_color = reorder_later(plan_later(writes, COLORSCHED_GREEDY));
+    problem.accumulate("kernel-per-color", runner_later(plan_of(by_color), accumulating),
+                       problem.store(by_color));
   }
   if constexpr (nodal<E>)
-    if (!bench.quick) {
-      plan_order both = reorder(plan, true);
-      cells renumbered = with_rows_renumbered(mesh, both.new_row);
+    if (!bench.quick && (wanted("colorsched-renumbered") || wanted("atomics-renumbered") ||
+                         wanted("transposed-atomics-renumbered"))) {
+      lazy<plan_order> both = reorder_later(plan, true);
+      cells renumbered = with_rows_renumbered(mesh, both->new_row);
       fused_problem<E> local(results, renumbered, renumbered);
-      auto local_elements = local.store(both.old_element);
-      local.atomics("-renumbered", local_elements);
-      local.fused("colorsched-renumbered", make_runner(both.plan, serving(use)), local_elements);
+      auto local_elements = local.store(both);
+      local.atomics("-renumbered", local_elements, false);
+      local.fused("colorsched-renumbered", runner_later(plan_of(both), serving(use)),
+                  local_elements);
     }
   results.print();
 }

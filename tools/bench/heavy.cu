@@ -1,7 +1,7 @@
 // Heavy element code, in the caller's order and with default options: colorsched against atomics,
 // each with the output's components apart and side by side.
 #include "heavy_elements.h"
-#include "judge.cuh"
+#include "quick.cuh"
 
 namespace {
 
@@ -84,17 +84,16 @@ void bench_heavy(const std::string &name, const cells &sets, const E &on_host, c
   for (int block : {64, 128, threads}) {
     std::string suffix = "-" + std::to_string(block);
     int blocks = (n + block - 1) / block;
-    apart.measure("atomics" + suffix, [&](cudaStream_t stream) {
+    apart.measure_baselines("atomics" + suffix, [&](cudaStream_t stream) {
       add_atomically<<<blocks, block, 0, stream>>>(n, code, apart.out(), 1, sets.n_rows);
     });
-    together.measure("atomics-packed" + suffix, [&](cudaStream_t stream) {
+    together.measure_baselines("atomics-packed" + suffix, [&](cudaStream_t stream) {
       add_atomically<<<blocks, block, 0, stream>>>(n, code, together.out(), W, 1);
     });
-    together.measure("transposed-atomics-packed" + suffix, [&](cudaStream_t stream) {
+    together.measure_baselines("transposed-atomics-packed" + suffix, [&](cudaStream_t stream) {
       add_transposed<<<blocks, block, 0, stream>>>(n, code, together.out());
     });
   }
-  results.add_baseline();
   int64_t degree = sets.highest_degree();
   for (int block : {64, 128, threads}) {
     std::string suffix = "-" + std::to_string(block);
@@ -106,41 +105,53 @@ void bench_heavy(const std::string &name, const cells &sets, const E &on_host, c
       add_transposed<<<blocks, block, 0, stream>>>(n, code, together.out(), add);
     });
   }
-  results.add_fastest("bounded", "bounded");
-  results.add_fastest("unchecked", "unchecked");
 
-  auto measure = [&](const std::string &variant, const runner_ptr &runner) {
-    apart.measure(variant, [&](cudaStream_t stream) {
-      MUST(colorsched::accumulate(runner.get(),
+  auto add_apart = [&](const lazy_runner &runner) {
+    return [&](cudaStream_t stream) {
+      MUST(colorsched::accumulate(runner->get(),
                                   colorsched_array_strided(apart.out(), 1, sets.n_rows),
                                   accumulated<E>{code}, stream, &error));
-    });
-    together.measure(variant + "-packed", [&](cudaStream_t stream) {
-      MUST(colorsched::accumulate(runner.get(), together.out(), accumulated<E>{code}, stream,
-                                  &error));
-    });
+    };
   };
-  stopwatch planning;
-  plan_ptr plan = make_plan(sets.sets());
-  runner_ptr runner = make_runner(plan, on_gpu<double>(W, COLORSCHED_USE_ALL));
-  results.set_costs(planning.seconds(),
+  auto add_together = [&](const lazy_runner &runner) {
+    return [&](cudaStream_t stream) {
+      MUST(colorsched::accumulate(runner->get(), together.out(), accumulated<E>{code}, stream,
+                                  &error));
+    };
+  };
+  auto measure = [&](const variant_name &variant, const lazy_runner &runner) {
+    apart.measure(variant, add_apart(runner));
+    together.measure(variant.name + "-packed", add_together(runner));
+  };
+  colorsched_runner_options defaults = on_gpu<double>(W, COLORSCHED_USE_ALL);
+  lazy_plan plan = plan_later(sets);
+  lazy_runner runner = runner_later(plan, defaults);
+  results.set_costs(planning_seconds(runner),
                     input_bytes + 2.0 * sizeof(double) * static_cast<double>(before.size()));
   measure("colorsched", runner);
+  runner = runner_later(plan, replacing(defaults));
+  apart.measure_step("colorsched-step", add_apart(runner));
+  together.measure_step("colorsched-step-packed", add_together(runner));
   colorsched_runner_options bounding = on_gpu<double>(W, COLORSCHED_USE_ACCUMULATE);
   bounding.bounded = 1;
-  runner = make_runner(plan, bounding);
+  runner = runner_later(plan, bounding);
   apart.measure_bounded("bounded-plan", degree, [&](auto bound, cudaStream_t stream) {
-    MUST(colorsched::accumulate(runner.get(), colorsched_array_strided(apart.out(), 1, sets.n_rows),
-                                bound, accumulated<E>{code}, stream, &error));
+    MUST(colorsched::accumulate(runner->get(),
+                                colorsched_array_strided(apart.out(), 1, sets.n_rows), bound,
+                                accumulated<E>{code}, stream, &error));
   });
-  results.add("compute-only", microseconds_of([&](cudaStream_t stream) {
-                write_nothing<<<(n + 127) / 128, 128, 0, stream>>>(n, code, apart.out());
-              }));
+  measure_quick_tiles(results, sets, quick_rows::nodes,
+                      on_gpu<double>(W, COLORSCHED_USE_ACCUMULATE), measure);
+  results.measure("compute-only", [&] {
+    return microseconds_of([&](cudaStream_t stream) {
+      write_nothing<<<(n + 127) / 128, 128, 0, stream>>>(n, code, apart.out());
+    });
+  });
   if (!bench.quick) {
-    measure("colorsched-tiles", make_runner(plan, on_gpu<double>(W, COLORSCHED_USE_ACCUMULATE,
-                                                                 COLORSCHED_ENGINE_TILES)));
-    measure("colorsched-strands", make_runner(plan, on_gpu<double>(W, COLORSCHED_USE_ACCUMULATE,
-                                                                   COLORSCHED_ENGINE_STRANDS)));
+    measure("colorsched-tiles", runner_later(plan, on_gpu<double>(W, COLORSCHED_USE_ACCUMULATE,
+                                                                  COLORSCHED_ENGINE_TILES)));
+    measure("colorsched-strands", runner_later(plan, on_gpu<double>(W, COLORSCHED_USE_ACCUMULATE,
+                                                                    COLORSCHED_ENGINE_STRANDS)));
   }
   results.print();
 }

@@ -238,14 +238,6 @@ template <class Element> struct accumulated {
   }
 };
 
-// Item i's component c moves from i * size + c to c * count + i.
-template <class T> vector<T> by_component(const vector<T> &items, size_t size) {
-  vector<T> result(items.size());
-  for (size_t i = 0; i < items.size(); i++)
-    result[i % size * (items.size() / size) + i / size] = items[i];
-  return result;
-}
-
 // The arrays of hex_forces on the host, with the nodes shaken off the grid.
 struct hex_fields {
   vector<int> corners;

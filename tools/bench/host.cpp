@@ -40,6 +40,9 @@ colorsched_runner_options cpu_options() {
 #ifdef WITH_COLPACK
 // Elements are the rows of a sparse matrix, colored at distance two in natural order.
 void measure_colpack(report &results, const cells &mesh) {
+  variant_name variant = for_baseline("colpack");
+  if (!variant.needed())
+    return;
   vector<unsigned> lists;
   for (auto cell = mesh.rows.begin(); cell != mesh.rows.end(); cell += mesh.arity) {
     lists.push_back(mesh.arity);
@@ -49,13 +52,12 @@ void measure_colpack(report &results, const cells &mesh) {
   for (size_t cell = 0; cell < pattern.size(); cell++)
     pattern[cell] = &lists[cell * (mesh.arity + 1)];
   vector<int> colors;
-  results.add("colpack", median_microseconds(3, [&] {
+  results.add(variant, median_microseconds(3, [&] {
                 ColPack::BipartiteGraphPartialColoringInterface graph(SRC_MEM_ADOLC, pattern.data(),
                                                                       mesh.size(), mesh.n_rows);
                 graph.PartialDistanceTwoColoring("NATURAL", "ROW_PARTIAL_DISTANCE_TWO");
                 graph.GetVertexPartialColors(colors);
               }));
-  results.add_baseline();
   colorsched_sets sets = mesh.sets();
   colorsched_coloring coloring = colorsched_coloring_defaults();
   coloring.n_elements = static_cast<int64_t>(colors.size());
@@ -74,8 +76,9 @@ void bench_greedy(const std::string &name, const cells &mesh) {
 #else
   fprintf(stderr, "skipped ColPack in %s: it was not installed at build time\n", name.c_str());
 #endif
-  results.add("colorsched",
-              median_microseconds(7, [&] { make_plan(mesh.sets(), COLORSCHED_GREEDY, 1); }));
+  results.measure("colorsched", [&] {
+    return median_microseconds(7, [&] { make_plan(mesh.sets(), COLORSCHED_GREEDY, 1); });
+  });
   results.print();
 }
 
@@ -86,9 +89,10 @@ void bench_grow(const std::string &name, const cells &mesh) {
     colorsched_runner_options options = cpu_options();
     options.threads = threads;
     options.engine = COLORSCHED_ENGINE_TILES;
-    results.add(threads == 1 ? "colorsched-one-thread" : "colorsched", median_microseconds(3, [&] {
-                  make_runner(make_plan(mesh.sets(), COLORSCHED_GROW, threads), options);
-                }));
+    results.measure(threads == 1 ? "colorsched-one-thread" : "colorsched", [&] {
+      return median_microseconds(
+          3, [&] { make_runner(make_plan(mesh.sets(), COLORSCHED_GROW, threads), options); });
+    });
   }
   results.print();
 }
@@ -102,13 +106,15 @@ void bench_cpu_scatter(const std::string &name, const cells &mesh) {
   vector<double> out;
   report results(name, host);
   auto measure = [&](const char *variant, const std::function<void()> &run) {
+    if (!expected.empty() && !wanted(variant)) // the first gives the serial result
+      return;
     out.assign(mesh.n_rows, 1);
     run();
     if (expected.empty())
       expected = out;
     if (out != expected)
       give_up(COLORSCHED_ERROR_MISMATCH, std::string(variant) + " differs from the serial loop");
-    results.add(variant, median_microseconds(9, run));
+    results.measure(variant, [&] { return median_microseconds(9, run); });
   };
   const int *rows = mesh.rows.data();
   size_t n = values.size();
@@ -122,9 +128,9 @@ void bench_cpu_scatter(const std::string &name, const cells &mesh) {
 #pragma omp atomic
       out[rows[i]] += values[i];
   });
-  runner_ptr runner = make_runner(make_plan(mesh.sets()), cpu_options());
+  lazy_runner runner = runner_later(plan_later(mesh), cpu_options());
   measure("colorsched", [&] {
-    MUST(colorsched_scatter(runner.get(), values.data(), out.data(), nullptr, &error));
+    MUST(colorsched_scatter(runner->get(), values.data(), out.data(), nullptr, &error));
   });
   results.print();
 }

@@ -13,8 +13,13 @@ struct variant {
 };
 
 // The variants take turns, so that a busy machine slows all alike. Each gets its least time.
-void measure_in_turns(report &results, const vector<variant> &variants, vector<double> &out) {
-  vector<double> expected;
+// The first gives the serial result.
+void measure_in_turns(report &results, vector<variant> variants, vector<double> &out) {
+  std::fill(out.begin(), out.end(), 1);
+  variants[0].run();
+  const vector<double> expected = out;
+  auto unwanted = [](const variant &one) { return !wanted(one.name); };
+  variants.erase(std::remove_if(variants.begin(), variants.end(), unwanted), variants.end());
   vector<double> least(variants.size(), INFINITY);
   for (int round = 0; round < 9; round++)
     for (size_t v = 0; v < variants.size(); v++) {
@@ -22,8 +27,6 @@ void measure_in_turns(report &results, const vector<variant> &variants, vector<d
       stopwatch watch;
       variants[v].run();
       least[v] = std::min(least[v], watch.seconds());
-      if (expected.empty())
-        expected = out;
       for (size_t i = 0; i < out.size(); i++)
         if (!(std::fabs(out[i] - expected[i]) <= 1e-9))
           give_up(COLORSCHED_ERROR_MISMATCH, variants[v].name + " differs from the serial loop");
@@ -55,18 +58,18 @@ void bench_cpu_forces(const std::string &name, const cells &mesh) {
   auto cell_of = [&code, first = out.data()](int cell, int corner, int axis) {
     return first + axis * code.mesh.n_nodes + code.row(cell, corner);
   };
-  plan_ptr plan = make_plan(mesh.sets());
+  lazy_plan plan = plan_later(mesh);
   auto runner_for = [&](int threads, uint64_t uses, colorsched_engine engine) {
     colorsched_runner_options options = colorsched_runner_defaults();
     options.width = 3;
     options.threads = threads;
     options.uses = uses;
     options.engine = engine;
-    return make_runner(plan, options);
+    return runner_later(plan, options);
   };
-  runner_ptr alone = runner_for(1, COLORSCHED_USE_ACCUMULATE, COLORSCHED_ENGINE_AUTO);
-  runner_ptr paired = runner_for(host_threads, COLORSCHED_USE_ACCUMULATE, COLORSCHED_ENGINE_AUTO);
-  runner_ptr gather = runner_for(host_threads, COLORSCHED_USE_SCATTER, COLORSCHED_ENGINE_GATHER);
+  lazy_runner alone = runner_for(1, COLORSCHED_USE_ACCUMULATE, COLORSCHED_ENGINE_AUTO);
+  lazy_runner paired = runner_for(host_threads, COLORSCHED_USE_ACCUMULATE, COLORSCHED_ENGINE_AUTO);
+  lazy_runner gather = runner_for(host_threads, COLORSCHED_USE_SCATTER, COLORSCHED_ENGINE_GATHER);
 
   auto plain_loop = [&] {
     for (int cell = 0; cell < n; cell++) {
@@ -90,15 +93,15 @@ void bench_cpu_forces(const std::string &name, const cells &mesh) {
     for (int cell = 0; cell < n; cell++)
       fill_forces(&code, &cell, 1, &stored[24 * static_cast<size_t>(cell)], 0);
     colorsched_array values = colorsched_array_strided(stored.data(), 0, 0);
-    MUST(colorsched_scatter_strided(gather.get(), &values, &rows, nullptr, &error));
+    MUST(colorsched_scatter_strided(gather->get(), &values, &rows, nullptr, &error));
   };
-  auto inlined = [&](const runner_ptr &runner) {
+  auto inlined = [&](const lazy_runner &runner) {
     return [&] {
-      MUST(colorsched::cpu::accumulate(runner.get(), rows, accumulated<hex_forces>{code}, &error));
+      MUST(colorsched::cpu::accumulate(runner->get(), rows, accumulated<hex_forces>{code}, &error));
     };
   };
-  auto called_back = [&](const runner_ptr &runner) {
-    return [&] { MUST(colorsched_accumulate(runner.get(), fill_forces, &code, &rows, &error)); };
+  auto called_back = [&](const lazy_runner &runner) {
+    return [&] { MUST(colorsched_accumulate(runner->get(), fill_forces, &code, &rows, &error)); };
   };
   report results(name, "CPU");
   measure_in_turns(results,

@@ -227,6 +227,19 @@ runner_ptr make_runner(colorsched_sets sets, colorsched_runner_options options) 
   return {runner, colorsched_runner_destroy};
 }
 
+lazy_plan plan_later(const cells &from, colorsched_method method) {
+  return lazy_plan([sets = from.sets(), method] { return make_plan(sets, method); });
+}
+
+lazy_runner runner_later(const lazy_plan &plan, colorsched_runner_options options) {
+  return lazy_runner([plan, options] { return make_runner(*plan, options); });
+}
+
+double planning_seconds(const lazy_runner &runner) {
+  stopwatch planning;
+  return variant_name("colorsched").needed() && *runner ? planning.seconds() : 0;
+}
+
 matrix_ptr make_pattern(const cells &from, int block) {
   colorsched_sets nodes = from.sets();
   colorsched_matrix_options options = colorsched_matrix_options_defaults();
@@ -246,8 +259,16 @@ plan_order reorder(const plan_ptr &plan, bool rows_too) {
   colorsched_plan *reordered = nullptr;
   MUST(colorsched_plan_reorder(plan.get(), order.old_element.data(),
                                rows_too ? order.new_row.data() : nullptr, &reordered, &error));
-  order.plan.reset(reordered);
+  order.plan.reset(reordered, colorsched_plan_destroy);
   return order;
+}
+
+lazy<plan_order> reorder_later(const lazy_plan &plan, bool rows_too) {
+  return lazy<plan_order>([plan, rows_too] { return reorder(*plan, rows_too); });
+}
+
+lazy_plan plan_of(const lazy<plan_order> &order) {
+  return lazy_plan([order] { return order->plan; });
 }
 
 int64_t cells::highest_degree() const {

@@ -50,12 +50,22 @@ struct differences {
 };
 
 template <class T>
-__global__ void compare(size_t count, const T *before, const double *expected, const T *out,
-                        const T *previous, differences *total) {
+__global__ void restore(size_t count, const T *before, const double *expected, bool is_step,
+                        T *out) {
+  size_t i = global_thread();
+  if (i < count)
+    out[i] = is_step && expected[i] == before[i] ? 0 : before[i];
+}
+
+template <class T>
+__global__ void compare(size_t count, const T *before, const double *expected, bool is_step,
+                        const T *out, const T *previous, differences *total) {
   differences mine{};
   for (size_t i = global_thread(); i < count; i += static_cast<size_t>(gridDim.x) * threads) {
-    mine.squared_error += (out[i] - expected[i]) * (out[i] - expected[i]);
-    mine.squared_change += (before[i] - expected[i]) * (before[i] - expected[i]);
+    double change = expected[i] - before[i];
+    double error = out[i] - (is_step ? change : expected[i]);
+    mine.squared_error += error * error;
+    mine.squared_change += change * change;
     mine.varied |= out[i] != previous[i];
   }
   atomicAdd(&total->squared_error, mine.squared_error);
@@ -64,6 +74,14 @@ __global__ void compare(size_t count, const T *before, const double *expected, c
 }
 
 __global__ void copy(const int4 *from, int4 *to) { to[global_thread()] = from[global_thread()]; }
+
+bool must_repeat(const std::string &variant) {
+  for (const char *ours :
+       {"colorsched", "quick", "bounded", "unchecked", "tile-colors", "order-free"})
+    if (variant.rfind(ours, 0) == 0)
+      return true;
+  return false;
+}
 
 } // namespace
 
@@ -94,59 +112,92 @@ judge<T>::judge(report &results, const vector<T> &before, const vector<double> &
       previous_(before.size()) {}
 
 template <class T>
-bool judge<T>::check(const std::string &variant, const gpu_work &run, double tolerance) {
+bool judge<T>::check(const std::string &variant, const gpu_work &run, double tolerance,
+                     bool is_step) {
   for (int time = 0; time < 2; time++) {
     must(cudaMemcpy(previous_.get(), out(), out_.bytes(), cudaMemcpyDeviceToDevice));
-    must(cudaMemcpy(out(), before_.get(), out_.bytes(), cudaMemcpyDeviceToDevice));
+    restore<<<blocks_for(out_.size()), threads>>>(out_.size(), before_.get(), expected_.get(),
+                                                  is_step, out());
     run(nullptr);
     must(cudaGetLastError());
   }
   device_array<differences> total(1);
-  compare<<<256, threads>>>(out_.size(), before_.get(), expected_.get(), out(), previous_.get(),
-                            total.get());
+  compare<<<256, threads>>>(out_.size(), before_.get(), expected_.get(), is_step, out(),
+                            previous_.get(), total.get());
   differences found;
   must(cudaMemcpy(&found, total.get(), sizeof found, cudaMemcpyDeviceToHost));
   double error = std::sqrt(found.squared_error / found.squared_change);
   if (!(error <= tolerance))
     give_up(COLORSCHED_ERROR_MISMATCH,
             variant + " is off the serial loop by " + std::to_string(error));
-  if (found.varied && (variant.rfind("colorsched", 0) == 0 || variant.rfind("quick", 0) == 0 ||
-                       variant.rfind("bounded", 0) == 0 || variant.rfind("unchecked", 0) == 0 ||
-                       variant == "tile-colors" || variant == "order-free"))
+  if (found.varied && must_repeat(variant))
     give_up(COLORSCHED_ERROR_MISMATCH, variant + " gave other bits on a second run");
   return !found.varied;
 }
 
 template <class T>
-void judge<T>::measure(const std::string &variant, const gpu_work &run, double tolerance) {
-  bool repeats = check(variant, run, tolerance);
-  results_.add(variant, microseconds_of(run), repeats);
-  if (variant != "colorsched" && variant != "quick" && variant != "order-free")
+void judge<T>::check_and_time(const variant_name &variant, const gpu_work &run, double tolerance,
+                              bool is_step) {
+  if (!variant.needed())
     return;
-  must(cudaDeviceSetCacheConfig(cudaFuncCachePreferL1));
-  repeats = check(variant, run, tolerance);
-  results_.add(variant + "-prefer-l1", microseconds_of(run), repeats);
-  must(cudaDeviceSetCacheConfig(cudaFuncCachePreferNone));
+  bool repeats = check(variant.name, run, tolerance, is_step);
+  results_.add(variant, microseconds_of(run), repeats);
 }
 
 template <class T>
-void judge<T>::measure_bounded(const std::string &variant, int64_t count, const bounded_work &run) {
-  constexpr double most_timed_runs = 4096;
+void judge<T>::measure(const variant_name &variant, const gpu_work &run, double tolerance) {
+  check_and_time(variant, run, tolerance);
+  if (variant.name != "colorsched" && variant.name != "quick" && variant.name != "order-free")
+    return;
+  must(cudaDeviceSetCacheConfig(cudaFuncCachePreferL1));
+  check_and_time(variant.name + "-prefer-l1", run, tolerance);
+  must(cudaDeviceSetCacheConfig(cudaFuncCachePreferNone));
+}
+
+template <class T> void judge<T>::measure_step(const variant_name &variant, const gpu_work &run) {
+  check_and_time(variant, run, usual_tolerance, true);
+}
+
+template <class T> void judge<T>::measure_baselines(const std::string &name, const gpu_work &run) {
+  measure(for_baseline(name), run);
+  measure_step({name + "-step", {"baseline-step"}}, [&](cudaStream_t stream) {
+    must(cudaMemsetAsync(out(), 0, out_.bytes(), stream));
+    run(stream);
+  });
+}
+
+template <class T> void judge<T>::round_sums(const colorsched_bound &bound, cudaStream_t stream) {
+  MUST(colorsched_bound_round_sums(&bound, static_cast<int64_t>(out_.size()),
+                                   reinterpret_cast<double *>(out()), stream, &error));
+}
+
+template <class T> void judge<T>::find_largest(int64_t count, const bounded_work &checked) {
+  if (largest_ > 0)
+    return;
   colorsched_bound bound;
+  MUST(colorsched_bound_create(COLORSCHED_CUDA, 0, count, &bound, &error));
+  must(cudaMemcpy(out(), before_.get(), out_.bytes(), cudaMemcpyDeviceToDevice));
+  round_sums(bound, nullptr);
+  checked(bound, nullptr);
+  colorsched_bound_status(&bound, &largest_, nullptr, nullptr);
+  largest_ *= 2;
+  colorsched_bound_destroy(&bound);
+}
+
+template <class T>
+void judge<T>::measure_bounded(const variant_name &variant, int64_t count,
+                               const bounded_work &run) {
+  constexpr double most_timed_runs = 4096;
+  if (!variant.needed())
+    return;
+  find_largest(count, run);
+  colorsched_bound bound;
+  MUST(colorsched_bound_create(COLORSCHED_CUDA, largest_, count, &bound, &error));
   auto from_whole_ticks = [&](cudaStream_t stream) {
-    MUST(colorsched_bound_round_sums(&bound, static_cast<int64_t>(out_.size()),
-                                     reinterpret_cast<double *>(out()), stream, &error));
+    round_sums(bound, stream);
     run(bound, stream);
   };
-  MUST(colorsched_bound_create(COLORSCHED_CUDA, largest_, count, &bound, &error));
-  if (largest_ == 0) {
-    must(cudaMemcpy(out(), before_.get(), out_.bytes(), cudaMemcpyDeviceToDevice));
-    from_whole_ticks(nullptr);
-    colorsched_bound_status(&bound, &largest_, nullptr, nullptr);
-    largest_ *= 2;
-    MUST(colorsched_bound_change(&bound, largest_, count, &error));
-  }
-  bool repeats = check(variant, from_whole_ticks, 1e-9);
+  bool repeats = check(variant.name, from_whole_ticks, 1e-9);
   // The timed runs all add to the same sums.
   MUST(colorsched_bound_change(&bound, largest_ * most_timed_runs, count, &error));
   from_whole_ticks(nullptr);

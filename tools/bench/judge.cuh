@@ -6,6 +6,7 @@
 #include "colorsched.cuh"
 
 #include <functional>
+#include <utility>
 
 constexpr int threads = 256;
 
@@ -31,7 +32,8 @@ public:
   explicit device_array(const vector<T> &from) : device_array(from.size()) {
     must(cudaMemcpy(data_, from.data(), bytes(), cudaMemcpyHostToDevice));
   }
-  device_array(const device_array &) = delete;
+  device_array(device_array &&other) noexcept
+      : data_(std::exchange(other.data_, nullptr)), count_(other.count_) {}
   ~device_array() { cudaFree(data_); }
 
   T *get() const { return data_; }
@@ -89,8 +91,12 @@ struct unchecked_add {
 // The median over replays of a CUDA graph that holds several runs.
 double microseconds_of(const gpu_work &run);
 
+// A variant that is not needed never runs. Any other first runs outside a graph, so that is where
+// its lazy set-up happens.
 template <class T> class judge {
 public:
+  static constexpr double usual_tolerance = sizeof(T) == sizeof(double) ? 1e-10 : 1e-3;
+
   // Every variant starts from `before`, and must arrive at `expected`.
   judge(report &results, const vector<T> &before, const vector<double> &expected);
 
@@ -98,24 +104,44 @@ public:
 
   // The tolerance bounds the error's norm, relative to the norm of the expected change. The
   // variants "colorsched", "quick" and "order-free" are also timed under cudaFuncCachePreferL1.
-  void measure(const std::string &variant, const gpu_work &run,
-               double tolerance = sizeof(T) == sizeof(double) ? 1e-10 : 1e-3);
+  void measure(const variant_name &variant, const gpu_work &run,
+               double tolerance = usual_tolerance);
 
-  // For f64, with at most `count` values to a scalar. A first run finds the bound. The sums start
-  // from whole ticks, as they would from zeros.
-  void measure_bounded(const std::string &variant, int64_t count, const bounded_work &run);
+  // A step must leave the change alone in the output, whatever the scalars that it writes held.
+  // The others start from 0.
+  void measure_step(const variant_name &variant, const gpu_work &run);
 
-  // `run(add, stream)` as "bounded-NAME" with a checked add, and as "unchecked-NAME".
-  template <class Run> void measure_adds(const std::string &name, int64_t count, const Run &run) {
-    measure_bounded("bounded-" + name, count,
-                    [&](auto bound, cudaStream_t stream) { run(bounded_add{bound}, stream); });
-    measure_bounded("unchecked-" + name, count,
+  // NAME for "baseline", and NAME-step, which clears the output first, for "baseline-step".
+  void measure_baselines(const std::string &name, const gpu_work &run);
+
+  // For f64, with at most `count` values to a scalar. The sums start from whole ticks, as they
+  // would from zeros.
+  void measure_bounded(const variant_name &variant, int64_t count, const bounded_work &run);
+
+  // `run(add, stream)` as "bounded-NAME" with a checked add, for the given summaries, and as
+  // "unchecked-NAME", for "unchecked".
+  template <class Run>
+  void measure_adds(const std::string &name, int64_t count, const Run &run,
+                    const vector<std::string> &summaries = {"bounded"}) {
+    auto checked = [&](auto bound, cudaStream_t stream) { run(bounded_add{bound}, stream); };
+    measure_bounded({"bounded-" + name, summaries}, count, checked);
+    variant_name unchecked("unchecked-" + name, {"unchecked"});
+    if (unchecked.needed())
+      find_largest(count, checked);
+    measure_bounded(unchecked, count,
                     [&](auto bound, cudaStream_t stream) { run(unchecked_add{bound}, stream); });
   }
 
 private:
   // Returns whether two runs gave the same bits.
-  bool check(const std::string &variant, const gpu_work &run, double tolerance);
+  bool check(const std::string &variant, const gpu_work &run, double tolerance,
+             bool is_step = false);
+  void check_and_time(const variant_name &variant, const gpu_work &run, double tolerance,
+                      bool is_step = false);
+  void round_sums(const colorsched_bound &bound, cudaStream_t stream);
+
+  // Once, by a run that reports the values past its bound.
+  void find_largest(int64_t count, const bounded_work &checked);
 
   report &results_;
   device_array<T> before_;
@@ -124,6 +150,9 @@ private:
   device_array<T> previous_;
   double largest_ = 0;
 };
+
+// The variants of rival.cuh.
+inline bool rival_wanted() { return wanted("tiles-atomic-rows") || wanted("tiles-atomic-seams"); }
 
 template <class T> vector<T> noisy(size_t count, uint64_t seed) {
   vector<T> values(count);

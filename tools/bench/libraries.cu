@@ -1,4 +1,5 @@
 #include "libraries.cuh"
+#include "order_free.cuh"
 
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
@@ -19,6 +20,9 @@ struct plus {
 
 // It sorts on every run, and so needs no plan.
 void measure_cub(judge<double> &judged, const cells &sets, const int *rows, const double *values) {
+  variant_name variant = "cub-sort-reduce";
+  if (!variant.needed())
+    return;
   int n = static_cast<int>(sets.rows.size());
   int row_bits = 32 - __builtin_clz(sets.n_rows - 1);
   device_array<int> sorted_rows(n), distinct(sets.n_rows), count(1);
@@ -34,7 +38,7 @@ void measure_cub(judge<double> &judged, const cells &sets, const int *rows, cons
   };
   sort_and_reduce(nullptr, nullptr);
   device_array<char> work(std::max(sort_bytes, reduce_bytes));
-  judged.measure("cub-sort-reduce", [&](cudaStream_t stream) {
+  judged.measure(variant, [&](cudaStream_t stream) {
     sort_and_reduce(work.get(), stream);
     add_sums<<<blocks_for(sets.n_rows), threads, 0, stream>>>(count.get(), distinct.get(),
                                                               sums.get(), judged.out());
@@ -43,6 +47,9 @@ void measure_cub(judge<double> &judged, const cells &sets, const int *rows, cons
 
 // The scatter as a matrix of ones, a row per row and a column per entry.
 void measure_cusparse(judge<double> &judged, const cells &sets, double *values) {
+  variant_name variant = "cusparse-spmv";
+  if (!variant.needed())
+    return;
   int n = static_cast<int>(sets.rows.size());
   vector<int> start(sets.n_rows + 1);
   for (int row : sets.rows)
@@ -72,7 +79,7 @@ void measure_cusparse(judge<double> &judged, const cells &sets, double *values) 
   };
   call(cusparseSpMV_bufferSize, &bytes);
   device_array<char> work(bytes + 1);
-  judged.measure("cusparse-spmv", [&](cudaStream_t stream) {
+  judged.measure(variant, [&](cudaStream_t stream) {
     must_sparse(cusparseSetStream(library, stream));
     call(cusparseSpMV, work.get());
   });
@@ -91,11 +98,10 @@ void bench_reduction(const std::string &name, int n) {
   size_t bytes = 0;
   must(cub::DeviceReduce::Sum(nullptr, bytes, values.get(), judged.out(), n));
   device_array<char> work(std::max<size_t>(bytes, COLORSCHED_REDUCE_BYTES));
-  judged.measure("cub-sum", [&](cudaStream_t stream) {
+  judged.measure(for_baseline("cub-sum"), [&](cudaStream_t stream) {
     must(cub::DeviceReduce::Sum(work.get(), bytes, values.get(), judged.out(), n, stream));
   });
-  results.add_baseline();
-  colorsched_runner_options how = on_gpu<double>(1, COLORSCHED_USE_SCATTER);
+  auto how = order_free_options<double>(1);
   judged.measure("order-free", [&](cudaStream_t stream) {
     MUST(colorsched_reduce(&how, n, values.get(), judged.out(), nullptr, work.get(), stream,
                            &error));

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <getopt.h>
+#include <sstream>
 
 settings bench;
 
@@ -60,7 +61,12 @@ constexpr bench_case cases[] = {
     {"crowd7", [](label name) { bench_patches<3, false>(name, 1 << 20, 1.0 / 32); }},
     {"crowd7-values", [](label name) { bench_patches<3, true>(name, 1 << 20, 1.0 / 32); }},
     {"tet8m-exclusive", [](label name) { bench_exclusive(name, tet8m()); }},
-    {"random-exclusive", [](label name) { bench_against_greedy(name, random_rows()); }},
+    {"random-exclusive", [](label name) { bench_against_greedy<4>(name, random_rows()); }},
+    {"hex16-exclusive", [](label name) { bench_against_greedy<8>(name, hex_grid(16)); }},
+    {"hex50-exclusive", [](label name) { bench_against_greedy<8>(name, hex_grid(50)); }},
+    {"hex100-exclusive", [](label name) { bench_against_greedy<8>(name, hex_grid(100)); }},
+    {"tet40k-exclusive", [](label name) { bench_against_greedy<4>(name, tet40k()); }},
+    {"tet1m-exclusive", [](label name) { bench_against_greedy<4>(name, tet1m()); }},
     {"contacts", [](label name) { bench_coloring(name, random_pairs(200000)); }},
     {"hex100-colors", [](label name) { bench_coloring(name, hex_grid(100)); }},
     {"tet8m-laplace-f32", [](label name) { bench_laplace<float>(name, tet8m()); }},
@@ -83,6 +89,8 @@ void print_help() {
        "Checks, then times, colorsched beside its rivals; every case if none is named.\n\n"
        "  --json            a line of JSON per measurement\n"
        "  --quick           only the baselines and colorsched\n"
+       "  --only V1,V2,...  only these variants, and those that they need: `baseline` is the\n"
+       "                    fastest of several, and planning is checked by a run\n"
        "  --gpu, --host     only the cases that run there\n"
        "  --tet1m FILE      the mesh from `make datasets` (datasets/large/tet1m.msh)\n"
        "  --tile-entries N  plan with this cap, not the default\n\ncases:");
@@ -91,6 +99,15 @@ void print_help() {
 }
 
 bool on_host(label name) { return name.rfind("host-", 0) == 0; }
+
+void choose_variants(const char *list) {
+  std::istringstream names(std::string(list) + ",");
+  for (std::string name; std::getline(names, name, ',');) {
+    if (name.empty())
+      give_up(COLORSCHED_ERROR_INVALID, "--only takes names of variants, with commas between");
+    bench.only.insert(name);
+  }
+}
 
 vector<bench_case> chosen_cases(char **names, char **end, int side) {
   vector<bench_case> chosen;
@@ -114,11 +131,15 @@ vector<bench_case> chosen_cases(char **names, char **end, int side) {
 } // namespace
 
 int main(int argc, char **argv) {
-  const option options[] = {
-      {"json", no_argument, nullptr, 'j'},        {"quick", no_argument, nullptr, 'q'},
-      {"gpu", no_argument, nullptr, 'g'},         {"host", no_argument, nullptr, 'c'},
-      {"tet1m", required_argument, nullptr, 'm'}, {"tile-entries", required_argument, nullptr, 't'},
-      {"help", no_argument, nullptr, 'h'},        {}};
+  const option options[] = {{"json", no_argument, nullptr, 'j'},
+                            {"quick", no_argument, nullptr, 'q'},
+                            {"gpu", no_argument, nullptr, 'g'},
+                            {"host", no_argument, nullptr, 'c'},
+                            {"tet1m", required_argument, nullptr, 'm'},
+                            {"tile-entries", required_argument, nullptr, 't'},
+                            {"only", required_argument, nullptr, 'o'},
+                            {"help", no_argument, nullptr, 'h'},
+                            {}};
   int side = 0;
   for (int letter; (letter = getopt_long(argc, argv, "h", options, nullptr)) != -1;) {
     char *rest = nullptr;
@@ -126,6 +147,8 @@ int main(int argc, char **argv) {
     bench.quick |= letter == 'q';
     if (letter == 'g' || letter == 'c')
       side = letter;
+    if (letter == 'o')
+      choose_variants(optarg);
     if (letter == 'm')
       bench.tet1m = optarg;
     if (letter == 't')
@@ -155,5 +178,8 @@ int main(int argc, char **argv) {
     one.run(one.name);
     ran = true;
   }
+  for (const std::string &variant : bench.only)
+    if (!bench.timed.count(variant))
+      fprintf(stderr, "skipped %s: no case that ran has this variant\n", variant.c_str());
   return ran ? 0 : 3;
 }

@@ -4,19 +4,27 @@
 
 #include "judge.cuh"
 
+// For every order-free call of the benchmark.
+template <class T> auto order_free_options(int width) {
+  return on_gpu<T>(width, COLORSCHED_USE_SCATTER);
+}
+
+// `sets` gives the counts and strides of `rows`, which lie on the device.
 template <class T>
-void measure_order_free(judge<T> &judged, const cells &from, int width, const int *rows,
-                        const T *values) {
-  colorsched_sets sets = from.sets();
+void measure_order_free(judge<T> &judged, const variant_name &variant, colorsched_sets sets,
+                        const int *rows, int width, const colorsched_array &values) {
+  if (!variant.needed())
+    return;
   sets.indices = rows;
   sets.device = COLORSCHED_CUDA;
-  colorsched_runner_options how = on_gpu<T>(width, COLORSCHED_USE_SCATTER);
+  auto how = order_free_options<T>(width);
+  colorsched_array out = colorsched_array_strided(judged.out(), 0, 0);
   size_t bytes = 0;
   MUST(colorsched_order_free_workspace(&sets, &how, &bytes, &error));
   device_array<char> workspace(bytes);
-  judged.measure("order-free", [&](cudaStream_t stream) {
-    MUST(colorsched_order_free_scatter(&sets, &how, values, judged.out(), workspace.get(), bytes,
-                                       stream, &error));
+  judged.measure(variant, [&](cudaStream_t stream) {
+    MUST(colorsched_order_free_scatter_strided(&sets, &how, &values, &out, workspace.get(), bytes,
+                                               stream, &error));
   });
 }
 

@@ -67,37 +67,37 @@ void bench_patches(const std::string &name, int n_patches, double spread) {
   const int64_t grid[] = {grid_side, grid_side};
   colorsched_sets sets = colorsched_sets_patches_i32(n_patches, 2, patches[0].center, grid, Radius);
   sets.element_stride = sizeof(patch) / sizeof(int);
-  stopwatch planning;
-  runner_ptr runner = make_runner(sets, on_gpu<double>(1, COLORSCHED_USE_SCATTER));
-  double plan_seconds = planning.seconds();
+  lazy_runner runner([&] { return make_runner(sets, on_gpu<double>(1, COLORSCHED_USE_SCATTER)); });
+  double plan_seconds = planning_seconds(runner);
 
   report results(name, bench.gpu);
   judge<double> judged(results, before, expected);
   device_array<double> items(Stored ? values : amplitudes);
-  auto atomics = [&](const char *variant) {
-    device_array<patch> listed(patches);
+  auto atomics = [&](const variant_name &variant, const vector<patch> &in_order) {
+    device_array<patch> listed(in_order);
     size_t n_cells = patches.size() * side * side;
     judged.measure(variant, [&](cudaStream_t stream) {
       add_atomically<Radius, Stored><<<blocks_for(n_cells), threads, 0, stream>>>(
           n_cells, listed.get(), items.get(), judged.out());
     });
   };
-  atomics("atomics");
+  atomics(for_baseline("atomics"), patches);
   auto square_of = [](const patch &one) {
     return std::make_tuple((one.center[1] - Radius) / 16, (one.center[0] - Radius) / 16,
                            one.amplitude);
   };
-  if (!Stored) {
-    std::sort(patches.begin(), patches.end(),
+  variant_name by_square = for_baseline("sorted-atomics");
+  if (!Stored && by_square.needed()) {
+    vector<patch> sorted = patches; // the runner may yet read the given order
+    std::sort(sorted.begin(), sorted.end(),
               [&](const patch &a, const patch &b) { return square_of(a) < square_of(b); });
-    atomics("sorted-atomics");
+    atomics(by_square, sorted);
   }
-  results.add_baseline();
   judged.measure("colorsched", [&](cudaStream_t stream) {
     if constexpr (Stored)
-      MUST(colorsched_scatter(runner.get(), items.get(), judged.out(), stream, &error));
+      MUST(colorsched_scatter(runner->get(), items.get(), judged.out(), stream, &error));
     else
-      MUST(colorsched::accumulate_boxes<double>(runner.get(), judged.out(), items.get(),
+      MUST(colorsched::accumulate_boxes<double>(runner->get(), judged.out(), items.get(),
                                                 patch_code<Radius>{}, stream, &error));
   });
   results.set_costs(plan_seconds,

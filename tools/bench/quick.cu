@@ -23,27 +23,51 @@ double wall_microseconds(
   return times[1 + count / 2];
 }
 
-vector<double> centers(const cells *mesh) {
-  vector<double> points(mesh ? 3 * static_cast<size_t>(mesh->size()) : 1);
-  for (size_t i = 0; mesh && i < mesh->rows.size(); i++)
+vector<double> centers(const cells &mesh) {
+  vector<double> points(3 * static_cast<size_t>(mesh.size()));
+  for (size_t i = 0; i < mesh.rows.size(); i++)
     for (size_t axis = 0; axis < 3; axis++)
-      points[i / mesh->arity * 3 + axis] += mesh->xyz[3 * mesh->rows[i] + axis] / mesh->arity;
+      points[i / mesh.arity * 3 + axis] += mesh.xyz[3 * mesh.rows[i] + axis] / mesh.arity;
   return points;
 }
 
-struct placed_cells {
-  device_array<int> rows;
-  device_array<double> points;
-  colorsched_sets sets;
-
-  placed_cells(const cells &from, const cells *mesh)
-      : rows(from.rows), points(centers(mesh)), sets(from.sets()) {
-    sets.indices = rows.get();
-    sets.points = mesh ? points.get() : nullptr;
-    sets.point_dims = 3;
-    sets.device = COLORSCHED_CUDA;
+class placed_cells {
+public:
+  placed_cells(const cells &from, bool with_points, quick_rows written)
+      : rows_(from.rows), points_(with_points ? centers(from) : vector<double>(1)),
+        nodes_(from.sets()), written_(written) {
+    nodes_.indices = rows_.get();
+    nodes_.points = with_points ? points_.get() : nullptr;
+    nodes_.point_dims = 3;
+    nodes_.device = COLORSCHED_CUDA;
   }
+
+  // Each call makes slots anew. They last until the next call, or until they are dropped.
+  colorsched_sets write_sets() {
+    if (written_ == quick_rows::nodes)
+      return nodes_;
+    colorsched_matrix *made = nullptr;
+    colorsched_sets slots = colorsched_sets_defaults();
+    MUST(colorsched_matrix_create(&nodes_, nullptr, nullptr, &made, &error));
+    matrix_.reset(made);
+    MUST(colorsched_matrix_slots(made, &slots, &error));
+    slots.points = nodes_.points;
+    slots.point_dims = nodes_.point_dims;
+    return slots;
+  }
+  void drop_slots() { matrix_.reset(); }
+
+private:
+  device_array<int> rows_;
+  device_array<double> points_;
+  colorsched_sets nodes_;
+  quick_rows written_;
+  matrix_ptr matrix_{nullptr, colorsched_matrix_destroy};
 };
+
+lazy<placed_cells> place_later(const cells &from, bool with_points, quick_rows written) {
+  return lazy<placed_cells>([=, &from] { return placed_cells(from, with_points, written); });
+}
 
 runner_ptr make_resident(const colorsched_sets &sets, colorsched_method method,
                          const colorsched_runner_options &options) {
@@ -55,18 +79,41 @@ runner_ptr make_resident(const colorsched_sets &sets, colorsched_method method,
   return {runner, colorsched_runner_destroy};
 }
 
-runner_ptr measure_planning(report &results, const std::string &name, const colorsched_sets &sets,
-                            colorsched_method method, colorsched_runner_options options) {
+void measure_created(report &results, const std::string &name, const lazy<placed_cells> &placed,
+                     colorsched_method method, const colorsched_runner_options &options,
+                     const runner_job &job) {
+  auto create = [&] { return make_resident(placed->write_sets(), method, options); };
+  job({name, {}, name + "-creation"}, lazy_runner(create));
   runner_ptr runner(nullptr, colorsched_runner_destroy);
-  options.max_elements = sets.n_elements;
-  results.add(name + "-creation", wall_microseconds(
-                                      3, [&] { runner = make_resident(sets, method, options); },
-                                      [&] { runner.reset(); }));
-  results.add(name + "-planning", wall_microseconds(9, [&] {
-                MUST(colorsched_runner_replan(runner.get(), &sets, nullptr, &error));
-              }));
-  MUST(colorsched_runner_replan_status(runner.get(), nullptr, &error));
-  return runner;
+  auto undo = [&] {
+    runner.reset();
+    placed->drop_slots();
+  };
+  results.measure(name + "-creation",
+                  [&] { return wall_microseconds(3, [&] { runner = create(); }, undo); });
+}
+
+void measure_replanned(report &results, const std::string &name, const lazy<placed_cells> &placed,
+                       colorsched_method method, colorsched_runner_options options,
+                       const runner_job &job) {
+  auto replan = [&](const runner_ptr &runner) {
+    colorsched_sets sets = placed->write_sets();
+    MUST(colorsched_runner_replan(runner.get(), &sets, nullptr, &error));
+  };
+  lazy_runner replanned([&] {
+    colorsched_sets first = placed->write_sets();
+    options.max_elements = first.n_elements;
+    runner_ptr runner = make_resident(first, method, options);
+    replan(runner);
+    return runner;
+  });
+  results.measure(name + "-planning", [&] {
+    const runner_ptr &runner = *replanned;
+    double time = wall_microseconds(9, [&] { replan(runner); }, [&] { placed->drop_slots(); });
+    MUST(colorsched_runner_replan_status(runner.get(), nullptr, &error));
+    return time;
+  });
+  job({name + "-replanned", {}, name + "-planning"}, replanned);
 }
 
 void check_colors(const cells &sets, const vector<int> &color) {
@@ -83,7 +130,22 @@ vector<int> download(const int *from, size_t count) {
   return copy;
 }
 
-void measure_csrcolor(report &results, const cells &sets) {
+// Returns the number of colors.
+int64_t check_schedule(const cells &sets, const runner_ptr &runner) {
+  colorsched_schedule schedule = colorsched_schedule_defaults();
+  MUST(colorsched_runner_schedule(runner.get(), &schedule, &error));
+  vector<int> elements = download(schedule.elements, sets.size());
+  vector<int> color(sets.size(), -1);
+  for (int c = 0; c < schedule.n_colors; c++)
+    for (int i = schedule.color_start[c]; i < schedule.color_start[c + 1]; i++)
+      color[elements[i]] = c;
+  check_colors(sets, color);
+  return schedule.n_colors;
+}
+
+void measure_csrcolor(report &results, const variant_name &variant, const cells &sets) {
+  if (!variant.needed())
+    return;
   colorsched_sets on_host = sets.sets();
   colorsched_graph *graph = nullptr;
   MUST(colorsched_graph_create(&on_host, 0, &graph, &error));
@@ -104,12 +166,12 @@ void measure_csrcolor(report &results, const cells &sets) {
   must_sparse(cusparseCreateColorInfo(&info));
   const float all = 1;
   int n_colors = 0;
-  results.add("cusparse-csrcolor", wall_microseconds(3, [&] {
+  results.add(variant, wall_microseconds(3, [&] {
                 must_sparse(cusparseScsrcolor(library, n, n_ends, kind, weights.get(),
                                               offsets.get(), neighbors.get(), &all, &n_colors,
                                               color.get(), order.get(), info));
               }));
-  results.set_colors(n_colors);
+  results.set_colors(variant.name, n_colors);
   check_colors(sets, download(color.get(), n));
   cusparseDestroyColorInfo(info);
   cusparseDestroyMatDescr(kind);
@@ -118,54 +180,36 @@ void measure_csrcolor(report &results, const cells &sets) {
 
 } // namespace
 
-runner_ptr measure_quick_tiles(report &results, const std::string &name, const cells &sets,
-                               const cells *mesh, colorsched_runner_options options) {
-  return measure_planning(results, name, placed_cells(sets, mesh).sets, COLORSCHED_QUICK, options);
-}
-
-runner_ptr measure_quick_matrix(report &results, const std::string &name, const cells &mesh,
-                                bool with_points, colorsched_runner_options options) {
-  placed_cells nodes(mesh, with_points ? &mesh : nullptr);
-  matrix_ptr matrix(nullptr, colorsched_matrix_destroy);
-  runner_ptr runner(nullptr, colorsched_runner_destroy);
-  auto build = [&] {
-    colorsched_matrix *made = nullptr;
-    colorsched_sets slots = colorsched_sets_defaults();
-    MUST(colorsched_matrix_create(&nodes.sets, nullptr, nullptr, &made, &error));
-    matrix.reset(made);
-    MUST(colorsched_matrix_slots(made, &slots, &error));
-    slots.points = nodes.sets.points;
-    slots.point_dims = nodes.sets.point_dims;
-    runner = make_resident(slots, COLORSCHED_QUICK, options);
-  };
-  results.add(name + "-planning", wall_microseconds(3, build, [&] {
-                runner.reset();
-                matrix.reset();
-              }));
-  return runner;
+void measure_quick_tiles(report &results, const cells &sets, quick_rows rows,
+                         const colorsched_runner_options &options, const runner_job &job) {
+  for (bool with_points : {false, true}) {
+    if (with_points && sets.xyz.empty())
+      continue;
+    std::string name = with_points ? "quick-points" : "quick";
+    lazy<placed_cells> placed = place_later(sets, with_points, rows);
+    measure_created(results, name, placed, COLORSCHED_QUICK, options, job);
+    measure_replanned(results, name, placed, COLORSCHED_QUICK, options, job);
+  }
 }
 
 void measure_quick_colors(report &results, const cells &sets, bool rival) {
-  runner_ptr runner =
-      measure_planning(results, "quick-flat", placed_cells(sets, nullptr).sets,
-                       COLORSCHED_QUICK_FLAT, on_gpu<double>(1, COLORSCHED_USE_EXCLUSIVE));
-  colorsched_schedule schedule = colorsched_schedule_defaults();
-  MUST(colorsched_runner_schedule(runner.get(), &schedule, &error));
-  results.set_colors(schedule.n_colors);
-  vector<int> elements = download(schedule.elements, sets.size());
-  vector<int> color(sets.size(), -1);
-  for (int c = 0; c < schedule.n_colors; c++)
-    for (int i = schedule.color_start[c]; i < schedule.color_start[c + 1]; i++)
-      color[elements[i]] = c;
-  check_colors(sets, color);
+  lazy<placed_cells> placed = place_later(sets, false, quick_rows::nodes);
+  colorsched_runner_options options = on_gpu<double>(1, COLORSCHED_USE_EXCLUSIVE);
+  int64_t n_colors = 0;
+  auto check = [&](const variant_name &variant, const lazy_runner &runner) {
+    if (wanted(variant.checks))
+      n_colors = check_schedule(sets, *runner);
+  };
+  measure_created(results, "quick-flat", placed, COLORSCHED_QUICK_FLAT, options, check);
+  measure_replanned(results, "quick-flat", placed, COLORSCHED_QUICK_FLAT, options, check);
+  results.set_colors("quick-flat-planning", n_colors);
   if (rival)
-    measure_csrcolor(results, sets);
+    measure_csrcolor(results, "cusparse-csrcolor", sets);
 }
 
 void bench_coloring(const std::string &name, const cells &sets) {
   report results(name, bench.gpu);
-  measure_csrcolor(results, sets);
-  results.add_baseline();
+  measure_csrcolor(results, for_baseline("cusparse-csrcolor"), sets);
   measure_quick_colors(results, sets, false);
   results.print();
 }

@@ -4,16 +4,23 @@
 
 #include "judge.cuh"
 
-// Adds the variants NAME-planning, which plans again in place, and NAME-creation, which also
-// allocates. `mesh` gives the elements' points, or is null. Returns the runner.
-runner_ptr measure_quick_tiles(report &results, const std::string &name, const cells &sets,
-                               const cells *mesh, colorsched_runner_options options);
+// Checks a runner, as the given variant.
+using runner_job = std::function<void(const variant_name &, const lazy_runner &)>;
 
-// The same, from the nodes to the pattern, its slots and their runner. Each time allocates.
-runner_ptr measure_quick_matrix(report &results, const std::string &name, const cells &mesh,
-                                bool with_points, colorsched_runner_options options);
+// What elements write: their nodes, or the slots of the nodes' matrix. Each timing of set-up then
+// includes making the pattern and the slots.
+enum class quick_rows { nodes, slots };
 
-// Adds quick-flat-planning and, with `rival`, cuSPARSE's time from a finished conflict graph.
+// Adds these variants for the NAME quick and, if the cells have points, for quick-points:
+//   NAME            the job, on a runner with no capacity
+//   NAME-creation   making that runner
+//   NAME-planning   a replan of a runner with a capacity
+//   NAME-replanned  the job, on that runner
+void measure_quick_tiles(report &results, const cells &sets, quick_rows rows,
+                         const colorsched_runner_options &options, const runner_job &job);
+
+// Adds quick-flat-creation, quick-flat-planning and, with `rival`, cuSPARSE's time from a finished
+// conflict graph.
 void measure_quick_colors(report &results, const cells &sets, bool rival);
 
 #endif

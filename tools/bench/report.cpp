@@ -1,19 +1,40 @@
 // The benchmark's table and its JSON lines.
 #include "bench.h"
 
+#include <algorithm>
 #include <cmath>
 #include <jansson.h>
 
-void report::add(const std::string &variant, double microseconds, int repeats) {
-  lines_.push_back({variant, microseconds, repeats});
+bool wanted(const std::string &variant) { return bench.only.empty() || bench.only.count(variant); }
+
+bool variant_name::needed() const {
+  return wanted(name) || wanted(name + "-prefer-l1") || wanted(checks) ||
+         std::any_of(summaries.begin(), summaries.end(), wanted);
 }
 
-void report::add_fastest(const std::string &variant, const std::string &prefix) {
-  line fastest{"", INFINITY, -1};
-  for (const line &measured : lines_)
-    if (measured.variant.rfind(prefix, 0) == 0 && measured.microseconds < fastest.microseconds)
-      fastest = measured;
-  add(variant, fastest.microseconds, fastest.repeats);
+void report::add(const variant_name &variant, double microseconds, int repeats) {
+  lines_.push_back({variant.name, microseconds, repeats});
+  bench.timed.insert(variant.name);
+  for (const std::string &summary : variant.summaries) {
+    if (!wanted(summary)) // then some of its variants may be left out
+      continue;
+    line fastest{summary, microseconds, repeats};
+    auto so_far = std::find_if(lines_.begin(), lines_.end(),
+                               [&](const line &measured) { return measured.variant == summary; });
+    if (so_far != lines_.end()) {
+      if (so_far->microseconds <= microseconds)
+        fastest = *so_far;
+      lines_.erase(so_far);
+    }
+    lines_.push_back(fastest);
+    bench.timed.insert(summary);
+  }
+}
+
+void report::set_colors(const std::string &variant, int64_t colors) {
+  for (line &measured : lines_)
+    if (measured.variant == variant)
+      measured.colors = colors;
 }
 
 void report::set_costs(double plan_seconds, double job_bytes) {
@@ -48,6 +69,7 @@ void report::print_json(const line &measured) const {
 
 void report::print() const {
   double baseline = time_of("baseline");
+  double ours = time_of("colorsched");
   if (!bench.json)
     printf("%s on %s\n", name_.c_str(), device_.c_str());
   for (const line &measured : lines_) {
@@ -56,14 +78,15 @@ void report::print() const {
       continue;
     }
     printf("  %-34s %12.1f us", measured.variant.c_str(), measured.microseconds);
-    if (baseline > 0)
-      printf(" %7.2fx", baseline / measured.microseconds);
+    bool is_step = measured.variant.find("-step") != std::string::npos;
+    double rival = is_step ? time_of("baseline-step") : baseline;
+    if (rival > 0)
+      printf(" %7.2fx", rival / measured.microseconds);
     if (measured.colors)
       printf("  %lld colors", static_cast<long long>(measured.colors));
     puts(measured.repeats < 0 ? "" : measured.repeats ? "  repeats" : "  varies");
   }
-  if (!bench.json && bytes_ > 0) {
-    double ours = time_of("colorsched");
+  if (!bench.json && bytes_ > 0 && ours > 0 && baseline > 0) {
     printf("  the job's %.0f MB move at %.0f%% of the card's %.2f TB/s copy rate; planning took "
            "%.2f s, ",
            bytes_ / 1e6, 1e8 * bytes_ / ours / bench.copy_bytes_per_second,

@@ -42,14 +42,29 @@ judge<T> judge_of(report &results, const cells &sets, const vector<T> &values) {
 }
 
 template <class T, int Width>
-void measure_without_plan(report &results, judge<T> &judged, const cells &sets,
-                          const device_array<int> &rows, const device_array<T> &values) {
-  judged.measure("atomics", [&](cudaStream_t stream) {
+void measure_without_plan(judge<T> &judged, const cells &sets, const device_array<int> &rows,
+                          const device_array<T> &values) {
+  judged.measure_baselines("atomics", [&](cudaStream_t stream) {
     add_atomically<T, Width><<<blocks_for(values.size()), threads, 0, stream>>>(
         values.size(), rows.get(), values.get(), judged.out());
   });
-  results.add_baseline();
-  measure_order_free(judged, sets, Width, rows.get(), values.get());
+  measure_order_free(judged, "order-free", sets.sets(), rows.get(), Width,
+                     colorsched_array_strided(values.get(), 0, 0));
+}
+
+// At width 1: all first corners, then all second ones, and so on.
+template <class T>
+void measure_corner_major(judge<T> &judged, const cells &from, const vector<T> &host_values) {
+  variant_name variant = "order-free-corner-major";
+  if (!variant.needed())
+    return;
+  device_array<int> rows(by_component(from.rows, from.arity));
+  device_array<T> values(by_component(host_values, from.arity));
+  colorsched_sets sets = from.sets();
+  colorsched_array layout = colorsched_array_strided(values.get(), from.size(), 0);
+  sets.element_stride = layout.element_stride = 1;
+  sets.corner_stride = from.size();
+  measure_order_free(judged, variant, sets, rows.get(), 1, layout);
 }
 
 } // namespace
@@ -61,7 +76,14 @@ void bench_changing_values(const std::string &name, const cells &sets) {
   judge<T> judged = judge_of<T, Width>(results, sets, host_values);
   device_array<T> values(host_values);
   device_array<int> rows(sets.rows);
-  measure_without_plan<T, Width>(results, judged, sets, rows, values);
+  measure_without_plan<T, Width>(judged, sets, rows, values);
+  if (Width == 1 && sets.arity > 1) {
+    measure_corner_major(judged, sets, host_values);
+    colorsched_sets flat =
+        colorsched_sets_fixed_i32(static_cast<int64_t>(rows.size()), 1, nullptr, sets.n_rows);
+    measure_order_free(judged, "order-free-flat", flat, rows.get(), 1,
+                       colorsched_array_strided(values.get(), 0, 0));
+  }
   if constexpr (std::is_same_v<T, float> && Width % 4 == 0)
     judged.measure("vector-atomics", [&](cudaStream_t stream) {
       add_vectors_atomically<<<blocks_for(values.size() / 4), threads, 0, stream>>>(
@@ -72,21 +94,24 @@ void bench_changing_values(const std::string &name, const cells &sets) {
 }
 
 template <class T, int Width> void bench_values(const std::string &name, const cells &sets) {
-  stopwatch planning;
-  plan_ptr plan = make_plan(sets.sets());
-  runner_ptr automatic = make_runner(plan, on_gpu<T>(Width, COLORSCHED_USE_SCATTER));
-  double plan_seconds = planning.seconds();
+  colorsched_runner_options options = on_gpu<T>(Width, COLORSCHED_USE_SCATTER);
+  lazy_plan plan = plan_later(sets);
+  lazy_runner automatic = runner_later(plan, options);
+  double plan_seconds = planning_seconds(automatic);
 
   vector<T> host_values = noisy<T>(sets.rows.size() * Width, 1);
   report results(name, bench.gpu);
   judge<T> judged = judge_of<T, Width>(results, sets, host_values);
   device_array<T> values(host_values);
   device_array<int> rows(sets.rows);
-  measure_without_plan<T, Width>(results, judged, sets, rows, values);
-  auto scatter = [&](const char *variant, const runner_ptr &runner) {
-    judged.measure(variant, [&](cudaStream_t stream) {
-      MUST(colorsched_scatter(runner.get(), values.get(), judged.out(), stream, &error));
-    });
+  measure_without_plan<T, Width>(judged, sets, rows, values);
+  auto scatter_on = [&](const lazy_runner &runner) {
+    return [&](cudaStream_t stream) {
+      MUST(colorsched_scatter(runner->get(), values.get(), judged.out(), stream, &error));
+    };
+  };
+  auto scatter = [&](const variant_name &variant, const lazy_runner &runner) {
+    judged.measure(variant, scatter_on(runner));
   };
   auto on_engine = [](colorsched_engine engine) {
     return on_gpu<T>(Width, COLORSCHED_USE_SCATTER, engine);
@@ -94,27 +119,26 @@ template <class T, int Width> void bench_values(const std::string &name, const c
   scatter("colorsched", automatic);
   results.set_costs(plan_seconds,
                     static_cast<double>(values.bytes() + 2 * sizeof(T) * Width * sets.n_rows));
-  scatter("quick", measure_quick_tiles(results, "quick", sets, nullptr, on_engine({})));
-  if (!sets.xyz.empty())
-    scatter("quick-points",
-            measure_quick_tiles(results, "quick-points", sets, &sets, on_engine({})));
+  judged.measure_step("colorsched-step", scatter_on(runner_later(plan, replacing(options))));
+  measure_quick_tiles(results, sets, quick_rows::nodes, options, scatter);
   constexpr int most_graph_elements = 2 << 20;
   if (Width == 1 && sets.arity > 1)
     measure_quick_colors(results, sets, !bench.quick && sets.size() < most_graph_elements);
   if (!bench.quick) {
-    scatter("engine-tiles", make_runner(plan, on_engine(COLORSCHED_ENGINE_TILES)));
-    scatter("engine-gather", make_runner(plan, on_engine(COLORSCHED_ENGINE_GATHER)));
-    scatter("engine-atomic", make_runner(plan, on_engine(COLORSCHED_ENGINE_ATOMIC)));
-    measure_rival(judged, make_runner(plan, on_gpu<T>(Width, COLORSCHED_USE_APPLY)),
-                  [&](auto &launch, const auto &seating, const auto &out, auto join) {
-                    detail::scatter_tiles<detail::operation_on<T, COLORSCHED_ADD>>(
-                        launch, seating, colorsched_array_strided(values.get(), Width, 1), out,
-                        join);
-                  });
+    scatter("engine-tiles", runner_later(plan, on_engine(COLORSCHED_ENGINE_TILES)));
+    scatter("engine-gather", runner_later(plan, on_engine(COLORSCHED_ENGINE_GATHER)));
+    scatter("engine-atomic", runner_later(plan, on_engine(COLORSCHED_ENGINE_ATOMIC)));
+    if (rival_wanted())
+      measure_rival(judged, make_runner(*plan, on_gpu<T>(Width, COLORSCHED_USE_APPLY)),
+                    [&](auto &launch, const auto &seating, const auto &out, auto join) {
+                      detail::scatter_tiles<detail::operation_on<T, COLORSCHED_ADD>>(
+                          launch, seating, colorsched_array_strided(values.get(), Width, 1), out,
+                          join);
+                    });
     if (sets.arity > 1) { // a hot single row would need a color per writer
-      scatter("tile-colors", make_runner(plan, on_engine(COLORSCHED_ENGINE_COLORS)));
-      scatter("kernel-per-color", make_runner(make_plan(sets.sets(), COLORSCHED_GREEDY),
-                                              on_engine(COLORSCHED_ENGINE_COLORS)));
+      scatter("tile-colors", runner_later(plan, on_engine(COLORSCHED_ENGINE_COLORS)));
+      scatter("kernel-per-color", runner_later(plan_later(sets, COLORSCHED_GREEDY),
+                                               on_engine(COLORSCHED_ENGINE_COLORS)));
     }
     if constexpr (Width == 1 && std::is_same_v<T, double>) {
       measure_cub(judged, sets, rows.get(), values.get());
