@@ -10,11 +10,20 @@ endif()
 project(colorsched LANGUAGES C)
 set(version_header "${PROJECT_SOURCE_DIR}/include/colorsched/common.h")
 set(source_list "${PROJECT_SOURCE_DIR}/src/sources.txt")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${version_header}" "${source_list}")
+set(flag_list "${PROJECT_SOURCE_DIR}/mk/flags.txt")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+  "${version_header}" "${source_list}" "${flag_list}")
 file(STRINGS "${version_header}" version_lines REGEX "^#define COLORSCHED_VERSION_")
 string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
 list(JOIN version_parts . version)
 list(GET version_parts 0 major)
+
+file(STRINGS "${flag_list}" flag_lines REGEX "^[A-Z]")
+foreach(line IN LISTS flag_lines)
+  string(REGEX MATCHALL "[^ ]+" words "${line}")
+  list(POP_FRONT words name equals)
+  set(${name} ${words})
+endforeach()
 
 set(parent_has_cuda ${CMAKE_CUDA_COMPILER_LOADED})
 if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
@@ -58,6 +67,14 @@ if(COLORSCHED_CUDA)
   find_package(CUDAToolkit REQUIRED)
   list(APPEND libraries CUDA::cudart_static)
   set(builds "all|cuda")
+  # nvcc's own choice of a host compiler is GCC.
+  set(host_version "")
+  if(CMAKE_CUDA_HOST_COMPILER)
+    execute_process(COMMAND "${CMAKE_CUDA_HOST_COMPILER}" --version OUTPUT_VARIABLE host_version)
+  endif()
+  if(NOT CMAKE_CUDA_HOST_COMPILER OR host_version MATCHES "Free Software Foundation")
+    list(APPEND REQUIRED_DEVICE ${REQUIRED_DEVICE_GCC})
+  endif()
 else()
   set(builds "all|no-cuda")
 endif()
@@ -72,17 +89,10 @@ target_include_directories(colorsched_objects SYSTEM PRIVATE ${include_dirs})
 target_link_libraries(colorsched_objects PRIVATE ${libraries})
 # The last three undo what a parent may have switched on for all targets.
 set_target_properties(colorsched_objects PROPERTIES
-  C_STANDARD 11 C_EXTENSIONS OFF C_VISIBILITY_PRESET hidden
-  CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON
+  C_STANDARD ${C_STANDARD} C_EXTENSIONS OFF CUDA_STANDARD ${CXX_STANDARD}
   UNITY_BUILD OFF INTERPROCEDURAL_OPTIMIZATION OFF CUDA_SEPARABLE_COMPILATION OFF)
-# Fused multiply-adds, or the parent's fast math, would change the bits. Its -flto would leave no
-# machine code to join below.
-set(c_flags -D_XOPEN_SOURCE=700 -fno-fast-math -ffp-contract=off -fno-lto)
-# With no exceptions or guarded statics, C programs link without libstdc++.
-set(nvcc_flags --extended-lambda --ftz=false
-  -Xcompiler=-fno-exceptions,-fno-threadsafe-statics,-fno-lto)
-target_compile_options(colorsched_objects PRIVATE
-  "$<$<COMPILE_LANGUAGE:C>:${c_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_flags}>")
+target_compile_options(colorsched_objects PRIVATE "$<$<COMPILE_LANGUAGE:C>:${REQUIRED_C}>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:${REQUIRED_CUDA};${REQUIRED_DEVICE}>")
 
 # One object with its internal names made local, so that they cannot clash with the parent's. It
 # also keeps CUDA out of the parent's link, where that language may not be enabled.
@@ -112,7 +122,7 @@ foreach(target colorsched_shared colorsched_static)
   target_include_directories(${target} SYSTEM INTERFACE include)
   target_compile_options(${target} INTERFACE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
   if(parent_has_cuda)
-    target_compile_features(${target} INTERFACE cuda_std_17)
+    target_compile_features(${target} INTERFACE cuda_std_${CXX_STANDARD})
   endif()
 endforeach()
 add_library(colorsched::colorsched ALIAS colorsched_shared)

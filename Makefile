@@ -18,11 +18,11 @@ VERSION := $(MAJOR).$(call version_part,MINOR).$(call version_part,PATCH)
 WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 INCLUDES := -Iinclude -Isrc/host
-# A fused multiply-add would make the bits depend on the compiler.
-C_DIALECT := -std=c11 -D_XOPEN_SOURCE=700 -fopenmp -ffp-contract=off
-CXX_DIALECT := -std=c++17 -fopenmp
-ALL_CFLAGS = $(C_DIALECT) $(WARNINGS) -Wpedantic -Wstrict-prototypes $(SANITIZERS) -fPIC \
-  $(if $(SANITIZE),-DCHECK_INVARIANTS) -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
+include mk/flags.txt
+C_DIALECT := -std=c$(C_STANDARD) -fopenmp
+CXX_DIALECT := -std=c++$(CXX_STANDARD) -fopenmp
+ALL_CFLAGS = $(C_DIALECT) $(WARNINGS) -Wpedantic -Wstrict-prototypes $(SANITIZERS) \
+  $(if $(SANITIZE),-DCHECK_INVARIANTS) $(CPPFLAGS) $(CFLAGS) $(REQUIRED_C)
 ALL_LDFLAGS = $(SANITIZERS) $(LDFLAGS)
 LIB_LIBS := -lexpat -lresolv -lz -lm -fopenmp -pthread
 sources_for = $(wildcard $(shell awk '$$1 == "$1" { print $$2 }' src/sources.txt))
@@ -52,9 +52,10 @@ ifeq ($(CUDA),1)
   GENCODE := $(foreach a,$(ARCHS),-gencode=arch=compute_$a,code=sm_$a) \
     $(foreach a,$(or $(filter 90,$(ARCHS)),$(lastword $(ARCHS))),-gencode=arch=compute_$a,code=compute_$a)
   NVCCFLAGS ?= -O3 -lineinfo
-  ALL_NVCCFLAGS = -std=c++17 --extended-lambda $(GENCODE) -Wno-deprecated-gpu-targets \
+  ALL_NVCCFLAGS = -std=c++$(CXX_STANDARD) $(GENCODE) -Wno-deprecated-gpu-targets \
     $(if $(WERROR),-Werror=all-warnings) \
-    $(addprefix -Xcompiler=,$(WARNINGS) -fPIC -fvisibility=hidden -fopenmp) $(NVCCFLAGS)
+    $(addprefix -Xcompiler=,$(WARNINGS) -fopenmp) $(NVCCFLAGS) $(REQUIRED_CUDA)
+  DEVICE_FLAGS := $(REQUIRED_DEVICE) $(REQUIRED_DEVICE_GCC)
   # First, since they take longest.
   LIB_SOURCES := $(call sources_for,cuda) $(LIB_SOURCES)
   LIB_LIBS += -L$(CUDA_LIBDIR) -lcudart_static -ldl -lrt
@@ -74,7 +75,7 @@ LINK = mkdir -p $(@D) && $(CC) $(ALL_LDFLAGS) -o $@ $(filter %.o %.a,$^) $(LDLIB
 all: $(STATIC_LIB) $(SHARED_LIB)
 
 # Rebuilds everything when the options change, such as CUDA=0 after a CUDA build.
-SETTINGS := $(CC) $(ALL_CFLAGS) $(CUDA) $(ALL_NVCCFLAGS)
+SETTINGS := $(CC) $(ALL_CFLAGS) $(CUDA) $(ALL_NVCCFLAGS) $(DEVICE_FLAGS)
 $(BUILD)/settings: FORCE
 	@mkdir -p $(@D); echo '$(SETTINGS)' | cmp -s - $@ || echo '$(SETTINGS)' > $@
 
@@ -90,10 +91,7 @@ $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(NVCC) $(INCLUDES) $(ALL_NVCCFLAGS) -MMD -MP -c $< -o $@
 
-# So that C programs link without libstdc++.
-$(BUILD)/obj/src/device/%: ALL_NVCCFLAGS += -Xcompiler=-fno-exceptions,-fno-threadsafe-statics
-# So that CUB's names can be made local below.
-$(BUILD)/obj/src/device/steps.cu.o: ALL_NVCCFLAGS += -Xcompiler=-fno-gnu-unique
+$(BUILD)/obj/src/device/%: ALL_NVCCFLAGS += $(DEVICE_FLAGS)
 $(BUILD)/obj/tools/% $(BUILD)/obj/examples/%: INCLUDES := -Iinclude
 
 # One object with its internal names made local, so that they cannot clash with the caller's.

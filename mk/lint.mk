@@ -21,7 +21,7 @@ check-format:
 	@$(CLANG_FORMAT) --dry-run --Werror $(FILES)
 
 $(TIDY_C): tidy/%:
-	@$(CLANG_TIDY) --quiet $* -- $(C_DIALECT) $(TIDY_FLAGS) -fno-caret-diagnostics
+	@$(CLANG_TIDY) --quiet $* -- $(C_DIALECT) $(REQUIRED_C) $(TIDY_FLAGS) -fno-caret-diagnostics
 
 $(TIDY_CPP): tidy/%:
 	@$(CLANG_TIDY) --quiet $* -- $(CXX_DIALECT) $(TIDY_FLAGS) -fno-caret-diagnostics
@@ -31,9 +31,9 @@ $(BUILD)/tidy/texture_fetch_functions.h:
 	@mkdir -p $(@D) && touch $@
 
 $(TIDY_CUDA): tidy/%: $(BUILD)/tidy/texture_fetch_functions.h
-	@$(CLANG_TIDY) --quiet $* -- -x cuda --cuda-host-only --cuda-path=$(CUDA_HOME) -std=c++17 \
-	  -Wno-unknown-cuda-version -idirafter $(BUILD)/tidy -isystem $(CUDA_HOME)/include/cccl \
-	  $(TIDY_FLAGS) -fno-caret-diagnostics
+	@$(CLANG_TIDY) --quiet $* -- -x cuda --cuda-host-only --cuda-path=$(CUDA_HOME) \
+	  -std=c++$(CXX_STANDARD) -Wno-unknown-cuda-version -idirafter $(BUILD)/tidy \
+	  -isystem $(CUDA_HOME)/include/cccl $(TIDY_FLAGS) -fno-caret-diagnostics
 
 # Clang lacks this intrinsic.
 tidy/tools/bench/exclusive.cu: TIDY_FLAGS += -D__ldcg=__ldg

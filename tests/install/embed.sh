@@ -48,6 +48,9 @@ echo "ok      add_subdirectory in a C project"
 configure -DLANGUAGES='C;CUDA' -UCOLORSCHED_CUDA -DCMAKE_CUDA_COMPILER="$nvcc" \
   -DCMAKE_CUDA_ARCHITECTURES="$arch"
 compiles 'scatter\.cu[^"]*' "sm_$arch" || fail "the parent's architecture is not used"
+for flag in --ftz=false -fno-exceptions -fno-gnu-unique -fvisibility=hidden; do
+  compiles 'scatter\.cu[^"]*' "$flag" || fail "the kernels are compiled without $flag"
+done
 compiles 'gpu\.cu[^"]*' --extended-lambda || fail "the parent's kernels lack --extended-lambda"
 if [ "${EMBED_CUDA:-0}" = 1 ]; then
   build_and_run '0: planned'
