@@ -81,15 +81,16 @@ $(BUILD)/settings: FORCE
 
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(CC) $(INCLUDES) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+	$(COMPILER_LAUNCHER) $(CC) $(INCLUDES) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/%.cpp.o: %.cpp $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(CXX) $(INCLUDES) $(CXX_DIALECT) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
+	$(COMPILER_LAUNCHER) $(CXX) $(INCLUDES) $(CXX_DIALECT) $(WARNINGS) $(SANITIZERS) \
+	  $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(NVCC) $(INCLUDES) $(ALL_NVCCFLAGS) -MMD -MP -c $< -o $@
+	$(COMPILER_LAUNCHER) $(NVCC) $(INCLUDES) $(ALL_NVCCFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/src/device/%: ALL_NVCCFLAGS += $(DEVICE_FLAGS)
 $(BUILD)/obj/tools/% $(BUILD)/obj/examples/%: INCLUDES := -Iinclude
