@@ -14,6 +14,9 @@ END_TEST
 START_TEST(bad_indices_are_skipped_and_reported) { assert_order_free_faults(COLORSCHED_CPU, _i); }
 END_TEST
 
+START_TEST(results_have_their_pinned_bits) { assert_order_free_is_pinned(COLORSCHED_CPU, _i); }
+END_TEST
+
 START_TEST(reductions_are_exact) { assert_reductions(COLORSCHED_CPU, _i); }
 END_TEST
 
@@ -77,6 +80,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, exact_values_give_the_serial_result, 0, 120);
   tcase_add_loop_test(tests, sums_keep_their_bound_in_any_order, 0, 112);
   tcase_add_loop_test(tests, bad_indices_are_skipped_and_reported, 1, 3);
+  tcase_add_loop_test(tests, results_have_their_pinned_bits, 0, N_ORDER_FREE_PINS);
   tcase_add_loop_test(tests, reductions_are_exact, 0, 140);
   tcase_add_loop_test(tests, ties_go_to_even_in_any_rounding_mode, 0, sizeof edges / sizeof *edges);
   tcase_add_test(tests, bad_arguments_are_named);

@@ -15,6 +15,9 @@ START_TEST(bad_indices_are_skipped_and_reported) {
 }
 END_TEST
 
+START_TEST(results_have_their_pinned_bits) { assert_order_free_is_pinned(COLORSCHED_CUDA, _i); }
+END_TEST
+
 START_TEST(reductions_are_exact) { assert_reductions(COLORSCHED_CUDA, _i); }
 END_TEST
 
@@ -92,6 +95,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, exact_values_give_the_serial_result, 0, 2 * seeds(60));
   tcase_add_loop_test(tests, sums_have_the_bits_of_the_cpu, 0, 2 * seeds(70));
   tcase_add_loop_test(tests, bad_indices_are_skipped_and_reported, 0, 2);
+  tcase_add_loop_test(tests, results_have_their_pinned_bits, 0, N_ORDER_FREE_PINS);
   tcase_add_loop_test(tests, reductions_are_exact, 0, 2 * seeds(70));
   tcase_add_loop_test(tests, a_graph_captures_the_calls, 0, 2);
   tcase_add_loop_test(tests, wide_rows_are_summed_whole_and_in_pieces, 0, 4);

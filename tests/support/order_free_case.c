@@ -5,6 +5,8 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 static void *zeros(size_t bytes) {
   void *memory = calloc(bytes + 1, 1);
@@ -75,8 +77,8 @@ static reals hard_reals(bool is_f32, int64_t n, int64_t kind, uint64_t *state) {
   const int spreads[] = {6, 120, 70, 5, high - low, 6, 6};
   const double odd[] = {NAN, INFINITY, -INFINITY, INFINITY};
   for (int64_t i = 0; i < n; i++) {
-    double value = ldexp((double)(random_next(state) >> 11) * 0x1p-52 - 1,
-                         firsts[kind] + (int)random_below(state, spreads[kind]));
+    int exponent = firsts[kind] + (int)random_below(state, spreads[kind]);
+    double value = ldexp((double)(random_next(state) >> 11) * 0x1p-52 - 1, exponent);
     if (i && !random_below(state, 4))
       value = -get(made, random_below(state, i));
     if (kind == 5 && !random_below(state, 40))
@@ -395,4 +397,98 @@ void assert_reductions(colorsched_device device, uint64_t seed) {
   }
   free(x.at);
   free(y.at);
+}
+
+/* Finite, and of many magnitudes. Each odd value of f64 or f32 cancels the one before it, so what
+ * is left of a row often lies near its tick. */
+static void *pinned_scalars(colorsched_type type, int64_t n, int64_t width, uint64_t *state) {
+  size_t size = colorsched_type_size(type);
+  if (type == COLORSCHED_F64 || type == COLORSCHED_F32) {
+    reals made = hard_reals(type == COLORSCHED_F32, n * width, 1, state);
+    for (int64_t i = width; i < n * width; i++)
+      if (i / width % 2 && fabs(get(made, i - width)) > 1)
+        set(made, i, -get(made, i - width));
+    return made.at;
+  }
+  uint16_t *words = zeros(n * width * size);
+  for (size_t i = 0; i < n * width * size / sizeof *words; i++)
+    words[i] = (uint16_t)(random_next(state) & 0xbfff);
+  return words;
+}
+
+static const struct {
+  colorsched_type type;
+  int64_t width;
+  colorsched_op op;
+  int32_t replace;
+  uint32_t hash;
+} scatter_pins[] = {{COLORSCHED_F64, 1, COLORSCHED_ADD, 0, 0xe437aa8},
+                    {COLORSCHED_F64, 3, COLORSCHED_ADD, 1, 0x8e2d487e},
+                    {COLORSCHED_F64, 8, COLORSCHED_ADD, 0, 0x614bba58},
+                    {COLORSCHED_F64, 2, COLORSCHED_MEAN, 0, 0x169b4935},
+                    {COLORSCHED_F32, 1, COLORSCHED_ADD, 1, 0x541210e},
+                    {COLORSCHED_F32, 19, COLORSCHED_ADD, 0, 0xaf93a797},
+                    {COLORSCHED_F32, 3, COLORSCHED_MAX, 0, 0x12016a39},
+                    {COLORSCHED_F16, 1, COLORSCHED_ADD, 0, 0x9c8b6ba6},
+                    {COLORSCHED_BF16, 16, COLORSCHED_MEAN, 0, 0x7ae8bdcc},
+                    {COLORSCHED_BF16, 2, COLORSCHED_MIN, 1, 0xea083610},
+                    {COLORSCHED_COMPLEX_F32, 1, COLORSCHED_ADD, 0, 0xc9735652},
+                    {COLORSCHED_I64, 2, COLORSCHED_ADD, 0, 0x1b47ca9f}};
+
+static void assert_scatter_is_pinned(colorsched_device device, int pin) {
+  enum { N_ELEMENTS = 3000, ARITY = 4, N_ENTRIES = N_ELEMENTS * ARITY, N_ROWS = 2000 };
+  uint64_t state = pin;
+  colorsched_runner_options how = colorsched_runner_defaults();
+  how.device = device;
+  how.type = scatter_pins[pin].type;
+  how.width = scatter_pins[pin].width;
+  how.op = scatter_pins[pin].op;
+  how.replace = scatter_pins[pin].replace;
+  int32_t *rows = zeros(N_ENTRIES * sizeof *rows);
+  for (int i = 0; i < N_ENTRIES; i += 2) {
+    int64_t most = random_below(&state, 8) ? N_ROWS : 3; /* a few rows are long */
+    rows[i] = rows[i + 1] = (int32_t)random_below(&state, most) - 1;
+  }
+  void *values = pinned_scalars(how.type, N_ENTRIES, how.width, &state);
+  void *out = pinned_scalars(how.type, N_ROWS, how.width, &state);
+  colorsched_sets sets = colorsched_sets_fixed_i32(N_ELEMENTS, ARITY, rows, N_ROWS);
+  ck_assert_int_eq(scatter(&sets, &how, values, out).status, COLORSCHED_OK);
+  uint32_t hash = (uint32_t)XXH3_64bits(out, N_ROWS * how.width * colorsched_type_size(how.type));
+  ck_assert_msg(hash == scatter_pins[pin].hash, "the hash is %#x", hash);
+  free(rows);
+  free(values);
+  free(out);
+}
+
+static void assert_reductions_are_pinned(colorsched_device device, bool is_f32) {
+  enum { N = 100001 };
+  static const uint32_t hashes[] = {0xf6ebdadb, 0xd2e3d183};
+  uint64_t state = 7;
+  colorsched_runner_options how = colorsched_runner_defaults();
+  how.device = device;
+  how.type = is_f32 ? COLORSCHED_F32 : COLORSCHED_F64;
+  reals x = {is_f32, pinned_scalars(how.type, N, 1, &state)};
+  reals y = hard_reals(is_f32, N, 0, &state);
+  struct {
+    double results[4];
+    int64_t positions[2];
+  } found = {{reduce(how, N, x, NULL, NULL), reduce(how, N, x, &y, NULL)}, {0}};
+  for (int i = 0; i < 2; i++) {
+    how.op = i ? COLORSCHED_MAX : COLORSCHED_MIN;
+    found.results[2 + i] = reduce(how, N, x, NULL, found.positions + i);
+  }
+  uint32_t hash = (uint32_t)XXH3_64bits(&found, sizeof found);
+  ck_assert_msg(hash == hashes[is_f32], "the hash is %#x", hash);
+  free(x.at);
+  free(y.at);
+}
+
+enum { N_SCATTER_PINS = sizeof scatter_pins / sizeof *scatter_pins };
+_Static_assert(N_ORDER_FREE_PINS == N_SCATTER_PINS + 2, "the suites must run every pin");
+
+void assert_order_free_is_pinned(colorsched_device device, int pin) {
+  if (pin < N_SCATTER_PINS)
+    assert_scatter_is_pinned(device, pin);
+  else
+    assert_reductions_are_pinned(device, pin > N_SCATTER_PINS);
 }

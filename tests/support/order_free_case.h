@@ -19,6 +19,10 @@ void assert_order_free_faults(colorsched_device device, int64_t width);
 /* Sums and dot products are rounded correctly, and the extremes are found with their positions. */
 void assert_reductions(colorsched_device device, uint64_t seed);
 
+/* Hashes of results that no refactoring may change. They are the same on every device. */
+enum { N_ORDER_FREE_PINS = 14 };
+void assert_order_free_is_pinned(colorsched_device device, int pin);
+
 #ifdef __cplusplus
 }
 #endif
