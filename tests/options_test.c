@@ -113,21 +113,6 @@ START_TEST(each_call_obeys_the_runners_options_or_refuses) {
 }
 END_TEST
 
-START_TEST(calls_with_no_plan_refuse_a_runners_options) {
-  colorsched_sets sets = chain();
-  colorsched_runner_options how = colorsched_runner_defaults();
-  how.engine = _i == 0 ? COLORSCHED_ENGINE_ATOMIC : COLORSCHED_ENGINE_AUTO;
-  how.bounded = _i == 1;
-  how.max_elements = _i == 2;
-  size_t bytes;
-  double sum;
-  ASSERT_FAILS(colorsched_order_free_workspace(&sets, &how, &bytes, &error), invalid,
-               "is for runners");
-  ASSERT_FAILS(colorsched_reduce(&how, 0, NULL, &sum, NULL, NULL, NULL, &error), invalid,
-               "is for runners");
-}
-END_TEST
-
 START_TEST(arrays_that_overlap_are_refused) {
   colorsched_sets sets = chain();
   colorsched_runner *runner;
@@ -210,7 +195,6 @@ Suite *test_suite(void) {
   tcase_add_test(tests, planning_refuses_what_it_would_not_read);
   tcase_add_loop_test(tests, each_call_obeys_the_runners_options_or_refuses, 0,
                       sizeof calls / sizeof *calls);
-  tcase_add_loop_test(tests, calls_with_no_plan_refuse_a_runners_options, 0, 3);
   tcase_add_test(tests, arrays_that_overlap_are_refused);
   tcase_add_test(tests, a_callers_pattern_may_be_unsorted_but_keeps_a_full_diagonal);
   tcase_add_loop_test(tests, a_verification_covers_what_it_is_asked_to, 0, 2);

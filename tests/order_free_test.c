@@ -49,7 +49,7 @@ START_TEST(bad_arguments_are_named) {
   int64_t position;
   _Alignas(COLORSCHED_ALIGNMENT) char room[128];
   colorsched_sets sets = colorsched_sets_fixed_i32(1, 2, rows, 2);
-  colorsched_runner_options how = colorsched_runner_defaults();
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
 #define REFUSED(workspace, bytes, status, words)                                                   \
   ASSERT_FAILS(                                                                                    \
       colorsched_order_free_scatter(&sets, &how, values, values, workspace, bytes, NULL, &error),  \
@@ -61,6 +61,11 @@ START_TEST(bad_arguments_are_named) {
   sets = colorsched_sets_mixed_i32(1, rows, rows, 2);
   REFUSED(room, 128, UNSUPPORTED, "fixed form");
   sets = colorsched_sets_fixed_i32(1, 2, rows, INT32_MAX);
+  how.threads = -1;
+  REFUSED(room, 128, INVALID, "`threads` is -1");
+  how.threads = 0;
+  how.width = 0;
+  REFUSED(room, 128, INVALID, "`width` is 0");
   how.width = 3;
   REFUSED(room, 128, LIMIT, "scalars");
   ASSERT_FAILS(colorsched_reduce(&how, 2, values, values, NULL, NULL, NULL, &error),
@@ -74,6 +79,19 @@ START_TEST(bad_arguments_are_named) {
 }
 END_TEST
 
+/* Some C compilers only warn of this slip. */
+START_TEST(a_runners_options_are_not_misread) {
+  colorsched_runner_options options = colorsched_runner_defaults();
+  options.op = (colorsched_op)_i;
+  colorsched_order_free_options misread;
+  memcpy(&misread, &options, sizeof misread);
+  colorsched_sets sets = colorsched_sets_fixed_i32(0, 1, NULL, 1);
+  size_t bytes;
+  ASSERT_FAILS(colorsched_order_free_workspace(&sets, &misread, &bytes, &error),
+               _i ? COLORSCHED_ERROR_LIMIT : COLORSCHED_ERROR_INVALID, "`width`");
+}
+END_TEST
+
 Suite *test_suite(void) {
   TCase *tests;
   Suite *suite = suite_with_case("order-free", &tests);
@@ -84,5 +102,6 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, reductions_are_exact, 0, 140);
   tcase_add_loop_test(tests, ties_go_to_even_in_any_rounding_mode, 0, sizeof edges / sizeof *edges);
   tcase_add_test(tests, bad_arguments_are_named);
+  tcase_add_loop_test(tests, a_runners_options_are_not_misread, 0, COLORSCHED_MEAN + 1);
   return suite;
 }

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Rebuilds the examples of release 1.1.0 on today's headers and library, and runs them. They come
-# from git history, and take the place of today's in a copy of the tree.
+# from git history, and take the place of today's in a copy of the tree. Only the breaks that
+# CHANGELOG.md lists may be mended.
 set -eu
 cd "$(dirname "$0")/.."
 commit=0c26df1
@@ -21,6 +22,9 @@ cp -R Makefile mk include bindings "$work"
 mkdir "$work/src" && cp src/sources.txt "$work/src"
 git archive "$commit" examples bindings/mpi/example.c bindings/mpi/poisson.c \
   bindings/petsc/poisson.c bindings/fortran/explicit_dynamics.f90 | tar -x -C "$work"
+# The upgrade step of CHANGELOG.md for the options of calls with no plan.
+sed -i 's/colorsched_runner_options/colorsched_order_free_options/
+  s/colorsched_runner_defaults/colorsched_order_free_options_defaults/' "$work/bindings/mpi/poisson.c"
 make -s -j"$(nproc)" -C "$work" BUILD=build STATIC_LIB="$library" --assume-old="$library" examples
 
 for example in "$work"/build/examples/* "$work"/build/bindings/*; do

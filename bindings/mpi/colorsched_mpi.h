@@ -23,6 +23,11 @@ typedef struct colorsched_mpi_options {
   /* Non-zero lets a negative global id keep a row private, and out of the search for shared rows.
    * Nothing then checks that no other rank holds it. */
   int32_t private_rows;
+  /* As in colorsched_runner_options, for all device memory. If set, they take the place of those in
+   * a runner's `how`. */
+  colorsched_allocate_fn *allocate;
+  colorsched_release_fn *release;
+  void *allocator_context;
 } colorsched_mpi_options;
 
 static inline colorsched_mpi_options colorsched_mpi_options_defaults(void) {
@@ -149,13 +154,13 @@ COLORSCHED_API colorsched_status colorsched_mpi_exchange_end(colorsched_mpi_runn
  * values of all ranks, whatever the partition and the number of ranks. One call at a time. */
 typedef struct colorsched_mpi_rows colorsched_mpi_rows;
 
-/* Collective. `global_ids` and `options` are those of colorsched_mpi_runner_create. `how` is as
- * in order_free.h, and the ranks agree on its type, width, op and replace. Its allocator serves the
- * rows' own memory, and `caller_scratch` is refused. A rank's rows have at most
+/* Collective. `global_ids` and `options` are those of colorsched_mpi_runner_create. The ranks
+ * agree on the type, width, op and replace of `how`. A rank's rows have at most
  * COLORSCHED_MAX_COUNT scalars. */
 COLORSCHED_API colorsched_status colorsched_mpi_rows_create(
-    MPI_Comm comm, int64_t n_rows, const int64_t *global_ids, const colorsched_runner_options *how,
-    const colorsched_mpi_options *options, colorsched_mpi_rows **rows, colorsched_error *error);
+    MPI_Comm comm, int64_t n_rows, const int64_t *global_ids,
+    const colorsched_order_free_options *how, const colorsched_mpi_options *options,
+    colorsched_mpi_rows **rows, colorsched_error *error);
 
 /* Collective, before MPI_Finalize. Takes NULL too. */
 COLORSCHED_API void colorsched_mpi_rows_destroy(colorsched_mpi_rows *rows);

@@ -67,7 +67,7 @@ static void copy(const part *mine, void *to, const void *from, size_t bytes) {
 
 static void connect_part(MPI_Comm comm, part *mine, colorsched_device device) {
   const size_t n_corners = 4 * (size_t)mine->mesh.n_cells;
-  colorsched_runner_options how = colorsched_runner_defaults();
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
   how.device = mine->device = device;
   how.replace = 1;
   CHECK(

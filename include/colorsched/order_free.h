@@ -1,8 +1,7 @@
 /* Order-free sums: no plan, and bits that depend on the values alone. Their order, the thread count
  * and the device change nothing (a NaN's payload aside). docs/order-free.md has the errors.
  *
- * Of `how`, these calls take device, type, width, op, replace and threads; NULL means the defaults.
- * They refuse an engine, a capacity and `bounded`. All arrays lie on that device. On a GPU the work
+ * NULL for `how` means the defaults. All arrays lie on its device. On a GPU the work
  * goes to `stream`. No call allocates, and a CUDA graph can capture any that does not say that it
  * waits. A workspace has COLORSCHED_ALIGNMENT, may hold anything beforehand, and serves one call at
  * a time. */
@@ -11,10 +10,27 @@
 
 #include "runner.h"
 
+typedef struct colorsched_order_free_options {
+  colorsched_device device;
+  colorsched_type type;
+  colorsched_op op;
+  int32_t replace; /* non-zero ignores what the touched rows held, as a reduction always does */
+  int64_t width;   /* scalars per row, and per listed entry */
+  int32_t threads; /* on the CPU; 0 means OpenMP's default */
+} colorsched_order_free_options;
+
+/* The CPU, f64, width 1, adding to `out`. */
+static inline colorsched_order_free_options colorsched_order_free_options_defaults(void) {
+  colorsched_order_free_options options;
+  memset(&options, 0, sizeof options);
+  options.width = 1;
+  return options;
+}
+
 /* The workspace for sets of these counts, which also does for any with fewer elements or rows. */
-COLORSCHED_API colorsched_status
-colorsched_order_free_workspace(const colorsched_sets *sets, const colorsched_runner_options *how,
-                                size_t *bytes, colorsched_error *error);
+COLORSCHED_API colorsched_status colorsched_order_free_workspace(
+    const colorsched_sets *sets, const colorsched_order_free_options *how, size_t *bytes,
+    colorsched_error *error);
 
 /* colorsched_scatter with no plan. Unless it is replaced, what a row held counts as one of its
  * values. The sets have the fixed form, and their `device` is that of `how`; give mixed ones as
@@ -23,12 +39,12 @@ colorsched_order_free_workspace(const colorsched_sets *sets, const colorsched_ru
  * A bad index is treated as the sets' `on_bad_index` says. If the call fails for it, the other
  * values have been added. */
 COLORSCHED_API colorsched_status colorsched_order_free_scatter(
-    const colorsched_sets *sets, const colorsched_runner_options *how, const void *values,
+    const colorsched_sets *sets, const colorsched_order_free_options *how, const void *values,
     void *out, void *workspace, size_t bytes, void *stream, colorsched_error *error);
 
 /* The same for any layout, which never changes the bits. */
 COLORSCHED_API colorsched_status colorsched_order_free_scatter_strided(
-    const colorsched_sets *sets, const colorsched_runner_options *how,
+    const colorsched_sets *sets, const colorsched_order_free_options *how,
     const colorsched_array *values, const colorsched_array *out, void *workspace, size_t bytes,
     void *stream, colorsched_error *error);
 
@@ -46,13 +62,13 @@ COLORSCHED_API colorsched_status colorsched_order_free_status(const colorsched_s
 /* Combines `n` values of f64 or f32, of width 1, into the scalar `result`. A sum is exact, and
  * rounded once; that of nothing is -0. For a minimum or maximum `position`, unless NULL, gets the
  * lowest index that has it, or -1 if `n` is 0. `n` is at most COLORSCHED_MAX_COUNT. */
-COLORSCHED_API colorsched_status colorsched_reduce(const colorsched_runner_options *how, int64_t n,
-                                                   const void *values, void *result,
+COLORSCHED_API colorsched_status colorsched_reduce(const colorsched_order_free_options *how,
+                                                   int64_t n, const void *values, void *result,
                                                    int64_t *position, void *workspace, void *stream,
                                                    colorsched_error *error);
 
 /* That sum of the products x[i] * y[i], each of which is first rounded to a double. */
-COLORSCHED_API colorsched_status colorsched_dot(const colorsched_runner_options *how, int64_t n,
+COLORSCHED_API colorsched_status colorsched_dot(const colorsched_order_free_options *how, int64_t n,
                                                 const void *x, const void *y, void *result,
                                                 void *workspace, void *stream,
                                                 colorsched_error *error);
@@ -74,7 +90,7 @@ typedef enum colorsched_stage {
  * The workspace has COLORSCHED_ALIGNMENT bytes, for the report of a bad index, which the first
  * stage finds. */
 COLORSCHED_API colorsched_status colorsched_order_free_stage(
-    colorsched_stage stage, const colorsched_sets *sets, const colorsched_runner_options *how,
+    colorsched_stage stage, const colorsched_sets *sets, const colorsched_order_free_options *how,
     const void *values, void *out, int32_t *scales, int64_t *limbs, void *workspace, void *stream,
     colorsched_error *error);
 
@@ -86,7 +102,7 @@ typedef struct colorsched_subtotal {
 
 /* colorsched_reduce or, unless `factors` is NULL, colorsched_dot. It waits for `stream`. Unless
  * NULL, `ids` has each value's position among all; a negative one leaves the value out. */
-COLORSCHED_API colorsched_status colorsched_subtotal_of(const colorsched_runner_options *how,
+COLORSCHED_API colorsched_status colorsched_subtotal_of(const colorsched_order_free_options *how,
                                                         int64_t n, const void *values,
                                                         const void *factors, const int64_t *ids,
                                                         colorsched_subtotal *subtotal,

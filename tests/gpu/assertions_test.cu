@@ -91,7 +91,8 @@ void bad_index_with_no_plan(int call, int width, bool is_captured) {
   job.spoil();
   colorsched_sets sets = job.sets(100);
   sets.on_bad_index = is_captured ? COLORSCHED_ON_BAD_FAIL : COLORSCHED_ON_BAD_ASSERT;
-  colorsched_runner_options how = gpu_options(call == 1 ? COLORSCHED_F32 : COLORSCHED_I32, width);
+  colorsched_order_free_options how =
+      with_no_plan(gpu_options(call == 1 ? COLORSCHED_F32 : COLORSCHED_I32, width));
   size_t bytes = 0;
   ASSERT_OK(colorsched_order_free_workspace(&sets, &how, &bytes, &error));
   on_gpu<char> workspace(nullptr, bytes);

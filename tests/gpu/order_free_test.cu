@@ -39,8 +39,9 @@ static void check_equal_values(int64_t n, int n_rows, int width, T value, int ru
   fill<<<1024, 256>>>(n, n_rows, run, value, rows.get(), values.get());
   colorsched_sets sets = colorsched_sets_fixed_i32(n, 1, rows.get(), n_rows);
   sets.device = COLORSCHED_CUDA;
-  colorsched_runner_options how = gpu_options(colorsched::detail::type_of<T>(), width);
-  colorsched_runner_options narrow = gpu_options(how.type, 1);
+  colorsched_order_free_options how =
+      with_no_plan(gpu_options(colorsched::detail::type_of<T>(), width));
+  colorsched_order_free_options narrow = with_no_plan(gpu_options(how.type, 1));
   size_t bytes = 0;
   ASSERT_OK(colorsched_order_free_workspace(&sets, &how, &bytes, &error));
   on_gpu<char> workspace(nullptr, bytes + COLORSCHED_REDUCE_BYTES);

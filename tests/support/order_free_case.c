@@ -16,8 +16,9 @@ static void *zeros(size_t bytes) {
 }
 
 /* All arrays are on the host. Returns what the scatter, or else its status, reports. */
-static colorsched_error scatter(const colorsched_sets *sets, const colorsched_runner_options *how,
-                                const void *values, void *out) {
+static colorsched_error scatter(const colorsched_sets *sets,
+                                const colorsched_order_free_options *how, const void *values,
+                                void *out) {
   size_t row_bytes = how->width * colorsched_type_size(how->type);
   colorsched_sets placed = place_sets(sets, how->device);
   size_t bytes;
@@ -40,11 +41,12 @@ void assert_order_free_is_serial(colorsched_device device, uint64_t seed) {
   colorsched_sets sets = made.sets;
   if (sets.offsets)
     sets = colorsched_sets_fixed_i64(made.n_entries, 1, made.row, sets.n_rows);
-  colorsched_runner_options how = random_runner_options(seed);
-  how.device = device;
-  if (how.width * (made.n_entries + sets.n_rows) > 500000)
-    how.width = 1;
-  scatter_case exact = scatter_case_make(&made, how, true, seed);
+  colorsched_runner_options drawn = random_runner_options(seed);
+  drawn.device = device;
+  if (drawn.width * (made.n_entries + sets.n_rows) > 500000)
+    drawn.width = 1;
+  colorsched_order_free_options how = with_no_plan(drawn);
+  scatter_case exact = scatter_case_make(&made, drawn, true, seed);
   ck_assert_int_eq(scatter(&sets, &how, exact.values, exact.before).status, COLORSCHED_OK);
   ck_assert(!memcmp(exact.before, exact.serial, exact.out_bytes));
   scatter_case_free(&exact);
@@ -151,7 +153,7 @@ static bool same_bits(double a, double b) {
 }
 
 /* The same result in stages, from two parts that each have every row. */
-static void scatter_in_stages(const colorsched_sets *sets, const colorsched_runner_options *how,
+static void scatter_in_stages(const colorsched_sets *sets, const colorsched_order_free_options *how,
                               const char *values, void *out) {
   size_t row_bytes = how->width * colorsched_type_size(how->type);
   int64_t n_cells = sets->n_rows * how->width;
@@ -202,7 +204,7 @@ void assert_order_free_sums(colorsched_device device, uint64_t seed) {
   static const int64_t widths[] = {1, 1, 3, 8, 9};
   bool is_f32 = seed % 2;
   int64_t kind = (int64_t)(seed / 2 % N_KINDS);
-  colorsched_runner_options how = colorsched_runner_defaults();
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
   how.type = is_f32 ? COLORSCHED_F32 : COLORSCHED_F64;
   how.width = widths[random_below(&seed, 5)];
   how.replace = (int32_t)random_below(&seed, 2);
@@ -256,7 +258,7 @@ void assert_order_free_sums(colorsched_device device, uint64_t seed) {
 }
 
 /* A deferred report outlasts good scatters and later faults. The first two elements are good. */
-static void assert_report_is_kept(colorsched_sets sets, const colorsched_runner_options *how,
+static void assert_report_is_kept(colorsched_sets sets, const colorsched_order_free_options *how,
                                   const double *ones) {
   sets.on_bad_index = COLORSCHED_ON_BAD_DEFER;
   colorsched_sets placed = place_sets(&sets, how->device);
@@ -284,7 +286,7 @@ static void assert_report_is_kept(colorsched_sets sets, const colorsched_runner_
 void assert_order_free_faults(colorsched_device device, int64_t width) {
   const int64_t rows[] = {1, 0, 2, 3, INT64_C(1) << 32, 1, -7, INT64_MAX};
   colorsched_sets sets = colorsched_sets_fixed_i64(4, 2, rows, 3);
-  colorsched_runner_options how = colorsched_runner_defaults();
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
   how.device = device;
   how.width = width;
   how.replace = sets.base = 1;
@@ -310,7 +312,7 @@ void assert_order_free_faults(colorsched_device device, int64_t width) {
 }
 
 /* Each of three subtotals leaves out the values of the others. */
-static double reduce_in_parts(const colorsched_runner_options *how, int64_t n, const void *x,
+static double reduce_in_parts(const colorsched_order_free_options *how, int64_t n, const void *x,
                               const void *y, void *workspace, int64_t *position) {
   colorsched_subtotal parts[3];
   int64_t *ids = zeros(n * sizeof *ids);
@@ -331,7 +333,7 @@ static double reduce_in_parts(const colorsched_runner_options *how, int64_t n, c
   return how->type == COLORSCHED_F32 ? f32 : f64;
 }
 
-static double reduce(colorsched_runner_options how, int64_t n, reals x, const reals *y,
+static double reduce(colorsched_order_free_options how, int64_t n, reals x, const reals *y,
                      int64_t *position) {
   size_t size = colorsched_type_size(how.type);
   int64_t found[2] = {0};
@@ -370,7 +372,7 @@ void assert_reductions(colorsched_device device, uint64_t seed) {
   bool is_f32 = seed % 2;
   int64_t kind = (int64_t)(seed / 2 % N_KINDS);
   int64_t n = random_below(&seed, 2 << random_below(&seed, 17));
-  colorsched_runner_options how = colorsched_runner_defaults();
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
   how.type = is_f32 ? COLORSCHED_F32 : COLORSCHED_F64;
   how.device = device;
   how.threads = 3;
@@ -438,7 +440,7 @@ static const struct {
 static void assert_scatter_is_pinned(colorsched_device device, int pin) {
   enum { N_ELEMENTS = 3000, ARITY = 4, N_ENTRIES = N_ELEMENTS * ARITY, N_ROWS = 2000 };
   uint64_t state = pin;
-  colorsched_runner_options how = colorsched_runner_defaults();
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
   how.device = device;
   how.type = scatter_pins[pin].type;
   how.width = scatter_pins[pin].width;
@@ -464,7 +466,7 @@ static void assert_reductions_are_pinned(colorsched_device device, bool is_f32) 
   enum { N = 100001 };
   static const uint32_t hashes[] = {0xf6ebdadb, 0xd2e3d183};
   uint64_t state = 7;
-  colorsched_runner_options how = colorsched_runner_defaults();
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
   how.device = device;
   how.type = is_f32 ? COLORSCHED_F32 : COLORSCHED_F64;
   reals x = {is_f32, pinned_scalars(how.type, N, 1, &state)};

@@ -24,6 +24,13 @@ typedef struct scatter_case {
 /* A random type, operation, width and choice of replacing. */
 colorsched_runner_options random_runner_options(uint64_t seed);
 
+/* The same scatter as an order-free one. */
+static inline colorsched_order_free_options with_no_plan(colorsched_runner_options how) {
+  colorsched_order_free_options options = {how.device,  how.type,  how.op,
+                                           how.replace, how.width, how.threads};
+  return options;
+}
+
 /* With `exact`, the values are small non-zero integers, so every order gives the same sums. */
 scatter_case scatter_case_make(const sample *sets, colorsched_runner_options options, bool exact,
                                uint64_t seed);

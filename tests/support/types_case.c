@@ -158,11 +158,11 @@ static void *run(const typed_case *c, const colorsched_plan *plan, colorsched_de
     ASSERT_OK(colorsched_scatter_strided(runner, &values, &out, NULL, &error));
   } else {
     size_t bytes;
-    how.engine = COLORSCHED_ENGINE_AUTO;
-    ASSERT_OK(colorsched_order_free_workspace(&sets, &how, &bytes, &error));
+    colorsched_order_free_options unplanned = with_no_plan(how);
+    ASSERT_OK(colorsched_order_free_workspace(&sets, &unplanned, &bytes, &error));
     workspace = dirty_workspace(bytes, device);
-    ASSERT_OK(colorsched_order_free_scatter_strided(&sets, &how, &values, &out, workspace, bytes,
-                                                    NULL, &error));
+    ASSERT_OK(colorsched_order_free_scatter_strided(&sets, &unplanned, &values, &out, workspace,
+                                                    bytes, NULL, &error));
   }
   void *result = malloc(bytes_of(c, c->n_out));
   ASSERT_OK(colorsched_device_copy(device, result, out.data, bytes_of(c, c->n_out), NULL, &error));

@@ -95,7 +95,8 @@ void bench_reduction(const std::string &name, int n) {
     must(cub::DeviceReduce::Sum(work.get(), bytes, values.get(), judged.out(), n, stream));
   });
   results.add_baseline();
-  colorsched_runner_options how = on_gpu<double>(1, COLORSCHED_USE_SCATTER);
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
+  how.device = COLORSCHED_CUDA;
   judged.measure("order-free", [&](cudaStream_t stream) {
     MUST(colorsched_reduce(&how, n, values.get(), judged.out(), nullptr, work.get(), stream,
                            &error));

@@ -10,7 +10,10 @@ void measure_order_free(judge<T> &judged, const cells &from, int width, const in
   colorsched_sets sets = from.sets();
   sets.indices = rows;
   sets.device = COLORSCHED_CUDA;
-  colorsched_runner_options how = on_gpu<T>(width, COLORSCHED_USE_SCATTER);
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
+  how.device = COLORSCHED_CUDA;
+  how.type = on_gpu<T>(width, COLORSCHED_USE_SCATTER).type;
+  how.width = width;
   size_t bytes = 0;
   MUST(colorsched_order_free_workspace(&sets, &how, &bytes, &error));
   device_array<char> workspace(bytes);

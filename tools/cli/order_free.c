@@ -15,7 +15,7 @@ static colorsched_sets single_entries(const job *j) {
                                    1, sets->indices, sets->n_rows);
 }
 
-static colorsched_status scatter_copies(job *j, const colorsched_runner_options *how,
+static colorsched_status scatter_copies(job *j, const colorsched_order_free_options *how,
                                         const void *values, void *out, void **arrays) {
   colorsched_sets sets = single_entries(j);
   sets.device = how->device;
@@ -40,7 +40,13 @@ static colorsched_status scatter_copies(job *j, const colorsched_runner_options 
 colorsched_status scatter_order_free(job *j, const colorsched_runner_options *how,
                                      const void *values, void *out) {
   void *arrays[N_ARRAYS] = {0};
-  colorsched_status status = scatter_copies(j, how, values, out, arrays);
+  colorsched_order_free_options options = {.device = how->device,
+                                           .type = how->type,
+                                           .op = how->op,
+                                           .replace = how->replace,
+                                           .width = how->width,
+                                           .threads = how->threads};
+  colorsched_status status = scatter_copies(j, &options, values, out, arrays);
   for (int i = 0; i < N_ARRAYS; i++)
     colorsched_device_free(how->device, arrays[i]);
   return status;

@@ -3,6 +3,14 @@ module colorsched_c
   use colorsched_types
   implicit none
 
+  ! Users have one type of options, of which the calls with no plan pass on this part.
+  type, bind(c) :: colorsched_order_free_options
+    integer(c_int) :: device = COLORSCHED_CPU, type = COLORSCHED_F64, op = COLORSCHED_ADD
+    integer(c_int32_t) :: replace = 0
+    integer(c_int64_t) :: width = 1
+    integer(c_int32_t) :: threads = 0
+  end type
+
   interface
     integer(c_int) function c_sets_describe(sets, info, error) &
         bind(c, name='colorsched_sets_describe')
@@ -203,7 +211,7 @@ module colorsched_c
         bind(c, name='colorsched_order_free_workspace')
       import
       type(colorsched_sets), intent(in) :: sets
-      type(colorsched_runner_options), intent(in), optional :: how
+      type(colorsched_order_free_options), intent(in) :: how
       integer(c_size_t), intent(out) :: bytes
       type(colorsched_error), intent(inout), optional :: error
     end function
@@ -212,7 +220,7 @@ module colorsched_c
         stream, error) bind(c, name='colorsched_order_free_scatter')
       import
       type(colorsched_sets), intent(in) :: sets
-      type(colorsched_runner_options), intent(in), optional :: how
+      type(colorsched_order_free_options), intent(in) :: how
       type(c_ptr), value :: values, out, workspace, stream
       integer(c_size_t), value :: bytes
       type(colorsched_error), intent(inout), optional :: error
@@ -229,7 +237,7 @@ module colorsched_c
     integer(c_int) function c_reduce(how, n, values, result, position, workspace, stream, error) &
         bind(c, name='colorsched_reduce')
       import
-      type(colorsched_runner_options), intent(in), optional :: how
+      type(colorsched_order_free_options), intent(in) :: how
       integer(c_int64_t), value :: n
       type(c_ptr), value :: values, result, position, workspace, stream
       type(colorsched_error), intent(inout), optional :: error
@@ -238,7 +246,7 @@ module colorsched_c
     integer(c_int) function c_dot(how, n, x, y, result, workspace, stream, error) &
         bind(c, name='colorsched_dot')
       import
-      type(colorsched_runner_options), intent(in), optional :: how
+      type(colorsched_order_free_options), intent(in) :: how
       integer(c_int64_t), value :: n
       type(c_ptr), value :: x, y, result, workspace, stream
       type(colorsched_error), intent(inout), optional :: error

@@ -9,14 +9,28 @@ module colorsched_order_free
 
 contains
 
+  integer function narrow_options(options, how, error) result(status)
+    type(colorsched_runner_options), intent(in), optional :: options
+    type(colorsched_order_free_options), intent(out) :: how
+    type(colorsched_error), intent(inout), optional :: error
+    status = COLORSCHED_OK
+    if (.not. present(options)) return
+    how = colorsched_order_free_options(options%device, options%type, options%op, &
+      options%replace, options%width, options%threads)
+    if (options%engine /= 0 .or. options%bounded /= 0 .or. options%max_elements /= 0) &
+      status = refuse('`engine`, `bounded` and `max_elements` are for runners', error)
+  end function
+
   integer function colorsched_order_free_workspace(sets, bytes, options, error) result(status)
     type(colorsched_sets), intent(in) :: sets
     integer(c_int64_t), intent(out) :: bytes
     type(colorsched_runner_options), intent(in), optional :: options
     type(colorsched_error), intent(inout), optional :: error
     integer(c_size_t) :: needed
+    type(colorsched_order_free_options) :: how
     status = check_made(sets, error)
-    if (status == COLORSCHED_OK) status = c_order_free_workspace(sets, options, needed, error)
+    if (status == COLORSCHED_OK) status = narrow_options(options, how, error)
+    if (status == COLORSCHED_OK) status = c_order_free_workspace(sets, how, needed, error)
     bytes = 0
     if (status == COLORSCHED_OK) bytes = needed
   end function
@@ -29,8 +43,10 @@ contains
     type(colorsched_runner_options), intent(in), optional :: options
     type(colorsched_error), intent(inout), optional :: error
     type(c_ptr), intent(in), optional :: stream
+    type(colorsched_order_free_options) :: how
     status = check_made(sets, error)
-    if (status == COLORSCHED_OK) status = c_order_free_scatter(sets, options, values, out, &
+    if (status == COLORSCHED_OK) status = narrow_options(options, how, error)
+    if (status == COLORSCHED_OK) status = c_order_free_scatter(sets, how, values, out, &
       workspace, int(max(bytes, 0_c_int64_t), c_size_t), or_default(stream), error)
   end function
 

@@ -1,6 +1,7 @@
 ! What the Fortran program from layout.awk calls.
 module layout
   use colorsched
+  use colorsched_c, only: colorsched_order_free_options
   implicit none
 
   interface kind_of
@@ -8,6 +9,10 @@ module layout
   end interface
 
 contains
+
+  type(colorsched_order_free_options) function colorsched_order_free_options_defaults() result(made)
+    made = colorsched_order_free_options()
+  end function
 
   character(9) function of_i32(x)
     integer(c_int32_t), intent(in) :: x(..)

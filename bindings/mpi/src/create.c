@@ -43,6 +43,11 @@ static colorsched_status start(const colorsched_plan *plan, const int64_t *globa
         "MPI takes neither a mean nor a type of 16 bits, which must be finished in one place");
   if (options)
     runner->options = *options;
+  if (runner->options.allocate || runner->options.release) {
+    runner->how.allocate = runner->options.allocate;
+    runner->how.release = runner->options.release;
+    runner->how.allocator_context = runner->options.allocator_context;
+  }
   if (runner->how.bounded && runner->options.cuda_aware)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 "a `bounded` exchange checks its sums in host memory, so it takes no `cuda_aware`");

@@ -33,7 +33,7 @@ colorsched_status build_reductions(colorsched_mpi_rows *rows, const int64_t *glo
     positions[i] = rows->of_out->info.owners[row] == rows->of_out->rank ? id : -1;
   }
   const size_t bytes = n * sizeof *positions;
-  TRY(device_array_create(&rows->how, bytes, &rows->positions, error));
+  TRY(device_array_create(&rows->of_out->how, bytes, &rows->positions, error));
   TRY(colorsched_device_copy(rows->how.device, rows->positions.data, positions, bytes, NULL,
                              error));
   TRY_MPI(MPI_Type_contiguous(sizeof(share), MPI_BYTE, &rows->share_type), error);
@@ -42,7 +42,6 @@ colorsched_status build_reductions(colorsched_mpi_rows *rows, const int64_t *glo
 }
 
 void free_reductions(colorsched_mpi_rows *rows) {
-  device_array_free(&rows->how, rows->positions);
   if (rows->share_type != MPI_DATATYPE_NULL)
     MPI_Type_free(&rows->share_type);
   if (rows->join_shares != MPI_OP_NULL)
@@ -68,7 +67,7 @@ static colorsched_status find_subtotal(const colorsched_mpi_rows *rows, reductio
     return FAIL(error, COLORSCHED_ERROR_INVALID, "a sum has no `position`");
   if (call.is_dot && rows->n_rows && !call.factors)
     return FAIL_NULL(error, "y");
-  colorsched_runner_options how = rows->how;
+  colorsched_order_free_options how = rows->how;
   how.op = call.op;
   how.width = 1;
   return colorsched_subtotal_of(&how, count_scalars(rows), call.values, call.factors,

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-static colorsched_status start(int64_t n_rows, const colorsched_runner_options *how,
+static colorsched_status start(int64_t n_rows, const colorsched_order_free_options *how,
                                colorsched_mpi_rows **made, colorsched_plan **no_elements,
                                colorsched_error *error) {
   if (!made)
@@ -11,7 +11,7 @@ static colorsched_status start(int64_t n_rows, const colorsched_runner_options *
   colorsched_mpi_rows *rows = *made = malloc(sizeof *rows);
   if (!rows)
     return FAIL_MEMORY(error, "the rows");
-  *rows = (colorsched_mpi_rows){.how = colorsched_runner_defaults(),
+  *rows = (colorsched_mpi_rows){.how = colorsched_order_free_options_defaults(),
                                 .n_rows = n_rows,
                                 .share_type = MPI_DATATYPE_NULL,
                                 .join_shares = MPI_OP_NULL};
@@ -20,9 +20,6 @@ static colorsched_status start(int64_t n_rows, const colorsched_runner_options *
   if (rows->how.type > COLORSCHED_I64)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 "the rows take f64, f32, i32 or i64; give a complex scalar as two components");
-  if (rows->how.caller_scratch)
-    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
-                "the rows keep their own workspace, so they take no `caller_scratch`");
 
   colorsched_sets sets = colorsched_sets_fixed_i32(0, 1, NULL, n_rows);
   size_t unused;
@@ -37,20 +34,26 @@ static colorsched_status start(int64_t n_rows, const colorsched_runner_options *
 
 static colorsched_status allocate_arrays(colorsched_mpi_rows *rows, colorsched_error *error) {
   const size_t n = has_stages(&rows->how) ? count_scalars(rows) : 0;
-  TRY(device_array_create(&rows->how, n * sizeof(int32_t), &rows->scales, error));
-  TRY(device_array_create(&rows->how, n * sizeof(int64_t[2]), &rows->limbs, error));
-  return device_array_create(&rows->how, WORKSPACE_BYTES, &rows->workspace, error);
+  TRY(device_array_create(&rows->of_out->how, n * sizeof(int32_t), &rows->scales, error));
+  TRY(device_array_create(&rows->of_out->how, n * sizeof(int64_t[2]), &rows->limbs, error));
+  return device_array_create(&rows->of_out->how, WORKSPACE_BYTES, &rows->workspace, error);
 }
 
 static colorsched_status connect_ranks(MPI_Comm comm, colorsched_mpi_rows *rows,
                                        const colorsched_plan *plan, const int64_t *ids,
                                        const colorsched_mpi_options *options, pool *work,
                                        colorsched_error *error) {
-  colorsched_runner_options how = rows->how;
+  colorsched_runner_options how = colorsched_runner_defaults();
+  how.device = rows->how.device;
+  how.type = rows->how.type;
+  how.width = rows->how.width;
+  how.op = rows->how.op;
+  how.replace = rows->how.replace;
+  how.threads = rows->how.threads;
   how.uses = COLORSCHED_USE_SCATTER;
   /* This one comes first, since it checks that all ranks take the same branch. */
   TRY(colorsched_mpi_runner_create(comm, plan, ids, &how, options, &rows->of_out, error));
-  if (has_stages(&how)) {
+  if (has_stages(&rows->how)) {
     how.type = COLORSCHED_I32;
     how.op = COLORSCHED_MAX;
     TRY(colorsched_mpi_runner_create(comm, plan, ids, &how, options, &rows->of_scales, error));
@@ -65,7 +68,7 @@ static colorsched_status connect_ranks(MPI_Comm comm, colorsched_mpi_rows *rows,
 
 colorsched_status colorsched_mpi_rows_create(MPI_Comm comm, int64_t n_rows,
                                              const int64_t *global_ids,
-                                             const colorsched_runner_options *how,
+                                             const colorsched_order_free_options *how,
                                              const colorsched_mpi_options *options,
                                              colorsched_mpi_rows **rows, colorsched_error *error) {
   colorsched_error unread; /* other ranks may want the message */
@@ -92,12 +95,12 @@ void colorsched_mpi_rows_destroy(colorsched_mpi_rows *rows) {
   if (!rows)
     return;
   free_reductions(rows);
+  const device_array arrays[] = {rows->scales, rows->limbs, rows->positions, rows->workspace};
+  for (size_t i = 0; rows->of_out && i < sizeof arrays / sizeof *arrays; i++)
+    device_array_free(&rows->of_out->how, arrays[i]);
   colorsched_mpi_runner_destroy(rows->of_out);
   colorsched_mpi_runner_destroy(rows->of_scales);
   colorsched_mpi_runner_destroy(rows->of_limbs);
-  device_array_free(&rows->how, rows->scales);
-  device_array_free(&rows->how, rows->limbs);
-  device_array_free(&rows->how, rows->workspace);
   free(rows);
 }
 

@@ -5,7 +5,7 @@
 #include "runner.h"
 
 struct colorsched_mpi_rows {
-  colorsched_runner_options how;
+  colorsched_order_free_options how;
   int64_t n_rows;
   colorsched_mpi_runner *of_out;    /* combines as `how` says */
   colorsched_mpi_runner *of_scales; /* NULL unless `how` has stages */
@@ -13,6 +13,7 @@ struct colorsched_mpi_rows {
   MPI_Datatype share_type;
   MPI_Op join_shares;
 
+  /* These come from the allocator of `of_out`. */
   device_array scales;
   device_array limbs;
   device_array positions; /* per scalar: its row's id, or -1 if another rank owns that */
@@ -22,7 +23,7 @@ struct colorsched_mpi_rows {
 /* A reduction needs the most. A scatter keeps only its report there. */
 enum { WORKSPACE_BYTES = COLORSCHED_REDUCE_BYTES };
 
-static inline bool has_stages(const colorsched_runner_options *how) {
+static inline bool has_stages(const colorsched_order_free_options *how) {
   return how->op == COLORSCHED_ADD && (how->type == COLORSCHED_F64 || how->type == COLORSCHED_F32);
 }
 

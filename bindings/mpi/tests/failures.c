@@ -107,7 +107,7 @@ static void check_bad_runs(world here, int culprit, const colorsched_plan *plan)
 
 /* As refuse_creation. */
 static void refuse_rows(world here, int culprit, int64_t n_rows, const int64_t *given_ids,
-                        const colorsched_runner_options *how, const char *cause) {
+                        const colorsched_order_free_options *how, const char *cause) {
   const bool guilty = here.rank == culprit;
   colorsched_error error;
   colorsched_mpi_rows *rows;
@@ -121,19 +121,7 @@ static void check_bad_rows(world here, int culprit) {
   refuse_rows(here, culprit, N_ROWS, NULL, NULL, "`global_ids` is NULL");
   refuse_rows(here, culprit, N_ROWS, (int64_t[]){70, 80, 70}, NULL, "70 twice");
   refuse_rows(here, culprit, N_ROWS, (int64_t[]){70, -81, 90}, NULL, "`private_rows`");
-  colorsched_runner_options how = colorsched_runner_defaults();
-  how.engine = COLORSCHED_ENGINE_ATOMIC;
-  refuse_rows(here, culprit, N_ROWS, ids, &how, "`engine`");
-  how = colorsched_runner_defaults();
-  how.bounded = 1;
-  refuse_rows(here, culprit, N_ROWS, ids, &how, "`bounded`");
-  how = colorsched_runner_defaults();
-  how.max_elements = 1;
-  refuse_rows(here, culprit, N_ROWS, ids, &how, "`max_elements`");
-  how = colorsched_runner_defaults();
-  how.caller_scratch = 1;
-  refuse_rows(here, culprit, N_ROWS, ids, &how, "`caller_scratch`");
-  how = colorsched_runner_defaults();
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
   how.width = 0;
   refuse_rows(here, culprit, N_ROWS, ids, &how, "`width` is 0");
   how.width = 2;
@@ -220,7 +208,7 @@ static void check_bad_reductions(world here, int culprit, colorsched_mpi_rows *r
 }
 
 static void check_bad_order_free_calls(world here, colorsched_op op) {
-  colorsched_runner_options how = colorsched_runner_defaults();
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
   how.device = here.device;
   how.op = op;
   colorsched_mpi_rows *rows;

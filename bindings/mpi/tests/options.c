@@ -40,7 +40,14 @@ static void check_allocator(world here, const int64_t *ids) {
   colorsched_mpi_runner_destroy(runner);
   REQUIRE(book.held == 0);
   colorsched_mpi_rows *rows;
-  CHECK(colorsched_mpi_rows_create(here.comm, N_ROWS, ids, &how, NULL, &rows, &error));
+  colorsched_order_free_options wide = colorsched_order_free_options_defaults();
+  wide.device = here.device;
+  wide.width = how.width;
+  colorsched_mpi_options options = colorsched_mpi_options_defaults();
+  options.allocate = allocate;
+  options.release = release;
+  options.allocator_context = &book;
+  CHECK(colorsched_mpi_rows_create(here.comm, N_ROWS, ids, &wide, &options, &rows, &error));
   REQUIRE(book.held >= 3 * bytes);
   colorsched_mpi_rows_destroy(rows);
   REQUIRE(book.held == 0);

@@ -10,7 +10,7 @@ enum { N_ENTRIES = N_ELEMENTS * ARITY, N_SCALARS = N_ROWS * MAX_WIDTH };
 typedef struct problem {
   world here;
   uint64_t seed;
-  colorsched_runner_options how; /* for the CPU */
+  colorsched_order_free_options how; /* for the CPU */
   size_t row_bytes;
   colorsched_mpi_rows *rows;
   int32_t n_rows;
@@ -183,7 +183,7 @@ static void check_reductions(const problem *p, uint64_t seed) {
   void *x = fill_rows(p, seed, false, seed, all_x, mine);
   void *y = fill_rows(p, 0, false, seed + 1, all_y, mine);
   const int64_t n = N_ROWS * p->how.width;
-  colorsched_runner_options how = colorsched_runner_defaults();
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
   how.type = p->how.type;
 
   const long before = n_collectives;
@@ -206,10 +206,10 @@ static void check_reductions(const problem *p, uint64_t seed) {
 }
 
 /* The first seeds are all that a GPU gets, so those have each kind of sum. */
-static colorsched_runner_options options_for(int seed) {
+static colorsched_order_free_options options_for(int seed) {
   const int64_t widths[] = {1, 3, 2, MAX_WIDTH, 4};
   const bool is_real_sum = seed % 10 < 8;
-  colorsched_runner_options how = colorsched_runner_defaults();
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
   how.type = (colorsched_type)(is_real_sum ? seed % 2 : (int)(mix(seed, 0, 6) % 4));
   how.op = (colorsched_op)(is_real_sum ? COLORSCHED_ADD : mix(seed, 0, 7) % 3);
   how.replace = is_real_sum ? seed / 2 % 2 : seed % 2;
@@ -232,7 +232,7 @@ static void check_problem(world here, int seed) {
     p.local[row] = p.n_rows;
     p.global[p.n_rows++] = row;
   }
-  colorsched_runner_options how = p.how;
+  colorsched_order_free_options how = p.how;
   how.device = here.device;
   colorsched_mpi_options options = colorsched_mpi_options_defaults();
   options.cuda_aware = here.device == COLORSCHED_CPU && seed % 3 == 0;
@@ -250,7 +250,7 @@ static void check_problem(world here, int seed) {
 }
 
 static void check_no_rows(world here) {
-  colorsched_runner_options how = colorsched_runner_defaults();
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
   how.device = here.device;
   colorsched_mpi_rows *rows;
   double least;

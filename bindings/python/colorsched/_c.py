@@ -128,6 +128,11 @@ class RunnerOptions(Struct):
     )
 
 
+class OrderFreeOptions(Struct):
+    defaults: ClassVar = {"width": 1}
+    _fields_ = fields((c_int, "device type op"), (i32, "replace"), (i64, "width"), (i32, "threads"))
+
+
 class RunnerInfo(Struct):
     _fields_ = fields(
         (c_int, "scatter_engine accumulate_engine"),
@@ -198,6 +203,7 @@ def fallible(*arguments: Any) -> tuple[Any, ...]:
 MADE = POINTER(c_void_p)
 SETS = POINTER(Sets)
 HOW = POINTER(RunnerOptions)
+ORDER_FREE = POINTER(OrderFreeOptions)
 BOUND = POINTER(Bound)
 ARRAY = POINTER(Array)
 ALLOCATE = ctypes.CFUNCTYPE(c_void_p, c_void_p, c_size_t)
@@ -222,12 +228,14 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "runner_set_scratch": fallible(c_void_p, c_void_p, c_size_t),
     "runner_destroy": (None, c_void_p),
     "scatter_strided": fallible(c_void_p, ARRAY, ARRAY, c_void_p),
-    "order_free_workspace": fallible(SETS, HOW, POINTER(c_size_t)),
-    "order_free_scatter_strided": fallible(SETS, HOW, ARRAY, ARRAY, c_void_p, c_size_t, c_void_p),
+    "order_free_workspace": fallible(SETS, ORDER_FREE, POINTER(c_size_t)),
+    "order_free_scatter_strided": fallible(
+        SETS, ORDER_FREE, ARRAY, ARRAY, c_void_p, c_size_t, c_void_p
+    ),
     "order_free_status": fallible(SETS, c_void_p, c_void_p),
     "fetch_rows": fallible(SETS, POINTER(FetchOptions), c_void_p, c_void_p, c_void_p),
-    "reduce": fallible(HOW, i64, c_void_p, c_void_p, c_void_p, c_void_p, c_void_p),
-    "dot": fallible(HOW, i64, c_void_p, c_void_p, c_void_p, c_void_p, c_void_p),
+    "reduce": fallible(ORDER_FREE, i64, c_void_p, c_void_p, c_void_p, c_void_p, c_void_p),
+    "dot": fallible(ORDER_FREE, i64, c_void_p, c_void_p, c_void_p, c_void_p, c_void_p),
     "bound_create": fallible(c_int, c_double, i64, BOUND),
     "bound_round_values": fallible(BOUND, i64, c_void_p, c_void_p),
     "bound_round_sums": fallible(BOUND, i64, c_void_p, c_void_p),

@@ -16,8 +16,10 @@ from ._operands import Operands, checked_out
 from ._packed import Packed, check_same_home
 from ._plan import Array, Op
 from ._resident import integer_type
-from ._scatter import MAX_REMEMBERED_CALLS, Settings, replaces, runner_options
+from ._scatter import MAX_REMEMBERED_CALLS, replaces, scalar_options
 from ._sets import is_strict
+
+Settings = tuple[str, bool, int]  # op, replace, threads
 
 
 def scatter(
@@ -51,7 +53,7 @@ def scatter(
         raise ValueError("strict=True refuses padding, but check=False skips it: pass one of them")
     else:
         strict, on_bad_index = False, _c.ON_BAD_SKIP
-    settings = op, replaces(op, replace, out), "auto", threads
+    settings = op, replaces(op, replace, out), threads
     if n_rows is not None:
         n_rows = count("n_rows", n_rows, 0)
     result: Array = checked_out(framework, values, out, rows.shape, n_rows, axis)
@@ -94,11 +96,12 @@ def prepare(
     n_rows: int | None,
     axis: int,
     settings: Settings,
-) -> tuple[Operands, _c.Sets, _c.RunnerOptions, int]:
+) -> tuple[Operands, _c.Sets, _c.OrderFreeOptions, int]:
     """What follows from shapes and options. The last is the workspace's size."""
     shape, dtype, strict, on_bad_index = index
     operands = Operands(framework, shape, n_rows, *forms, axis)
-    how = runner_options(operands.kind, operands.dtype, max(operands.width, 1), settings)
+    width = max(operands.width, 1)
+    how = _c.OrderFreeOptions(**scalar_options(operands.kind, operands.dtype, width, *settings))
     sets = _c.Sets(
         n_elements=shape[0],
         arity=prod(shape[1:]),

@@ -10,7 +10,7 @@ import numpy as np
 from . import _c
 from ._calls import call
 from ._packed import Packed, check_same_home
-from ._scatter import runner_options
+from ._scatter import scalar_options
 
 
 class Extremum(NamedTuple):
@@ -67,7 +67,8 @@ def reduce(
     position: Packed | None = None,
 ) -> Any:
     home = values.home
-    how = runner_options(_c.DEVICES[home.kind], values.dtype, 1, (op, False, "auto", threads))
+    device = _c.DEVICES[home.kind]
+    how = _c.OrderFreeOptions(**scalar_options(device, values.dtype, 1, op, False, threads))
     result = Packed.empty(home, (), values.dtype)
     workspace = Packed.workspace(home, _c.REDUCE_BYTES) if home.gpu else None
     with home.entered() as stream:

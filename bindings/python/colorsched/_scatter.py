@@ -33,19 +33,26 @@ def refuse_threads(threads: int) -> None:
         raise ValueError(f"`threads` is {threads}, but this call runs on a GPU: leave it out")
 
 
-def runner_options(device: str, dtype: str, width: int, settings: Settings) -> _c.RunnerOptions:
-    op, replace, engine, threads = settings
+def scalar_options(
+    device: str, dtype: str, width: int, op: str, replace: bool, threads: int
+) -> dict[str, int]:
+    """The fields that calls with and without a runner have in common."""
     if device == "cuda":
         refuse_threads(threads)
-    return _c.RunnerOptions(
-        device=choice("device", device, _c.DEVICES),
-        type=_c.TYPES.index(dtype),
-        width=width,
-        op=op_number(op),
-        replace=bool(replace),
-        engine=choice("engine", engine, _c.ENGINES),
-        threads=threads,
-    )
+    return {
+        "device": choice("device", device, _c.DEVICES),
+        "type": _c.TYPES.index(dtype),
+        "width": width,
+        "op": op_number(op),
+        "replace": bool(replace),
+        "threads": threads,
+    }
+
+
+def runner_options(device: str, dtype: str, width: int, settings: Settings) -> _c.RunnerOptions:
+    op, replace, engine, threads = settings
+    common = scalar_options(device, dtype, width, op, replace, threads)
+    return _c.RunnerOptions(**common, engine=choice("engine", engine, _c.ENGINES))
 
 
 class Scatterer:

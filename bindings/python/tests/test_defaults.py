@@ -167,7 +167,7 @@ def test_only_false_turns_a_check_off():
 
 def test_c_remembers_an_earlier_scatters_bad_index(cupy):
     index, values, out = cupy.array([0, 9], "i4"), cupy.ones(2), cupy.zeros(2)
-    workspace, how = cupy.zeros(4096, "u1"), _c.RunnerOptions(device=1)
+    workspace, how = cupy.zeros(4096, "u1"), _c.OrderFreeOptions(device=1)
     sets = _c.Sets(n_elements=2, arity=1, n_rows=2, indices=index.data.ptr, device=1)
     rest = _c.Array(data=values.data.ptr), _c.Array(data=out.data.ptr), workspace.data.ptr, 4096
     with pytest.raises(InputError, match="lists row 9"):

@@ -1,7 +1,7 @@
 /* The calls on a bound. */
 #include "order_free/jobs.h"
 #include "order_free/ticks.h"
-#include "runner/runner.h"
+#include "support/error.h"
 #include "support/float_mode.h"
 #include "support/threads.h"
 
@@ -16,8 +16,8 @@ enum { LEAST_TICK_EXPONENT = -1020 };
 static const double largest_sum = 0x1p1020;
 static const colorsched_detail_report clear_report;
 
-static colorsched_status check_bound(const colorsched_bound *bound, const backend **device,
-                                     colorsched_error *error) {
+colorsched_status check_bound(const colorsched_bound *bound, const backend **device,
+                              colorsched_error *error) {
   if (!bound)
     return FAIL_NULL(error, "bound");
   if (!bound->report)
@@ -193,28 +193,4 @@ colorsched_status colorsched_bound_round_values(const colorsched_bound *bound, i
 colorsched_status colorsched_bound_round_sums(const colorsched_bound *bound, int64_t n,
                                               double *sums, void *stream, colorsched_error *error) {
   return round_array(bound, ROUND_SUMS, n, sums, stream, error);
-}
-
-colorsched_status check_bound_of_run(const colorsched_detail_run *run, colorsched_error *error) {
-  const colorsched_bound *bound = run->bound;
-  if (!bound != !run->call->bounded)
-    return FAIL(error, COLORSCHED_ERROR_INVALID,
-                bound ? "the call has a bound, but the runner was made without `bounded`"
-                      : "the runner was made with `bounded`, but the call has no bound");
-  if (!bound)
-    return COLORSCHED_OK;
-  const backend *device;
-  TRY(check_bound(bound, &device, error));
-  if (bound->device != run->runner->options.device)
-    return FAIL(error, COLORSCHED_ERROR_INVALID, "the bound's device is not the runner's");
-  return COLORSCHED_OK;
-}
-
-colorsched_status round_rows_of_run(const colorsched_detail_run *run, rounding_kind kind,
-                                    colorsched_error *error) {
-  const colorsched_detail_call *call = run->call;
-  rounding_job job = {*run->bound,   kind,        call->n_touched,
-                      call->touched, call->width, run->runner->info.threads,
-                      run->rows};
-  return run->runner->memory.device->order_free->round(&job, run->stream, error);
 }

@@ -1,20 +1,17 @@
 /* The calls of the order-free scatter: check the arguments, then hand over to the device. */
+#include "backend/arrays.h"
 #include "order_free/jobs.h"
-#include "runner/runner.h"
 #include "sets/faults.h"
+#include "sets/lists.h"
+#include "support/threads.h"
 
-colorsched_status read_how(const colorsched_runner_options *given, colorsched_runner_options *how,
-                           const backend **device, colorsched_error *error) {
-  *how = colorsched_runner_defaults();
-  if (given)
-    *how = *given;
-  TRY(check_runner_options(how, error));
-  if (how->engine || how->bounded || how->max_elements)
-    return FAIL(error, COLORSCHED_ERROR_INVALID,
-                "`%s` is for runners; a call with no plan takes none",
-                how->engine    ? "engine"
-                : how->bounded ? "bounded"
-                               : "max_elements");
+colorsched_status read_how(const colorsched_order_free_options *given,
+                           colorsched_order_free_options *how, const backend **device,
+                           colorsched_error *error) {
+  *how = given ? *given : colorsched_order_free_options_defaults();
+  TRY(check_scalars(how->type, how->op, how->width, error));
+  TRY(check_threads(how->threads, error));
+  how->threads = threads_or_default(how->threads);
   TRY(find_backend(how->device, device, error));
   int ordinal;
   return (*device)->current(&ordinal, error);
@@ -55,18 +52,18 @@ typedef struct checked_scatter {
 } checked_scatter;
 
 static colorsched_status prepare(const colorsched_sets *sets,
-                                 const colorsched_runner_options *given, checked_scatter *made,
+                                 const colorsched_order_free_options *given, checked_scatter *made,
                                  colorsched_error *error) {
-  colorsched_runner_options how;
+  colorsched_order_free_options how;
   scatter_job *job = &made->job;
   TRY(read_how(given, &how, &made->device, error));
-  colorsched_detail_call call = call_for(&how);
+  colorsched_detail_call call = call_for(how.type, how.op, how.width, how.replace);
   *job = (scatter_job){.type = call.type,
                        .op = call.op,
                        .stored = call.stored,
                        .is_mean = call.is_mean,
                        .replace = call.replace,
-                       .threads = threads_of(&how),
+                       .threads = how.threads,
                        .width = (uint32_t)call.width};
   TRY(read_fixed_sets(sets, &job->sets, error));
   if (job->sets.device != how.device)
@@ -125,7 +122,7 @@ static colorsched_status run(checked_scatter *scatter, const colorsched_array *v
 }
 
 colorsched_status colorsched_order_free_workspace(const colorsched_sets *sets,
-                                                  const colorsched_runner_options *how,
+                                                  const colorsched_order_free_options *how,
                                                   size_t *bytes, colorsched_error *error) {
   if (!bytes)
     return FAIL_NULL(error, "bytes");
@@ -140,7 +137,7 @@ colorsched_status colorsched_order_free_workspace(const colorsched_sets *sets,
 }
 
 colorsched_status colorsched_order_free_scatter_strided(const colorsched_sets *sets,
-                                                        const colorsched_runner_options *how,
+                                                        const colorsched_order_free_options *how,
                                                         const colorsched_array *values,
                                                         const colorsched_array *out,
                                                         void *workspace, size_t bytes, void *stream,
@@ -155,7 +152,7 @@ colorsched_status colorsched_order_free_scatter_strided(const colorsched_sets *s
 }
 
 colorsched_status colorsched_order_free_scatter(const colorsched_sets *sets,
-                                                const colorsched_runner_options *how,
+                                                const colorsched_order_free_options *how,
                                                 const void *values, void *out, void *workspace,
                                                 size_t bytes, void *stream,
                                                 colorsched_error *error) {
@@ -166,7 +163,7 @@ colorsched_status colorsched_order_free_scatter(const colorsched_sets *sets,
 }
 
 colorsched_status colorsched_order_free_stage(colorsched_stage stage, const colorsched_sets *sets,
-                                              const colorsched_runner_options *how,
+                                              const colorsched_order_free_options *how,
                                               const void *values, void *out, int32_t *scales,
                                               int64_t *limbs, void *workspace, void *stream,
                                               colorsched_error *error) {

@@ -1,7 +1,8 @@
 /* colorsched_fetch_rows: its arguments, and its loop on the CPU. */
 #include "order_free/jobs.h"
-#include "runner/runner.h"
+#include "sets/lists.h"
 #include "support/arithmetic.h"
+#include "support/error.h"
 #include "support/numbers.h"
 #include "support/threads.h"
 
@@ -77,7 +78,6 @@ colorsched_status colorsched_fetch_rows(const colorsched_sets *sets,
   TRY(read_fixed_sets(sets, &job.sets, error));
   TRY(check_count(how.row_bytes, "row_bytes", error));
   TRY(check_count(how.n_batches, "n_batches", error));
-  TRY(check_count(how.threads, "threads", error));
   job.n_entries = (uint32_t)(job.sets.n_elements * job.sets.arity);
   job.n_batches = how.n_batches;
   job.row_bytes = how.row_bytes;
@@ -92,13 +92,12 @@ colorsched_status colorsched_fetch_rows(const colorsched_sets *sets,
   if (job.n_bytes && job.sets.n_rows && !rows)
     return FAIL_NULL(error, "rows");
   TRY(check_values_apart(&job, error));
-  colorsched_runner_options where = colorsched_runner_defaults();
+  colorsched_order_free_options where = colorsched_order_free_options_defaults();
   where.device = job.sets.device;
   where.threads = how.threads;
-  colorsched_runner_options checked;
   const backend *device;
-  TRY(read_how(&where, &checked, &device, error));
-  job.threads = threads_of(&checked);
+  TRY(read_how(&where, &where, &device, error));
+  job.threads = where.threads;
   if (job.sets.on_bad_index == COLORSCHED_ON_BAD_DEFER && !job.indices_are_good)
     return FAIL(error, COLORSCHED_ERROR_INVALID,
                 "COLORSCHED_ON_BAD_DEFER needs `indices_are_good`, to leave its report in");

@@ -127,9 +127,10 @@ struct order_free_calls {
   colorsched_status (*fetch)(const fetch_job *job, void *stream, colorsched_error *error);
 };
 
-/* Checks the caller's options, which may be NULL, and finds their device. */
-colorsched_status read_how(const colorsched_runner_options *given, colorsched_runner_options *how,
-                           const backend **device, colorsched_error *error);
+/* Checks the caller's options, which may be NULL, fills in their threads and finds their device. */
+colorsched_status read_how(const colorsched_order_free_options *given,
+                           colorsched_order_free_options *how, const backend **device,
+                           colorsched_error *error);
 colorsched_status read_fixed_sets(const colorsched_sets *given, colorsched_sets *sets,
                                   colorsched_error *error);
 colorsched_status fail_entry(const colorsched_sets *sets, uint32_t entry, int64_t index,
@@ -138,11 +139,8 @@ colorsched_status fail_entry(const colorsched_sets *sets, uint32_t entry, int64_
  */
 uint32_t first_bad_entry(const colorsched_sets *sets);
 colorsched_status check_aligned(const void *memory, const char *name, colorsched_error *error);
-
-/* Refuses a bound that the run's runner does not expect, and the lack of one that it does. */
-colorsched_status check_bound_of_run(const colorsched_detail_run *run, colorsched_error *error);
-colorsched_status round_rows_of_run(const colorsched_detail_run *run, rounding_kind kind,
-                                    colorsched_error *error);
+colorsched_status check_bound(const colorsched_bound *bound, const backend **device,
+                              colorsched_error *error);
 
 colorsched_status cpu_round(const rounding_job *job, void *stream, colorsched_error *error);
 colorsched_status cuda_round(const rounding_job *job, void *stream, colorsched_error *error);

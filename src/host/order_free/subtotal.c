@@ -1,9 +1,10 @@
 /* The calls of the reductions. A subtotal is one that has not been rounded yet. */
 #include "order_free/exact.h"
 #include "order_free/jobs.h"
-#include "runner/runner.h"
+#include "support/error.h"
 #include "support/float_mode.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 /* What a colorsched_subtotal holds. Each digit of its sum is carried, and the last has the sign. */
@@ -15,10 +16,10 @@ typedef struct open_subtotal {
 
 static_assert(sizeof(open_subtotal) <= sizeof(colorsched_subtotal), "a subtotal must fit its room");
 
-static colorsched_status prepare(const colorsched_runner_options *given, int64_t n, bool is_dot,
+static colorsched_status prepare(const colorsched_order_free_options *given, int64_t n, bool is_dot,
                                  reduction_job *job, const backend **device,
                                  colorsched_error *error) {
-  colorsched_runner_options how;
+  colorsched_order_free_options how;
   TRY(read_how(given, &how, device, error));
   if ((how.type != COLORSCHED_F64 && how.type != COLORSCHED_F32) || how.width != 1 ||
       how.op == COLORSCHED_MEAN)
@@ -34,7 +35,7 @@ static colorsched_status prepare(const colorsched_runner_options *given, int64_t
     return FAIL_NULL(error, !is_dot ? "values" : job->values ? "y" : "x");
   job->is_f32 = how.type == COLORSCHED_F32;
   job->op = how.op;
-  job->threads = threads_of(&how);
+  job->threads = how.threads;
   job->n = (uint32_t)n;
   return (*device)->is_host ? COLORSCHED_OK : check_aligned(job->workspace, "workspace", error);
 }
@@ -77,7 +78,7 @@ static void write_result(open_subtotal *whole, void *result, int64_t *position) 
     *position = whole->so_far.best.position;
 }
 
-static colorsched_status reduce(const colorsched_runner_options *how, int64_t n, bool is_dot,
+static colorsched_status reduce(const colorsched_order_free_options *how, int64_t n, bool is_dot,
                                 reduction_job job, void *stream, colorsched_error *error) {
   const backend *device;
   TRY(prepare(how, n, is_dot, &job, &device, error));
@@ -91,7 +92,7 @@ static colorsched_status reduce(const colorsched_runner_options *how, int64_t n,
   return COLORSCHED_OK;
 }
 
-colorsched_status colorsched_reduce(const colorsched_runner_options *how, int64_t n,
+colorsched_status colorsched_reduce(const colorsched_order_free_options *how, int64_t n,
                                     const void *values, void *result, int64_t *position,
                                     void *workspace, void *stream, colorsched_error *error) {
   reduction_job job = {
@@ -99,14 +100,14 @@ colorsched_status colorsched_reduce(const colorsched_runner_options *how, int64_
   return reduce(how, n, false, job, stream, error);
 }
 
-colorsched_status colorsched_dot(const colorsched_runner_options *how, int64_t n, const void *x,
+colorsched_status colorsched_dot(const colorsched_order_free_options *how, int64_t n, const void *x,
                                  const void *y, void *result, void *workspace, void *stream,
                                  colorsched_error *error) {
   reduction_job job = {.values = x, .factors = y, .result = result, .workspace = workspace};
   return reduce(how, n, true, job, stream, error);
 }
 
-colorsched_status colorsched_subtotal_of(const colorsched_runner_options *how, int64_t n,
+colorsched_status colorsched_subtotal_of(const colorsched_order_free_options *how, int64_t n,
                                          const void *values, const void *factors,
                                          const int64_t *ids, colorsched_subtotal *subtotal,
                                          void *workspace, void *stream, colorsched_error *error) {

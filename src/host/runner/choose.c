@@ -28,7 +28,8 @@ use_flag use_of(colorsched_detail_call_kind kind) {
 }
 
 engine_request request_for(const colorsched_runner *runner, colorsched_detail_call_kind kind) {
-  colorsched_detail_call call = call_for(&runner->options);
+  colorsched_detail_call call = call_for(runner->options.type, runner->options.op,
+                                         runner->options.width, runner->options.replace);
   return (engine_request){.kind = kind,
                           .plan = &runner->plan,
                           .row_bytes = call.width * scalar_size(call.type),

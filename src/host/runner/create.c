@@ -3,8 +3,8 @@
 #include "quick/planner.h"
 #include "runner/runner.h"
 #include "support/numbers.h"
+#include "support/threads.h"
 
-#include <omp.h>
 #include <stdlib.h>
 
 static bool is_family(colorsched_engine asked) {
@@ -14,23 +14,13 @@ static bool is_family(colorsched_engine asked) {
   return known;
 }
 
-int threads_of(const colorsched_runner_options *options) {
-  return options->threads ? options->threads : min32(omp_get_max_threads(), COLORSCHED_MAX_THREADS);
-}
-
 colorsched_status check_runner_options(const colorsched_runner_options *options,
                                        colorsched_error *error) {
   const colorsched_status invalid = COLORSCHED_ERROR_INVALID;
-  TRY(check_arithmetic(options->type, options->op, error));
+  TRY(check_scalars(options->type, options->op, options->width, error));
+  TRY(check_threads(options->threads, error));
   if (!is_family(options->engine))
     return FAIL(error, invalid, "unknown `engine` %d", (int)options->engine);
-  if (options->width < 1 || options->width > COLORSCHED_MAX_WIDTH)
-    return FAIL(error, options->width < 1 ? invalid : COLORSCHED_ERROR_LIMIT,
-                "`width` is %lld; it must be from 1 to %d", (long long)options->width,
-                COLORSCHED_MAX_WIDTH);
-  if (options->threads < 0 || options->threads > COLORSCHED_MAX_THREADS)
-    return FAIL(error, invalid, "`threads` is %d; it must be from 0 to %d", options->threads,
-                COLORSCHED_MAX_THREADS);
   if (!options->uses || options->uses >= 2 * COLORSCHED_USE_TEAM_ASSEMBLE)
     return FAIL(error, invalid, "`uses` must hold COLORSCHED_USE_* flags, and at least one");
   if (options->bounded && (options->type != COLORSCHED_F64 || options->op != COLORSCHED_ADD))
@@ -187,8 +177,9 @@ static colorsched_status begin(colorsched_runner *runner, const colorsched_runne
   else
     TRY(runner->memory.device->query(&runner->device, error));
   runner->info = colorsched_runner_info_defaults();
-  runner->info.threads = threads_of(options);
-  colorsched_detail_call call = call_for(options);
+  runner->info.threads = threads_or_default(options->threads);
+  colorsched_detail_call call =
+      call_for(options->type, options->op, options->width, options->replace);
   bool rounds = call.op == COLORSCHED_ADD && !options->bounded && call.type != COLORSCHED_I32 &&
                 call.type != COLORSCHED_I64;
   runner->info.repeats = options->engine != COLORSCHED_ENGINE_ATOMIC || !rounds;

@@ -1,5 +1,4 @@
 /* The calls that run: check the arguments, then hand over to the runner's device. */
-#include "order_free/jobs.h"
 #include "runner/runner.h"
 
 colorsched_status check_current_device(const colorsched_runner *runner, colorsched_error *error) {

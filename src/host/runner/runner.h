@@ -2,7 +2,9 @@
 #ifndef COLORSCHED_RUNNER_RUNNER_H
 #define COLORSCHED_RUNNER_RUNNER_H
 
+#include "backend/arrays.h"
 #include "engines/engine.h"
+#include "order_free/rounding.h"
 #include "plan/sketch.h"
 #include "tables/shelf.h"
 
@@ -51,21 +53,6 @@ typedef struct use_flag {
 
 colorsched_status check_runner_options(const colorsched_runner_options *options,
                                        colorsched_error *error);
-int threads_of(const colorsched_runner_options *options);
-
-/* The scalars of a call with these options, which have been checked. */
-colorsched_detail_call call_for(const colorsched_runner_options *options);
-
-/* Both check the caller's array, and count its strides in the call's scalars. */
-colorsched_status resolve_values(const colorsched_detail_call *call, const colorsched_array *given,
-                                 colorsched_array *values, colorsched_error *error);
-colorsched_status resolve_rows(const colorsched_detail_call *call, const colorsched_array *given,
-                               colorsched_array *rows, colorsched_error *error);
-
-/* Refuses values that lie in the rows, as far as that is certain. Both are resolved. */
-colorsched_status check_apart(const colorsched_detail_call *call, const colorsched_array *values,
-                              int64_t n_values, const colorsched_array *rows, int64_t n_rows,
-                              colorsched_error *error);
 
 use_flag use_of(colorsched_detail_call_kind kind);
 
@@ -106,6 +93,11 @@ colorsched_status check_last_replan(const resident *own, colorsched_error *error
 
 /* From now on it refuses to replan. */
 void resident_freeze(resident *own);
+
+/* Refuses a bound that the run's runner does not expect, and the lack of one that it does. */
+colorsched_status check_bound_of_run(const colorsched_detail_run *run, colorsched_error *error);
+colorsched_status round_rows_of_run(const colorsched_detail_run *run, rounding_kind kind,
+                                    colorsched_error *error);
 
 /* What a runner with a capacity does before each run. */
 colorsched_status begin_after_replans(const colorsched_detail_run *run, colorsched_error *error);

@@ -1,5 +1,9 @@
 #include "support/threads.h"
 
+#include "support/error.h"
+#include "support/numbers.h"
+
+#include <omp.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -22,3 +26,14 @@ __attribute__((constructor)) static void watch_forks(void) {
 }
 
 int usable_threads(int wanted) { return threads_were_lost ? 1 : wanted; }
+
+colorsched_status check_threads(int32_t threads, colorsched_error *error) {
+  if (threads < 0 || threads > COLORSCHED_MAX_THREADS)
+    return FAIL(error, COLORSCHED_ERROR_INVALID, "`threads` is %d; it must be from 0 to %d",
+                threads, COLORSCHED_MAX_THREADS);
+  return COLORSCHED_OK;
+}
+
+int threads_or_default(int32_t threads) {
+  return threads ? threads : min32(omp_get_max_threads(), COLORSCHED_MAX_THREADS);
+}

@@ -71,14 +71,14 @@ def scatter(
     check_scatter(src, index, reduce)
     if dim_size < 0:
         raise ValueError(f"`dim_size` is {dim_size}; it must not be negative")
-    settings = reduce, True, "auto", torch.get_num_threads() if src.is_cpu else 0
+    threads = torch.get_num_threads() if src.is_cpu else 0
     out = src.new_zeros(resized(src, dim, dim_size))
     if index is None:
         known = planned(plan)
         check_length("src", src, dim, known.n_entries, "entries of the plan")
         if dim_size != known.n_rows:
             raise ValueError(f"`dim_size` is {dim_size}, but the plan has {known.n_rows} rows")
-        known.scatterer.run(TORCH, src, out, dim, settings)
+        known.scatterer.run(TORCH, src, out, dim, (reduce, True, "auto", threads))
     else:
         check_length("src", src, dim, index.numel(), "entries of `index`")
         index = index.contiguous()
@@ -86,7 +86,7 @@ def scatter(
             index.data_ptr(), index.shape, INDEX_TYPES[index.dtype], not padding, _c.ON_BAD_ASSERT
         )
         try:
-            _order_free.run(TORCH, src, rows, out, dim_size, dim, settings)
+            _order_free.run(TORCH, src, rows, out, dim_size, dim, (reduce, True, threads))
         except InputError as fault:
             raise in_torch_words(fault, index, dim_size) from None
     return out

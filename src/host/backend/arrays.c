@@ -1,18 +1,30 @@
-/* From the caller's options and arrays to the real scalars and strides that a run works on. */
-#include "runner/runner.h"
+#include "backend/arrays.h"
+
+#include "support/arithmetic.h"
+#include "support/error.h"
 #include "support/stored.h"
 
-colorsched_detail_call call_for(const colorsched_runner_options *options) {
-  colorsched_type stored = part_of(options->type);
-  bool is_complex = stored != options->type;
-  bool is_mean = options->op == COLORSCHED_MEAN;
+colorsched_status check_scalars(colorsched_type type, colorsched_op op, int64_t width,
+                                colorsched_error *error) {
+  TRY(check_arithmetic(type, op, error));
+  if (width < 1 || width > COLORSCHED_MAX_WIDTH)
+    return FAIL(error, width < 1 ? COLORSCHED_ERROR_INVALID : COLORSCHED_ERROR_LIMIT,
+                "`width` is %lld; it must be from 1 to %d", (long long)width, COLORSCHED_MAX_WIDTH);
+  return COLORSCHED_OK;
+}
+
+colorsched_detail_call call_for(colorsched_type type, colorsched_op op, int64_t width,
+                                bool replace) {
+  colorsched_type stored = part_of(type);
+  bool is_complex = stored != type;
+  bool is_mean = op == COLORSCHED_MEAN;
   return (colorsched_detail_call){.type = is_half(stored) ? COLORSCHED_F32 : stored,
-                                  .op = is_mean ? COLORSCHED_ADD : options->op,
+                                  .op = is_mean ? COLORSCHED_ADD : op,
                                   .stored = stored,
                                   .is_complex = is_complex,
                                   .is_mean = is_mean,
-                                  .replace = options->replace || is_mean,
-                                  .width = (int32_t)options->width * (is_complex ? 2 : 1)};
+                                  .replace = replace || is_mean,
+                                  .width = (int32_t)width * (is_complex ? 2 : 1)};
 }
 
 static bool broadcasts(const colorsched_array *array) {
