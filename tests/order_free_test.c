@@ -17,6 +17,9 @@ END_TEST
 START_TEST(results_have_their_pinned_bits) { assert_order_free_is_pinned(COLORSCHED_CPU, _i); }
 END_TEST
 
+START_TEST(the_layout_changes_nothing) { assert_order_free_layouts(COLORSCHED_CPU, _i); }
+END_TEST
+
 START_TEST(reductions_are_exact) { assert_reductions(COLORSCHED_CPU, _i); }
 END_TEST
 
@@ -59,7 +62,22 @@ START_TEST(bad_arguments_are_named) {
   sets.device = COLORSCHED_CUDA;
   REFUSED(room, 128, INVALID, "device of `how`");
   sets = colorsched_sets_mixed_i32(1, rows, rows, 2);
-  REFUSED(room, 128, UNSUPPORTED, "fixed form");
+  sets.offsets = (const int32_t[]){2, 3};
+  REFUSED(room, 128, INVALID, "offsets[0] is 2");
+  sets.offsets = (const int32_t[]){1, 0};
+  REFUSED(room, 128, INVALID, "`offsets[n_elements]` is negative");
+  sets.offsets = rows;
+  colorsched_array by_element = colorsched_array_strided(values, 0, 0);
+  by_element.element_stride = 2;
+  ASSERT_FAILS(colorsched_order_free_scatter_strided(&sets, &how, &by_element, &by_element, room,
+                                                     128, NULL, &error),
+               COLORSCHED_ERROR_INVALID, "`values` has an element_stride");
+  sets.indices = NULL;
+  REFUSED(room, 128, INVALID, "`indices` is NULL");
+  sets = colorsched_sets_fixed_i32(1, 1, rows, 4);
+  sets.grid_dims = 1;
+  sets.grid[0] = sets.extent[0] = 4;
+  REFUSED(room, 128, UNSUPPORTED, "not boxes");
   sets = colorsched_sets_fixed_i32(1, 2, rows, INT32_MAX);
   how.threads = -1;
   REFUSED(room, 128, INVALID, "`threads` is -1");
@@ -99,6 +117,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, sums_keep_their_bound_in_any_order, 0, 112);
   tcase_add_loop_test(tests, bad_indices_are_skipped_and_reported, 1, 3);
   tcase_add_loop_test(tests, results_have_their_pinned_bits, 0, N_ORDER_FREE_PINS);
+  tcase_add_loop_test(tests, the_layout_changes_nothing, 0, 84);
   tcase_add_loop_test(tests, reductions_are_exact, 0, 140);
   tcase_add_loop_test(tests, ties_go_to_even_in_any_rounding_mode, 0, sizeof edges / sizeof *edges);
   tcase_add_test(tests, bad_arguments_are_named);

@@ -27,14 +27,18 @@ static inline colorsched_order_free_options colorsched_order_free_options_defaul
   return options;
 }
 
-/* The workspace for sets of these counts, which also does for any with fewer elements or rows. */
+/* The workspace for sets of these counts, which also does for any with fewer entries or rows. Of
+ * mixed sets it reads the offsets, in their `stream`. */
 COLORSCHED_API colorsched_status colorsched_order_free_workspace(
     const colorsched_sets *sets, const colorsched_order_free_options *how, size_t *bytes,
     colorsched_error *error);
 
 /* colorsched_scatter with no plan. Unless it is replaced, what a row held counts as one of its
- * values. The sets have the fixed form, and their `device` is that of `how`; give mixed ones as
- * elements of one entry. The rows may have at most 2^32 - 2 real scalars in all.
+ * values. The sets are fixed or mixed, and their `device` is that of `how`. The rows may have at
+ * most 2^32 - 2 real scalars in all.
+ *
+ * Of mixed sets it reads the first and the last offset, and others only to name a fault. On a GPU
+ * it so waits for `stream`, and fails rather than assert; in a CUDA graph it is refused.
  *
  * A bad index is treated as the sets' `on_bad_index` says. If the call fails for it, the other
  * values have been added. */
@@ -51,7 +55,7 @@ COLORSCHED_API colorsched_status colorsched_order_free_scatter_strided(
 /* Waits for `stream`, and reports the first bad index that COLORSCHED_ON_BAD_DEFER has held back in
  * this workspace since the last report. For that, its first COLORSCHED_ALIGNMENT bytes must start
  * as zeros, and all its scatters must defer: any other starts the report anew. The indices are not
- * read again. */
+ * read again, but offsets are. */
 COLORSCHED_API colorsched_status colorsched_order_free_status(const colorsched_sets *sets,
                                                               void *workspace, void *stream,
                                                               colorsched_error *error);

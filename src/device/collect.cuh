@@ -6,6 +6,9 @@
 #include "packs.cuh"
 #include "ticks.cuh"
 
+#include <algorithm>
+#include <numeric>
+
 namespace colorsched::detail {
 
 // Tuning, on an H200. A longer row is cut into pieces, which meet in its scales and limbs.
@@ -17,9 +20,45 @@ struct piece {
   uint32_t first; // its place among the sorted entries
 };
 
+// How 32 bits tell where an entry's value lies. They count units from the first value if they can,
+// which is quickest. Otherwise they hold its two places in the walk.
+struct entry_code {
+  int64_t unit = 0;
+  int across_bits = 0;
+  uint32_t per_along = 0;
+  uint32_t per_across = 1;
+
+  entry_code() = default;
+
+  entry_code(const entry_walk &walk, bool wants_units)
+      : across_bits(length_in_bits(walk.across.count - 1)), per_along(1U << across_bits) {
+    int64_t common =
+        std::max<int64_t>(std::gcd(walk.along.value_stride, walk.across.value_stride), 1);
+    int64_t along = walk.along.value_stride / common;
+    int64_t across = walk.across.value_stride / common;
+    if (!wants_units ||
+        std::abs(along) * (walk.along.count - 1) + std::abs(across) * (walk.across.count - 1) >
+            INT32_MAX)
+      return;
+    unit = common;
+    per_along = static_cast<uint32_t>(along);
+    per_across = static_cast<uint32_t>(across);
+  }
+
+  __device__ uint32_t of(uint32_t along, uint32_t across) const {
+    return along * per_along + across * per_across;
+  }
+
+  template <bool InUnits> __device__ int64_t offset(const entry_walk &walk, uint32_t code) const {
+    return InUnits ? static_cast<int32_t>(code) * unit
+                   : value_offset(&walk, code >> across_bits, code & (per_along - 1));
+  }
+};
+
 struct collect_job : tick_job {
   const uint32_t *row_start;
   uint32_t *sorted_entries;
+  entry_code code;
   uint32_t *n_pieces;
   piece *pieces;
 
@@ -33,18 +72,16 @@ struct collect_job : tick_job {
 
 static __global__ void place_entries(const __grid_constant__ collect_job job,
                                      const uint32_t *ranks) {
-  uint32_t entry = blockIdx.x * block_threads + threadIdx.x;
-  if (entry == 0)
+  if (blockIdx.x == 0 && threadIdx.x == 0)
     report_bad_index(job);
-  if (entry >= job.n_entries)
+  own_entry mine(job);
+  if (mine.row < 0)
     return;
-  int32_t row = row_of_index(&job.sets, index_of_entry(&job.sets, entry));
-  if (row < 0)
-    return;
-  uint32_t place = job.row_start[row] + ranks[entry];
-  if (ranks[entry] % piece_values == 0 && job.degree(row) > longest_whole_row)
-    job.pieces[atomicAdd(job.n_pieces, 1)] = {static_cast<uint32_t>(row), place};
-  job.sorted_entries[place] = entry;
+  uint32_t rank = ranks[mine.number(job)];
+  uint32_t place = job.row_start[mine.row] + rank;
+  if (rank % piece_values == 0 && job.degree(mine.row) > longest_whole_row)
+    job.pieces[atomicAdd(job.n_pieces, 1)] = {static_cast<uint32_t>(mine.row), place};
+  job.sorted_entries[place] = job.code.of(mine.along, mine.across);
 }
 
 // The ticks of up to 2^12 values of f32, as f32_ticks counts them, but with no f64. Each
@@ -85,8 +122,8 @@ private:
 };
 
 // N neighboring components of the values at some places of one row. With the row's first place goes
-// what it held. For N above 1 the values are evenly spaced.
-template <colorsched_type Stored, int N> class collected_values {
+// what it held.
+template <colorsched_type Stored, int N, bool InUnits> class collected_values {
 public:
   using T = combined_as<Stored>;
   using count = decltype(ticks_of(T{}, 0));
@@ -141,10 +178,7 @@ private:
   static constexpr int in_flight = 4;
 
   __device__ cells load(uint32_t entry) const {
-    return *reinterpret_cast<const cells *>(
-        column_ + (N > 1 ? entry * job_.values.stride
-                         : colorsched_detail_offset(&job_.values,
-                                                    static_cast<int32_t>(job_.sets.arity), entry)));
+    return *reinterpret_cast<const cells *>(column_ + job_.code.offset<InUnits>(job_.walk, entry));
   }
 
   template <class Visit> __device__ void each_value(Visit visit) const {
@@ -192,13 +226,13 @@ __device__ void write_sums(const collect_job &job, uint32_t row, uint32_t w, uin
 }
 
 // A thread has N neighboring cells of a short row to itself, and reads their values twice.
-template <colorsched_type Stored, int N>
+template <colorsched_type Stored, int N, bool InUnits>
 __device__ void collect_row(const collect_job &job, uint32_t row, uint32_t w) {
   uint32_t first = job.row_start[row];
   uint32_t degree = job.degree(row);
   if (!degree || degree > longest_whole_row)
     return;
-  collected_values<Stored, N> mine(job, row, w, first, first + degree);
+  collected_values<Stored, N, InUnits> mine(job, row, w, first, first + degree);
   uint32_t scales[N];
   typename decltype(mine)::count counts[N];
   mine.find_scales(scales);
@@ -206,7 +240,7 @@ __device__ void collect_row(const collect_job &job, uint32_t row, uint32_t w) {
   write_sums<Stored>(job, row, w, degree, scales, counts);
 }
 
-template <colorsched_type Stored, int N, colorsched_stage Stage>
+template <colorsched_type Stored, int N, bool InUnits, colorsched_stage Stage>
 __device__ void collect_piece(const collect_job &job, piece own, uint32_t w) {
   uint64_t cell = job.cell_of(own.row, w);
   uint32_t scales[N];
@@ -222,8 +256,8 @@ __device__ void collect_piece(const collect_job &job, piece own, uint32_t w) {
       counts[c] = job.load(cell + c);
     write_sums<Stored>(job, own.row, w, job.degree(own.row), scales, counts);
   } else {
-    collected_values<Stored, N> mine(job, own.row, w, own.first,
-                                     min(own.first + piece_values, job.row_start[own.row + 1]));
+    collected_values<Stored, N, InUnits> mine(
+        job, own.row, w, own.first, min(own.first + piece_values, job.row_start[own.row + 1]));
     if constexpr (Stage == COLORSCHED_STAGE_SCALES) {
       uint32_t found[N];
       mine.find_scales(found);
@@ -246,20 +280,20 @@ __device__ void collect_piece(const collect_job &job, piece own, uint32_t w) {
 
 // The first stage has blocks for the short rows too. They come first, and the pieces fill the time
 // for which the longest of them outlast the others.
-template <colorsched_type Stored, int N, colorsched_stage Stage>
+template <colorsched_type Stored, int N, bool InUnits, colorsched_stage Stage>
 __global__ void __launch_bounds__(block_threads)
     collect_stage(const __grid_constant__ collect_job job, unsigned blocks_for_rows) {
   uint32_t packs = job.width / N;
   if (Stage == COLORSCHED_STAGE_SCALES && blockIdx.x < blocks_for_rows) {
     if (uint32_t i = blockIdx.x * block_threads + threadIdx.x; i < job.n_cells / N)
-      collect_row<Stored, N>(job, i / packs, i % packs * N);
+      collect_row<Stored, N, InUnits>(job, i / packs, i % packs * N);
     return;
   }
   uint64_t end = uint64_t{*job.n_pieces} * packs;
   for (uint64_t i = (blockIdx.x - blocks_for_rows) * block_threads + threadIdx.x; i < end;
        i += (gridDim.x - blocks_for_rows) * block_threads)
-    collect_piece<Stored, N, Stage>(job, job.pieces[i / packs],
-                                    static_cast<uint32_t>(i % packs) * N);
+    collect_piece<Stored, N, InUnits, Stage>(job, job.pieces[i / packs],
+                                             static_cast<uint32_t>(i % packs) * N);
 }
 
 } // namespace colorsched::detail

@@ -7,26 +7,29 @@
 
 namespace colorsched::detail {
 
-// Calls `visit(entry, row, component)` for this thread's values.
-template <class Visit> __device__ void each_value(const scatter_job &job, Visit visit) {
-  for (int64_t i = blockIdx.x * block_threads + threadIdx.x; i < int64_t{job.n_entries} * job.width;
+// Calls `visit(value, row, component)` for this thread's values.
+template <class T, class Visit> __device__ void each_value(const tick_job &job, Visit visit) {
+  for (int64_t i = blockIdx.x * block_threads + threadIdx.x; i < job.n_threads();
        i += gridDim.x * block_threads) {
-    auto entry = static_cast<uint32_t>(i / job.width);
-    if (int32_t row = checked_row(job, entry, index_of_entry(&job.sets, entry)); row >= 0)
-      visit(entry, row, static_cast<uint32_t>(i % job.width));
+    bundle mine = job.shares[static_cast<uint32_t>(i / job.width)];
+    auto w = static_cast<uint32_t>(i % job.width);
+    for (int j = 0; j < values_per_thread && mine.along(j) < job.walk.along.count; j++)
+      if (int32_t row = checked_row(job, mine.along(j), mine.across); row >= 0)
+        visit(
+            static_cast<const T *>(scalar_of_entry(&job, sizeof(T), mine.along(j), mine.across, w)),
+            row, w);
   }
 }
 
 template <class Op>
-__global__ void combine_values(const __grid_constant__ scatter_job job, bool resets) {
+__global__ void combine_values(const __grid_constant__ tick_job job, bool resets) {
   using T = typename Op::scalar;
-  each_value(job, [&](uint32_t entry, int32_t row, uint32_t w) {
+  each_value<T>(job, [&](const T *value, int32_t row, uint32_t w) {
     T *cell = static_cast<T *>(scalar_of_row(&job, sizeof(T), row, w));
     if (resets)
       *cell = Op::identity();
     else
-      combine_atomically<Op>(cell,
-                             *static_cast<const T *>(value_of_entry(&job, sizeof(T), entry, w)));
+      combine_atomically<Op>(cell, *value);
   });
 }
 
@@ -39,10 +42,9 @@ __device__ inline uint32_t key_of_half(const scatter_job &job, const void *scala
   return (isnan(load_real(job.stored, scalar)) ? UINT16_MAX : rank) << 16 | bits;
 }
 
-static __global__ void compare_halves(const __grid_constant__ scatter_job job) {
-  each_value(job, [&](uint32_t entry, int32_t row, uint32_t w) {
-    atomicMax(job.scales + (row * job.width + w),
-              key_of_half(job, value_of_entry(&job, sizeof(uint16_t), entry, w)));
+static __global__ void compare_halves(const __grid_constant__ tick_job job) {
+  each_value<uint16_t>(job, [&](const uint16_t *value, int32_t row, uint32_t w) {
+    atomicMax(job.scales + (row * job.width + w), key_of_half(job, value));
   });
 }
 

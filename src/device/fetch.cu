@@ -142,7 +142,7 @@ colorsched_status fetch_and_wait(fetch_job job, unsigned word, cudaStream_t queu
                             place_of_entry(&job.sets, entry_of_key(key)) * bytes,
                         bytes, queue, error));
   return fail_entry(&job.sets, entry_of_key(key),
-                    bytes == sizeof index ? index : static_cast<int32_t>(index), error);
+                    bytes == sizeof index ? index : static_cast<int32_t>(index), queue, error);
 }
 
 } // namespace

@@ -89,7 +89,7 @@ __global__ void finish_report(const __grid_constant__ scatter_job job) { report_
 // NOLINTNEXTLINE(bugprone-macro-parentheses): template arguments
 #define COMBINER(OP, op, identity, on_reals, on_integers, TYPE) combine_values<operation<TYPE, OP>>,
 #define COMBINERS_OF(TYPE, ...) {COLORSCHED_DETAIL_OPS(COMBINER, TYPE)},
-void (*const combiners[][COLORSCHED_DETAIL_N_OPS])(scatter_job, bool) = {
+void (*const combiners[][COLORSCHED_DETAIL_N_OPS])(tick_job, bool) = {
     COLORSCHED_DETAIL_TYPES(COMBINERS_OF, )};
 
 // Each kernel here starts when the last has ended.
@@ -103,22 +103,24 @@ void run(queue &to, Kernel kernel, int64_t blocks, const Arguments &...arguments
   to.status = launch.status();
 }
 
-template <colorsched_type Stored, int N> void collect_packs(queue &to, const collect_job &job) {
+template <colorsched_type Stored, int N, bool InUnits>
+void collect_packs(queue &to, const collect_job &job) {
   unsigned for_rows = blocks_for(job.n_cells / N, block_threads);
-  run(to, collect_stage<Stored, N, COLORSCHED_STAGE_SCALES>, for_rows + blocks_for_pieces, job,
-      for_rows);
-  run(to, collect_stage<Stored, N, COLORSCHED_STAGE_TICKS>, blocks_for_pieces, job, 0U);
-  run(to, collect_stage<Stored, N, COLORSCHED_STAGE_ROUND>, blocks_for_pieces, job, 0U);
+  run(to, collect_stage<Stored, N, InUnits, COLORSCHED_STAGE_SCALES>, for_rows + blocks_for_pieces,
+      job, for_rows);
+  run(to, collect_stage<Stored, N, InUnits, COLORSCHED_STAGE_TICKS>, blocks_for_pieces, job, 0U);
+  run(to, collect_stage<Stored, N, InUnits, COLORSCHED_STAGE_ROUND>, blocks_for_pieces, job, 0U);
 }
 
 template <colorsched_type Stored> void collect(queue &to, const arrays &in) {
-  const collect_job &job = in.job;
+  collect_job job = in.job;
   constexpr int most = pack_bytes / sizeof(stored_as<Stored>);
-  enqueue_sum(&to, job.degrees, job.degrees, job.sets.n_rows + 1);
-  run(to, place_entries, blocks_for(job.n_entries, block_threads), job, in.ranks);
   bool packs = pack<Stored, most>::fill(job.values, job.width) &&
-               pack<Stored, most>::fill(job.out, job.width) && !job.values.element_stride;
-  (packs ? collect_packs<Stored, most> : collect_packs<Stored, 1>)(to, job);
+               pack<Stored, most>::fill(job.out, job.width);
+  job.code = entry_code(job.walk, packs);
+  enqueue_sum(&to, job.degrees, job.degrees, job.sets.n_rows + 1);
+  run(to, place_entries, own_entry::blocks(job), job, in.ranks);
+  (job.code.unit ? collect_packs<Stored, most, true> : collect_packs<Stored, 1, false>)(to, job);
 }
 
 uint32_t cells_per_range(const tick_job &job) {
@@ -128,31 +130,26 @@ uint32_t cells_per_range(const tick_job &job) {
   return pays ? blocks_for(job.n_cells, static_cast<int>(ranges)) : job.n_cells;
 }
 
-template <class T> void sum(queue &to, const tick_job &job) {
+template <class T, class Index> void sum(queue &to, const tick_job &job) {
   auto blocks = [](int64_t items, int each) {
     return std::clamp<int64_t>((items + each - 1) / each, 1, most_blocks);
   };
   auto visit = [&](cell_step step) {
     run(to, visit_cells<T>, blocks(job.n_cells, block_threads), job, step);
   };
-  bool plain = job.width == 1 && job.sets.index_type == COLORSCHED_I32 &&
-               job.sets.element_stride == job.sets.arity && job.sets.corner_stride == 1 &&
-               job.stored == job.type && job.values.data && job.values.stride == 1 &&
-               !job.values.element_stride;
-  int64_t n_values = int64_t{job.n_entries} * job.width;
-  if (runs_stage(&job, COLORSCHED_STAGE_SCALES))
-    run(to, plain ? find_scales<T, true> : find_scales<T, false>, blocks(n_values, chunk_values),
-        job);
+  int64_t n_threads = job.n_threads();
+  if (runs_stage(&job, COLORSCHED_STAGE_SCALES) && n_threads)
+    run(to, find_scales<T, Index>, blocks(n_threads, block_threads), job);
   if (runs_stage(&job, COLORSCHED_STAGE_TICKS)) {
     visit(cell_step::begin);
-    int64_t batch = is_batched(job) ? batch_entries * job.width : n_values;
+    int64_t batch = is_batched(job) ? batch_entries / values_per_thread * job.width : n_threads;
     uint32_t range = cells_per_range(job);
-    for (int64_t first = 0; first < n_values; first += batch) {
-      int64_t end = std::min(first + batch, n_values);
+    for (int64_t first = 0; first < n_threads; first += batch) {
+      int64_t end = std::min(first + batch, n_threads);
       for (int64_t cell = 0; cell < job.n_cells; cell += range) {
         int64_t most = cell ? blocks_for_later_ranges : most_blocks;
-        run(to, plain ? add_ticks<T, true> : add_ticks<T, false>,
-            std::min(blocks(end - first, cached_values), most), job, first, end,
+        run(to, add_ticks<T, Index>,
+            std::min(blocks(end - first, cached_chunks * block_threads), most), job, first, end,
             cell_range{static_cast<uint32_t>(cell),
                        static_cast<uint32_t>(std::min<int64_t>(range, job.n_cells - cell))});
       }
@@ -164,9 +161,8 @@ template <class T> void sum(queue &to, const tick_job &job) {
     visit(cell_step::finish);
 }
 
-void combine(queue &to, const scatter_job &job) {
-  int64_t blocks =
-      std::min<int64_t>(int64_t{job.n_entries} * job.width / block_threads + 1, most_blocks);
+void combine(queue &to, const tick_job &job) {
+  int64_t blocks = std::min<int64_t>(job.n_threads() / block_threads + 1, most_blocks);
   if (is_half(job.stored)) {
     run(to, compare_halves, blocks, job);
     run(to, write_winning_halves, blocks_for(job.n_cells, block_threads), job);
@@ -186,6 +182,7 @@ colorsched_status workspace_bytes(const scatter_job *job, size_t *bytes, colorsc
 colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error *error) {
   queue to{&cuda_backend, stream, 0, nullptr, 0, COLORSCHED_OK, error};
   arrays in = lay_out(*job, to);
+  in.job.shares = bundles(job->walk, job->width);
   size_t kept = kept_report_bytes(job);
   if (runs_stage(job, COLORSCHED_STAGE_SCALES))
     enqueue_clear(&to, reinterpret_cast<char *>(job->report) + kept,
@@ -195,11 +192,13 @@ colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error
   if (job->is_staged && job->stage == COLORSCHED_STAGE_SCALES)
     enqueue_clear(&to, job->scales, job->n_cells * sizeof *job->scales);
   if (in.job.degrees)
-    run(to, count_degrees, blocks_for(job->n_entries, block_threads), in.job, in.ranks);
+    run(to, count_degrees, own_entry::blocks(in.job), in.job, in.ranks);
   if (is_wide(*job))
     with_real_type(job->stored, [&](auto stored) { collect<decltype(stored)::value>(to, in); });
+  else if (needs_ticks(job) && job->sets.index_type == COLORSCHED_I32)
+    (job->type == COLORSCHED_F32 ? sum<float, int32_t> : sum<double, int32_t>)(to, in.job);
   else if (needs_ticks(job))
-    (job->type == COLORSCHED_F32 ? sum<float> : sum<double>)(to, in.job);
+    (job->type == COLORSCHED_F32 ? sum<float, int64_t> : sum<double, int64_t>)(to, in.job);
   else
     combine(to, in.job);
   if (job->is_staged ? job->stage == COLORSCHED_STAGE_SCALES : !needs_ticks(job))

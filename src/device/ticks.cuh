@@ -3,25 +3,25 @@
 #define COLORSCHED_DEVICE_TICKS_CUH
 
 #include "bad_index.cuh"
-#include "colorsched/detail/launch.cuh"
-#include "order_free/jobs.h"
+#include "bands.cuh"
 #include "order_free/ticks.h"
 
 namespace colorsched::detail {
 
 constexpr uint32_t no_cell = UINT32_MAX;
 
-// Tuning, on an H100. A block takes a chunk of values at a time, and a thread this many of them.
+// Tuning, on an H100. A block takes a chunk at a time, with a bundle's component for each thread.
 // Several chunks share the cost of clearing and emptying a cache.
-constexpr int values_per_thread = 4;
-constexpr int chunk_values = values_per_thread * block_threads;
-constexpr int cached_values = 2 * chunk_values;
+constexpr int cached_chunks = 2;
 
 // A cell's ticks lie in one signed limb, or in an unsigned one of `low_bits` and a signed one
 // above.
 struct tick_job : scatter_job {
+  bundles shares;
   int n_limbs;
   int low_bits;
+
+  __host__ __device__ int64_t n_threads() const { return int64_t{shares.count()} * width; }
 
   __device__ ticks load(uint64_t cell) const {
     if (n_limbs == 1)
@@ -77,10 +77,14 @@ struct tick_job : scatter_job {
 __device__ inline ticks ticks_of(double value, uint32_t scale) { return f64_ticks(value, scale); }
 __device__ inline int64_t ticks_of(float value, uint32_t scale) { return f32_ticks(value, scale); }
 
-__device__ inline int32_t checked_row(const scatter_job &job, uint32_t entry, int64_t index) {
-  int32_t row = row_of_index(&job.sets, index);
+__device__ inline void note_bad_entry(const scatter_job &job, uint32_t along, uint32_t across) {
+  atomicMax(&job.report->bad_entry, key_of_entry(entry_at(&job.walk, &job.sets, along, across)));
+}
+
+__device__ inline int32_t checked_row(const scatter_job &job, uint32_t along, uint32_t across) {
+  int32_t row = row_at(&job, along, across);
   if (row == BAD_ROW)
-    atomicMax(&job.report->bad_entry, key_of_entry(entry));
+    note_bad_entry(job, along, across);
   return row;
 }
 
@@ -93,84 +97,154 @@ template <class T> __device__ T read_once(const T *address) {
 #endif
 }
 
-// A thread's part of the chunk that starts at value `first`. `Plain` is for packed 32-bit indices,
-// and packed values of T and of width 1.
-template <class T, bool Plain> struct own_values {
+// A thread's part of the chunk that starts at thread `first` of the whole walk.
+template <class T, class Index> class own_values {
+public:
   uint32_t cells[values_per_thread];
   T values[values_per_thread];
 
-  __device__ own_values(const tick_job &job, int64_t first, int64_t end) {
-    uint32_t width = Plain ? 1 : job.width;
-    auto first_entry = static_cast<uint32_t>(first / width);
-    auto first_component = static_cast<uint32_t>(first % width);
-    auto last = static_cast<uint32_t>(min(end - first, int64_t{chunk_values}) - 1);
-    std::conditional_t<Plain, int32_t, int64_t> indices[values_per_thread];
-#pragma unroll
-    for (int j = 0; j < values_per_thread; j++) {
-      uint32_t i = min(threadIdx.x + j * block_threads, last);
-      uint32_t entry = first_entry + (first_component + i) / width;
-      if constexpr (Plain) {
-        indices[j] = read_once(static_cast<const int32_t *>(job.sets.indices) + entry);
-        values[j] = read_once(static_cast<const T *>(job.values.data) + entry);
-      } else {
-        indices[j] = index_of_entry(&job.sets, entry);
-        const void *value =
-            value_of_entry(&job, real_bytes(job.stored), entry, (first_component + i) % width);
-        values[j] = sizeof(T) == sizeof(float) && is_half(job.stored)
-                        ? widen_half(job.stored, read_once(static_cast<const uint16_t *>(value)))
-                        : read_once(static_cast<const T *>(value));
-      }
+  __device__ own_values(const tick_job &job, int64_t first) : job_(job) {
+    uint32_t width = job.width;
+    auto number = static_cast<uint32_t>(first) + threadIdx.x;
+    uint32_t w = 0;
+    if (width > 1) {
+      w = static_cast<uint32_t>(first % width) + threadIdx.x;
+      number = static_cast<uint32_t>(first / width) + w / width;
+      w %= width;
     }
+    mine_ = job.shares[number];
+    read(indices_, job.sets.indices, index_offset(&job.walk, 0, mine_.across),
+         job.walk.along.index_stride, Index{-1});
+    if (sizeof(T) == sizeof(float) && is_half(job.stored)) {
+      uint16_t halves[values_per_thread];
+      read_values(halves, w);
+#pragma unroll
+      for (int j = 0; j < values_per_thread; j++)
+        values[j] = widen_half(job.stored, halves[j]);
+    } else {
+      read_values(values, w);
+    }
+    using unsigned_index = std::make_unsigned_t<Index>;
 #pragma unroll
     for (int j = 0; j < values_per_thread; j++) {
-      uint32_t i = threadIdx.x + j * block_threads;
-      uint32_t at = first_component + i;
-      int32_t row =
-          i <= last ? checked_row(job, first_entry + at / width, indices[j]) : SKIPPED_ROW;
-      cells[j] = row >= 0 ? row * width + at % width : no_cell;
+      unsigned_index row = static_cast<unsigned_index>(indices_[j]) - job.sets.base;
+      cells[j] = row < static_cast<unsigned_index>(job.sets.n_rows)
+                     ? static_cast<uint32_t>(row) * width + w
+                     : no_cell;
     }
   }
+
+  __device__ void note_bad_entries() const {
+#pragma unroll
+    for (int j = 0; j < values_per_thread; j++)
+      if (cells[j] == no_cell && exists(j) && row_of_index(&job_.sets, indices_[j]) == BAD_ROW)
+        note_bad_entry(job_, mine_.along(j), mine_.across);
+  }
+
+private:
+  __device__ bool exists(int j) const { return mine_.along(j) < job_.walk.along.count; }
+
+  template <class Item>
+  __device__ void read(Item (&items)[values_per_thread], const void *array, int64_t offset,
+                       int64_t stride, Item otherwise) const {
+    const Item *at = static_cast<const Item *>(array) + (offset + mine_.first * stride);
+    int64_t step = mine_.step * stride;
+#pragma unroll
+    for (int j = 0; j < values_per_thread; j++, at += step)
+      items[j] = exists(j) ? read_once(at) : otherwise;
+  }
+
+  template <class Item>
+  __device__ void read_values(Item (&items)[values_per_thread], uint32_t w) const {
+    read(items, scalar_in(&job_.values, sizeof(Item), 0, w),
+         value_offset(&job_.walk, 0, mine_.across), job_.walk.along.value_stride, Item{});
+  }
+
+  const tick_job &job_;
+  bundle mine_;
+  Index indices_[values_per_thread];
 };
 
 #define EACH_CHUNK(chunk, first, end, size)                                                        \
   for (int64_t chunk = (first) + int64_t{blockIdx.x} * (size); (chunk) < (end);                    \
        (chunk) += int64_t{gridDim.x} * (size))
 
-// Whether even a few of the chunk's values share a cell with one near them in their warp. Where
-// they do not, a cache costs more than it saves.
-__device__ inline bool cells_recur(uint32_t cell) {
-  unsigned equal = __match_any_sync(whole_warp, cell);
-  return __syncthreads_count(cell != no_cell && __popc(equal) > 1) > block_threads / 64;
-}
+// The cells that hold the lines of a cache in shared memory. The first to claim a line keeps it.
+struct cache_lines {
+  static constexpr int lines = 1024;
+  uint32_t cells[lines];
 
-template <class T, bool Plain>
+  // Four neighboring cells stay together, and so reach memory together.
+  __device__ static uint32_t line_of(uint32_t cell) {
+    return __umulhi(cell / 4 * 0x9E3779B1U, lines / 4) * 4 + cell % 4;
+  }
+
+  // Returns the cell that held the line before.
+  __device__ uint32_t claim(uint32_t cell) {
+    return atomicCAS(cells + line_of(cell), no_cell, cell);
+  }
+
+  // For a whole block, to start with. Whether even a few of its threads share a cell, in whatever
+  // order they come. Where they do not, a cache costs more than it saves.
+  __device__ bool cells_recur(uint32_t cell) {
+    for (int line = static_cast<int>(threadIdx.x); line < lines; line += block_threads)
+      cells[line] = no_cell;
+    __syncthreads();
+    return __syncthreads_count(cell != no_cell && claim(cell) == cell) > block_threads / 16;
+  }
+};
+
+template <class T, class Index>
 __global__ void __launch_bounds__(block_threads) find_scales(const __grid_constant__ tick_job job) {
   constexpr unsigned blocks_per_sample = 64;
-  int64_t end = int64_t{job.n_entries} * job.width;
-  EACH_CHUNK(chunk, 0, end, chunk_values) {
-    own_values<T, Plain> mine(job, chunk, end);
+  __shared__ cache_lines sample;
+  EACH_CHUNK(chunk, 0, job.n_threads(), block_threads) {
+    own_values<T, Index> mine(job, chunk);
+    mine.note_bad_entries();
     // The later a scale is read, the more likely it needs no atomic.
 #pragma unroll
     for (int j = 0; j < values_per_thread; j++)
       if (uint32_t scale = scale_of(mine.values[j]);
           mine.cells[j] != no_cell && job.scales[mine.cells[j]] < scale)
         atomicMax(job.scales + mine.cells[j], scale);
-    if (blockIdx.x % blocks_per_sample == 0 && cells_recur(mine.cells[0]) && threadIdx.x == 0)
+    if (blockIdx.x % blocks_per_sample == 0 && sample.cells_recur(mine.cells[0]) &&
+        threadIdx.x == 0)
       job.report->has_locality = 1;
   }
 }
 
+// For kernels with a thread per entry: neighboring blocks take the entries of the same bundles.
+struct own_entry {
+  uint32_t along;
+  uint32_t across;
+  int32_t row;
+
+  __device__ explicit own_entry(const tick_job &job) {
+    bundle mine = job.shares[blockIdx.x / values_per_thread * block_threads + threadIdx.x];
+    along = mine.along(static_cast<int>(blockIdx.x % values_per_thread));
+    across = mine.across;
+    row = along < job.walk.along.count ? checked_row(job, along, across) : SKIPPED_ROW;
+  }
+
+  // Under the count of entries, and side by side in a band.
+  __device__ uint32_t number(const tick_job &job) const {
+    return across * job.walk.along.count + along;
+  }
+
+  static unsigned blocks(const tick_job &job) {
+    return blocks_for(job.shares.count(), block_threads) * values_per_thread;
+  }
+};
+
 // Unless NULL, `ranks` gets a number for each entry among those of its row, in no fixed order.
-static __global__ void count_degrees(const __grid_constant__ scatter_job job, uint32_t *ranks) {
-  uint32_t entry = blockIdx.x * block_threads + threadIdx.x;
-  int32_t row = entry < job.n_entries ? checked_row(job, entry, index_of_entry(&job.sets, entry))
-                                      : SKIPPED_ROW;
-  unsigned equal = __match_any_sync(whole_warp, row);
+static __global__ void count_degrees(const __grid_constant__ tick_job job, uint32_t *ranks) {
+  own_entry mine(job);
+  unsigned equal = __match_any_sync(whole_warp, mine.row);
   uint32_t below = __popc(equal & ((1U << threadIdx.x % warp_threads) - 1));
-  uint32_t first = row >= 0 && !below ? atomicAdd(job.degrees + row, __popc(equal)) : 0;
+  uint32_t first = mine.row >= 0 && !below ? atomicAdd(job.degrees + mine.row, __popc(equal)) : 0;
   first = __shfl_sync(whole_warp, first, __ffs(static_cast<int>(equal)) - 1);
-  if (ranks && row >= 0)
-    ranks[entry] = first + below;
+  if (ranks && mine.row >= 0)
+    ranks[mine.number(job)] = first + below;
 }
 
 // For one thread of a later kernel.
@@ -213,29 +287,24 @@ __global__ void __launch_bounds__(block_threads)
 
 // Ticks for one cell meet in a cache in shared memory, where only 32-bit additions are quick. Which
 // meet there depends on timing, and their sum does not.
-template <class T> struct tick_cache {
-  static constexpr int lines = 1024;
+template <class T> struct tick_cache : cache_lines {
   // Words of one signed number. Each has room for all the cached values, so none carries; but for
   // f64 the first takes 32 bits and does, which saves a fourth.
   static constexpr bool carries = sizeof(T) == sizeof(double);
   static constexpr int n_pieces = carries ? 3 : 2;
   static constexpr int piece_bits = 20;
   static constexpr int first_bits = carries ? 32 : piece_bits;
-  uint32_t cells[lines];
   uint32_t pieces[n_pieces][lines];
 
-  __device__ void clear() {
-    for (int line = static_cast<int>(threadIdx.x); line < lines; line += block_threads) {
-      cells[line] = no_cell;
+  __device__ void clear_ticks() {
+    for (int line = static_cast<int>(threadIdx.x); line < lines; line += block_threads)
       for (auto &piece : pieces)
         piece[line] = 0;
-    }
   }
 
-  // Four neighboring cells stay together, and so reach memory together.
   template <class Count> __device__ bool takes(uint32_t cell, Count count) {
-    uint32_t line = __umulhi(cell / 4 * 0x9E3779B1U, lines / 4) * 4 + cell % 4;
-    uint32_t held = atomicCAS(cells + line, no_cell, cell);
+    uint32_t line = line_of(cell);
+    uint32_t held = claim(cell);
     if (held != no_cell && held != cell)
       return false;
     auto low = static_cast<uint32_t>(count);
@@ -267,7 +336,8 @@ struct cell_range {
   uint32_t count;
 };
 
-template <class T, bool Plain>
+// `first` and `end` count threads. Only the last batch ends within a chunk.
+template <class T, class Index>
 __global__ void __launch_bounds__(block_threads)
     add_ticks(const __grid_constant__ tick_job job, int64_t first, int64_t end, cell_range range) {
   __shared__ tick_cache<T> cache;
@@ -276,11 +346,12 @@ __global__ void __launch_bounds__(block_threads)
       return;
     range.count = job.n_cells;
   }
-  EACH_CHUNK(start, first, end, cached_values) {
+  EACH_CHUNK(start, first, end, int64_t{cached_chunks} * block_threads) {
     bool caches = false;
 #pragma unroll 1
-    for (int64_t chunk = start; chunk < min(end, start + cached_values); chunk += chunk_values) {
-      own_values<T, Plain> mine(job, chunk, end);
+    for (int64_t chunk = start; chunk < min(end, start + int64_t{cached_chunks} * block_threads);
+         chunk += block_threads) {
+      own_values<T, Index> mine(job, chunk);
       uint32_t scales[values_per_thread];
 #pragma unroll
       for (int j = 0; j < values_per_thread; j++) {
@@ -289,8 +360,8 @@ __global__ void __launch_bounds__(block_threads)
         scales[j] = mine.cells[j] == no_cell ? uint32_t{SCALE_OF_ZERO} : job.scales[mine.cells[j]];
       }
       if (chunk == start) {
-        cache.clear();
-        caches = cells_recur(mine.cells[0]);
+        cache.clear_ticks();
+        caches = cache.cells_recur(mine.cells[0]);
       }
 #pragma unroll
       for (int j = 0; j < values_per_thread; j++) {

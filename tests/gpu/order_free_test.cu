@@ -18,6 +18,9 @@ END_TEST
 START_TEST(results_have_their_pinned_bits) { assert_order_free_is_pinned(COLORSCHED_CUDA, _i); }
 END_TEST
 
+START_TEST(the_layout_changes_nothing) { assert_order_free_layouts(COLORSCHED_CUDA, _i); }
+END_TEST
+
 START_TEST(reductions_are_exact) { assert_reductions(COLORSCHED_CUDA, _i); }
 END_TEST
 
@@ -67,6 +70,21 @@ START_TEST(a_graph_captures_the_calls) {
 }
 END_TEST
 
+START_TEST(a_graph_refuses_mixed_sets) {
+  const int numbers[] = {0, 1};
+  on_gpu<int> listed(numbers, 2);
+  on_gpu<double> value(nullptr, 1), out(nullptr, 1), workspace(nullptr, 64);
+  colorsched_sets sets = colorsched_sets_mixed_i32(1, listed.get(), listed.get(), 1);
+  sets.device = COLORSCHED_CUDA;
+  colorsched_order_free_options how = with_no_plan(gpu_options(COLORSCHED_F64, 1));
+  through_a_graph([&](cudaStream_t stream) {
+    ASSERT_FAILS(colorsched_order_free_scatter(&sets, &how, value.get(), out.get(), workspace.get(),
+                                               512, stream, &error),
+                 COLORSCHED_ERROR_UNSUPPORTED, "arity 1");
+  });
+}
+END_TEST
+
 // The most long rows and pieces that a count of entries can make, and the longest whole row.
 START_TEST(wide_rows_are_summed_whole_and_in_pieces) {
   const int degrees[] = {256, 257, 320, 321};
@@ -97,8 +115,10 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, sums_have_the_bits_of_the_cpu, 0, 2 * seeds(70));
   tcase_add_loop_test(tests, bad_indices_are_skipped_and_reported, 0, 2);
   tcase_add_loop_test(tests, results_have_their_pinned_bits, 0, N_ORDER_FREE_PINS);
+  tcase_add_loop_test(tests, the_layout_changes_nothing, 0, seeds(84));
   tcase_add_loop_test(tests, reductions_are_exact, 0, 2 * seeds(70));
   tcase_add_loop_test(tests, a_graph_captures_the_calls, 0, 2);
+  tcase_add_test(tests, a_graph_refuses_mixed_sets);
   tcase_add_loop_test(tests, wide_rows_are_summed_whole_and_in_pieces, 0, 4);
   TCase *large = tcase_create("large");
   tcase_set_tags(large, "slow");

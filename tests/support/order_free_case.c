@@ -21,9 +21,14 @@ static colorsched_error scatter(const colorsched_sets *sets,
                                 void *out) {
   size_t row_bytes = how->width * colorsched_type_size(how->type);
   colorsched_sets placed = place_sets(sets, how->device);
+  colorsched_sets skipping = *sets;
+  skipping.strict = 0;
+  skipping.on_bad_index = COLORSCHED_ON_BAD_SKIP;
+  colorsched_sets_info info = colorsched_sets_info_defaults();
+  ASSERT_OK(colorsched_sets_describe(&skipping, &info, &error));
   size_t bytes;
   ASSERT_OK(colorsched_order_free_workspace(&placed, how, &bytes, &error));
-  void *there[] = {placed_copy(values, sets->n_elements * sets->arity * row_bytes, how->device),
+  void *there[] = {placed_copy(values, info.listed_entries * row_bytes, how->device),
                    placed_copy(out, sets->n_rows * row_bytes, how->device),
                    dirty_workspace(bytes, how->device)};
   colorsched_error found = {.status = COLORSCHED_OK};
@@ -39,8 +44,6 @@ static colorsched_error scatter(const colorsched_sets *sets,
 void assert_order_free_is_serial(colorsched_device device, uint64_t seed) {
   sample made = sample_lists(seed);
   colorsched_sets sets = made.sets;
-  if (sets.offsets)
-    sets = colorsched_sets_fixed_i64(made.n_entries, 1, made.row, sets.n_rows);
   colorsched_runner_options drawn = random_runner_options(seed);
   drawn.device = device;
   if (drawn.width * (made.n_entries + sets.n_rows) > 500000)
@@ -420,7 +423,7 @@ static void *pinned_scalars(colorsched_type type, int64_t n, int64_t width, uint
 
 static const struct {
   colorsched_type type;
-  int64_t width;
+  int32_t width;
   colorsched_op op;
   int32_t replace;
   uint32_t hash;

@@ -16,6 +16,10 @@ void assert_order_free_sums(colorsched_device device, uint64_t seed);
 
 void assert_order_free_faults(colorsched_device device, int64_t width);
 
+/* Every layout of indices and values gives the serial loop's result, the same bits on rough values,
+ * and the same fault. */
+void assert_order_free_layouts(colorsched_device device, uint64_t seed);
+
 /* Sums and dot products are rounded correctly, and the extremes are found with their positions. */
 void assert_reductions(colorsched_device device, uint64_t seed);
 

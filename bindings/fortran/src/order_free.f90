@@ -75,7 +75,7 @@ contains
     end if
     status = colorsched_order_free_workspace(sets, bytes, how, error)
     if (status == COLORSCHED_OK) status = check_packed('values', value_extents, contiguous(1), &
-      how%width, sets%n_elements * sets%arity, sets%n_elements, error)
+      how%width, count_listed(sets), sets%n_elements, error)
     if (status == COLORSCHED_OK) status = check_packed('out', out_extents, contiguous(2), &
       how%width, sets%n_rows, sets%n_rows, error)
     if (status /= COLORSCHED_OK) return

@@ -62,7 +62,8 @@ contains
 
   subroutine test_scatter()
     real(c_double) :: out(3, N_NODES), first(N_NODES)
-    integer, allocatable, target :: reversed(:, :)
+    integer, allocatable, target :: reversed(:, :), offsets(:), listed(:)
+    type(colorsched_sets) :: mixed
     out = 5
     call check(colorsched_order_free_scatter(colorsched_sets_fixed(cells, N_NODES), values, out, &
       options_for(3, COLORSCHED_ADD), error))
@@ -72,6 +73,14 @@ contains
     call check(colorsched_order_free_scatter(colorsched_sets_fixed(reversed, N_NODES), &
       [values(1, :, N_CELLS:1:-1)], first, error=error))
     call require(all(same(first, out(1, :))), 'in reverse, with the default options')
+    first = 5
+    allocate (listed, source=[cells])
+    allocate (offsets, source=[1, 4, size(listed) + 1])
+    mixed = colorsched_sets_mixed(offsets, listed, N_NODES)
+    call check(colorsched_order_free_scatter(mixed, [values(1, :, :)], first, error=error))
+    call require(all(same(first, out(1, :))), 'with offsets')
+    call refused(colorsched_order_free_scatter(mixed, [values(1, :, 2:)], first, error=error), &
+      'the scatter needs')
   end subroutine
 
   subroutine test_other_types()

@@ -3,6 +3,7 @@
 #include "order_free/jobs.h"
 #include "sets/faults.h"
 #include "sets/lists.h"
+#include "support/numbers.h"
 #include "support/threads.h"
 
 colorsched_status read_how(const colorsched_order_free_options *given,
@@ -17,34 +18,74 @@ colorsched_status read_how(const colorsched_order_free_options *given,
   return (*device)->current(&ordinal, error);
 }
 
-colorsched_status read_fixed_sets(const colorsched_sets *given, colorsched_sets *sets,
-                                  colorsched_error *error) {
+static colorsched_status read_lists(const colorsched_sets *given, colorsched_sets *sets,
+                                    colorsched_error *error) {
   TRY(read_sets_fields(given, sets, error));
-  if (sets->offsets || sets->grid_dims)
-    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
-                "a call with no plan needs sets of the fixed form: list each entry as an element "
-                "of arity 1");
+  return sets->grid_dims ? FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                                "a call with no plan needs listed rows, not boxes")
+                         : COLORSCHED_OK;
+}
+
+static colorsched_status read_offset(const colorsched_sets *sets, int64_t element, int64_t *offset,
+                                     void *stream, colorsched_error *error) {
+  union {
+    int32_t narrow;
+    int64_t wide;
+  } read;
+  size_t bytes = colorsched_type_size(sets->offset_type);
+  TRY(colorsched_device_copy(sets->device, &read, (const char *)sets->offsets + element * bytes,
+                             bytes, stream, error));
+  *offset = bytes == sizeof read.wide ? read.wide : read.narrow;
   return COLORSCHED_OK;
 }
 
-uint32_t first_bad_entry(const colorsched_sets *sets) {
-  uint32_t n_entries = (uint32_t)(sets->n_elements * sets->arity);
-  uint32_t first = UINT32_MAX;
-#pragma omp for nowait
-  for (uint32_t entry = 0; entry < n_entries; entry++)
-    if (entry < first && row_of_index(sets, index_of_entry(sets, entry)) == BAD_ROW)
-      first = entry;
-  return first;
+/* Makes each entry of mixed sets an element. Only a fault needs to know whose it was. */
+static colorsched_status flatten(colorsched_sets *sets, const backend *device, void *stream,
+                                 colorsched_error *error) {
+  if (!device->is_host && device->is_capturing(stream))
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "a CUDA graph cannot wait for the count in `offsets`: list each entry as an "
+                "element of arity 1");
+  int64_t first;
+  int64_t end;
+  TRY(read_offset(sets, 0, &first, stream, error));
+  TRY(read_offset(sets, sets->n_elements, &end, stream, error));
+  if (first != 0 && first != 1)
+    return fail_first_offset(first, error);
+  TRY(check_count(max64(end, -INT64_MAX) - first, "offsets[n_elements]", error));
+  sets->n_elements = end - first;
+  sets->arity = sets->element_stride = 1;
+  sets->offsets = NULL;
+  if (sets->on_bad_index == COLORSCHED_ON_BAD_ASSERT) /* the call has waited anyway */
+    sets->on_bad_index = COLORSCHED_ON_BAD_FAIL;
+  return sets->n_elements && !sets->indices ? FAIL_NULL(error, "indices") : COLORSCHED_OK;
 }
 
 colorsched_status fail_entry(const colorsched_sets *sets, uint32_t entry, int64_t index,
-                             colorsched_error *error) {
-  return fail_index((int32_t)(entry / sets->arity), (int32_t)(entry % sets->arity), index,
-                    sets->n_rows, sets->base, error);
+                             void *stream, colorsched_error *error) {
+  int64_t element = sets->offsets ? 0 : entry / sets->arity;
+  int64_t start = element * sets->arity;
+  int64_t first = 0;
+  if (sets->offsets)
+    TRY(read_offset(sets, 0, &first, stream, error));
+  for (int64_t end = sets->offsets ? sets->n_elements : 0; end - element > 1;) {
+    int64_t middle = (element + end) / 2;
+    int64_t offset;
+    TRY(read_offset(sets, middle, &offset, stream, error));
+    if (offset > first + entry) {
+      end = middle;
+    } else {
+      element = middle;
+      start = max64(offset, first) - first;
+    }
+  }
+  return fail_index((int32_t)element, (int32_t)(entry - start), index, sets->n_rows, sets->base,
+                    error);
 }
 
 /* A scatter whose sets and options have passed. */
 typedef struct checked_scatter {
+  colorsched_sets given; /* mixed ones too */
   scatter_job job;
   colorsched_detail_call call;
   const backend *device;
@@ -53,7 +94,7 @@ typedef struct checked_scatter {
 
 static colorsched_status prepare(const colorsched_sets *sets,
                                  const colorsched_order_free_options *given, checked_scatter *made,
-                                 colorsched_error *error) {
+                                 void *stream, colorsched_error *error) {
   colorsched_order_free_options how;
   scatter_job *job = &made->job;
   TRY(read_how(given, &how, &made->device, error));
@@ -65,7 +106,8 @@ static colorsched_status prepare(const colorsched_sets *sets,
                        .replace = call.replace,
                        .threads = how.threads,
                        .width = (uint32_t)call.width};
-  TRY(read_fixed_sets(sets, &job->sets, error));
+  TRY(read_lists(sets, &made->given, error));
+  job->sets = made->given;
   if (job->sets.device != how.device)
     return FAIL(error, COLORSCHED_ERROR_INVALID,
                 "the sets must lie on the device of `how`, and say so in their `device`");
@@ -73,9 +115,12 @@ static colorsched_status prepare(const colorsched_sets *sets,
     return FAIL(error, COLORSCHED_ERROR_LIMIT,
                 "the rows have %" PRId64 " scalars, past the limit of %u",
                 job->sets.n_rows * call.width, UINT32_MAX - 1);
+  if (job->sets.offsets)
+    TRY(flatten(&job->sets, made->device, stream, error));
   job->n_entries = (uint32_t)(job->sets.n_elements * job->sets.arity);
   job->n_cells = (uint32_t)(job->sets.n_rows * call.width);
   made->call = call;
+  made->call.sets.start = made->given.offsets; /* which is only compared with NULL */
   made->call.sets.max_arity = (int32_t)job->sets.arity;
   TRY(made->device->order_free->workspace_bytes(job, &made->workspace_bytes, error));
   made->workspace_bytes += sizeof *job->report;
@@ -95,8 +140,8 @@ static colorsched_status read_report(const colorsched_sets *sets, const backend 
                                      const void *workspace, void *stream, colorsched_error *error) {
   scatter_report report;
   TRY(device->copy(&report, workspace, sizeof report, stream, error));
-  return report.bad_entry && sets->arity
-             ? fail_entry(sets, entry_of_key(report.bad_entry), report.bad_index, error)
+  return report.bad_entry && (sets->arity || sets->offsets)
+             ? fail_entry(sets, entry_of_key(report.bad_entry), report.bad_index, stream, error)
              : COLORSCHED_OK;
 }
 
@@ -111,13 +156,14 @@ static colorsched_status run(checked_scatter *scatter, const colorsched_array *v
   scatter->call.sets.n_entries = job->n_cells && (job->n_entries || job->is_staged);
   TRY(resolve_rows(&scatter->call, out, &job->out, error));
   job->report = workspace;
+  job->walk = walk_for(&job->sets, &job->values, needs_ticks(job));
   TRY(check_apart(&scatter->call, &job->values, job->n_entries, &job->out, job->sets.n_rows,
                   error));
   job->sets.on_bad_index = reaction_to_faults(&job->sets, scatter->device, stream);
   TRY(scatter->device->order_free->scatter(job, stream, error));
   return job->sets.on_bad_index == COLORSCHED_ON_BAD_FAIL &&
                  runs_stage(job, COLORSCHED_STAGE_SCALES)
-             ? read_report(&job->sets, scatter->device, workspace, stream, error)
+             ? read_report(&scatter->given, scatter->device, workspace, stream, error)
              : COLORSCHED_OK;
 }
 
@@ -131,7 +177,7 @@ colorsched_status colorsched_order_free_workspace(const colorsched_sets *sets,
   colorsched_sets counts = *sets;
   counts.indices = bytes; /* they need not exist yet, and are not read */
   checked_scatter scatter;
-  TRY(prepare(&counts, how, &scatter, error));
+  TRY(prepare(&counts, how, &scatter, sets->stream, error));
   *bytes = scatter.workspace_bytes;
   return COLORSCHED_OK;
 }
@@ -143,7 +189,7 @@ colorsched_status colorsched_order_free_scatter_strided(const colorsched_sets *s
                                                         void *workspace, size_t bytes, void *stream,
                                                         colorsched_error *error) {
   checked_scatter scatter;
-  TRY(prepare(sets, how, &scatter, error));
+  TRY(prepare(sets, how, &scatter, stream, error));
   if (workspace && bytes < scatter.workspace_bytes)
     return FAIL(error, COLORSCHED_ERROR_INVALID,
                 "`workspace` has %zu bytes, but the scatter needs %zu", bytes,
@@ -169,7 +215,7 @@ colorsched_status colorsched_order_free_stage(colorsched_stage stage, const colo
                                               colorsched_error *error) {
   checked_scatter scatter;
   scatter_job *job = &scatter.job;
-  TRY(prepare(sets, how, &scatter, error));
+  TRY(prepare(sets, how, &scatter, stream, error));
   if ((unsigned)stage > COLORSCHED_STAGE_ROUND)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "unknown `stage` %d", (int)stage);
   if (!needs_ticks(job) || job->is_mean)
@@ -191,7 +237,7 @@ colorsched_status colorsched_order_free_status(const colorsched_sets *sets, void
                                                void *stream, colorsched_error *error) {
   colorsched_sets known;
   const backend *device;
-  TRY(read_fixed_sets(sets, &known, error));
+  TRY(read_lists(sets, &known, error));
   TRY(check_aligned(workspace, "workspace", error));
   TRY(find_backend(known.device, &device, error));
   colorsched_status status = read_report(&known, device, workspace, stream, error);

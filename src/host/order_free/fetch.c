@@ -26,12 +26,22 @@ GENERIC void fetch_share(int64_t row_bytes, fetch_job job) {
   }
 }
 
+/* For the threads of a parallel region, each of which searches a part. UINT32_MAX if it has none.
+ */
+static uint32_t first_bad_entry(const fetch_job *job) {
+  uint32_t first = UINT32_MAX;
+#pragma omp for nowait
+  for (uint32_t entry = 0; entry < job->n_entries; entry++)
+    if (entry < first && row_of_index(&job->sets, index_of_entry(&job->sets, entry)) == BAD_ROW)
+      first = entry;
+  return first;
+}
+
 static int threads_for(const fetch_job *job) {
   return usable_threads((int)min64(job->threads, 1 + job->n_bytes / BYTES_PER_THREAD));
 }
 
 colorsched_status cpu_fetch(const fetch_job *job, void *stream, colorsched_error *error) {
-  (void)stream;
   uint32_t first_bad = UINT32_MAX;
 #pragma omp parallel num_threads(threads_for(job)) reduction(min : first_bad)
   {
@@ -42,13 +52,14 @@ colorsched_status cpu_fetch(const fetch_job *job, void *stream, colorsched_error
       fetch_share(sizeof(double), *job);
     else if (job->row_bytes)
       fetch_share(job->row_bytes, *job);
-    first_bad = first_bad_entry(&job->sets);
+    first_bad = first_bad_entry(job);
   }
   if (job->indices_are_good)
     *job->indices_are_good = first_bad == UINT32_MAX;
   return first_bad == UINT32_MAX || job->sets.on_bad_index == COLORSCHED_ON_BAD_DEFER
              ? COLORSCHED_OK
-             : fail_entry(&job->sets, first_bad, index_of_entry(&job->sets, first_bad), error);
+             : fail_entry(&job->sets, first_bad, index_of_entry(&job->sets, first_bad), stream,
+                          error);
 }
 
 static int64_t resolved_stride(int64_t given, int64_t packed) {
@@ -75,7 +86,10 @@ colorsched_status colorsched_fetch_rows(const colorsched_sets *sets,
   if (options)
     how = *options;
   fetch_job job = {.rows = rows, .values = values, .indices_are_good = how.indices_are_good};
-  TRY(read_fixed_sets(sets, &job.sets, error));
+  TRY(read_sets_fields(sets, &job.sets, error));
+  if (job.sets.offsets || job.sets.grid_dims)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "a fetch needs sets of the fixed form: list each entry as an element of arity 1");
   TRY(check_count(how.row_bytes, "row_bytes", error));
   TRY(check_count(how.n_batches, "n_batches", error));
   job.n_entries = (uint32_t)(job.sets.n_elements * job.sets.arity);

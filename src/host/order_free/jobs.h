@@ -5,8 +5,7 @@
 #include "backend/backend.h"
 #include "colorsched.h"
 #include "order_free/rounding.h"
-#include "sets/indices.h"
-#include "support/stored.h"
+#include "order_free/walk.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -38,6 +37,7 @@ typedef struct scatter_job {
   uint32_t n_cells;        /* the scalars of `out` */
   colorsched_array values; /* both resolved */
   colorsched_array out;
+  entry_walk walk;
   scatter_report *report;
   bool is_staged; /* only `stage` runs, on the caller's arrays; otherwise the workspace has those */
   colorsched_stage stage;
@@ -65,10 +65,15 @@ static inline size_t kept_report_bytes(const scatter_job *job) {
                                                            : 0;
 }
 
-COLORSCHED_SHARED void *value_of_entry(const scatter_job *job, int64_t scalar_bytes, uint32_t entry,
-                                       uint32_t w) {
-  return scalar_in(&job->values, scalar_bytes,
-                   colorsched_detail_offset(&job->values, (int32_t)job->sets.arity, entry), w);
+COLORSCHED_SHARED int32_t row_at(const scatter_job *job, uint32_t along, uint32_t across) {
+  const colorsched_sets *sets = &job->sets;
+  return row_of_index(
+      sets, index_at(sets->indices, sets->index_type, index_offset(&job->walk, along, across)));
+}
+
+COLORSCHED_SHARED void *scalar_of_entry(const scatter_job *job, int64_t scalar_bytes,
+                                        uint32_t along, uint32_t across, uint32_t w) {
+  return scalar_in(&job->values, scalar_bytes, value_offset(&job->walk, along, across), w);
 }
 
 COLORSCHED_SHARED void *scalar_of_row(const scatter_job *job, int64_t scalar_bytes, int64_t row,
@@ -131,13 +136,9 @@ struct order_free_calls {
 colorsched_status read_how(const colorsched_order_free_options *given,
                            colorsched_order_free_options *how, const backend **device,
                            colorsched_error *error);
-colorsched_status read_fixed_sets(const colorsched_sets *given, colorsched_sets *sets,
-                                  colorsched_error *error);
+/* The sets may be mixed. On a GPU it then waits for `stream`. */
 colorsched_status fail_entry(const colorsched_sets *sets, uint32_t entry, int64_t index,
-                             colorsched_error *error);
-/* For the threads of a parallel region, each of which searches a part. UINT32_MAX if it has none.
- */
-uint32_t first_bad_entry(const colorsched_sets *sets);
+                             void *stream, colorsched_error *error);
 colorsched_status check_aligned(const void *memory, const char *name, colorsched_error *error);
 colorsched_status check_bound(const colorsched_bound *bound, const backend **device,
                               colorsched_error *error);

@@ -9,20 +9,30 @@
 
 #include <omp.h>
 
-/* Tuning. Past THREADS_PER_COMPONENT, reading the indices takes most of a thread's time. */
-enum { VALUES_PER_THREAD = 1 << 14, THREADS_PER_COMPONENT = 8 };
+/* Tuning. Past THREADS_PER_COMPONENT, reading the indices takes most of a thread's time. A BAND is
+ * long enough for the processor to prefetch each corner's run. */
+enum { VALUES_PER_THREAD = 1 << 14, THREADS_PER_COMPONENT = 8, BAND = 256 };
 
 typedef struct own_rows {
   scatter_job job; /* a copy, which the loops' stores cannot seem to change */
   uint32_t first;
   uint32_t count;
-  ticks *sums; /* per cell, in the memory of its limbs */
+  ticks *sums;         /* per cell, in the memory of its limbs */
+  uint32_t *first_bad; /* of all the entries */
 } own_rows;
 
-/* Runs the statement for component `w` of each `entry` on the thread's rows, with its `row`. */
+/* Runs the statement for each entry, which lies at `along` and `across`. */
+#define EACH_ENTRY(walk)                                                                           \
+  for (uint32_t band = 0; band < (walk).along.count; band += BAND)                                 \
+    for (uint32_t across = 0; across < (walk).across.count; across++)                              \
+      for (uint32_t along = band, end = (uint32_t)min64(band + BAND, (walk).along.count);          \
+           along < end; along++)
+
+/* The same for component `w` of those on the thread's rows, with their `row`. */
 #define EACH_OWN_VALUE(mine)                                                                       \
-  for (uint32_t entry = 0; entry < (mine)->job.n_entries; entry++)                                 \
-    for (int32_t row = own_row(mine, entry), w = 0; row >= 0 && w < (int32_t)(mine)->job.width; w++)
+  EACH_ENTRY((mine)->job.walk)                                                                     \
+    for (int32_t row = own_row(mine, along, across), w = 0;                                        \
+         row >= 0 && w < (int32_t)(mine)->job.width; w++)
 
 #define EACH_OWN_CELL(mine)                                                                        \
   for (uint32_t row = (mine)->first; row < (mine)->first + (mine)->count; row++)                   \
@@ -30,15 +40,20 @@ typedef struct own_rows {
 
 #define CELL ((int64_t)row * job->width + w)
 
-static inline int32_t own_row(const own_rows *mine, uint32_t entry) {
-  const colorsched_sets *sets = &mine->job.sets;
-  int32_t row = row_of_index(sets, index_of_entry(sets, entry));
-  return (uint32_t)row - mine->first < mine->count ? row : -1;
+#define VALUE(bytes) scalar_of_entry(job, bytes, along, across, w)
+#define REAL_VALUE(stored) load_real(stored, VALUE(real_bytes(stored)))
+
+__attribute__((cold, noinline)) static void note_bad_entry(const own_rows *mine, uint32_t along,
+                                                           uint32_t across) {
+  uint32_t entry = entry_at(&mine->job.walk, &mine->job.sets, along, across);
+  *mine->first_bad = (uint32_t)min64(*mine->first_bad, entry);
 }
 
-GENERIC double value_at(colorsched_type stored, const scatter_job *job, uint32_t entry,
-                        uint32_t w) {
-  return load_real(stored, value_of_entry(job, real_bytes(stored), entry, w));
+GENERIC int32_t own_row(const own_rows *mine, uint32_t along, uint32_t across) {
+  int32_t row = row_at(&mine->job, along, across);
+  if (row == BAD_ROW)
+    note_bad_entry(mine, along, across);
+  return (uint32_t)row - mine->first < mine->count ? row : -1;
 }
 
 GENERIC double held_in(colorsched_type stored, const scatter_job *job, uint32_t row, uint32_t w) {
@@ -54,14 +69,13 @@ GENERIC void find_scales(colorsched_type stored, const own_rows *mine) {
   EACH_OWN_CELL(mine)
     job->scales[CELL] = SCALE_OF_NOTHING;
   EACH_OWN_VALUE(mine)
-    job->scales[CELL] =
-        (uint32_t)max64(job->scales[CELL], scale_of(value_at(stored, job, entry, w)));
+    job->scales[CELL] = (uint32_t)max64(job->scales[CELL], scale_of(REAL_VALUE(stored)));
 }
 
 static void count_degrees(const own_rows *mine) {
   memset(mine->job.degrees + mine->first, 0, mine->count * sizeof *mine->job.degrees);
-  for (uint32_t entry = 0; entry < mine->job.n_entries; entry++) {
-    int32_t row = own_row(mine, entry);
+  EACH_ENTRY(mine->job.walk) {
+    int32_t row = own_row(mine, along, across);
     if (row >= 0)
       mine->job.degrees[row]++;
   }
@@ -77,7 +91,7 @@ GENERIC void add_ticks(colorsched_type stored, const own_rows *mine) {
       mine->sums[CELL] = 0;
   }
   EACH_OWN_VALUE(mine)
-    mine->sums[CELL] += ticks_of(stored, value_at(stored, job, entry, w), scales[CELL]);
+    mine->sums[CELL] += ticks_of(stored, REAL_VALUE(stored), scales[CELL]);
   if (job->is_staged)
     EACH_OWN_CELL(mine) {
       int64_t limbs[] = {(int64_t)(mine->sums[CELL] & ((INT64_C(1) << STAGED_LOW_BITS) - 1)),
@@ -117,7 +131,7 @@ GENERIC void combine_rows(arithmetic how, const own_rows *mine) {
     EACH_OWN_VALUE(mine)
       set_identity(how, scalar_of_row(job, bytes, row, w));
   EACH_OWN_VALUE(mine)
-    combine_into(how, scalar_of_row(job, bytes, row, w), value_of_entry(job, bytes, entry, w));
+    combine_into(how, scalar_of_row(job, bytes, row, w), VALUE(bytes));
 }
 
 /* A minimum or a maximum is one of the values, so storing it at each step rounds nothing. */
@@ -131,18 +145,18 @@ static void compare_halves(const own_rows *mine) {
       store_real(job->stored, scalar_of_row(job, sizeof(uint16_t), row, w), held);
   EACH_OWN_VALUE(mine) {
     void *to = scalar_of_row(job, sizeof(uint16_t), row, w);
-    float value = (float)value_at(job->stored, job, entry, w);
+    float value = (float)REAL_VALUE(job->stored);
     held = (float)load_real(job->stored, to);
     combine_into(how, &held, &value);
     store_real(job->stored, to, held);
   }
 }
 
-static void run_thread(const scatter_job *job) {
+static void run_thread(const scatter_job *job, uint32_t *first_bad) {
   uint64_t n_rows = (uint64_t)job->sets.n_rows;
   uint32_t first = (uint32_t)(n_rows * omp_get_thread_num() / omp_get_num_threads());
   uint32_t end = (uint32_t)(n_rows * (omp_get_thread_num() + 1) / omp_get_num_threads());
-  own_rows mine = {*job, first, end - first, (ticks *)job->limbs};
+  own_rows mine = {*job, first, end - first, (ticks *)job->limbs, first_bad};
   if (!needs_ticks(job)) {
     if (is_half(job->stored))
       compare_halves(&mine);
@@ -186,16 +200,13 @@ static colorsched_status scatter(const scatter_job *job, void *stream, colorsche
   (void)stream;
   (void)error;
   uint32_t first_bad = UINT32_MAX;
-  bool reports = runs_stage(job, COLORSCHED_STAGE_SCALES);
 #pragma omp parallel num_threads(threads_for(job)) reduction(min : first_bad)
   {
     fenv_t callers = enter_default_float_mode();
-    run_thread(job);
+    run_thread(job, &first_bad);
     fesetenv(&callers);
-    if (reports)
-      first_bad = first_bad_entry(&job->sets);
   }
-  if (!reports)
+  if (!runs_stage(job, COLORSCHED_STAGE_SCALES))
     return COLORSCHED_OK;
   memset((char *)job->report + kept_report_bytes(job), 0,
          sizeof *job->report - kept_report_bytes(job));
