@@ -6,8 +6,6 @@
 #include "order_free/jobs.h"
 #include "order_free/ticks.h"
 
-#include <cstdlib>
-
 namespace colorsched::detail {
 
 // Tuning, on an H200. A band of 8 fills a sector with 32-bit indices. With 64 corners, one of 4
@@ -33,7 +31,7 @@ public:
   bundles(const entry_walk &walk, uint32_t width)
       : n_across_(walk.across.count), across_bits_(length_in_bits(n_across_ - 1)),
         reciprocal_(static_cast<uint32_t>((uint64_t{1} << (32 + across_bits_)) / n_across_ + 1)),
-        band_bits_(runs_across(walk) ? 0 : full_band_bits), step_(1 << full_band_bits) {
+        band_bits_(runs_across(&walk) ? 0 : full_band_bits), step_(1 << full_band_bits) {
     while (int64_t{n_across_} * width * 2 * step_ <= block_threads)
       step_ *= 2;
     count_ = blocks_for(walk.along.count, values_per_thread * static_cast<int>(step_)) * n_across_ *
@@ -52,12 +50,6 @@ public:
   }
 
 private:
-  // Then a band of one follows both arrays.
-  static bool runs_across(const entry_walk &walk) {
-    return walk.across.index_stride <= walk.along.index_stride &&
-           std::abs(walk.across.value_stride) <= std::abs(walk.along.value_stride);
-  }
-
   uint32_t n_across_;
   int across_bits_;
   uint32_t reciprocal_; // less its leading bit

@@ -157,6 +157,8 @@ static void run_thread(const scatter_job *job, uint32_t *first_bad) {
   uint32_t first = (uint32_t)(n_rows * omp_get_thread_num() / omp_get_num_threads());
   uint32_t end = (uint32_t)(n_rows * (omp_get_thread_num() + 1) / omp_get_num_threads());
   own_rows mine = {*job, first, end - first, (ticks *)job->limbs, first_bad};
+  if (runs_across(&job->walk)) /* the innermost loop goes along */
+    mine.job.walk = (entry_walk){job->walk.across, job->walk.along, !job->walk.is_by_corners};
   if (!needs_ticks(job)) {
     if (is_half(job->stored))
       compare_halves(&mine);

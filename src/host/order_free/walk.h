@@ -10,6 +10,8 @@
 #include "sets/indices.h"
 #include "support/stored.h"
 
+#include <stdlib.h>
+
 typedef struct walk_side {
   uint32_t count;
   int64_t index_stride;
@@ -26,6 +28,12 @@ typedef struct entry_walk {
  * together, which a cache of rows needs. With no such cache, they may as well come corner by
  * corner. */
 entry_walk walk_for(const colorsched_sets *sets, const colorsched_array *values, bool caches_rows);
+
+/* Whether neighbors across lie nearest in both arrays. Bands then gain nothing. */
+static inline bool runs_across(const entry_walk *walk) {
+  return walk->across.count > 1 && walk->across.index_stride <= walk->along.index_stride &&
+         llabs(walk->across.value_stride) <= llabs(walk->along.value_stride);
+}
 
 COLORSCHED_SHARED int64_t index_offset(const entry_walk *walk, uint32_t along, uint32_t across) {
   return along * walk->along.index_stride + across * walk->across.index_stride;
