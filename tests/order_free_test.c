@@ -14,6 +14,12 @@ END_TEST
 START_TEST(bad_indices_are_skipped_and_reported) { assert_order_free_faults(COLORSCHED_CPU, _i); }
 END_TEST
 
+START_TEST(results_have_their_pinned_bits) { assert_order_free_is_pinned(COLORSCHED_CPU, _i); }
+END_TEST
+
+START_TEST(the_layout_changes_nothing) { assert_order_free_layouts(COLORSCHED_CPU, _i); }
+END_TEST
+
 START_TEST(reductions_are_exact) { assert_reductions(COLORSCHED_CPU, _i); }
 END_TEST
 
@@ -46,7 +52,7 @@ START_TEST(bad_arguments_are_named) {
   int64_t position;
   _Alignas(COLORSCHED_ALIGNMENT) char room[128];
   colorsched_sets sets = colorsched_sets_fixed_i32(1, 2, rows, 2);
-  colorsched_runner_options how = colorsched_runner_defaults();
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
 #define REFUSED(workspace, bytes, status, words)                                                   \
   ASSERT_FAILS(                                                                                    \
       colorsched_order_free_scatter(&sets, &how, values, values, workspace, bytes, NULL, &error),  \
@@ -56,8 +62,28 @@ START_TEST(bad_arguments_are_named) {
   sets.device = COLORSCHED_CUDA;
   REFUSED(room, 128, INVALID, "device of `how`");
   sets = colorsched_sets_mixed_i32(1, rows, rows, 2);
-  REFUSED(room, 128, UNSUPPORTED, "fixed form");
+  sets.offsets = (const int32_t[]){2, 3};
+  REFUSED(room, 128, INVALID, "offsets[0] is 2");
+  sets.offsets = (const int32_t[]){1, 0};
+  REFUSED(room, 128, INVALID, "`offsets[n_elements]` is negative");
+  sets.offsets = rows;
+  colorsched_array by_element = colorsched_array_strided(values, 0, 0);
+  by_element.element_stride = 2;
+  ASSERT_FAILS(colorsched_order_free_scatter_strided(&sets, &how, &by_element, &by_element, room,
+                                                     128, NULL, &error),
+               COLORSCHED_ERROR_INVALID, "`values` has an element_stride");
+  sets.indices = NULL;
+  REFUSED(room, 128, INVALID, "`indices` is NULL");
+  sets = colorsched_sets_fixed_i32(1, 1, rows, 4);
+  sets.grid_dims = 1;
+  sets.grid[0] = sets.extent[0] = 4;
+  REFUSED(room, 128, UNSUPPORTED, "not boxes");
   sets = colorsched_sets_fixed_i32(1, 2, rows, INT32_MAX);
+  how.threads = -1;
+  REFUSED(room, 128, INVALID, "`threads` is -1");
+  how.threads = 0;
+  how.width = 0;
+  REFUSED(room, 128, INVALID, "`width` is 0");
   how.width = 3;
   REFUSED(room, 128, LIMIT, "scalars");
   ASSERT_FAILS(colorsched_reduce(&how, 2, values, values, NULL, NULL, NULL, &error),
@@ -71,14 +97,30 @@ START_TEST(bad_arguments_are_named) {
 }
 END_TEST
 
+/* Some C compilers only warn of this slip. */
+START_TEST(a_runners_options_are_not_misread) {
+  colorsched_runner_options options = colorsched_runner_defaults();
+  options.op = (colorsched_op)_i;
+  colorsched_order_free_options misread;
+  memcpy(&misread, &options, sizeof misread);
+  colorsched_sets sets = colorsched_sets_fixed_i32(0, 1, NULL, 1);
+  size_t bytes;
+  ASSERT_FAILS(colorsched_order_free_workspace(&sets, &misread, &bytes, &error),
+               _i ? COLORSCHED_ERROR_LIMIT : COLORSCHED_ERROR_INVALID, "`width`");
+}
+END_TEST
+
 Suite *test_suite(void) {
   TCase *tests;
   Suite *suite = suite_with_case("order-free", &tests);
   tcase_add_loop_test(tests, exact_values_give_the_serial_result, 0, 120);
   tcase_add_loop_test(tests, sums_keep_their_bound_in_any_order, 0, 112);
   tcase_add_loop_test(tests, bad_indices_are_skipped_and_reported, 1, 3);
+  tcase_add_loop_test(tests, results_have_their_pinned_bits, 0, N_ORDER_FREE_PINS);
+  tcase_add_loop_test(tests, the_layout_changes_nothing, 0, 84);
   tcase_add_loop_test(tests, reductions_are_exact, 0, 140);
   tcase_add_loop_test(tests, ties_go_to_even_in_any_rounding_mode, 0, sizeof edges / sizeof *edges);
   tcase_add_test(tests, bad_arguments_are_named);
+  tcase_add_loop_test(tests, a_runners_options_are_not_misread, 0, COLORSCHED_MEAN + 1);
   return suite;
 }

@@ -15,6 +15,12 @@ START_TEST(bad_indices_are_skipped_and_reported) {
 }
 END_TEST
 
+START_TEST(results_have_their_pinned_bits) { assert_order_free_is_pinned(COLORSCHED_CUDA, _i); }
+END_TEST
+
+START_TEST(the_layout_changes_nothing) { assert_order_free_layouts(COLORSCHED_CUDA, _i); }
+END_TEST
+
 START_TEST(reductions_are_exact) { assert_reductions(COLORSCHED_CUDA, _i); }
 END_TEST
 
@@ -36,8 +42,9 @@ static void check_equal_values(int64_t n, int n_rows, int width, T value, int ru
   fill<<<1024, 256>>>(n, n_rows, run, value, rows.get(), values.get());
   colorsched_sets sets = colorsched_sets_fixed_i32(n, 1, rows.get(), n_rows);
   sets.device = COLORSCHED_CUDA;
-  colorsched_runner_options how = gpu_options(colorsched::detail::type_of<T>(), width);
-  colorsched_runner_options narrow = gpu_options(how.type, 1);
+  colorsched_order_free_options how =
+      with_no_plan(gpu_options(colorsched::detail::type_of<T>(), width));
+  colorsched_order_free_options narrow = with_no_plan(gpu_options(how.type, 1));
   size_t bytes = 0;
   ASSERT_OK(colorsched_order_free_workspace(&sets, &how, &bytes, &error));
   on_gpu<char> workspace(nullptr, bytes + COLORSCHED_REDUCE_BYTES);
@@ -60,6 +67,21 @@ static void check_equal_values(int64_t n, int n_rows, int width, T value, int ru
 
 START_TEST(a_graph_captures_the_calls) {
   check_equal_values<double>(32 * 300, 32, _i ? 8 : 1, 0.1);
+}
+END_TEST
+
+START_TEST(a_graph_refuses_mixed_sets) {
+  const int numbers[] = {0, 1};
+  on_gpu<int> listed(numbers, 2);
+  on_gpu<double> value(nullptr, 1), out(nullptr, 1), workspace(nullptr, 64);
+  colorsched_sets sets = colorsched_sets_mixed_i32(1, listed.get(), listed.get(), 1);
+  sets.device = COLORSCHED_CUDA;
+  colorsched_order_free_options how = with_no_plan(gpu_options(COLORSCHED_F64, 1));
+  through_a_graph([&](cudaStream_t stream) {
+    ASSERT_FAILS(colorsched_order_free_scatter(&sets, &how, value.get(), out.get(), workspace.get(),
+                                               512, stream, &error),
+                 COLORSCHED_ERROR_UNSUPPORTED, "arity 1");
+  });
 }
 END_TEST
 
@@ -92,8 +114,11 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, exact_values_give_the_serial_result, 0, 2 * seeds(60));
   tcase_add_loop_test(tests, sums_have_the_bits_of_the_cpu, 0, 2 * seeds(70));
   tcase_add_loop_test(tests, bad_indices_are_skipped_and_reported, 0, 2);
+  tcase_add_loop_test(tests, results_have_their_pinned_bits, 0, N_ORDER_FREE_PINS);
+  tcase_add_loop_test(tests, the_layout_changes_nothing, 0, seeds(84));
   tcase_add_loop_test(tests, reductions_are_exact, 0, 2 * seeds(70));
   tcase_add_loop_test(tests, a_graph_captures_the_calls, 0, 2);
+  tcase_add_test(tests, a_graph_refuses_mixed_sets);
   tcase_add_loop_test(tests, wide_rows_are_summed_whole_and_in_pieces, 0, 4);
   TCase *large = tcase_create("large");
   tcase_set_tags(large, "slow");

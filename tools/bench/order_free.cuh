@@ -6,7 +6,11 @@
 
 // For every order-free call of the benchmark.
 template <class T> auto order_free_options(int width) {
-  return on_gpu<T>(width, COLORSCHED_USE_SCATTER);
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
+  how.device = COLORSCHED_CUDA;
+  how.type = on_gpu<T>(width, COLORSCHED_USE_SCATTER).type;
+  how.width = width;
+  return how;
 }
 
 // `sets` gives the counts and strides of `rows`, which lie on the device.

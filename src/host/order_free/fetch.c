@@ -1,7 +1,8 @@
 /* colorsched_fetch_rows: its arguments, and its loop on the CPU. */
 #include "order_free/jobs.h"
-#include "runner/runner.h"
+#include "sets/lists.h"
 #include "support/arithmetic.h"
+#include "support/error.h"
 #include "support/numbers.h"
 #include "support/threads.h"
 
@@ -25,12 +26,22 @@ GENERIC void fetch_share(int64_t row_bytes, fetch_job job) {
   }
 }
 
+/* For the threads of a parallel region, each of which searches a part. UINT32_MAX if it has none.
+ */
+static uint32_t first_bad_entry(const fetch_job *job) {
+  uint32_t first = UINT32_MAX;
+#pragma omp for nowait
+  for (uint32_t entry = 0; entry < job->n_entries; entry++)
+    if (entry < first && row_of_index(&job->sets, index_of_entry(&job->sets, entry)) == BAD_ROW)
+      first = entry;
+  return first;
+}
+
 static int threads_for(const fetch_job *job) {
   return usable_threads((int)min64(job->threads, 1 + job->n_bytes / BYTES_PER_THREAD));
 }
 
 colorsched_status cpu_fetch(const fetch_job *job, void *stream, colorsched_error *error) {
-  (void)stream;
   uint32_t first_bad = UINT32_MAX;
 #pragma omp parallel num_threads(threads_for(job)) reduction(min : first_bad)
   {
@@ -41,13 +52,14 @@ colorsched_status cpu_fetch(const fetch_job *job, void *stream, colorsched_error
       fetch_share(sizeof(double), *job);
     else if (job->row_bytes)
       fetch_share(job->row_bytes, *job);
-    first_bad = first_bad_entry(&job->sets);
+    first_bad = first_bad_entry(job);
   }
   if (job->indices_are_good)
     *job->indices_are_good = first_bad == UINT32_MAX;
   return first_bad == UINT32_MAX || job->sets.on_bad_index == COLORSCHED_ON_BAD_DEFER
              ? COLORSCHED_OK
-             : fail_entry(&job->sets, first_bad, index_of_entry(&job->sets, first_bad), error);
+             : fail_entry(&job->sets, first_bad, index_of_entry(&job->sets, first_bad), stream,
+                          error);
 }
 
 static int64_t resolved_stride(int64_t given, int64_t packed) {
@@ -74,10 +86,12 @@ colorsched_status colorsched_fetch_rows(const colorsched_sets *sets,
   if (options)
     how = *options;
   fetch_job job = {.rows = rows, .values = values, .indices_are_good = how.indices_are_good};
-  TRY(read_fixed_sets(sets, &job.sets, error));
+  TRY(read_sets_fields(sets, &job.sets, error));
+  if (job.sets.offsets || job.sets.grid_dims)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "a fetch needs sets of the fixed form: list each entry as an element of arity 1");
   TRY(check_count(how.row_bytes, "row_bytes", error));
   TRY(check_count(how.n_batches, "n_batches", error));
-  TRY(check_count(how.threads, "threads", error));
   job.n_entries = (uint32_t)(job.sets.n_elements * job.sets.arity);
   job.n_batches = how.n_batches;
   job.row_bytes = how.row_bytes;
@@ -92,13 +106,12 @@ colorsched_status colorsched_fetch_rows(const colorsched_sets *sets,
   if (job.n_bytes && job.sets.n_rows && !rows)
     return FAIL_NULL(error, "rows");
   TRY(check_values_apart(&job, error));
-  colorsched_runner_options where = colorsched_runner_defaults();
+  colorsched_order_free_options where = colorsched_order_free_options_defaults();
   where.device = job.sets.device;
   where.threads = how.threads;
-  colorsched_runner_options checked;
   const backend *device;
-  TRY(read_how(&where, &checked, &device, error));
-  job.threads = threads_of(&checked);
+  TRY(read_how(&where, &where, &device, error));
+  job.threads = where.threads;
   if (job.sets.on_bad_index == COLORSCHED_ON_BAD_DEFER && !job.indices_are_good)
     return FAIL(error, COLORSCHED_ERROR_INVALID,
                 "COLORSCHED_ON_BAD_DEFER needs `indices_are_good`, to leave its report in");
