@@ -97,8 +97,9 @@ colorsched_status apply(colorsched_runner *runner, detail::rows_argument out,
 template <class Code>
 colorsched_status update(colorsched_runner *runner, detail::rows_argument x, const Code &code,
                          cudaStream_t stream = nullptr, colorsched_error *error = nullptr) {
+  using Own = typename detail::own_code<Code>::type;
   constexpr bool well_formed =
-      detail::is_placeholder<Code> || detail::takes<Code, detail::view_kind::rows>;
+      detail::is_placeholder<Own> || detail::takes<Own, detail::view_kind::rows>;
   COLORSCHED_DETAIL_ASSERT_UPDATE(well_formed);
   if constexpr (!well_formed) {
     return COLORSCHED_ERROR_INVALID;
@@ -106,8 +107,10 @@ colorsched_status update(colorsched_runner *runner, detail::rows_argument x, con
     auto run = detail::run_of(runner, stream);
     colorsched_status status = x.fetch(run, COLORSCHED_DETAIL_UPDATE, error);
     if (!status)
-      status = detail::check_signature<Code>(*run.call, false, error);
-    return status ? status : detail::run_update(run, code, error);
+      status = detail::check_signature<Own>(*run.call, false, error);
+    return status ? status : detail::run_kernels(run, error, [&](detail::launcher &launch) {
+      detail::update_passes(launch, code, run.rows);
+    });
   }
 }
 
@@ -120,7 +123,9 @@ colorsched_status for_each(colorsched_runner *runner, const Code &code,
                            cudaStream_t stream = nullptr, colorsched_error *error = nullptr) {
   auto run = detail::run_of(runner, stream);
   colorsched_status status = detail::fetch_call(run, COLORSCHED_DETAIL_FOR_EACH, error);
-  return status ? status : detail::run_for_each<Team>(run, code, error);
+  return status ? status : detail::run_kernels(run, error, [&](detail::launcher &launch) {
+    detail::for_each_passes<Team>(launch, code);
+  });
 }
 
 // Calls `code(int element, assembler<Arity, Team> &mine)` on each thread of a team, once per
@@ -131,8 +136,9 @@ colorsched_status for_each(colorsched_runner *runner, const Code &code,
 template <class Code>
 colorsched_status assemble(colorsched_runner *runner, const Code &code,
                            cudaStream_t stream = nullptr, colorsched_error *error = nullptr) {
+  using Own = typename detail::own_code<Code>::type;
   constexpr bool well_formed =
-      detail::is_placeholder<Code> || detail::takes<Code, detail::view_kind::assembler>;
+      detail::is_placeholder<Own> || detail::takes<Own, detail::view_kind::assembler>;
   COLORSCHED_DETAIL_ASSERT_ASSEMBLE(well_formed);
   if constexpr (!well_formed) {
     return COLORSCHED_ERROR_INVALID;
@@ -140,16 +146,18 @@ colorsched_status assemble(colorsched_runner *runner, const Code &code,
     auto run = detail::run_of(runner, stream);
     int arity = 0;
     int warps = 0;
-    cudaError_t read = detail::read_fact<Code, detail::fact::arity>(arity);
+    cudaError_t read = detail::read_fact<Own, detail::fact::arity>(arity);
     if (read == cudaSuccess)
-      read = detail::read_fact<Code, detail::fact::team_warps>(warps);
+      read = detail::read_fact<Own, detail::fact::team_warps>(warps);
     int team_size = warps ? warps * detail::warp_threads : 1;
     colorsched_status status = detail::check_cuda(read, "to load the element code", error);
     if (!status)
       status = detail::fetch_call(run, detail::assembly_by(team_size), error);
     if (!status)
       status = detail::check_arity(*run.call, arity, error);
-    return status ? status : detail::run_assemble(run, code, team_size, error);
+    return status ? status : detail::run_kernels(run, error, [&](detail::launcher &launch) {
+      detail::assemble_strands(launch, code, team_size);
+    });
   }
 }
 
@@ -172,9 +180,9 @@ colorsched_status accumulate_boxes(colorsched_runner *runner, detail::rows_argum
     return status;
   if (!run.call->sets.boxes.dims)
     return detail::fail(error, COLORSCHED_ERROR_UNSUPPORTED, "%s needs a plan of boxes", __func__);
-  return detail::carry_out(run, error, [&] {
-    return detail::run_boxes<detail::operation_on<T, Op>>(
-        *run.call, detail::computed_cells<T, Item, Code>{items, code}, run.rows, stream, error);
+  return detail::run_kernels(run, error, [&](detail::launcher &launch) {
+    detail::scatter_boxes<detail::operation_on<T, Op>>(
+        launch, detail::computed_cells<T, Item, Code>{items, code}, {*run.call, run.rows});
   });
 }
 

@@ -62,7 +62,8 @@ colorsched_status apply(colorsched_runner *runner, detail::rows_argument out,
 template <class Code>
 colorsched_status update(colorsched_runner *runner, detail::rows_argument x, const Code &code,
                          colorsched_error *error = nullptr) {
-  constexpr bool well_formed = detail::takes<Code, detail::view_kind::rows>;
+  constexpr bool well_formed =
+      detail::takes<typename detail::own_code<Code>::type, detail::view_kind::rows>;
   COLORSCHED_DETAIL_ASSERT_UPDATE(well_formed);
   detail::cpu_call call(detail::run_of(runner, nullptr));
   colorsched_status status = call.fetch(COLORSCHED_DETAIL_UPDATE, x, error);
@@ -84,7 +85,8 @@ colorsched_status for_each(colorsched_runner *runner, const Code &code,
 template <class Code>
 colorsched_status assemble(colorsched_runner *runner, const Code &code,
                            colorsched_error *error = nullptr) {
-  constexpr bool well_formed = detail::takes<Code, detail::view_kind::assembler>;
+  constexpr bool well_formed =
+      detail::takes<typename detail::own_code<Code>::type, detail::view_kind::assembler>;
   COLORSCHED_DETAIL_ASSERT_ASSEMBLE(well_formed);
   if constexpr (well_formed)
     return detail::assemble_on_cpu(runner, code, error);

@@ -64,14 +64,14 @@ static colorsched_status plan_and_bind(const sample *sets, int seed, colorsched_
   colorsched_plan *plan = NULL;
   colorsched_status status = colorsched_plan_create(&sets->sets, &planning, &plan, error);
   colorsched_runner_options options = random_runner_options(seed);
-  for (int engine = 0; !status && engine < count_families(); engine++) {
+  for (int engine = 0; !status && engine < N_FAMILIES; engine++) {
     colorsched_runner *runner = NULL;
     options.engine = (colorsched_engine)engine;
     options.uses |= engine == COLORSCHED_ENGINE_STRANDS ? COLORSCHED_USE_ASSEMBLE : 0;
     status = colorsched_runner_create(plan, &options, &runner, error);
     colorsched_runner *sharing = NULL;
     colorsched_runner_options other = random_runner_options(seed + 1);
-    if (!status && engine == seed % count_families())
+    if (!status && engine == seed % N_FAMILIES)
       status = colorsched_runner_create_sharing(runner, plan, &other, &sharing, error);
     colorsched_runner_destroy(sharing);
     colorsched_runner_destroy(runner);

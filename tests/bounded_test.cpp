@@ -28,7 +28,7 @@ START_TEST(every_engine_gives_the_exact_sum_of_ticks) {
   options.replace = _i % 3 == 0;
   std::vector<double> expected = made.expected(bound.tick, options.replace);
   two_values_each<3> code{job.sets.start, made.values.data()};
-  for (int family = 0; family < count_families(); family++) {
+  for (int family = 0; family < N_FAMILIES; family++) {
     options.engine = static_cast<colorsched_engine>(family);
     owned_runner runner = bind(job, options);
     if (!runner || !runner_info_of(runner.get()).accumulate_engine)
@@ -148,7 +148,7 @@ START_TEST(a_plans_sum_is_exact_or_reported) {
   crowded_case made(job.sets, _i);
   owned_bound bound(COLORSCHED_CPU, 1, COLORSCHED_ANY_COUNT);
   colorsched_runner_options options = bounded_options(1);
-  for (int family = 0; family < count_families(); family++) {
+  for (int family = 0; family < N_FAMILIES; family++) {
     options.engine = static_cast<colorsched_engine>(family);
     owned_runner runner = bind(job, options);
     if (!runner || !runner_info_of(runner.get()).accumulate_engine)
@@ -239,7 +239,9 @@ START_TEST(on_a_gpu_the_engine_need_keep_no_order) {
     colorsched_runner_options options = bounded_options(1);
     owned_runner runner(runner_for_card(plan, &options, SM_90_SHARED), colorsched_runner_destroy);
     ck_assert_str_eq(runner_info_of(runner.get()).accumulate_engine_name,
-                     method == COLORSCHED_GROW ? "relay-tiles" : "atomic");
+                     method == COLORSCHED_GROW ? "tiles" : "atomic");
+    const colorsched_detail_call *call = call_of(runner.get(), COLORSCHED_DETAIL_ACCUMULATE);
+    ck_assert(!call->n_flags && !call->seams);
     colorsched_plan_destroy(plan);
   }
   sample_free(&sets);

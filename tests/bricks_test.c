@@ -1,6 +1,8 @@
 /* Structured grids: their detection, and the seams of their bricks. */
 #include "engines/gather/gather.h"
 #include "sets/grid.h"
+#include "support/cards.h"
+#include "support/plans.h"
 #include "support/random_sets.h"
 #include "support/suite.h"
 
@@ -10,7 +12,7 @@ static bool is_grid(const sample *sets, colorsched_detail_grid *grid) {
   pool memory = {0};
   lists listed;
   ASSERT_OK(lists_from_sets(&sets->sets, &memory, &listed, &error));
-  bool found = find_grid(&listed, grid);
+  bool found = find_grid_on_host(&listed, 3, grid);
   pool_free(&memory);
   return found;
 }
@@ -48,32 +50,36 @@ static void count_by_bricks(const colorsched_detail_bricks *bricks, int64_t arit
         (*(target < 0 ? &scratch[~target] : &rows[target]))++;
       }
   }
-  const colorsched_detail_tier *tier = &bricks->seams.tiers[0];
-  for (int32_t r = 0; r < tier->n_rows; r++)
-    for (int32_t j = tier->slice_start[r / SLICE]; j < tier->slice_start[r / SLICE + 1]; j++)
-      if (tier->sources[j * SLICE + r % SLICE] >= 0)
-        rows[tier->targets[r]] += scratch[tier->sources[j * SLICE + r % SLICE]];
+  const colorsched_detail_level *level = &bricks->seams.gather.levels[0];
+  for (int32_t r = 0; r < level->n_rows; r++)
+    for (int32_t j = level->slice_start[r / SLICE]; j < level->slice_start[r / SLICE + 1]; j++)
+      if (level->sources[j * SLICE + r % SLICE] >= 0)
+        rows[level->targets[r]] += scratch[level->sources[j * SLICE + r % SLICE]];
 }
 
 START_TEST(bricks_and_seams_reach_each_row_once_per_writer) {
   sample sets = sample_structured(_i);
-  table_store store = {.threads = 1};
-  colorsched_plan plan = {0};
-  colorsched_detail_bricks bricks = {0};
-  ASSERT_OK(lists_from_sets(&sets.sets, &store.memory, &plan.sets, &error));
-  ASSERT_OK(bricks_engine.tables.build(&(table_input){.plan = &plan}, &store, &bricks, &error));
+  colorsched_plan *plan = plan_with(&sets.sets, options_for(COLORSCHED_GROW));
+  colorsched_runner_options options = colorsched_runner_defaults();
+  colorsched_runner *runner = runner_for_card(plan, &options, SM_90_SHARED);
+  ck_assert_str_eq(way_of(runner, COLORSCHED_DETAIL_ACCUMULATE), "bricks");
+  const colorsched_detail_bricks bricks =
+      *(const colorsched_detail_bricks *)call_of(runner, COLORSCHED_DETAIL_ACCUMULATE)->tables;
+  pool memory = {0};
   ck_assert_int_le((bricks.brick[0] + 1) * (bricks.grid.line_pitch ? bricks.brick[1] + 1 : 1),
                    COLORSCHED_DETAIL_BRICK_THREADS);
-  int32_t *rows = pool_zeros(&store.memory, sets.sets.n_rows, sizeof *rows);
+  int32_t *rows = pool_zeros(&memory, sets.sets.n_rows, sizeof *rows);
   count_by_bricks(&bricks, sets.sets.arity,
-                  pool_zeros(&store.memory, store.n_partials, sizeof *rows), rows);
+                  pool_zeros(&memory, bricks.n_bricks * bricks.brick_partials, sizeof *rows), rows);
   for (int64_t i = 0; i < sets.n_entries; i++)
     rows[sets.row[i]]--;
   int64_t wrong = 0;
   for (int64_t row = 0; row < sets.sets.n_rows; row++)
     wrong += rows[row] != 0;
   ck_assert_int_eq(wrong, 0);
-  pool_free(&store.memory);
+  colorsched_runner_destroy(runner);
+  colorsched_plan_destroy(plan);
+  pool_free(&memory);
   sample_free(&sets);
 }
 END_TEST

@@ -45,10 +45,10 @@ for method in quick quick-flat; do
   same "$(awk -F , 'NR > 2 && ($3 != c || ($4 == t && $5 != s)) { n++ } { c = $3; t = $4; s = $5 }
     END { print n }' quick.csv)" 99
   ok bench chain.ws --plan quick.plan --engine auto --device cpu --threads 1 --json
-  has stdout "\"method\": \"$method\"" '"engine_name": "quick-tiles"'
+  has stdout "\"method\": \"$method\"" '"engine_name": "tiles"'
 done
 ok plan chain.ws --method quick --tile-entries 16384 --json
-same "$(key tile_entries)" 4096
+same "$(key tile_entries)" 8128
 
 # Unless tiles are asked for, a small mesh gets greedy's colors.
 ok plan "$data/plate.msh" --json

@@ -19,7 +19,7 @@ static colorsched_runner_options cpu_options(colorsched_type type, int width, in
 
 template <class T, int Width, colorsched_op Op>
 static void check_accumulate(const planned &job, colorsched_type type, int seed) {
-  for (int family = 0; family < count_families(); family++) {
+  for (int family = 0; family < N_FAMILIES; family++) {
     colorsched_runner_options options = cpu_options(type, Width);
     options.op = Op;
     options.replace = seed % 3 == 0;
@@ -175,7 +175,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, exclusive_updates_match_a_serial_replay, 0, 40);
   tcase_add_loop_test(tests, assembly_has_one_order_for_any_threads_and_team, 0, 60);
   tcase_add_loop_test(tests, an_exception_reaches_the_caller_and_the_runner_lives_on, 0,
-                      count_families());
+                      N_FAMILIES);
   tcase_add_test(tests, a_mismatch_with_the_runner_is_named);
   return suite;
 }

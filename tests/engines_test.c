@@ -1,11 +1,9 @@
 /* Every engine in the list: that some input reaches it, that its tables are sound, and that fused
  * calls fit each GPU. All of it runs without one. */
-#include "colorsched/detail/engines/bricks.h"
-#include "colorsched/detail/engines/images.h"
-#include "colorsched/detail/engines/quick_tiles.h"
-#include "colorsched/detail/engines/seam_tiles.h"
-#include "colorsched/detail/engines/staged.h"
-#include "colorsched/detail/engines/tile_colors.h"
+#include "colorsched/detail/colors/layout.h"
+#include "colorsched/detail/grid/bricks.h"
+#include "colorsched/detail/strands/layout.h"
+#include "engines/gather/kernels.h"
 #include "runner/runner.h"
 #include "support/cards.h"
 #include "support/hard_shapes.h"
@@ -17,61 +15,66 @@
 
 #include <stdlib.h>
 
-static const colorsched_detail_call *call_of(const colorsched_runner *runner, int kind) {
-  return runner->calls[kind].engine ? &runner->calls[kind].prepared.call : NULL;
-}
+static const char *const ways[] = {"tiles",     "tiles-twice", "relay",  "strands",
+                                   "warp-sums", "gather",      "colors", "staged",
+                                   "bricks",    "panels",      "atomic"};
+enum { N_WAYS = sizeof ways / sizeof *ways };
 
-/* Each entry must have a seat of its own, on the diagonal of a local row that stands for its row.
+/* Each entry must have a position of its own, on the diagonal of a local row that stands for its
+ * row.
  */
-static void check_seating(const colorsched_detail_seating *seating, const sample *sets) {
-  for (int32_t t = 0; t < seating->n_tiles; t++) {
-    const colorsched_detail_tile *tile = &seating->tiles[t];
-    int32_t *owner = calloc(tile->n_entries + 1, sizeof *owner); /* per seat: its local row + 1 */
-    bool sound = tile->n_entries <= seating->max_entries && tile->n_rows <= seating->max_rows;
+static void check_jagged(const colorsched_detail_jagged *jagged, bool in_relay,
+                         const sample *sets) {
+  for (int32_t t = 0; t < jagged->n_tiles; t++) {
+    const colorsched_detail_tile *tile = &jagged->tiles[t];
+    int32_t *owner =
+        calloc(tile->n_entries + 1, sizeof *owner); /* per position: its local row + 1 */
+    bool sound = tile->n_entries <= jagged->max_entries && tile->n_rows <= jagged->max_rows;
     for (int32_t row = 0; row < tile->n_rows; row++)
-      for (int32_t j = 0; j < seating->degrees[tile->first_row + row]; j++)
-        owner[seating->diagonals[(int64_t)t * MAX_DEGREE + j] + row] = row + 1;
+      for (int32_t j = 0; j < jagged->degrees[tile->first_row + row]; j++)
+        owner[jagged->diagonals[(int64_t)t * MAX_DEGREE + j] + row] = row + 1;
     for (int32_t i = tile->first_entry; i < tile->first_entry + tile->n_entries; i++) {
-      int32_t size = seating->unit_size;
-      int64_t row = sets->row[seating->units ? seating->units[i / size] * size + i % size : i];
-      int32_t seat = seating->seats[i];
-      sound &=
-          (seat == SKIP) == (row < 0) && (seat == SKIP || (seat < tile->n_entries && owner[seat]));
-      if (!sound || seat == SKIP)
+      int32_t size = jagged->unit_size;
+      int64_t row = sets->row[jagged->units ? jagged->units[i / size] * size + i % size : i];
+      int32_t position = jagged->positions[i];
+      sound &= (position == SKIP) == (row < 0) &&
+               (position == SKIP || (position < tile->n_entries && owner[position]));
+      if (!sound || position == SKIP)
         continue;
-      int32_t local_row = owner[seat] - 1;
-      int32_t target = colorsched_detail_target(seating, tile, local_row);
-      sound &= target < 0 || target == row;
-      if (seating->nodes)
-        sound &= seating->nodes[i] < tile->n_rows &&
-                 seating->node_rows[tile->first_row + seating->nodes[i]] == row;
-      owner[seat] = 0;
+      int32_t local_row = owner[position] - 1;
+      int32_t target = colorsched_detail_target(jagged, tile, local_row);
+      sound &= in_relay ? target == COLORSCHED_DETAIL_NO_TARGET ||
+                              colorsched_detail_relayed_row(target) == row
+                        : target < 0 || target == row;
+      if (jagged->nodes)
+        sound &= jagged->nodes[i] < tile->n_rows &&
+                 jagged->node_rows[tile->first_row + jagged->nodes[i]] == row;
+      owner[position] = 0;
     }
-    for (int32_t seat = 0; seat < tile->n_entries; seat++)
-      sound &= !owner[seat];
+    for (int32_t position = 0; position < tile->n_entries; position++)
+      sound &= !owner[position];
     ck_assert_msg(sound, "tile %d is unsound", t);
     free(owner);
   }
 }
 
 /* Does what the staged kernel does, and compares with a replay of the plan. */
-static void check_stage(const colorsched_detail_stage *stage, const colorsched_plan *plan,
+static void check_stage(const colorsched_detail_walk *walk, const colorsched_plan *plan,
                         const sample *sets) {
-  const colorsched_detail_walk *walk = &stage->walk;
   int64_t *rows = calloc(sets->sets.n_rows + 1, sizeof *rows);
-  int64_t *copies = calloc(stage->max_rows + 1, sizeof *copies);
+  int64_t *copies = calloc(walk->max_rows + 1, sizeof *copies);
   for (int32_t t = 0; t < plan->info.tiles; t++) {
-    const int32_t *numbers = stage->rows + stage->row_start[t];
-    int32_t n_rows = stage->row_start[t + 1] - stage->row_start[t];
-    ck_assert(n_rows <= stage->max_rows &&
-              walk->group_start[t + 1] - walk->group_start[t] <= stage->max_steps);
+    const int32_t *numbers = walk->rows + walk->row_start[t];
+    int32_t n_rows = walk->row_start[t + 1] - walk->row_start[t];
+    ck_assert(n_rows <= walk->max_rows &&
+              walk->group_start[t + 1] - walk->group_start[t] <= walk->max_steps);
     for (int32_t r = 0; r < n_rows; r++)
       copies[r] = rows[numbers[r]];
     for (int32_t at = walk->step_start[walk->group_start[t]];
          at < walk->step_start[walk->group_start[t + 1]]; at++) {
       int32_t element = walk->elements[at];
-      const uint16_t *local = stage->local_rows + (stage->entry_start ? stage->entry_start[at]
-                                                                      : at * plan->sets.max_arity);
+      const uint16_t *local = walk->local_rows + (walk->entry_start ? walk->entry_start[at]
+                                                                    : at * plan->sets.max_arity);
       int64_t carry = element + 1;
       for (int64_t corner = 0; corner < sets->start[element + 1] - sets->start[element]; corner++)
         if (local[corner] != SKIP)
@@ -92,46 +95,23 @@ static int64_t check_tables(const colorsched_detail_call *call, int kind,
                             const colorsched_plan *plan, const sample *sets) {
   int64_t scalar_bytes = (int64_t)colorsched_type_size(call->type);
   int64_t row_bytes = call->width * scalar_bytes;
-  const colorsched_detail_seating *seating = NULL;
-  switch (call->engine) {
-  case COLORSCHED_DETAIL_ENGINE_bricks: /* bricks_test.c checks its tables */
+  bool is_fused = kind < N_FUSED_KINDS;
+  if (call->engine == COLORSCHED_DETAIL_ENGINE_grid && is_fused) /* bricks_test.c checks those */
     return colorsched_detail_brick_bytes(row_bytes);
-  case COLORSCHED_DETAIL_ENGINE_images: /* and strands_test.c these */
-    return colorsched_detail_image_bytes(call->tables, call->sets.max_arity, row_bytes);
-  case COLORSCHED_DETAIL_ENGINE_staged:
+  if (call->engine == COLORSCHED_DETAIL_ENGINE_strands && is_fused) /* and strands_test.c these */
+    return colorsched_detail_warp_bytes(call->tables, call->sets.max_arity, row_bytes);
+  if (call->engine == COLORSCHED_DETAIL_ENGINE_colors &&
+      colorsched_detail_is_staged(call->tables, row_bytes, call->shared_bytes))
     check_stage(call->tables, plan, sets);
-    return colorsched_detail_staged_bytes(call->tables, row_bytes);
-  case COLORSCHED_DETAIL_ENGINE_tiles:
-    seating = &((const colorsched_detail_tiles *)call->tables)->seating;
-    break;
-  case COLORSCHED_DETAIL_ENGINE_quick_tiles:
-    if (!sets->sets.n_elements)
-      return 0;
-    seating = &((const colorsched_detail_quick_tiles *)call->tables)->seating;
-    break;
-  case COLORSCHED_DETAIL_ENGINE_seam_tiles:
-    seating = &((const colorsched_detail_seam_tiles *)call->tables)->first;
-    ck_assert_int_le(
-        colorsched_detail_tile_bytes(
-            ((const colorsched_detail_seam_tiles *)call->tables)->second.seating.max_entries,
-            scalar_bytes),
-        call->shared_bytes);
-    break;
-  case COLORSCHED_DETAIL_ENGINE_relay_tiles:
-  case COLORSCHED_DETAIL_ENGINE_tile_colors:
-    seating = &((const colorsched_detail_tile_colors *)call->tables)->seating;
-    break;
-  case COLORSCHED_DETAIL_ENGINE_strands:
-  case COLORSCHED_DETAIL_ENGINE_panels:
-  case COLORSCHED_DETAIL_ENGINE_gather:
-  case COLORSCHED_DETAIL_ENGINE_levels:
-  case COLORSCHED_DETAIL_ENGINE_colors:
-  case COLORSCHED_DETAIL_ENGINE_atomic:
+  if (call->engine != COLORSCHED_DETAIL_ENGINE_tiles)
     return 0;
-  }
-  ck_assert(seating && (kind != COLORSCHED_DETAIL_APPLY || seating->nodes));
-  check_seating(seating, sets);
-  return colorsched_detail_tile_bytes(seating->max_entries,
+  const colorsched_detail_tiles *tiles = call->tables;
+  const colorsched_detail_jagged *jagged = &tiles->jagged;
+  ck_assert_int_le(colorsched_detail_tile_bytes(tiles->seams.second.max_entries, scalar_bytes),
+                   call->shared_bytes);
+  ck_assert(kind != COLORSCHED_DETAIL_APPLY || jagged->nodes);
+  check_jagged(jagged, tiles->relay.n_tiles, sets);
+  return colorsched_detail_tile_bytes(jagged->max_entries,
                                       kind == COLORSCHED_DETAIL_SCATTER ? scalar_bytes : row_bytes);
 }
 
@@ -147,11 +127,14 @@ static void check_calls(colorsched_runner *runner, const colorsched_plan *plan,
     const colorsched_detail_call *call = call_of(runner, kind);
     if (!call)
       continue;
-    reached[call->engine]++;
+    const char *way = way_of(runner, kind);
+    for (int w = 0; w < N_WAYS; w++)
+      reached[w] += !strcmp(way, ways[w]);
     ck_assert_int_le(check_tables(call, kind, plan, made->sets), call->shared_bytes);
     if (kind == COLORSCHED_DETAIL_SCATTER)
       assert_serial(made, scatter_case_run(made, runner, 0));
-    if (kind == COLORSCHED_DETAIL_ACCUMULATE && engines[call->engine]->run_on_cpu)
+    if (kind == COLORSCHED_DETAIL_ACCUMULATE && strcmp(way, "bricks") != 0 &&
+        strcmp(way, "warp-sums") != 0)
       assert_serial(made, scatter_case_accumulate(made, runner));
   }
 }
@@ -159,7 +142,7 @@ static void check_calls(colorsched_runner *runner, const colorsched_plan *plan,
 static sample many_blocks(void) { return sample_slots(sample_grid(2, 150, true)); }
 
 START_TEST(every_engine_is_reached_and_sound) {
-  int reached[N_ENGINES] = {0};
+  int reached[N_WAYS] = {0};
   for (int seed = 0; seed <= 110; seed++) {
     bool wide = seed == 90;
     sample sets = wide                     ? many_blocks()
@@ -176,7 +159,7 @@ START_TEST(every_engine_is_reached_and_sound) {
       options.width = 128 / (int64_t)colorsched_type_size(options.type);
     options.uses |= seed % 8 ? 0 : COLORSCHED_USE_ASSEMBLE;
     scatter_case made = scatter_case_make(&sets, options, true, seed);
-    for (int family = 0; family < count_families(); family++) {
+    for (int family = 0; family < N_FAMILIES; family++) {
       options.engine = (colorsched_engine)family;
       colorsched_runner *on_cpu = runner_if_supported(plan, &options);
       if (!on_cpu)
@@ -193,8 +176,8 @@ START_TEST(every_engine_is_reached_and_sound) {
     colorsched_plan_destroy(plan);
     sample_free(&sets);
   }
-  for (int e = 0; e < N_ENGINES; e++)
-    ck_assert_msg(reached[e], "no input reaches the engine %s", engines[e]->name);
+  for (int e = 0; e < N_WAYS; e++)
+    ck_assert_msg(reached[e], "no input reaches the way %s", ways[e]);
 }
 END_TEST
 
@@ -221,7 +204,7 @@ START_TEST(default_options_fit_every_card) {
     options.threads = 2;
     scatter_case made = scatter_case_make(&sets, options, true, 1);
     for (int card = 0; card < N_CARDS; card++) {
-      int reached[N_ENGINES] = {0};
+      int reached[N_WAYS] = {0};
       colorsched_runner *runner = runner_for_card(plan, &options, card_shared_bytes[card]);
       for (int kind = 0; kind <= COLORSCHED_DETAIL_UPDATE; kind++)
         ck_assert_ptr_nonnull(call_of(runner, kind));
@@ -270,30 +253,35 @@ static const struct naming {
   sample (*sets)(void);
   colorsched_engine family;
   const char *names; /* for scatter, accumulate, for_each and update */
+  bool keeps_tiles;  /* names `tile_entries`, so that a small mesh does not get flat colors */
 } namings[] = {
-    {hexahedra, COLORSCHED_ENGINE_AUTO, "gather tiles colors staged"},
-    {hexahedra, COLORSCHED_ENGINE_COLORS, "tile-colors tile-colors colors staged"},
-    {hexahedra, COLORSCHED_ENGINE_GATHER, "gather - - -"},
-    {hexahedra, COLORSCHED_ENGINE_ATOMIC, "atomic atomic - -"},
-    {ordered_hexahedra, COLORSCHED_ENGINE_TILES, "tiles bricks colors staged"},
-    {random_rows, COLORSCHED_ENGINE_TILES, "seam-tiles seam-tiles levels levels"},
-    {single_rows, COLORSCHED_ENGINE_COLORS, "levels levels levels levels"},
-    {hub, COLORSCHED_ENGINE_COLORS, "tile-colors tile-colors colors staged"},
-    {boxes, COLORSCHED_ENGINE_AUTO, "panels colors colors colors"},
+    {hexahedra, COLORSCHED_ENGINE_AUTO, "gather tiles colors colors", false},
+    {hexahedra, COLORSCHED_ENGINE_AUTO, "gather tiles colors staged", true},
+    {hexahedra, COLORSCHED_ENGINE_COLORS, "relay relay colors colors", false},
+    {hexahedra, COLORSCHED_ENGINE_GATHER, "gather - - -", false},
+    {hexahedra, COLORSCHED_ENGINE_ATOMIC, "atomic atomic - -", false},
+    {ordered_hexahedra, COLORSCHED_ENGINE_TILES, "tiles bricks colors colors", false},
+    {random_rows, COLORSCHED_ENGINE_TILES, "tiles-twice tiles-twice colors colors", false},
+    {single_rows, COLORSCHED_ENGINE_COLORS, "colors colors colors colors", false},
+    {hub, COLORSCHED_ENGINE_COLORS, "relay relay colors staged", false},
+    {boxes, COLORSCHED_ENGINE_AUTO, "panels colors colors colors", false},
 };
 
 START_TEST(describe_names_the_engine_that_runs) {
   sample sets = namings[_i].sets();
-  colorsched_plan *plan = plan_with(&sets.sets, options_for(COLORSCHED_GROW));
+  colorsched_plan_options planning = options_for(COLORSCHED_GROW);
+  planning.tile_entries = namings[_i].keeps_tiles ? 4096 : 0;
+  colorsched_plan *plan = plan_with(&sets.sets, planning);
   colorsched_runner_options options = colorsched_runner_defaults();
   options.engine = namings[_i].family;
   colorsched_runner *runner = runner_for_card(plan, &options, SM_90_SHARED);
   colorsched_runner_info info = runner_info_of(runner);
   char names[80];
-  snprintf(names, sizeof names, "%s %s %s %s", info.scatter_engine_name,
-           info.accumulate_engine_name ? info.accumulate_engine_name : "-",
-           info.for_each_engine_name ? info.for_each_engine_name : "-",
-           info.update_engine_name ? info.update_engine_name : "-");
+  snprintf(names, sizeof names, "%s %s %s %s", way_of(runner, COLORSCHED_DETAIL_SCATTER),
+           way_of(runner, COLORSCHED_DETAIL_ACCUMULATE), way_of(runner, COLORSCHED_DETAIL_FOR_EACH),
+           way_of(runner, COLORSCHED_DETAIL_UPDATE));
+  ck_assert_str_eq(info.scatter_engine_name,
+                   engines[call_of(runner, COLORSCHED_DETAIL_SCATTER)->engine]->name);
   ck_assert_str_eq(names, namings[_i].names);
   ck_assert(!options.engine || info.scatter_engine == options.engine);
   colorsched_runner_destroy(runner);

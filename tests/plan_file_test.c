@@ -69,10 +69,10 @@ START_TEST(a_saved_plan_loads_as_it_was) {
   colorsched_plan_info before = info_of(plan);
   colorsched_plan_info after = info_of(loaded);
   ck_assert_mem_eq(&before, &after, sizeof before);
-  ck_assert(_i || plan->grown.tile);
-  ck_assert_int_eq(loaded->grown.n_tiles, plan->grown.n_tiles);
-  if (plan->grown.tile)
-    ck_assert_mem_eq(loaded->grown.tile, plan->grown.tile, before.elements * sizeof(int32_t));
+  ck_assert(_i || plan->grown_tile);
+  ck_assert(!loaded->grown_tile == !plan->grown_tile);
+  if (plan->grown_tile)
+    ck_assert_mem_eq(loaded->grown_tile, plan->grown_tile, before.elements * sizeof(int32_t));
   colorsched_plan_destroy(plan);
   colorsched_plan_destroy(loaded);
   sample_free(&made);
@@ -144,7 +144,8 @@ START_TEST(format_version_2_opens) {
   for (int32_t e = 0; e < 3; e++)
     ck_assert_int_eq(labels_of(loaded).color[e], e);
   ck_assert_int_eq(info_of(loaded).tiles, 3);
-  ck_assert_int_eq(loaded->grown.n_tiles, 1);
+  for (int32_t e = 0; e < loaded->sets.n_elements; e++)
+    ck_assert_int_eq(loaded->grown_tile[e], 0);
   ck_assert(info_of(loaded).tiles_per_row == 1);
   colorsched_plan_destroy(loaded);
 }

@@ -66,7 +66,7 @@ static void assert_import_gives_it_back(const sample *made, const colorsched_pla
   ck_assert(same_labels(plan, imported));
   ck_assert_int_eq(info_of(imported).method, COLORSCHED_IMPORTED);
   ck_assert_int_eq(info_of(imported).lower_bound, info_of(plan).lower_bound);
-  if (!plan->grown.tile) /* the labels leave those out */
+  if (!plan->grown_tile) /* the labels leave those out */
     ck_assert(info_of(imported).tiles_per_row == info_of(plan).tiles_per_row);
   colorsched_plan_destroy(imported);
 }

@@ -13,7 +13,7 @@ static sample lists_or_hard(int seed) {
   return seed < N_HARD_SEEDS ? sample_any(seed) : sample_lists(seed);
 }
 
-START_TEST(plans_obey_the_rule_and_resident_runners_follow_them) {
+START_TEST(plans_obey_the_rule_and_their_runners_follow_them) {
   sample made = lists_or_hard(_i);
   assert_quick_agrees(&made, random_quick_options(_i), COLORSCHED_CPU, _i);
   sample_free(&made);
@@ -105,6 +105,12 @@ END_TEST
 START_TEST(a_replanned_runner_equals_a_new_one) { assert_replans_agree(COLORSCHED_CPU, _i); }
 END_TEST
 
+START_TEST(small_sets_fit_a_capacity) { assert_small_sets_fit(COLORSCHED_CPU, _i); }
+END_TEST
+
+START_TEST(halves_are_cleared) { assert_halves_are_cleared(COLORSCHED_CPU); }
+END_TEST
+
 START_TEST(faults_are_reported) {
   assert_faults_are_reported(COLORSCHED_CPU, _i % 2 ? COLORSCHED_USE_ALL : COLORSCHED_USE_SCATTER,
                              _i / 2 ? COLORSCHED_ON_BAD_DEFER : COLORSCHED_ON_BAD_FAIL);
@@ -127,7 +133,7 @@ START_TEST(wide_fused_code_gets_smaller_quick_tiles) {
   options.width = 9;
   options.threads = 2;
   colorsched_runner *runner = runner_for_card(plan, &options, SM_75_SHARED);
-  ck_assert_str_eq(runner_info_of(runner).accumulate_engine_name, "quick-tiles");
+  ck_assert_str_eq(runner_info_of(runner).accumulate_engine_name, "tiles");
   scatter_case exact = scatter_case_make(&made, options, true, 1);
   void *result = scatter_case_accumulate(&exact, runner);
   ck_assert(!memcmp(result, exact.serial, exact.out_bytes));
@@ -139,7 +145,32 @@ START_TEST(wide_fused_code_gets_smaller_quick_tiles) {
 }
 END_TEST
 
-START_TEST(what_a_resident_runner_lacks_is_refused) {
+/* Such rows lie in many tiles. Only a runner that may wait finds that out, and scatters twice. */
+START_TEST(a_second_scatter_leaves_the_bits_alone) {
+  sample made = sample_scattered(300000, 1 + _i % 2, _i < 2 ? 3000 : 40);
+  colorsched_plan_options planning = options_for(COLORSCHED_QUICK);
+  planning.tile_entries = _i < 4 ? 0 : 32;
+  scatter_case real = scatter_case_make(&made, colorsched_runner_defaults(), false, _i);
+  void *results[2];
+  for (int i = 0; i < 2; i++) {
+    colorsched_runner *runner;
+    real.options.uses = COLORSCHED_USE_SCATTER;
+    real.options.max_elements = i * made.sets.n_elements;
+    ASSERT_OK(
+        colorsched_runner_create_from_sets(&made.sets, &planning, &real.options, &runner, &error));
+    ck_assert_str_eq(way_of(runner, COLORSCHED_DETAIL_SCATTER), i ? "tiles" : "tiles-twice");
+    results[i] = scatter_case_run(&real, runner, 0);
+    colorsched_runner_destroy(runner);
+  }
+  ck_assert(!memcmp(results[0], results[1], real.out_bytes));
+  free(results[0]);
+  free(results[1]);
+  scatter_case_free(&real);
+  sample_free(&made);
+}
+END_TEST
+
+START_TEST(misuse_of_a_capacity_is_refused) {
   const int32_t rows[] = {0, 1, 1, 2};
   colorsched_sets sets = colorsched_sets_fixed_i32(2, 2, rows, 3);
   colorsched_plan_options planning = options_for(COLORSCHED_QUICK);
@@ -171,11 +202,6 @@ START_TEST(what_a_resident_runner_lacks_is_refused) {
                "unknown");
   sets.device = COLORSCHED_CPU;
   colorsched_runner_destroy(runner);
-  options.engine = COLORSCHED_ENGINE_GATHER;
-  ASSERT_FAILS(CREATE(&planning), COLORSCHED_ERROR_UNSUPPORTED, "lacks this engine");
-  options.engine = COLORSCHED_ENGINE_AUTO;
-  options.uses = COLORSCHED_USE_ASSEMBLE;
-  ASSERT_FAILS(CREATE(&planning), COLORSCHED_ERROR_UNSUPPORTED, "lacks `assemble`");
   planning.effort = 1;
   ASSERT_FAILS(CREATE(&planning), COLORSCHED_ERROR_INVALID, "neither effort nor balance");
 }
@@ -184,17 +210,20 @@ END_TEST
 Suite *test_suite(void) {
   TCase *tests;
   Suite *suite = suite_with_case("quick", &tests);
-  tcase_add_loop_test(tests, plans_obey_the_rule_and_resident_runners_follow_them, 0, 300);
+  tcase_add_loop_test(tests, plans_obey_the_rule_and_their_runners_follow_them, 0, 300);
   tcase_add_loop_test(tests, every_engine_runs_a_quick_plan, 0, 120);
   tcase_add_loop_test(tests, a_saved_plan_and_a_runner_from_sets_keep_the_bits, 0, 40);
   tcase_add_loop_test(tests, awkward_shapes_plan_and_run, 0, 2 * N_AWKWARD_SHAPES);
   tcase_add_loop_test(tests, tiles_are_full_and_compact, 0, 2);
   tcase_add_loop_test(tests, points_of_a_graded_mesh_give_compact_tiles, 0, 2);
   tcase_add_loop_test(tests, a_replanned_runner_equals_a_new_one, 0, 100);
+  tcase_add_loop_test(tests, small_sets_fit_a_capacity, 0, N_ROOMY_CAPACITIES);
+  tcase_add_test(tests, halves_are_cleared);
   tcase_add_loop_test(tests, faults_are_reported, 0, 4);
   tcase_add_loop_test(tests, no_schedule_goes_stale, 0, 2);
   tcase_add_loop_test(tests, the_steps_build_the_pattern_of_the_host, 0, 120);
   tcase_add_loop_test(tests, wide_fused_code_gets_smaller_quick_tiles, 0, 2);
-  tcase_add_test(tests, what_a_resident_runner_lacks_is_refused);
+  tcase_add_loop_test(tests, a_second_scatter_leaves_the_bits_alone, 0, 6);
+  tcase_add_test(tests, misuse_of_a_capacity_is_refused);
   return suite;
 }

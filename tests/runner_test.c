@@ -151,7 +151,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, an_identity_changes_no_value, 0,
                       COLORSCHED_DETAIL_N_TYPES * COLORSCHED_DETAIL_N_OPS);
   tcase_add_test(tests, a_million_levels_take_one_pass);
-  tcase_add_loop_test(tests, tables_follow_the_entries_not_the_rows, 0, count_families());
+  tcase_add_loop_test(tests, tables_follow_the_entries_not_the_rows, 0, N_FAMILIES);
   tcase_add_loop_test(tests, wide_rows_take_little_scratch, COLORSCHED_GROW, COLORSCHED_METIS);
   return suite;
 }

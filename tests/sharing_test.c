@@ -100,7 +100,7 @@ static const struct effort {
                {COLORSCHED_USE_ACCUMULATE, COLORSCHED_ENGINE_ATOMIC, false, false, false},
                {COLORSCHED_USE_SCATTER | COLORSCHED_USE_ACCUMULATE, COLORSCHED_ENGINE_AUTO, false,
                 true, false},
-               {COLORSCHED_USE_SCATTER, COLORSCHED_ENGINE_COLORS, false, true, true},
+               {COLORSCHED_USE_SCATTER, COLORSCHED_ENGINE_COLORS, false, true, false},
                {COLORSCHED_USE_EXCLUSIVE, COLORSCHED_ENGINE_AUTO, false, true, true}};
 
 START_TEST(a_runner_from_sets_plans_only_what_it_reads) {
@@ -108,12 +108,13 @@ START_TEST(a_runner_from_sets_plans_only_what_it_reads) {
   colorsched_runner_options options = colorsched_runner_defaults();
   options.engine = efforts[_i].family;
   options.uses = efforts[_i].uses;
-  plan_source source = {0};
+  table_source source = {0};
   colorsched_runner *runner = NULL;
-  ASSERT_OK(source_from_sets(&source, &sets.sets, NULL, &error));
+  colorsched_plan_options planning = options_for(COLORSCHED_GROW);
+  ASSERT_OK(source_from_sets(&source, &sets.sets, &planning, &error));
   ASSERT_OK(runner_create(&source, NULL, &options, NULL, &runner, &error));
-  ck_assert_int_eq(source.main.tiles.n > 0, efforts[_i].tiles);
-  ck_assert_int_eq(source.main.plan->info.colors > 0, efforts[_i].colors);
+  ck_assert_int_eq(source.draft.tiles.n > 0, efforts[_i].tiles);
+  ck_assert_int_eq(source.draft.plan->info.colors > 0, efforts[_i].colors);
   source_free(&source);
   colorsched_runner_destroy(runner);
   sample_free(&sets);

@@ -1,8 +1,6 @@
-/* The relay and the two engines on strands. The GPU's tables are read here as its kernels read
+/* The relay and the strands engine. The GPU's tables are read here as its kernels read
  * them, so all of it runs without one. */
-#include "colorsched/detail/engines/images.h"
-#include "colorsched/detail/engines/strands.h"
-#include "colorsched/detail/engines/tile_colors.h"
+#include "colorsched/detail/strands/layout.h"
 #include "runner/runner.h"
 #include "support/cards.h"
 #include "support/hard_shapes.h"
@@ -80,32 +78,35 @@ static int turn_of(const sample *sets, const int32_t *elements, int32_t first, i
   return turn;
 }
 
-static void check_images(const colorsched_detail_call *call, const sample *sets) {
-  enum { BITS = COLORSCHED_DETAIL_IMAGE_ROW_BITS };
-  const colorsched_detail_images *all = call->tables;
+static void check_warp_sums(const colorsched_detail_call *call, const sample *sets) {
+  enum { BITS = COLORSCHED_DETAIL_LOCAL_ROW_BITS };
+  const colorsched_detail_warp_sums *all = call->tables;
   int64_t arity = call->sets.max_arity;
   witness seen = witness_of(sets, &all->relay);
   for (int32_t t = 0; t < all->relay.n_tiles; t++) {
-    colorsched_detail_image image = all->images[t];
-    const int32_t *targets = all->targets + image.first_target;
-    seen.sound &= image.n_rows <= all->max_rows && image.first_target % 4 == 0;
-    for (int32_t row = 1; row < image.n_rows; row++)
-      seen.sound &= targets[row - 1] < targets[row];
-    for (int32_t i = 0; i < (image.n_elements + 31) / 32 * 32; i++) {
-      int32_t place = image.first + i;
-      if (i < image.n_elements)
+    colorsched_detail_warp_tile tile = all->tiles[t];
+    const int32_t *targets = all->targets + tile.first_target;
+    seen.sound &= tile.n_rows <= all->max_rows && tile.first_target % 4 == 0;
+    for (int32_t row = 0; row < tile.n_rows; row++) {
+      int32_t number = colorsched_detail_relayed_row(targets[row]);
+      seen.sound &= !row || colorsched_detail_relayed_row(targets[row - 1]) < number;
+      seen.sound &= (targets[row] < 0) == !seen.last_tile[number];
+    }
+    for (int32_t i = 0; i < (tile.n_elements + 31) / 32 * 32; i++) {
+      int32_t place = tile.first + i;
+      if (i < tile.n_elements)
         see_element(&seen, t, element_at(all->elements, place));
       for (int64_t corner = 0; corner < arity; corner++) {
-        int entry = all->entries[((image.first_round + i / 32) * arity + corner) * 32 + i % 32];
+        int entry = all->entries[((tile.first_round + i / 32) * arity + corner) * 32 + i % 32];
         int local_row = entry & ((1 << BITS) - 1);
         int64_t row =
-            i < image.n_elements ? row_at(sets, element_at(all->elements, place), corner) : -1;
-        seen.sound &= entry == local_row || !(image.regular_rounds >> i / 32 & 1);
-        seen.sound &=
-            row < 0
-                ? entry == SKIP
-                : local_row < image.n_rows && image.first_row + targets[local_row] == row &&
-                      entry >> BITS == turn_of(sets, all->elements, place - i % 32, place, corner);
+            i < tile.n_elements ? row_at(sets, element_at(all->elements, place), corner) : -1;
+        seen.sound &= entry == local_row || tile.irregular_rounds >> i / 32 & 1;
+        seen.sound &= row < 0 ? entry == SKIP
+                              : local_row < tile.n_rows &&
+                                    colorsched_detail_relayed_row(targets[local_row]) == row &&
+                                    entry >> BITS ==
+                                        turn_of(sets, all->elements, place - i % 32, place, corner);
       }
     }
   }
@@ -131,13 +132,13 @@ static void check_strands(const colorsched_detail_call *call, const sample *sets
   give_verdict(&seen);
 }
 
-static void check_tile_colors(const colorsched_detail_call *call, const sample *sets) {
-  const colorsched_detail_tile_colors *all = call->tables;
+static void check_relay(const colorsched_detail_call *call, const sample *sets) {
+  const colorsched_detail_tiles *all = call->tables;
   witness seen = witness_of(sets, &all->relay);
   for (int32_t t = 0; t < all->relay.n_tiles; t++)
-    for (int32_t i = 0; i < all->seating.tiles[t].n_elements; i++)
+    for (int32_t i = 0; i < all->jagged.tiles[t].n_elements; i++)
       see_element(&seen, t,
-                  element_at(all->seating.elements, all->seating.tiles[t].first_element + i));
+                  element_at(all->jagged.elements, all->jagged.tiles[t].first_element + i));
   give_verdict(&seen);
 }
 
@@ -168,13 +169,13 @@ START_TEST(each_tile_waits_for_its_rows_and_each_lane_for_its_turn) {
   check_strands(&runner->calls[COLORSCHED_DETAIL_ASSEMBLE].prepared.call, &sets, 32);
   check_strands(&runner->calls[COLORSCHED_DETAIL_TEAM_ASSEMBLE].prepared.call, &sets, 1);
   if (sums->engine)
-    check_images(&sums->prepared.call, &sets);
+    check_warp_sums(&sums->prepared.call, &sets);
   colorsched_runner_destroy(runner);
   options = serving(COLORSCHED_USE_SCATTER, COLORSCHED_ENGINE_COLORS, 1 + _i % 3);
   runner = runner_if_supported(plan, &options);
   const colorsched_detail_call *scatter = &runner->calls[COLORSCHED_DETAIL_SCATTER].prepared.call;
-  if (scatter->engine == COLORSCHED_DETAIL_ENGINE_tile_colors)
-    check_tile_colors(scatter, &sets);
+  if (scatter->engine == COLORSCHED_DETAIL_ENGINE_tiles && plan->sets.max_arity <= 8)
+    check_relay(scatter, &sets);
   colorsched_runner_destroy(runner);
   colorsched_plan_destroy(plan);
   sample_free(&sets);
@@ -219,26 +220,26 @@ static const struct offer {
   const char *light;
   const char *heavy;
 } offers[] = {{16, false, false, "bricks", NULL},
-              {102, false, false, "bricks", "images"},
-              {102, false, true, "images", "images"},
-              {102, true, false, "relay-tiles", "images"}};
+              {102, false, false, "bricks", "strands"},
+              {102, false, true, "warp-sums", "strands"},
+              {102, true, false, "relay", NULL}};
 
-START_TEST(auto_takes_images_for_heavy_code_and_for_large_structured_meshes) {
+START_TEST(auto_takes_strands_for_heavy_code_and_for_large_structured_meshes) {
   sample sets = sample_grid(3, offers[_i].side, offers[_i].shuffled);
   sets.sets.n_elements -= offers[_i].is_short;
   sets.n_entries = sets.start[sets.sets.n_elements];
   colorsched_plan *plan = plan_with(&sets.sets, options_for(COLORSCHED_GROW));
   colorsched_runner_options options = serving(COLORSCHED_USE_ACCUMULATE, COLORSCHED_ENGINE_AUTO, 2);
   colorsched_runner *runner = runner_for_card(plan, &options, SM_90_SHARED);
-  ck_assert_str_eq(runner_info_of(runner).accumulate_engine_name, offers[_i].light);
+  ck_assert_str_eq(way_of(runner, COLORSCHED_DETAIL_ACCUMULATE), offers[_i].light);
   ck_assert_pstr_eq(runner_info_of(runner).heavy_engine_name, offers[_i].heavy);
   const colorsched_detail_call *call = &runner->calls[COLORSCHED_DETAIL_ACCUMULATE].prepared.call;
-  if (call->engine == COLORSCHED_DETAIL_ENGINE_relay_tiles)
-    check_tile_colors(call, &sets);
-  else if (call->engine == COLORSCHED_DETAIL_ENGINE_images)
-    ck_assert_int_lt(runner_info_of(runner).table_bytes, sets.n_entries); /* most are shared */
+  if (call->engine == COLORSCHED_DETAIL_ENGINE_tiles)
+    check_relay(call, &sets);
+  else if (call->engine == COLORSCHED_DETAIL_ENGINE_strands)
+    check_warp_sums(call, &sets);
   else if (call->heavy)
-    check_images(call->heavy, &sets);
+    check_warp_sums(call->heavy, &sets);
   colorsched_runner_destroy(runner);
   colorsched_plan_destroy(plan);
   sample_free(&sets);
@@ -310,7 +311,7 @@ Suite *test_suite(void) {
   Suite *suite = suite_with_case("strands", &tests);
   tcase_add_loop_test(tests, each_tile_waits_for_its_rows_and_each_lane_for_its_turn, 0, 120);
   tcase_add_loop_test(tests, sums_are_right_and_the_same_on_any_threads, 0, 90);
-  tcase_add_loop_test(tests, auto_takes_images_for_heavy_code_and_for_large_structured_meshes, 0,
+  tcase_add_loop_test(tests, auto_takes_strands_for_heavy_code_and_for_large_structured_meshes, 0,
                       sizeof offers / sizeof *offers);
   tcase_add_test(tests, a_sharing_runner_without_the_plan_keeps_to_the_tiles);
   tcase_add_loop_test(tests, an_assemblys_tables_follow_the_nodes, 0, 2);

@@ -21,7 +21,7 @@ static double *corner_points(const sample *grid) {
 }
 
 static const int32_t *tiles_of_sums(const colorsched_plan *plan) {
-  return plan->grown.tile ? plan->grown.tile : labels_of(plan).tile;
+  return plan->grown_tile ? plan->grown_tile : labels_of(plan).tile;
 }
 
 static bool tiles_are_runs(const colorsched_sets *sets, colorsched_method method) {

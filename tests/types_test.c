@@ -87,7 +87,8 @@ START_TEST(what_has_no_meaning_is_refused) {
   ASSERT_FAILS(CREATE, unsupported, "ordered plan");
   planning.method = COLORSCHED_QUICK;
   how.max_elements = 4;
-  ASSERT_FAILS(CREATE, unsupported, "resident");
+  ASSERT_OK(CREATE);
+  colorsched_runner_destroy(runner);
 }
 END_TEST
 

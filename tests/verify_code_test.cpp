@@ -247,7 +247,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_runner_from_before_a_refinement_is_found, 0, N_KINDS + ASSEMBLE);
   tcase_add_test(tests, a_lacking_corner_or_component_is_found);
   tcase_add_test(tests, another_result_is_found);
-  tcase_add_loop_test(tests, a_slip_fails_the_call_on_every_engine, 0, count_families());
+  tcase_add_loop_test(tests, a_slip_fails_the_call_on_every_engine, 0, N_FAMILIES);
   tcase_add_loop_test(tests, a_matrix_is_watched_by_its_rows, 0, 2);
   tcase_add_loop_test(tests, granules_and_boxes_are_watched, 0, 2);
   tcase_add_loop_test(tests, the_calls_rows_are_watched_unasked, 0, 2);

@@ -40,7 +40,7 @@ typedef enum colorsched_method {
 } colorsched_method;
 
 #define COLORSCHED_MAX_TILE_ENTRIES 16384
-#define COLORSCHED_MAX_QUICK_TILE_ENTRIES 4096
+#define COLORSCHED_MAX_QUICK_TILE_ENTRIES 8128
 
 typedef struct colorsched_plan_options {
   colorsched_method
@@ -134,7 +134,7 @@ typedef struct colorsched_plan_info {
   int64_t max_steps;    /* in one tile */
   int64_t tile_entries; /* the cap in force; 0 if flat */
   int64_t granule;
-  double tiles_per_row; /* the mean over touched rows */
+  double tiles_per_row; /* the mean over touched rows, of the tiles that sums run on */
 } colorsched_plan_info;
 
 static inline colorsched_plan_info colorsched_plan_info_defaults(void) {

@@ -13,9 +13,9 @@
  * run neither allocates nor synchronizes, and a CUDA graph can capture it. */
 typedef struct colorsched_runner colorsched_runner;
 
-/* How calls run. Each value names a family of engines, of which the runner takes the one
- * that suits the sets. A call that the family cannot run is refused: exclusive updates take AUTO,
- * COLORS or TILES, and `assemble` takes AUTO or STRANDS. */
+/* How calls run. Each value names an engine, and lets a faster one of its family stand in where the
+ * sets suit that. A call that the engine cannot run is refused: exclusive updates take AUTO, COLORS
+ * or TILES, and `assemble` takes AUTO or STRANDS. */
 typedef enum colorsched_engine {
   COLORSCHED_ENGINE_AUTO = 0,   /* from the plan, type and width; never from a timing */
   COLORSCHED_ENGINE_COLORS = 1, /* one pass per color; any plan */
@@ -75,9 +75,9 @@ typedef struct colorsched_runner_options {
   uint32_t uses;
   /* Non-zero allocates no scratch: colorsched_runner_set_scratch must come before the first run. */
   int32_t caller_scratch;
-  /* For tables and scratch, in place of malloc or cudaMalloc. They are called only to create and to
-   * destroy, and must work until the last runner that shares these tables is gone. `release` may be
-   * NULL, as for an arena. */
+  /* For tables, scratch and the work of building, in place of malloc or cudaMalloc. A run never
+   * calls them. They must work until the last runner that shares these tables is gone. `release`
+   * may be NULL, as for an arena, which then does not serve the work of building. */
   colorsched_allocate_fn *allocate;
   colorsched_release_fn *release;
   void *allocator_context;
@@ -114,10 +114,8 @@ COLORSCHED_API colorsched_status colorsched_runner_create(const colorsched_plan 
  * and atomic engines need no colors, so name the `uses`. NULL for `planning` or `options` means the
  * defaults.
  *
- * With a quick method, and sets on a GPU or a capacity, the runner is resident: it plans on its own
- * device, where the sets must lie, and nothing of them visits the host. It cannot be shared, and
- * has neither `assemble` nor the gather and strands engines, nor for sums on tiles the colors one.
- */
+ * A quick method plans on the runner's device. If the sets lie there too, as they must for a
+ * capacity, they never visit the host. */
 COLORSCHED_API colorsched_status colorsched_runner_create_from_sets(
     const colorsched_sets *sets, const colorsched_plan_options *planning,
     const colorsched_runner_options *options, colorsched_runner **runner, colorsched_error *error);
@@ -130,11 +128,12 @@ COLORSCHED_API colorsched_status colorsched_runner_create_from_sets(
  * skipped. Sets whose counts are past the capacity are COLORSCHED_ERROR_LIMIT. If the call fails,
  * so does every run until a replan succeeds.
  *
- * A runner that needs colors always waits for a GPU. For any other, as for sums, a CUDA graph can
- * capture the call, and a replay then reads the arrays anew, with the captured counts. A captured
- * run lasts through replans that keep the counts and the form of the sets, unless it runs on
- * colors. After any other replan it asserts. A run outside the graph fails if a replay has changed
- * them, and where one may have, it waits to find out. */
+ * A runner that needs colors or strands always waits for a GPU, and strands also allocate. For any
+ * other, as for sums, a CUDA graph can capture the call, and a replay then reads the arrays anew,
+ * with the captured counts. A captured run lasts through replans that keep the counts and the form
+ * of the sets, unless it runs on colors or strands. After any other replan it asserts. A run
+ * outside the graph fails if a replay has changed them, and where one may have, it waits to find
+ * out. */
 COLORSCHED_API colorsched_status colorsched_runner_replan(colorsched_runner *runner,
                                                           const colorsched_sets *sets, void *stream,
                                                           colorsched_error *error);
@@ -175,7 +174,7 @@ typedef struct colorsched_runner_info {
   int32_t threads;                     /* callbacks see thread numbers below this */
   int64_t table_bytes;                 /* shared ones included, and the workspace for replans */
   int64_t scratch_bytes;
-  /* The engine that really runs each call, such as "bricks" of the tiles family, or NULL if the
+  /* The engine that really runs each call, such as "grid" in place of tiles, or NULL if the
    * runner does not serve it. The strings are static, and later releases may add others. */
   const char *scatter_engine_name;
   const char *accumulate_engine_name;

@@ -2,12 +2,12 @@
 #ifndef COLORSCHED_VIEWS_HPP
 #define COLORSCHED_VIEWS_HPP
 
-#include "detail/assembly.hpp"
-#include "detail/bounded.hpp"
 #include "detail/contributions.hpp"
+#include "detail/launch_bounds.hpp"
+#include "detail/strands/turns.hpp"
 
 #ifdef __CUDACC__
-#include "detail/assembly.cuh"
+#include "detail/strands/turns.cuh"
 #endif
 
 namespace colorsched {
@@ -186,6 +186,15 @@ private:
   static constexpr detail::view_kind kind_ = detail::view_kind::assembler;
   detail::assembly state_;
 };
+
+// Wraps element code for any call, as __launch_bounds__(Threads, Blocks) would a kernel of yours.
+// Our kernels have block sizes of their own, so what counts is the product: the code is held to the
+// registers with which that many threads share a multiprocessor. The CPU has no use for it.
+template <int Threads, int Blocks = 1, class Code>
+detail::with_launch_bounds<Code, Threads * Blocks> launch_bounds(const Code &code) {
+  static_assert(Threads > 0 && Blocks > 0, "launch bounds are positive");
+  return {code};
+}
 
 } // namespace colorsched
 

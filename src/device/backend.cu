@@ -60,6 +60,7 @@ static bool is_capturing(void *stream) {
   return status != cudaStreamCaptureStatusNone;
 }
 
-const backend cuda_backend = {false,        query,       current,         allocate,
-                              release,      copy,        synchronize,     cuda_scatter,
-                              is_capturing, &cuda_steps, &cuda_order_free};
+const backend cuda_backend = {false,           query,        current,      allocate,
+                              release,         copy,         synchronize,  cuda_scatter,
+                              cuda_begin_run,  cuda_end_run, is_capturing, &cuda_kernels,
+                              &cuda_order_free};

@@ -1,6 +1,6 @@
 // The gather engine's kernel for wide sums, types of 16 bits and means. It combines in the order of
 // gather.cuh, and finishes a row as it writes it.
-#include "colorsched/detail/engines/gather.h"
+#include "colorsched/detail/gather/layout.h"
 #include "colorsched/detail/launch.cuh"
 #include "packs.cuh"
 #include "scatter.h"
@@ -16,14 +16,14 @@ constexpr int64_t most_blocks = 1 << 20;
 // A thread takes N components of a row, from values of the type From.
 template <colorsched_op Kind, colorsched_type From, colorsched_type Stored, int N>
 __global__ void __launch_bounds__(block_threads)
-    gather_packs(const __grid_constant__ colorsched_detail_tier tier,
+    gather_packs(const __grid_constant__ colorsched_detail_level level,
                  const __grid_constant__ colorsched_array values, int arity,
                  const __grid_constant__ output out, bool is_mean) {
   using T = combined_as<Stored>;
   using Op = operation_on<T, Kind>;
   constexpr int slice = COLORSCHED_DETAIL_SLICE;
   int packs = out.width / N;
-  for (int64_t i = blockIdx.x * block_threads + threadIdx.x; i < int64_t{tier.n_rows} * packs;
+  for (int64_t i = blockIdx.x * block_threads + threadIdx.x; i < int64_t{level.n_rows} * packs;
        i += gridDim.x * block_threads) {
     auto row = static_cast<int>(i / packs);
     auto w = static_cast<int>(i % packs) * N;
@@ -31,13 +31,13 @@ __global__ void __launch_bounds__(block_threads)
     for (T &result : results)
       result = Op::identity();
     int degree = 0;
-    int64_t end = tier.slice_start[row / slice + 1];
-    for (int64_t first = tier.slice_start[row / slice]; first < end; first += in_flight) {
+    int64_t end = level.slice_start[row / slice + 1];
+    for (int64_t first = level.slice_start[row / slice]; first < end; first += in_flight) {
       int sources[in_flight];
       pack<From, N> loaded[in_flight];
 #pragma unroll
       for (int j = 0; j < in_flight; j++)
-        sources[j] = first + j < end ? tier.sources[(first + j) * slice + row % slice] : -1;
+        sources[j] = first + j < end ? level.sources[(first + j) * slice + row % slice] : -1;
 #pragma unroll
       for (int j = 0; j < in_flight; j++)
         if (sources[j] >= 0)
@@ -52,14 +52,16 @@ __global__ void __launch_bounds__(block_threads)
             results[c] = Op::combine(results[c], loaded[j].get(c));
         }
     }
-    int target = tier.targets[row];
+    if (!degree)
+      continue;
+    int target = level.targets[row];
     if (target < 0) {
 #pragma unroll
       for (int c = 0; c < N; c++)
         sink<Op>(out, w + c).write(target, results[c]);
       continue;
     }
-    degree = tier.degrees ? tier.degrees[row] : degree;
+    degree = level.degrees ? level.degrees[row] : degree;
     pack<Stored, N> &to = pack<Stored, N>::in(out.rows, target * out.rows.stride, w);
     pack<Stored, N> held = out.replace ? pack<Stored, N>{} : to;
 #pragma unroll
@@ -77,16 +79,16 @@ void gather(launcher &launch, const colorsched_array &values, const output &out)
   constexpr colorsched_type partials = type_of<combined_as<Stored>>();
   const colorsched_detail_call &call = launch.call();
   const auto &tables = *static_cast<const colorsched_detail_gather *>(call.tables);
-  for (int t = 0; t < tables.n_tiers; t++) {
+  for (int t = 0; t < tables.n_levels; t++) {
     bool packs = !t && pack<Stored, most>::fill(values, out.width) &&
                  pack<Stored, most>::fill(out.rows, out.width);
     auto kernel = t       ? gather_packs<Kind, partials, Stored, 1>
                   : packs ? gather_packs<Kind, Stored, Stored, most>
                           : gather_packs<Kind, Stored, Stored, 1>;
-    int64_t threads = int64_t{tables.tiers[t].n_rows} * (out.width / (packs ? most : 1));
+    int64_t threads = int64_t{tables.levels[t].n_rows} * (out.width / (packs ? most : 1));
     launch.start_next_afresh();
     launch(kernel, {blocks_for(std::min(threads, most_blocks * block_threads), block_threads)},
-           tables.tiers[t], t ? partials_of(call) : values, call.sets.max_arity, out,
+           tables.levels[t], t ? partials_of(call) : values, call.sets.max_arity, out,
            call.is_mean != 0);
   }
 }

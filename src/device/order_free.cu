@@ -1,7 +1,7 @@
 // The order-free scatter on a GPU: its workspace, and which kernels run.
 #include "collect.cuh"
 #include "combine.cuh"
-#include "quick/queue.h"
+#include "prefix_sum.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -31,6 +31,8 @@ constexpr int64_t batch_entries = 1 << 24;
 struct arrays {
   collect_job job;
   uint32_t *ranks;
+  void *spare; // for the prefix sum
+  size_t spare_bytes;
   size_t zeroed_bytes;
   size_t bytes;
 };
@@ -79,8 +81,8 @@ arrays lay_out(const scatter_job &job, queue &summer) {
   made.ranks = take(job.n_entries * sizeof(uint32_t));
   made.job.sorted_entries = take(job.n_entries * sizeof(uint32_t));
   made.job.row_start = made.job.degrees; // once they are summed up
-  summer.spare_bytes = cuda_steps.spare_bytes(&summer, 1, job.sets.n_rows + 1);
-  summer.spare = take(summer.spare_bytes);
+  made.spare_bytes = cuda_prefix_sum(&summer, nullptr, job.sets.n_rows + 1, nullptr, 0);
+  made.spare = take(made.spare_bytes);
   return made;
 }
 
@@ -118,7 +120,7 @@ template <colorsched_type Stored> void collect(queue &to, const arrays &in) {
   bool packs = pack<Stored, most>::fill(job.values, job.width) &&
                pack<Stored, most>::fill(job.out, job.width);
   job.code = entry_code(job.walk, packs);
-  enqueue_sum(&to, job.degrees, job.degrees, job.sets.n_rows + 1);
+  cuda_prefix_sum(&to, job.degrees, job.sets.n_rows + 1, in.spare, in.spare_bytes);
   run(to, place_entries, own_entry::blocks(job), job, in.ranks);
   (job.code.unit ? collect_packs<Stored, most, true> : collect_packs<Stored, 1, false>)(to, job);
 }
@@ -174,13 +176,13 @@ void combine(queue &to, const tick_job &job) {
 }
 
 colorsched_status workspace_bytes(const scatter_job *job, size_t *bytes, colorsched_error *error) {
-  queue summer{&cuda_backend, nullptr, 0, nullptr, 0, COLORSCHED_OK, error};
+  queue summer = queue_open({&cuda_backend, nullptr, nullptr, nullptr}, nullptr, 0, 0, error);
   *bytes = lay_out(*job, summer).bytes;
   return summer.status;
 }
 
 colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error *error) {
-  queue to{&cuda_backend, stream, 0, nullptr, 0, COLORSCHED_OK, error};
+  queue to = queue_open({&cuda_backend, nullptr, nullptr, nullptr}, stream, 0, 0, error);
   arrays in = lay_out(*job, to);
   in.job.shares = bundles(job->walk, job->width);
   size_t kept = kept_report_bytes(job);

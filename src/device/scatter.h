@@ -3,6 +3,9 @@
 
 #include "backend/backend.h"
 
+colorsched_status cuda_begin_run(const colorsched_detail_run *run, colorsched_error *error);
+colorsched_status cuda_end_run(const colorsched_detail_run *run, colorsched_error *error);
+
 colorsched_status cuda_scatter(const prepared_call *prepared, const colorsched_array *values,
                                const colorsched_array *out, void *stream, colorsched_error *error);
 

@@ -41,7 +41,7 @@ START_TEST(fused_code_gives_the_bits_of_stored_values) {
 }
 END_TEST
 
-// Too large for registers, so in a tile it goes straight to the seats.
+// Too large for registers, so in a tile it goes straight to the positions.
 START_TEST(a_large_adder_fuses_too) {
   check_engines<int64_t, 8, 13, COLORSCHED_MIN>(planned(sample_lists(_i), _i), _i);
 }
@@ -218,7 +218,7 @@ template <int Arity, int Width> static void check_fit(const planned &job, int sh
 START_TEST(wide_rows_fit_every_card) {
   check_fit<8, 3>(planned(sample_grid(3, 12, true)), card_shared_bytes[_i]);
   check_fit<16, 9>(planned(sample_slots(sample_grid(2, 36, true))), card_shared_bytes[_i]);
-  if (card_shared_bytes[_i] == SM_75_SHARED) // enough tiles for the relay-tiles engine
+  if (card_shared_bytes[_i] == SM_75_SHARED) // enough tiles for a relay
     check_fit<16, 9>(planned(sample_slots(sample_grid(2, 110, true))), SM_75_SHARED);
   check_fit<2, 24>(planned(sample_hard(SHAPE_CHAIN)), card_shared_bytes[_i]);
 }

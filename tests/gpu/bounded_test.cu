@@ -41,14 +41,14 @@ static colorsched_runner_options bounded_options(int width, int family, int seed
 START_TEST(every_engine_gives_the_exact_sum_of_ticks) {
   planned job(_i < 2 ? sample_grid(3, 20, false) : sample_lists(_i), _i < 2 ? 4 : _i);
   bounded_case<3> made(job.sets, _i);
-  for (int family = 0; family < count_families(); family++) {
+  for (int family = 0; family < N_FAMILIES; family++) {
     colorsched_runner_options options = bounded_options(3, family, _i);
     check_runner(made, bind(job, options).get(), options.replace, _i);
   }
 }
 END_TEST
 
-START_TEST(a_resident_runner_gives_it_too) {
+START_TEST(a_runner_from_indices_on_the_gpu_gives_it_too) {
   planned job(sample_lists(_i), _i);
   colorsched_sets placed = place_sets(&job.sets.sets, COLORSCHED_CUDA);
   colorsched_plan_options planning = options_for(COLORSCHED_QUICK);
@@ -103,7 +103,7 @@ START_TEST(a_sum_is_exact_or_reported) {
   on_gpu<int64_t> start(job.sets.start, n + 1), rows(job.sets.row, job.sets.n_entries);
   on_gpu<double> values(made.values.data(), made.values.size());
   two_values_each<1> code{start.get(), values.get()};
-  for (int family = -1; family < count_families(); family++) {
+  for (int family = -1; family < N_FAMILIES; family++) {
     on_gpu<double> out(nullptr, job.sets.sets.n_rows);
     owned_runner runner = bind(job, bounded_options(1, std::max(family, 0), 1));
     if (family < 0)
@@ -173,7 +173,7 @@ Suite *test_suite(void) {
   TCase *tests;
   Suite *suite = suite_with_case("gpu bounded", &tests);
   tcase_add_loop_test(tests, every_engine_gives_the_exact_sum_of_ticks, 0, seeds(60));
-  tcase_add_loop_test(tests, a_resident_runner_gives_it_too, 0, seeds(16));
+  tcase_add_loop_test(tests, a_runner_from_indices_on_the_gpu_gives_it_too, 0, seeds(16));
   tcase_add_loop_test(tests, a_kernel_with_no_plan_gives_it_too, 0, seeds(24));
   tcase_add_loop_test(tests, a_sum_is_exact_or_reported, 0, seeds(30));
   tcase_add_test(tests, a_start_off_the_ticks_is_reported);

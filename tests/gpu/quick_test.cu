@@ -6,12 +6,12 @@
 namespace {
 
 // A runner for sets that lie on the GPU only while it is made.
-struct resident {
+struct from_gpu {
   sample sets;
   colorsched_plan_options planning;
   owned_runner runner{nullptr, colorsched_runner_destroy};
 
-  resident(sample made, colorsched_plan_options how, const colorsched_runner_options &options)
+  from_gpu(sample made, colorsched_plan_options how, const colorsched_runner_options &options)
       : sets(made), planning(how) {
     colorsched_sets placed = place_sets(&sets.sets, COLORSCHED_CUDA);
     colorsched_runner *created = nullptr;
@@ -19,15 +19,15 @@ struct resident {
     runner.reset(created);
     free_placed_sets(&placed);
   }
-  resident(const resident &) = delete;
-  ~resident() { sample_free(&sets); }
+  from_gpu(const from_gpu &) = delete;
+  ~from_gpu() { sample_free(&sets); }
 };
 
 template <int Width> void check_fused(sample made, colorsched_plan_options planning, int seed) {
   colorsched_runner_options options = gpu_options(COLORSCHED_F64, Width);
   options.replace = seed % 10 == 0;
   options.max_elements = seed % 2 ? made.sets.n_elements + 100 : 0;
-  resident job(made, planning, options);
+  from_gpu job(made, planning, options);
   owned_case exact(job.sets, options, true);
   on_gpu<int64_t> start(made.start, made.sets.n_elements + 1);
   on_gpu<double> values(exact.values, made.n_entries * Width);
@@ -62,6 +62,12 @@ END_TEST
 START_TEST(a_replanned_runner_equals_a_new_one) { assert_replans_agree(COLORSCHED_CUDA, _i); }
 END_TEST
 
+START_TEST(small_sets_fit_a_capacity) { assert_small_sets_fit(COLORSCHED_CUDA, _i); }
+END_TEST
+
+START_TEST(halves_are_cleared) { assert_halves_are_cleared(COLORSCHED_CUDA); }
+END_TEST
+
 START_TEST(faults_are_reported) {
   assert_faults_are_reported(COLORSCHED_CUDA, _i % 2 ? COLORSCHED_USE_ALL : COLORSCHED_USE_SCATTER,
                              _i / 2 ? COLORSCHED_ON_BAD_DEFER : COLORSCHED_ON_BAD_FAIL);
@@ -91,7 +97,7 @@ START_TEST(wide_rows_accumulate) {
 END_TEST
 
 START_TEST(apply_reads_the_right_nodes) {
-  resident job(sample_lists(_i), random_quick_options(_i), gpu_options(COLORSCHED_I64, 1));
+  from_gpu job(sample_lists(_i), random_quick_options(_i), gpu_options(COLORSCHED_I64, 1));
   const sample &made = job.sets;
   std::vector<int64_t> expected(made.sets.n_rows + 1);
   for (int64_t element = 0; element < made.sets.n_elements; element++)
@@ -110,7 +116,7 @@ START_TEST(apply_reads_the_right_nodes) {
 END_TEST
 
 START_TEST(update_matches_the_replay) {
-  resident job(sample_lists(_i), random_quick_options(_i), gpu_options(COLORSCHED_I64, 1));
+  from_gpu job(sample_lists(_i), random_quick_options(_i), gpu_options(COLORSCHED_I64, 1));
   colorsched_plan *plan = plan_with(&job.sets.sets, job.planning);
   owned_memory expected(replayed(&job.sets, plan, 1), free);
   colorsched_plan_destroy(plan);
@@ -123,6 +129,61 @@ START_TEST(update_matches_the_replay) {
   };
   ASSERT_OK(colorsched::update(job.runner.get(), rows.get(), code, nullptr, &error));
   ck_assert(rows.equals(expected.get()));
+}
+END_TEST
+
+// Large enough for every engine that `auto` has for a grid, whole or short of its last element.
+START_TEST(indices_on_the_gpu_get_the_engines_and_bits_of_their_plan) {
+  sample made = sample_grid(3, 48, false);
+  made.sets.n_elements -= _i % 2;
+  made.n_entries = made.start[made.sets.n_elements];
+  colorsched_runner_options options = gpu_options(COLORSCHED_F64, 3, _i / 2);
+  options.uses = COLORSCHED_USE_ACCUMULATE;
+  options.replace = _i % 2;
+  from_gpu job(made, options_for(COLORSCHED_QUICK), options);
+  colorsched_plan *plan = plan_with(&made.sets, job.planning);
+  owned_runner planned(runner_if_supported(plan, &options), colorsched_runner_destroy);
+  colorsched_plan_destroy(plan);
+  const char *ways[] = {"bricks", "tiles", "relay",  "relay",  "bricks",    "tiles",
+                        "-",      "-",     "atomic", "atomic", "warp-sums", "warp-sums"};
+  ck_assert_str_eq(way_of(job.runner.get(), COLORSCHED_DETAIL_ACCUMULATE), ways[_i]);
+  ck_assert_pstr_eq(runner_info_of(job.runner.get()).heavy_engine_name,
+                    _i < 2 ? "strands" : nullptr);
+  bool is_exact = options.engine == COLORSCHED_ENGINE_ATOMIC;
+  owned_case sums(job.sets, options, is_exact);
+  on_gpu<int64_t> start(made.start, made.sets.n_elements + 1);
+  on_gpu<double> values(sums.values, made.n_entries * 3);
+  on_gpu<double> ours(sums.before, made.sets.n_rows * 3), plans(sums.before, made.sets.n_rows * 3);
+  add_stored<double, 8, 3> code{start.get(), values.get()};
+  if (options.engine == COLORSCHED_ENGINE_GATHER)
+    return;
+  ASSERT_OK(colorsched::accumulate(job.runner.get(), ours.get(), code, nullptr, &error));
+  ASSERT_OK(colorsched::accumulate(planned.get(), plans.get(), code, nullptr, &error));
+  ck_assert(ours.fetched() == plans.fetched());
+}
+END_TEST
+
+// With a capacity too, where the replan leaves the last element out.
+START_TEST(indices_on_the_gpu_assemble) {
+  using counts = assemble_counts<8, colorsched::thread_team>;
+  sample made = _i < 2 ? sample_grid(3, 12, true) : sample_lists(_i);
+  colorsched_runner_options options = gpu_options(COLORSCHED_F64, 1);
+  options.uses = COLORSCHED_USE_ASSEMBLE;
+  options.max_elements = _i % 2 ? made.sets.n_elements : 0;
+  from_gpu job(made, random_quick_options(_i), options);
+  if (options.max_elements) {
+    made.n_entries = made.start[--made.sets.n_elements];
+    colorsched_sets placed = place_sets(&made.sets, COLORSCHED_CUDA);
+    ASSERT_OK(colorsched_runner_replan(job.runner.get(), &placed, nullptr, &error));
+    free_placed_sets(&placed);
+  }
+  on_gpu<int64_t> start(made.start, made.sets.n_elements + 1), row(made.row, made.n_entries);
+  on_gpu<int64_t> sums(nullptr, made.sets.n_rows * counts::cells),
+      history(nullptr, made.sets.n_rows);
+  ASSERT_OK(colorsched::assemble(job.runner.get(),
+                                 counts{start.get(), row.get(), sums.get(), history.get()}, nullptr,
+                                 &error));
+  ck_assert(sums.fetched() == counts::serial_sums(made));
 }
 END_TEST
 
@@ -183,6 +244,8 @@ Suite *test_suite(void) {
                       N_HARD_SEEDS + seeds(200));
   tcase_add_loop_test(tests, awkward_shapes_agree, 0, std::min(seeds(100), 2 * N_AWKWARD_SHAPES));
   tcase_add_loop_test(tests, a_replanned_runner_equals_a_new_one, 0, seeds(80) / 2);
+  tcase_add_loop_test(tests, small_sets_fit_a_capacity, 0, N_ROOMY_CAPACITIES);
+  tcase_add_test(tests, halves_are_cleared);
   tcase_add_loop_test(tests, faults_are_reported, 0, 4);
   tcase_add_loop_test(tests, no_schedule_goes_stale, 0, 2);
   tcase_add_loop_test(tests, the_gpu_builds_the_pattern_of_the_host, 0, seeds(60));
@@ -190,11 +253,14 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, wide_rows_accumulate, 0, 8);
   tcase_add_loop_test(tests, apply_reads_the_right_nodes, 0, seeds(60));
   tcase_add_loop_test(tests, update_matches_the_replay, 0, seeds(60));
+  tcase_add_loop_test(tests, indices_on_the_gpu_assemble, 0, seeds(40));
   tcase_add_loop_test(tests, a_graph_captures_replans_and_runs, 0, 4);
   TCase *large = tcase_create("large");
   tcase_set_tags(large, "slow");
   tcase_add_loop_test(large, the_gpu_makes_the_plan_and_the_bits_of_the_cpu, 0, N_HARD_SEEDS);
   tcase_add_loop_test(large, large_awkward_shapes_agree, 0, 2 * N_AWKWARD_SHAPES);
+  tcase_add_loop_test(large, indices_on_the_gpu_get_the_engines_and_bits_of_their_plan, 0,
+                      2 * N_FAMILIES);
   suite_add_tcase(suite, large);
   return suite;
 }

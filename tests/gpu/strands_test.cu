@@ -1,4 +1,4 @@
-// The engines on strands: sums in images, and assembly.
+// The strands engine: sums by warps, and assembly.
 #include "gpu/support.cuh"
 #include "support/element_code.hpp"
 
@@ -33,7 +33,7 @@ template <class T> static bool same_bits(const std::vector<T> &result, const voi
 }
 
 template <class T, int Arity, int Width, colorsched_op Op>
-static void check_images(const planned &job, int seed) {
+static void check_warp_sums(const planned &job, int seed) {
   using code = add_stored<T, Arity, Width, Op>;
   colorsched_runner_options options =
       gpu_options(colorsched::detail::type_of<T>(), Width, COLORSCHED_ENGINE_STRANDS);
@@ -52,16 +52,16 @@ static sample lists_or_grid(int seed) {
   return seed % 8 < 2 ? sample_grid(3, 12 + seed / 4, seed % 2) : sample_lists(seed);
 }
 
-START_TEST(images_give_the_serial_sums_and_the_same_bits_in_any_layout) {
+START_TEST(warps_give_the_serial_sums_and_the_same_bits_in_any_layout) {
   planned job(lists_or_grid(_i), unordered(_i));
-  check_images<double, 8, 3, COLORSCHED_ADD>(job, _i);
-  check_images<int32_t, 8, 1, COLORSCHED_MAX>(job, _i);
-  check_images<int64_t, 8, 13, COLORSCHED_MIN>(job, _i);
+  check_warp_sums<double, 8, 3, COLORSCHED_ADD>(job, _i);
+  check_warp_sums<int32_t, 8, 1, COLORSCHED_MAX>(job, _i);
+  check_warp_sums<int64_t, 8, 13, COLORSCHED_MIN>(job, _i);
 }
 END_TEST
 
-START_TEST(hubs_and_chains_fit_images) {
-  check_images<float, 2, 2, COLORSCHED_ADD>(
+START_TEST(hubs_and_chains_fit_a_warp) {
+  check_warp_sums<float, 2, 2, COLORSCHED_ADD>(
       planned(sample_hard(_i < 2 ? SHAPE_HUB : SHAPE_CHAIN), unordered(_i)), _i);
 }
 END_TEST
@@ -96,10 +96,10 @@ START_TEST(only_heavy_code_leaves_the_tiles) {
   std::vector<double> on_tiles = accumulated<double, light_code>(real, tiles, false, 0);
   ck_assert((accumulated<double, light_code>(real, automatic, false, 0) == on_tiles));
   ck_assert((accumulated<double, heavy_code>(real, tiles, false, 0) == on_tiles));
-  std::vector<double> on_images = accumulated<double, heavy_code>(real, automatic, false, 0);
-  ck_assert(on_images != on_tiles);
+  std::vector<double> by_warps = accumulated<double, heavy_code>(real, automatic, false, 0);
+  ck_assert(by_warps != on_tiles);
   for (int run = 0; run < 4; run++)
-    ck_assert((accumulated<double, heavy_code>(real, automatic, run % 2, 2 * run) == on_images));
+    ck_assert((accumulated<double, heavy_code>(real, automatic, run % 2, 2 * run) == by_warps));
 }
 END_TEST
 
@@ -109,7 +109,7 @@ START_TEST(a_large_relay_has_the_bits_of_the_cpu) {
   colorsched_runner_options options = gpu_options(COLORSCHED_F64, 3);
   options.uses = COLORSCHED_USE_SCATTER | COLORSCHED_USE_ACCUMULATE;
   owned_runner runner = bind(job, options);
-  ck_assert_str_eq(runner_info_of(runner.get()).scatter_engine_name, "relay-tiles");
+  ck_assert_str_eq(way_of(runner.get(), COLORSCHED_DETAIL_SCATTER), "relay");
   owned_case made(job.sets, options, false);
   owned_memory stored(scatter_case_run(&made, runner.get(), 0), free);
   ck_assert(same_bits(accumulated<double, add_stored<double, 8, 3>>(made, runner, true, 4),
@@ -200,9 +200,9 @@ END_TEST
 Suite *test_suite(void) {
   TCase *tests;
   Suite *suite = suite_with_case("gpu strands", &tests);
-  tcase_add_loop_test(tests, images_give_the_serial_sums_and_the_same_bits_in_any_layout, 0,
+  tcase_add_loop_test(tests, warps_give_the_serial_sums_and_the_same_bits_in_any_layout, 0,
                       seeds(80));
-  tcase_add_loop_test(tests, hubs_and_chains_fit_images, 0, 4);
+  tcase_add_loop_test(tests, hubs_and_chains_fit_a_warp, 0, 4);
   tcase_add_loop_test(tests, assembly_loses_no_update_and_repeats, 0, seeds(80));
   tcase_add_test(tests, both_kinds_of_lambda_run_and_keep_subnormals);
   TCase *large = tcase_create("large");

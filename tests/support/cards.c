@@ -1,5 +1,6 @@
 #include "support/cards.h"
 
+#include "colorsched/detail/colors/layout.h"
 #include "runner/runner.h"
 #include "support/suite.h"
 
@@ -22,12 +23,37 @@ colorsched_runner *runner_for_card(const colorsched_plan *plan,
   *card = *real;
   card->query = query;
   pretended_bytes = shared_bytes;
-  plan_source source = {0};
+  table_source source = {0};
   source_from_plan(&source, plan);
   colorsched_runner *runner = NULL;
   ASSERT_OK(runner_create(&source, NULL, options, card, &runner, &error));
   source_free(&source);
   return runner;
+}
+
+const colorsched_detail_call *call_of(const colorsched_runner *runner, int kind) {
+  return runner->calls[kind].engine ? &runner->calls[kind].prepared.call : NULL;
+}
+
+const char *way_of(const colorsched_runner *runner, int kind) {
+  const colorsched_detail_call *call = call_of(runner, kind);
+  if (!call)
+    return "-";
+  int64_t row_bytes = call->width * (int64_t)colorsched_type_size(call->type);
+  bool is_fused = kind < N_FUSED_KINDS;
+  switch (call->engine) {
+  case COLORSCHED_DETAIL_ENGINE_tiles:
+    return !call->seams ? "relay" : call->seams->second.n_tiles ? "tiles-twice" : "tiles";
+  case COLORSCHED_DETAIL_ENGINE_strands:
+    return is_fused && call->shared_bytes ? "warp-sums" : "strands";
+  case COLORSCHED_DETAIL_ENGINE_colors:
+    return colorsched_detail_is_staged(call->tables, row_bytes, call->shared_bytes) ? "staged"
+                                                                                    : "colors";
+  case COLORSCHED_DETAIL_ENGINE_grid:
+    return is_fused ? "bricks" : "panels";
+  default:
+    return engines[call->engine]->name;
+  }
 }
 
 colorsched_runner_info runner_info_of(const colorsched_runner *runner) {

@@ -3,6 +3,7 @@
 #define TESTS_CARDS_H
 
 #include "colorsched.h"
+#include "colorsched/detail/call.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -23,6 +24,12 @@ extern const int card_shared_bytes[N_CARDS];
  * options' device. On the CPU, bricks and staged tiles can then be looked at, but not run. */
 colorsched_runner *runner_for_card(const colorsched_plan *plan,
                                    const colorsched_runner_options *options, int shared_bytes);
+
+/* NULL if the runner does not serve calls of this kind. */
+const colorsched_detail_call *call_of(const colorsched_runner *runner, int kind);
+
+/* The engine of such a call, or which of its ways; "-" if there is none. */
+const char *way_of(const colorsched_runner *runner, int kind);
 
 colorsched_runner_info runner_info_of(const colorsched_runner *runner);
 

@@ -136,10 +136,11 @@ static void assert_runs_as_plan(const sample *sets, const colorsched_plan *plan,
   if (clears)
     clear_untouched(&exact, exact.serial);
   assert_gives(&exact, scatter_case_run(&exact, runner, seed), exact.serial);
-  if (options.device == COLORSCHED_CPU && options.uses & COLORSCHED_USE_ACCUMULATE)
+  if (options.device == COLORSCHED_CPU && call_of(runner, COLORSCHED_DETAIL_ACCUMULATE))
     assert_gives(&exact, scatter_case_accumulate(&exact, runner), exact.serial);
   scatter_case_free(&exact);
-  if (options.engine == COLORSCHED_ENGINE_ATOMIC)
+  if (options.engine == COLORSCHED_ENGINE_ATOMIC ||
+      (options.engine == COLORSCHED_ENGINE_COLORS && options.max_elements))
     return;
   scatter_case real = scatter_case_make(sets, options, false, seed);
   void *result = scatter_case_run(&real, runner, ~seed);
@@ -147,6 +148,8 @@ static void assert_runs_as_plan(const sample *sets, const colorsched_plan *plan,
     clear_untouched(&real, real.before);
   real.options.device = COLORSCHED_CPU;
   real.options.threads = 1;
+  real.options.allocate = NULL;
+  real.options.release = NULL;
   real.options.uses = COLORSCHED_USE_SCATTER;
   real.options.max_elements = real.options.max_entries = real.options.max_arity =
       real.options.max_rows = 0;
@@ -157,11 +160,14 @@ static void assert_runs_as_plan(const sample *sets, const colorsched_plan *plan,
   scatter_case_free(&real);
 }
 
-static colorsched_runner_options resident_options(colorsched_device device, uint64_t seed) {
+static colorsched_runner_options any_options(colorsched_device device, uint64_t seed) {
   colorsched_runner_options options = random_runner_options(seed);
   options.device = device;
-  options.engine = random_below(&seed, 6) ? COLORSCHED_ENGINE_AUTO : COLORSCHED_ENGINE_ATOMIC;
+  options.engine = random_below(&seed, 2)
+                       ? COLORSCHED_ENGINE_AUTO
+                       : (colorsched_engine)random_below(&seed, N_SCATTER_FAMILIES);
   options.uses = random_below(&seed, 3) ? COLORSCHED_USE_ALL : COLORSCHED_USE_SCATTER;
+  options.uses |= random_below(&seed, 4) ? 0 : COLORSCHED_USE_ASSEMBLE;
   return options;
 }
 
@@ -177,14 +183,19 @@ void assert_quick_agrees(const sample *sets, colorsched_plan_options planning,
   ASSERT_OK(colorsched_plan_check(plan, &placed, &error));
   ck_assert(same_labels(plan, there));
 
-  colorsched_runner_options options = resident_options(device, seed);
+  colorsched_runner_options options = any_options(device, seed);
   if (options.width * (sets->n_entries + given.n_rows) > 500000)
     options.width = 1;
-  if (device == COLORSCHED_CPU || seed % 2)
+  if (seed % 2)
     options.max_elements = given.n_elements + 1;
   colorsched_runner *runner;
   ASSERT_OK(colorsched_runner_create_from_sets(&placed, &planning, &options, &runner, &error));
   free_placed_sets(&placed);
+  if (!options.max_elements) {
+    colorsched_runner *first = runner;
+    ASSERT_OK(colorsched_runner_create_sharing(first, NULL, NULL, &runner, &error));
+    colorsched_runner_destroy(first);
+  }
   assert_runs_as_plan(sets, plan, runner, options, seed);
   colorsched_runner_destroy(runner);
   colorsched_plan_destroy(plan);
@@ -208,11 +219,27 @@ static sample sample_with_a_long_element(void) {
   return made;
 }
 
+typedef struct counted_memory {
+  colorsched_device device;
+  int n_calls;
+} counted_memory;
+
+static void *allocate_counted(void *context, size_t bytes) {
+  counted_memory *from = context;
+  from->n_calls++;
+  return dirty_workspace(bytes, from->device);
+}
+
+static void release_counted(void *context, void *memory, size_t bytes) {
+  (void)bytes;
+  colorsched_device_free(((counted_memory *)context)->device, memory);
+}
+
 void assert_replans_agree(colorsched_device device, uint64_t seed) {
   enum { N_SAMPLES = 4 };
   sample samples[N_SAMPLES];
   colorsched_plan_options planning = random_quick_options(seed);
-  colorsched_runner_options options = resident_options(device, seed);
+  colorsched_runner_options options = any_options(device, seed);
   options.max_elements = 1;
   for (int i = 0; i < N_SAMPLES; i++) {
     samples[i] =
@@ -227,15 +254,21 @@ void assert_replans_agree(colorsched_device device, uint64_t seed) {
   options.max_arity += seed % 8 == 3 ? 2 * COLORSCHED_MAX_QUICK_TILE_ENTRIES : 0;
   if (options.width * (options.max_entries + options.max_rows) > 500000)
     options.width = 1;
+  counted_memory memory = {device, 0};
+  options.allocate = allocate_counted;
+  options.release = release_counted;
+  options.allocator_context = &memory;
   colorsched_runner *runner = NULL;
   for (int i = 0; i < N_SAMPLES; i++) {
     colorsched_sets given = samples[i].sets;
     double *points = add_points(&given, seed + i);
     colorsched_sets placed = place_sets(&given, device);
+    memory.n_calls = 0;
     if (runner)
       ASSERT_OK(colorsched_runner_replan(runner, &placed, NULL, &error));
     else
       ASSERT_OK(colorsched_runner_create_from_sets(&placed, &planning, &options, &runner, &error));
+    ck_assert(!i || !memory.n_calls || options.uses & COLORSCHED_USE_ASSEMBLE);
     ASSERT_OK(colorsched_runner_replan_status(runner, NULL, &error));
     free_placed_sets(&placed);
     colorsched_plan *plan = plan_with(&given, planning);
@@ -245,6 +278,68 @@ void assert_replans_agree(colorsched_device device, uint64_t seed) {
     free(points);
   }
   colorsched_runner_destroy(runner);
+}
+
+void assert_small_sets_fit(colorsched_device device, int number) {
+  static const struct {
+    colorsched_method method;
+    uint32_t uses;
+    int32_t granule, width, max_elements, max_entries, n_elements, arity, n_rows;
+  } cases[N_ROOMY_CAPACITIES] = {
+      {COLORSCHED_QUICK_FLAT, COLORSCHED_USE_SCATTER, 1, 1, 29484, 29485, 29484, 1, 65390},
+      {COLORSCHED_QUICK_FLAT, COLORSCHED_USE_ALL, 2, 1, 1859, 0, 1859, 8, 81365},
+      {COLORSCHED_QUICK, COLORSCHED_USE_ACCUMULATE, 1, 3, 200000, 0, 1000, 4, 1000},
+      {COLORSCHED_QUICK, COLORSCHED_USE_ACCUMULATE, 1, 10, 200000, 0, 1000, 4, 1000}};
+  sample made =
+      sample_scattered(cases[number].n_elements, cases[number].arity, cases[number].n_rows);
+  colorsched_sets placed = place_sets(&made.sets, device);
+  colorsched_sets first = placed;
+  first.n_elements = 1;
+  colorsched_plan_options planning = options_for(cases[number].method);
+  planning.granule = cases[number].granule;
+  counted_memory memory = {device, 0};
+  colorsched_runner_options options = {.device = device,
+                                       .width = cases[number].width,
+                                       .uses = cases[number].uses,
+                                       .allocate = allocate_counted,
+                                       .release = release_counted,
+                                       .allocator_context = &memory,
+                                       .max_elements = cases[number].max_elements,
+                                       .max_entries = cases[number].max_entries,
+                                       .max_rows = 500001};
+  colorsched_runner *runner;
+  ASSERT_OK(colorsched_runner_create_from_sets(&first, &planning, &options, &runner, &error));
+  memory.n_calls = 0;
+  ASSERT_OK(colorsched_runner_replan(runner, &placed, NULL, &error));
+  ck_assert_int_eq(memory.n_calls, 0);
+  colorsched_runner_destroy(runner);
+  free_placed_sets(&placed);
+  sample_free(&made);
+}
+
+void assert_halves_are_cleared(colorsched_device device) {
+  enum { ONE = 0x3c00, TWO = 0x4000 };
+  const uint16_t ones[] = {ONE, ONE, ONE, ONE, ONE, ONE};
+  const uint16_t expected[] = {0, TWO, 0, ONE, ONE, ONE};
+  colorsched_sets given = colorsched_sets_fixed_i32(2, 1, (const int32_t[]){1, 1}, 3);
+  colorsched_sets placed = place_sets(&given, device);
+  colorsched_plan_options planning = options_for(COLORSCHED_QUICK);
+  colorsched_runner_options options = {.device = device,
+                                       .type = COLORSCHED_F16,
+                                       .width = 1,
+                                       .replace = 1,
+                                       .uses = COLORSCHED_USE_SCATTER,
+                                       .max_elements = 10};
+  colorsched_runner *runner;
+  ASSERT_OK(colorsched_runner_create_from_sets(&placed, &planning, &options, &runner, &error));
+  void *values = placed_copy(ones, sizeof ones, device);
+  void *out = placed_copy(ones, sizeof ones, device);
+  ASSERT_OK(colorsched_scatter(runner, values, out, NULL, &error));
+  assert_holds(device, out, expected, sizeof expected / sizeof(int32_t));
+  colorsched_device_free(device, values);
+  colorsched_device_free(device, out);
+  colorsched_runner_destroy(runner);
+  free_placed_sets(&placed);
 }
 
 static int64_t count_listed(const colorsched_sets *sets) {

@@ -1,4 +1,4 @@
-/* Quick plans and resident runners on a device, judged against the host and the serial loop. */
+/* Quick plans and their runners on a device, judged against the host and the serial loop. */
 #ifndef TESTS_QUICK_CASE_H
 #define TESTS_QUICK_CASE_H
 
@@ -43,13 +43,20 @@ sample sample_awkward(awkward_shape shape, int64_t n_entries);
 /* A quick method with random options. */
 colorsched_plan_options random_quick_options(uint64_t seed);
 
-/* The plan passes the checker, and `device` makes the same one. A resident runner there has its
+/* The plan passes the checker, and `device` makes the same one. A runner from sets there has its
  * schedule, the serial loop's sums and the bits of a runner on the CPU. The seed may add points. */
 void assert_quick_agrees(const sample *sets, colorsched_plan_options planning,
                          colorsched_device device, uint64_t seed);
 
 /* One runner does the same for one random sample after another. */
 void assert_replans_agree(colorsched_device device, uint64_t seed);
+
+/* Sets far below a capacity can need more memory, or larger tiles, than the fullest. */
+enum { N_ROOMY_CAPACITIES = 4 };
+void assert_small_sets_fit(colorsched_device device, int number);
+
+/* A runner with a capacity clears the output under `replace`, and nothing after it. */
+void assert_halves_are_cleared(colorsched_device device);
 
 /* The pattern and slots that a device builds are those of the host. */
 void assert_matrices_agree(colorsched_device device, uint64_t seed);

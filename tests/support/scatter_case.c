@@ -1,6 +1,7 @@
 #include "support/scatter_case.h"
 
-#include "engines/engine.h"
+#include "plan/plan.h"
+#include "support/arithmetic.h"
 #include "support/numbers.h"
 #include "support/plans.h"
 #include "support/suite.h"
@@ -216,13 +217,6 @@ void *scatter_case_accumulate(const scatter_case *made, colorsched_runner *runne
   colorsched_array rows = colorsched_array_strided(out, 0, 0);
   ASSERT_OK(colorsched_accumulate(runner, copy_values, (void *)made, &rows, &error));
   return out;
-}
-
-int count_families(void) {
-  int count = 0;
-  for (int e = 0; e < N_ENGINES; e++)
-    count = max32(count, (int32_t)engines[e]->family + 1);
-  return count;
 }
 
 uint64_t scatter_case_hash(const scatter_case *made, const colorsched_plan *plan) {

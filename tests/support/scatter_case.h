@@ -43,10 +43,7 @@ void *scatter_case_run(const scatter_case *made, colorsched_runner *runner, uint
 void *scatter_case_accumulate(const scatter_case *made, colorsched_runner *runner);
 
 /* The families below this one take values in memory. */
-enum { N_SCATTER_FAMILIES = COLORSCHED_ENGINE_STRANDS };
-
-/* One more than the highest colorsched_engine, by the list of engines. */
-int count_families(void);
+enum { N_SCATTER_FAMILIES = COLORSCHED_ENGINE_STRANDS, N_FAMILIES };
 
 /* A hash of the case's result on a runner made from its options, or 0 if the engine refuses. */
 uint64_t scatter_case_hash(const scatter_case *made, const colorsched_plan *plan);

@@ -220,7 +220,7 @@ struct slipping_rows : slipping {
 
 template <class Calls> struct verify_code_cases {
   static owned_runner runner_for(const sample &sets, colorsched_plan_options planning, int kind,
-                                 bool is_resident = false, bool replace = false) {
+                                 bool has_capacity = false, bool replace = false) {
     const uint32_t uses[] = {COLORSCHED_USE_ACCUMULATE, COLORSCHED_USE_APPLY,
                              COLORSCHED_USE_EXCLUSIVE,  COLORSCHED_USE_EXCLUSIVE,
                              COLORSCHED_USE_ASSEMBLE,   COLORSCHED_USE_TEAM_ASSEMBLE};
@@ -230,8 +230,8 @@ template <class Calls> struct verify_code_cases {
     how.threads = 2;
     how.uses = uses[kind];
     how.replace = replace;
-    how.max_elements = is_resident ? sets.sets.n_elements + 9 : 0;
-    colorsched_sets there = place_sets(&sets.sets, is_resident ? Calls::device : COLORSCHED_CPU);
+    how.max_elements = has_capacity ? sets.sets.n_elements + 9 : 0;
+    colorsched_sets there = place_sets(&sets.sets, has_capacity ? Calls::device : COLORSCHED_CPU);
     colorsched_runner *runner = nullptr;
     ASSERT_OK(colorsched_runner_create_from_sets(&there, &planning, &how, &runner, &error));
     free_placed_sets(&there);
@@ -248,11 +248,11 @@ template <class Calls> struct verify_code_cases {
     sample sets = sample_lists(seed);
     sets.sets.n_elements = std::min<int64_t>(sets.sets.n_elements, most_elements);
     sets.n_entries = sets.start[sets.sets.n_elements];
-    bool is_resident = kind < ASSEMBLE && random_below(&seed, 3) == 0;
+    bool has_capacity = kind < ASSEMBLE && random_below(&seed, 3) == 0;
     auto method =
-        is_resident ? COLORSCHED_QUICK : static_cast<colorsched_method>(random_below(&seed, 3));
+        has_capacity ? COLORSCHED_QUICK : static_cast<colorsched_method>(random_below(&seed, 3));
     owned_runner runner = runner_for(sets, options_within(&sets.sets, method, 100), kind,
-                                     is_resident, kind <= APPLY && random_below(&seed, 2));
+                                     has_capacity, kind <= APPLY && random_below(&seed, 2));
     mesh_data<Calls> data(sets);
     physics code = data.code();
     assert_verdict(data.verify(runner.get(), kind, code), COLORSCHED_OK, 0, 0);
@@ -302,11 +302,11 @@ template <class Calls> struct verify_code_cases {
   }
 
   // A refinement appends elements, or also gives old ones new nodes.
-  static void leftover_runner(int kind, bool is_resident) {
+  static void leftover_runner(int kind, bool has_capacity) {
     quads mesh(12);
-    auto planning = options_for(is_resident ? COLORSCHED_QUICK : COLORSCHED_GROW);
+    auto planning = options_for(has_capacity ? COLORSCHED_QUICK : COLORSCHED_GROW);
     mesh.sets.n_elements = 140;
-    owned_runner runner = runner_for(mesh, planning, kind, is_resident);
+    owned_runner runner = runner_for(mesh, planning, kind, has_capacity);
     mesh.sets.n_elements = 144;
     mesh_data<Calls> longer(mesh);
     assert_verdict(longer.verify(runner.get(), kind, longer.code()), COLORSCHED_ERROR_STALE, 140,

@@ -130,14 +130,14 @@ public:
     if (!rival_wanted())
       return;
     measure_rival(judge_, make_runner(*plan, on_gpu<T>(E::width, COLORSCHED_USE_APPLY)),
-                  [&](auto &launch, const auto &seating, const auto &out, auto join) {
+                  [&](auto &launch, const auto &jagged, const auto &out, auto join) {
                     if constexpr (prefers_apply<E>) {
                       detail::with_nodes<node_loader<E>, nodal_code<E>> both{
                           {nodal_.get()}, {}, launch.call().sets};
-                      detail::accumulate_tiles(launch, seating, both, E::fields * sizeof(T), out,
+                      detail::accumulate_tiles(launch, jagged, both, E::fields * sizeof(T), out,
                                                join);
                     } else {
-                      detail::accumulate_tiles(launch, seating, code(elements), 0, out, join);
+                      detail::accumulate_tiles(launch, jagged, code(elements), 0, out, join);
                     }
                   });
   }

@@ -69,8 +69,8 @@ lazy<placed_cells> place_later(const cells &from, bool with_points, quick_rows w
   return lazy<placed_cells>([=, &from] { return placed_cells(from, with_points, written); });
 }
 
-runner_ptr make_resident(const colorsched_sets &sets, colorsched_method method,
-                         const colorsched_runner_options &options) {
+runner_ptr make_from_sets(const colorsched_sets &sets, colorsched_method method,
+                          const colorsched_runner_options &options) {
   colorsched_plan_options planning = colorsched_plan_options_defaults();
   planning.method = method;
   planning.tile_entries = method == COLORSCHED_QUICK ? bench.tile_entries : 0;
@@ -82,7 +82,7 @@ runner_ptr make_resident(const colorsched_sets &sets, colorsched_method method,
 void measure_created(report &results, const std::string &name, const lazy<placed_cells> &placed,
                      colorsched_method method, const colorsched_runner_options &options,
                      const runner_job &job) {
-  auto create = [&] { return make_resident(placed->write_sets(), method, options); };
+  auto create = [&] { return make_from_sets(placed->write_sets(), method, options); };
   job({name, {}, name + "-creation"}, lazy_runner(create));
   runner_ptr runner(nullptr, colorsched_runner_destroy);
   auto undo = [&] {
@@ -103,7 +103,7 @@ void measure_replanned(report &results, const std::string &name, const lazy<plac
   lazy_runner replanned([&] {
     colorsched_sets first = placed->write_sets();
     options.max_elements = first.n_elements;
-    runner_ptr runner = make_resident(first, method, options);
+    runner_ptr runner = make_from_sets(first, method, options);
     replan(runner);
     return runner;
   });

@@ -4,19 +4,21 @@
 #ifndef BENCH_RIVAL_CUH
 #define BENCH_RIVAL_CUH
 
+#include "colorsched/detail/tiles/scatter.cuh"
 #include "judge.cuh"
 
 namespace detail = colorsched::detail;
 
 struct join_by_atomics {
-  static constexpr bool reads_early = false;
   bool only_seams;    // other rows are then read and written plainly
   const int *numbers; // per local row
 
+  __device__ static bool reads_early() { return false; }
+
   template <class Op, int Width>
-  __device__ void finish(const colorsched_detail_seating &seating, detail::stripe my,
+  __device__ void finish(const colorsched_detail_jagged &jagged, detail::stripe my,
                          const detail::output &out) const {
-    detail::local_rows<Op> rows(seating, my);
+    detail::local_rows<Op> rows(jagged, my);
     detail::sink<Op> to(out, my.active() ? my.component() : 0);
     auto *column =
         detail::component<typename Op::scalar>(out.rows, my.active() ? my.component() : 0);
@@ -31,7 +33,7 @@ struct join_by_atomics {
     int row = rows.first();
     pending next = load(row);
     detail::prefetch_as_block(numbers + rows.tile.first_row, rows.tile.n_rows);
-    rows.await_seats();
+    rows.await_positions();
     for (; next.listed.degree; row += my.items()) {
       pending now = next;
       next = load(row + my.items());
@@ -45,17 +47,17 @@ struct join_by_atomics {
   }
 };
 
-// One entry of each local row has the seat of the same number, and its node knows the row.
-static __global__ void number_local_rows(colorsched_detail_seating seating, int *numbers) {
-  colorsched_detail_tile tile = seating.tiles[blockIdx.x];
+// One entry of each local row has the position of the same number, and its node knows the row.
+static __global__ void number_local_rows(colorsched_detail_jagged jagged, int *numbers) {
+  colorsched_detail_tile tile = jagged.tiles[blockIdx.x];
   for (unsigned i = tile.first_entry + threadIdx.x;
        i < static_cast<unsigned>(tile.first_entry + tile.n_entries); i += blockDim.x)
-    if (seating.seats[i] < tile.n_rows)
-      numbers[tile.first_row + seating.seats[i]] =
-          seating.node_rows[tile.first_row + seating.nodes[i]];
+    if (jagged.positions[i] < tile.n_rows)
+      numbers[tile.first_row + jagged.positions[i]] =
+          jagged.node_rows[tile.first_row + jagged.nodes[i]];
 }
 
-// Measures `run(launcher, seating, output, join)` both ways, on the tiles that the runner has for
+// Measures `run(launcher, jagged, output, join)` both ways, on the tiles that the runner has for
 // apply, which alone list the rows of their seams. Bricks have no such tiles.
 template <class T, class Run>
 void measure_rival(judge<T> &judged, const runner_ptr &runner, Run run) {
@@ -64,18 +66,12 @@ void measure_rival(judge<T> &judged, const runner_ptr &runner, Run run) {
   colorsched_array rows;
   MUST(colorsched_detail_fetch(COLORSCHED_DETAIL_VERSION, runner.get(), COLORSCHED_DETAIL_APPLY,
                                &given, &rows, &call, &error));
-  const colorsched_detail_seating *seating = nullptr;
-  if (call->engine == COLORSCHED_DETAIL_ENGINE_tiles)
-    seating = &static_cast<const colorsched_detail_tiles *>(call->tables)->seating;
-  if (call->engine == COLORSCHED_DETAIL_ENGINE_seam_tiles)
-    seating = &static_cast<const colorsched_detail_seam_tiles *>(call->tables)->first;
-  bool knows_seams = seating != nullptr;
-  if (call->engine == COLORSCHED_DETAIL_ENGINE_relay_tiles)
-    seating = &static_cast<const colorsched_detail_tile_colors *>(call->tables)->seating;
-  if (!seating)
+  if (call->engine != COLORSCHED_DETAIL_ENGINE_tiles)
     return;
-  device_array<int> numbers(vector<int>(static_cast<size_t>(seating->n_tiles) * seating->max_rows));
-  number_local_rows<<<seating->n_tiles, threads>>>(*seating, numbers.get());
+  const auto *jagged = &static_cast<const colorsched_detail_tiles *>(call->tables)->jagged;
+  bool knows_seams = call->seams && jagged->targets;
+  device_array<int> numbers(2 * static_cast<size_t>(call->sets.n_entries));
+  number_local_rows<<<jagged->n_tiles, threads>>>(*jagged, numbers.get());
   must(cudaDeviceSynchronize());
   for (bool only_seams : {false, true})
     if (knows_seams || !only_seams)
@@ -83,7 +79,8 @@ void measure_rival(judge<T> &judged, const runner_ptr &runner, Run run) {
                      [&](cudaStream_t stream) {
                        colorsched_error error;
                        detail::launcher launch(*call, stream, &error);
-                       run(launch, *seating, detail::output(*call, rows),
+                       launch.start_next_afresh();
+                       run(launch, *jagged, detail::output(*call, rows),
                            join_by_atomics{only_seams, numbers.get()});
                        if (launch.status())
                          give_up(error.status, error.message);

@@ -130,9 +130,9 @@ template <class T, int Width> void bench_values(const std::string &name, const c
     scatter("engine-atomic", runner_later(plan, on_engine(COLORSCHED_ENGINE_ATOMIC)));
     if (rival_wanted())
       measure_rival(judged, make_runner(*plan, on_gpu<T>(Width, COLORSCHED_USE_APPLY)),
-                    [&](auto &launch, const auto &seating, const auto &out, auto join) {
+                    [&](auto &launch, const auto &jagged, const auto &out, auto join) {
                       detail::scatter_tiles<detail::operation_on<T, COLORSCHED_ADD>>(
-                          launch, seating, colorsched_array_strided(values.get(), Width, 1), out,
+                          launch, jagged, colorsched_array_strided(values.get(), Width, 1), out,
                           join);
                     });
     if (sets.arity > 1) { // a hot single row would need a color per writer

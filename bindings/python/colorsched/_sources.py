@@ -35,15 +35,6 @@ class HostSource:
         return Runner(Handle("runner_create", self.handle, options))
 
 
-def can_be_resident(options: _c.RunnerOptions) -> bool:
-    """Means and the types of 16 bits need the gather engine."""
-    return (
-        _c.ENGINES[options.engine] not in ("colors", "gather")
-        and _c.OPS[options.op] != "mean"
-        and _c.TYPES[options.type] not in ("float16", "bfloat16")
-    )
-
-
 class DeviceSource:
     """Indices for a quick method. They reach the host only when `sets` or `handle` is read."""
 
@@ -84,7 +75,7 @@ class DeviceSource:
             return Handle("plan_create", self._copy.view(stream), self._planning)
 
     def make_runner(self, device: int, options: _c.RunnerOptions) -> Runner:
-        if device != self._home.device or not can_be_resident(options):
+        if device != self._home.device:
             return Runner(Handle("runner_create", self.handle, options))
         with self._home.entered() as stream:
             view = self._copy.view(stream)

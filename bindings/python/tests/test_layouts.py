@@ -129,10 +129,10 @@ def test_what_has_no_meaning_is_refused(scatter, values, options, message):
         scatter(values, **options)
 
 
-def test_a_dynamic_plan_takes_the_layouts_but_no_mean():
+def test_a_dynamic_plan_takes_the_layouts_and_means():
     plan = colorsched.DynamicPlan(CELLS, n_rows=N_ROWS, max_elements=99, max_arity=5)
     values = whole_numbers((2, 60, 1), complex)
     expected = [sums(member.repeat(3, axis=1)) for member in values]
     assert_array_equal(plan.scatter(values, axis=1), expected)
-    with pytest.raises(colorsched.InputError, match="gather"):
-        plan.scatter(values, axis=1, op="mean")
+    ones = np.ones(CELLS.shape, np.float16)
+    assert_array_equal(plan.scatter(ones, op="mean"), COUNTS > 0)

@@ -88,6 +88,10 @@ def test_indices_on_a_gpu_stay_there_for_scatters(arrays, monkeypatch):
     plan = Plan(given, method="quick")
     for each in plan, copy.copy(plan):
         assert_array_equal(arrays.get(each.scatter(values)), np.bincount(cells.ravel()))
+    for engine in "colors", "gather":
+        counts = plan.scatter(values, engine=engine)
+        assert_array_equal(arrays.get(counts), np.bincount(cells.ravel()))
+    assert_array_equal(arrays.get(plan.scatter(values, op="mean")), np.bincount(cells.ravel()) > 0)
     assert repr(plan) == f"<colorsched.Plan: 600 elements, {cells.max() + 1} rows, quick>"
     assert not {"handle", "sets"} & vars(plan._source).keys()
 

@@ -21,7 +21,8 @@ struct output {
   bool replace;
 
   output(const colorsched_detail_call &call, const colorsched_array &out)
-      : rows(out), scratch(call.scratch), width(call.width), replace(call.replace != 0) {}
+      : rows(out), scratch(call.scratch), width(call.width), replace(call.replace && !call.resets) {
+  }
 };
 
 // One component of the output, addressed by targets. Reading and writing are separate, so that a
@@ -34,6 +35,14 @@ public:
 
   __device__ T read(int target) const {
     return target < 0 || out_.replace ? Op::identity() : rows_[target * out_.rows.stride];
+  }
+
+  // For rows that share their memory sectors with others' rows. Writing to part of a sector that
+  // the cache lacks is slow, so even a run that replaces fetches it.
+  __device__ T read_part(int target) const {
+    if (target >= 0 && out_.replace)
+      prefetch(rows_ + target * out_.rows.stride);
+    return read(target);
   }
 
   __device__ void write(int target, T value) const {
@@ -50,11 +59,11 @@ private:
 // Corners that the element lacks read as SKIP. `entry_start` is NULL at a fixed arity.
 template <int K>
 __device__ corners<K> load_corners(const uint16_t *table, const int32_t *entry_start, int arity,
-                                   int position) {
+                                   int place) {
   if (!entry_start && arity == K)
-    return *reinterpret_cast<const corners<K> *>(table + position * K);
-  int first = entry_start ? entry_start[position] : position * arity;
-  int count = entry_start ? entry_start[position + 1] - first : arity;
+    return *reinterpret_cast<const corners<K> *>(table + place * K);
+  int first = entry_start ? entry_start[place] : place * arity;
+  int count = entry_start ? entry_start[place + 1] - first : arity;
   corners<K> loaded{};
 #pragma unroll
   for (int corner = 0; corner < K; corner++) {

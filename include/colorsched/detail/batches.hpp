@@ -3,8 +3,8 @@
 #ifndef COLORSCHED_DETAIL_BATCHES_HPP
 #define COLORSCHED_DETAIL_BATCHES_HPP
 
-#include "assembly.hpp"
 #include "contributions.hpp"
+#include "strands/turns.hpp"
 
 #include <atomic>
 #include <exception>

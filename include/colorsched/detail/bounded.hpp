@@ -61,7 +61,7 @@ template <class Code> struct own_code {
 };
 
 template <class Code> struct own_code<with_bound<Code>> {
-  using type = Code;
+  using type = typename own_code<Code>::type;
   static const colorsched_bound *bound(const with_bound<Code> &code) { return &code.bound; }
 };
 

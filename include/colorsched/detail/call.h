@@ -10,9 +10,16 @@
 #include "../bounded.h"
 #include "../runner.h"
 #include "boxes.h"
-#include "engines.h"
 
-enum { COLORSCHED_DETAIL_VERSION = 3 };
+enum { COLORSCHED_DETAIL_VERSION = 4 };
+
+/* X(name) stands for the folders of that name here and in src/host/engines. */
+#define COLORSCHED_DETAIL_ENGINES(X) X(tiles) X(strands) X(gather) X(colors) X(grid) X(atomic)
+
+#define COLORSCHED_DETAIL_ENGINE_NUMBER(name) COLORSCHED_DETAIL_ENGINE_##name,
+typedef enum colorsched_detail_engine {
+  COLORSCHED_DETAIL_ENGINES(COLORSCHED_DETAIL_ENGINE_NUMBER)
+} colorsched_detail_engine;
 
 /* The write sets, with rows as the caller's `out` has them. */
 typedef struct colorsched_detail_sets {
@@ -59,7 +66,11 @@ typedef struct colorsched_detail_call {
   int32_t shared_bytes; /* the most that a block may have */
   int32_t n_cleared;    /* the rows that are set to 0 first, if replans change those touched */
   int32_t n_touched;
-  const int32_t *touched; /* rows or -1: those that a piecemeal engine resets, or a bound rounds */
+  const int32_t *touched; /* rows or -1, for a reset or a bound */
+  /* What the library does around the engine's own work. */
+  int32_t resets;                              /* the touched rows get the identity first */
+  int64_t n_flags;                             /* of a relay, which are lowered first */
+  const struct colorsched_detail_seams *seams; /* joined last, unless NULL; on the host */
   void *scratch;
   colorsched_detail_slip *slip; /* NULL unless the code is being verified */
   colorsched_detail_sets sets;

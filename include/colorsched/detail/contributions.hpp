@@ -2,8 +2,8 @@
 #ifndef COLORSCHED_DETAIL_CONTRIBUTIONS_HPP
 #define COLORSCHED_DETAIL_CONTRIBUTIONS_HPP
 
-#include "seating.h"
 #include "slips.hpp"
+#include "tiles/layout.h"
 
 namespace colorsched::detail {
 
@@ -12,8 +12,8 @@ template <class T> COLORSCHED_DETAIL_BOTH T *component(const colorsched_array &a
                     : static_cast<T *>(array.separate[w]);
 }
 
-// An element's K seats or local rows, of 16 bits each. They stay packed until they are used, since
-// unpacking them at once would stall the thread until the load is complete.
+// An element's K positions or local rows, of 16 bits each. They stay packed until they are used,
+// since unpacking them at once would stall the thread until the load is complete.
 template <int K> struct alignas(K % 8 == 0 ? 16 : K % 4 == 0 ? 8 : K % 2 == 0 ? 4 : 2) corners {
   static constexpr int per_word = K % 2 ? 1 : 2;
   std::conditional_t<K % 2 == 1, uint16_t, uint32_t> words[K / per_word];
@@ -24,7 +24,8 @@ template <int K> struct alignas(K % 8 == 0 ? 16 : K % 4 == 0 ? 8 : K % 2 == 0 ? 
 };
 
 // An adder of more bytes cannot stay in a thread's 255 registers beside the element code. On an
-// H100, sending 3x3 blocks straight to their seats takes 13 to 25% less time than spilling them.
+// H100, sending 3x3 blocks straight to their positions takes 13 to 25% less time than spilling
+// them.
 constexpr int most_adder_bytes = 768;
 
 template <class T, int Arity, int Width>

@@ -1,95 +1,62 @@
-// Internal: hands a call to the kernels of its engine. There is an #include per line of engines.h.
+// Internal: hands element code to the kernels of a call's engine. All kernels that do not hold
+// that code are the library's.
 #ifndef COLORSCHED_DETAIL_ENGINES_CUH
 #define COLORSCHED_DETAIL_ENGINES_CUH
 
-#include "engines/atomic.cuh"
-#include "engines/bricks.cuh"
-#include "engines/colors.cuh"
-#include "engines/gather.cuh"
-#include "engines/images.cuh"
-#include "engines/levels.cuh"
-#include "engines/panels.cuh"
-#include "engines/quick_tiles.cuh"
-#include "engines/relay_tiles.cuh"
-#include "engines/seam_tiles.cuh"
-#include "engines/staged.cuh"
-#include "engines/strands.cuh"
-#include "engines/tile_colors.cuh"
-#include "engines/tiles.cuh"
+#include "atomic/scatter.cuh"
+#include "colors/staged.cuh"
+#include "grid/bricks.cuh"
+#include "grid/panels.cuh"
+#include "strands/assemble.cuh"
+#include "strands/sums.cuh"
+#include "tiles/fused.cuh"
+#include "tiles/joins.cuh"
 
 namespace colorsched::detail {
 
-#define COLORSCHED_DETAIL_RUN_CASE(name)                                                           \
-  case COLORSCHED_DETAIL_ENGINE_##name:                                                            \
-    run(name##_engine{}, launch, *static_cast<const name##_engine::tables *>(call.tables));        \
-    break;
-
-// Calls `run(engine, launcher, tables)`, with the engine as an object of its own type.
-template <class Run>
-colorsched_status on_engine(const colorsched_detail_call &call, cudaStream_t stream,
-                            colorsched_error *error, Run run) {
-  launcher launch(call, stream, error);
-  switch (call.engine) { COLORSCHED_DETAIL_ENGINES(COLORSCHED_DETAIL_RUN_CASE) }
-  return launch.status();
-}
-
-template <class Op>
-colorsched_status run_scatter(const colorsched_detail_call &call, const colorsched_array &values,
-                              const colorsched_array &out, cudaStream_t stream,
-                              colorsched_error *error) {
-  return on_engine(call, stream, error, [&](auto on, launcher &launch, const auto &tables) {
-    on.template scatter<Op>(launch, tables, values, output(call, out));
+// A whole run, in which `work(launcher)` is the engine's part.
+template <class Work>
+colorsched_status run_kernels(const colorsched_detail_run &run, colorsched_error *error,
+                              Work work) {
+  return carry_out(run, error, [&] {
+    launcher launch(*run.call, static_cast<cudaStream_t>(run.stream), error);
+    work(launch);
+    return launch.status();
   });
 }
 
 template <class Op, class Source>
-colorsched_status run_boxes(const colorsched_detail_call &call, const Source &source,
-                            const colorsched_array &out, cudaStream_t stream,
-                            colorsched_error *error) {
-  return on_engine(call, stream, error, [&](auto on, launcher &launch, const auto &tables) {
-    on.template boxes<Op>(launch, tables, source, output(call, out));
-  });
-}
-
-// A whole run of element code.
-template <class Work>
-colorsched_status run_code(const colorsched_detail_run &run, colorsched_error *error, Work work) {
-  return carry_out(run, error, [&] {
-    return on_engine(*run.call, static_cast<cudaStream_t>(run.stream), error, work);
-  });
+void scatter_boxes(launcher &launch, const Source &source, const output &out) {
+  const colorsched_detail_call &call = launch.call();
+  listed_cells<Source> cells(source, call.sets.boxes);
+  if (call.engine == COLORSCHED_DETAIL_ENGINE_atomic)
+    scatter_cells_by_atomics<Op>(launch, cells, out);
+  else if (call.engine == COLORSCHED_DETAIL_ENGINE_colors)
+    scatter_passes<Op>(launch, cells, out);
+  else
+    (call.sets.boxes.dims == 1   ? gather_boxes<Op, 1, Source>
+     : call.sets.boxes.dims == 2 ? gather_boxes<Op, 2, Source>
+                                 : gather_boxes<Op, 3, Source>)(launch, source, out);
 }
 
 template <class Code>
 colorsched_status run_accumulate(colorsched_detail_run run, const Code &code, int node_bytes,
                                  colorsched_error *error) {
-  if (run.call->heavy && images_engine::is_heavy<Code>())
+  if (run.call->heavy && is_heavy<Code>())
     run.call = run.call->heavy;
-  return run_code(run, error, [&](auto on, launcher &launch, const auto &tables) {
-    on.accumulate(launch, tables, code, node_bytes, output(*run.call, run.rows));
-  });
-}
-
-template <class Code>
-colorsched_status run_assemble(const colorsched_detail_run &run, const Code &code, int team_size,
-                               colorsched_error *error) {
-  return run_code(run, error, [&](auto on, launcher &launch, const auto &tables) {
-    on.assemble(launch, tables, code, team_size);
-  });
-}
-
-template <class Code>
-colorsched_status run_update(const colorsched_detail_run &run, const Code &code,
-                             colorsched_error *error) {
-  return run_code(run, error, [&](auto on, launcher &launch, const auto &tables) {
-    on.update(launch, tables, code, run.rows);
-  });
-}
-
-template <class Team, class Code>
-colorsched_status run_for_each(const colorsched_detail_run &run, const Code &code,
-                               colorsched_error *error) {
-  return run_code(run, error, [&](auto on, launcher &launch, const auto &tables) {
-    on.template for_each<Team>(launch, tables, code);
+  output out(*run.call, run.rows);
+  return run_kernels(run, error, [&](launcher &launch) {
+    if (run.call->engine == COLORSCHED_DETAIL_ENGINE_tiles) {
+      const auto &tiles = launch.tables<colorsched_detail_tiles>();
+      accumulate_tiles(launch, tiles.jagged, code, node_bytes, out,
+                       either_join{join_by_relay(tiles)});
+    } else if (run.call->engine == COLORSCHED_DETAIL_ENGINE_strands) {
+      accumulate_by_warps(launch, code, out);
+    } else if (run.call->engine == COLORSCHED_DETAIL_ENGINE_grid) {
+      accumulate_bricks(launch, code, out);
+    } else {
+      accumulate_passes(launch, code, out);
+    }
   });
 }
 

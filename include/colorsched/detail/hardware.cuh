@@ -79,6 +79,15 @@ __device__ inline void await_flag(const int *flag) {
     asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(raised) : "l"(flag) : "memory");
 }
 
+// Without a branch, so that several can be under way. `cell` is in global memory.
+__device__ inline void store_or_add(double *cell, double value, bool stores) {
+  asm volatile("{ .reg .pred p; setp.ne.s32 p, %2, 0;"
+               "  @p st.global.f64 [%0], %1; @!p red.global.add.f64 [%0], %1; }" ::"l"(
+                   __cvta_generic_to_global(cell)),
+               "d"(value), "r"(int{stores})
+               : "memory");
+}
+
 __device__ inline void prefetch(const void *address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }

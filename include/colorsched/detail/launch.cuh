@@ -36,9 +36,12 @@ struct shape {
 class launcher {
 public:
   launcher(const colorsched_detail_call &call, cudaStream_t stream, colorsched_error *error)
-      : call_(call), stream_(stream), error_(error) {}
+      : call_(call), stream_(stream), error_(error), launched_(call.resets || call.n_flags) {}
 
   const colorsched_detail_call &call() const { return call_; }
+  template <class Tables> const Tables &tables() const {
+    return *static_cast<const Tables *>(call_.tables);
+  }
   colorsched_status status() const { return status_; }
 
   template <class... Parameters, class... Arguments>
@@ -67,6 +70,9 @@ public:
   // The next kernel starts only when the last has ended. One that starts early has to keep the
   // last one's split between shared memory and cache, which can cost more than the head start.
   void start_next_afresh() { launched_ = false; }
+
+  // The last kernel in the stream is this run's.
+  void start_next_early() { launched_ = true; }
 
   template <class... Arguments>
   void refuse(colorsched_status status, const char *format, Arguments... arguments) {
@@ -98,7 +104,7 @@ private:
   colorsched_status status_ = COLORSCHED_OK;
   const void *prepared_ = nullptr;
   int64_t prepared_bytes_ = 0;
-  bool launched_ = false;
+  bool launched_;
   bool awaits_ = false;
 };
 

@@ -11,32 +11,24 @@
 
 namespace colorsched::detail {
 
-template <class Flag> __global__ void lower_all(Flag *flags, int64_t count) {
-  let_next_kernel_start();
-  await_previous_kernel();
-  int64_t i = static_cast<int64_t>(blockIdx.x) * block_threads + threadIdx.x;
-  if (i < count)
-    flags[i] = 0;
-}
-
-// The relay's kernel comes next, and starts beside this one.
-template <class Flag = int> void lower_flags(launcher &launch, int64_t count) {
-  launch(lower_all<Flag>, {blocks_for(count, block_threads)},
-         static_cast<Flag *>(launch.call().scratch), count);
-}
-
-// The same for element code. Bounded sums may be added in any order, so their relay has no `start`,
-// and no tile has predecessors or a flag.
-template <class Relay> Relay begin_fused_relay(launcher &launch, Relay relay) {
-  if (launch.call().bounded)
-    relay.start = nullptr;
+// Combines a total into its row, or for the row's first writer in a run that replaces, stores it.
+template <class Op, class T>
+__device__ void write_in_turn(T *column, int64_t stride, int target, bool replace, T total) {
+  auto row = static_cast<unsigned>(colorsched_detail_relayed_row(target));
+  T *cell =
+      reinterpret_cast<T *>(reinterpret_cast<char *>(column) + row * (stride * int{sizeof(T)}));
+  bool stores = replace && target < 0;
+  if constexpr (std::is_same_v<T, double> && Op::kind == COLORSCHED_ADD)
+    store_or_add(cell, total, stores);
+  else if (stores)
+    *cell = total;
   else
-    lower_flags(launch, relay.n_tiles);
-  return relay;
+    combine_alone<Op>(cell, total);
 }
 
 // One tile's part in the relay. Its threads must synchronize after await() and before hand_on().
-struct baton {
+// The library lowers the flags in a kernel just before, beside which this one starts.
+struct dependencies {
   const colorsched_detail_relay &relay;
   int *flags;
   int tile;

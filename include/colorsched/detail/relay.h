@@ -6,12 +6,17 @@
 #ifndef COLORSCHED_DETAIL_RELAY_H
 #define COLORSCHED_DETAIL_RELAY_H
 
-#include <stdint.h>
+#include "../common.h"
 
 typedef struct colorsched_detail_relay {
   int32_t n_tiles;
-  const int32_t *start; /* per tile, and one more */
+  const int32_t *start; /* per tile, and one more; NULL for bounded sums, which need no order */
   const int32_t *predecessors;
 } colorsched_detail_relay;
+
+/* The row of a target, which is ~row for the row's first writer. */
+COLORSCHED_SHARED int32_t colorsched_detail_relayed_row(int32_t target) {
+  return target < 0 ? ~target : target;
+}
 
 #endif

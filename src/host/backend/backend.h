@@ -22,7 +22,7 @@ typedef struct cpu_workers {
   int threads;
   int32_t batch_elements;
   int64_t first_byte;
-  int64_t seat_bytes;  /* per thread, for one component of a tile's seats */
+  int64_t tile_bytes;  /* per thread, for one component of a tile's values */
   int64_t batch_bytes; /* per thread, for the values that a callback fills */
 } cpu_workers;
 
@@ -31,7 +31,7 @@ typedef struct prepared_call {
   cpu_workers workers;
 } prepared_call;
 
-typedef struct step_runner step_runner;           /* quick/queue.h */
+typedef struct kernel_runner kernel_runner;       /* parallel/queue.h */
 typedef struct order_free_calls order_free_calls; /* order_free/jobs.h */
 
 typedef struct backend {
@@ -46,13 +46,19 @@ typedef struct backend {
   colorsched_status (*synchronize)(void *stream, colorsched_error *error);
   colorsched_status (*scatter)(const prepared_call *prepared, const colorsched_array *values,
                                const colorsched_array *out, void *stream, colorsched_error *error);
+  /* What an engine's kernels leave to others, before and after them. NULL on the CPU. */
+  colorsched_status (*begin_run)(const colorsched_detail_run *run, colorsched_error *error);
+  colorsched_status (*end_run)(const colorsched_detail_run *run, colorsched_error *error);
   bool (*is_capturing)(void *stream);
-  const step_runner *steps;
+  const kernel_runner *kernels;
   const order_free_calls *order_free;
 } backend;
 
-extern const step_runner cpu_steps;
-extern const step_runner cuda_steps;
+/* What other folders provide for the two back ends. */
+void cpu_scatter(const prepared_call *prepared, const colorsched_array *values,
+                 const colorsched_array *out);
+extern const kernel_runner cpu_kernels;
+extern const kernel_runner cuda_kernels;
 extern const order_free_calls cpu_order_free;
 extern const order_free_calls cuda_order_free;
 

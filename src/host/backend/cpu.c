@@ -1,5 +1,5 @@
 /* The CPU as a device. */
-#include "cpu/cpu.h"
+#include "backend/backend.h"
 #include "support/error.h"
 
 #include <stdlib.h>
@@ -46,5 +46,6 @@ static colorsched_status scatter(const prepared_call *prepared, const colorsched
 static bool is_capturing(void *stream) { return false; }
 // NOLINTEND(misc-unused-parameters)
 
-const backend cpu_backend = {true,        query,   current,      allocate,   release,        copy,
-                             synchronize, scatter, is_capturing, &cpu_steps, &cpu_order_free};
+const backend cpu_backend = {true,         query,        current,        allocate, release,
+                             copy,         synchronize,  scatter,        NULL,     NULL,
+                             is_capturing, &cpu_kernels, &cpu_order_free};

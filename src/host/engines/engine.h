@@ -2,31 +2,17 @@
 #ifndef COLORSCHED_ENGINES_ENGINE_H
 #define COLORSCHED_ENGINES_ENGINE_H
 
-#include "cpu/run.h"
+#include "engines/run.h"
 #include "tables/kind.h"
-
-/* What a choice of engine may depend on. It outlives the plan, for runners that share tables. */
-typedef struct plan_outline {
-  uint64_t serial;
-  bool tiled;
-  bool ordered;
-  bool quick; /* its sums run on quick-tiles, even if it is flat */
-  bool boxes;
-  bool mixed;
-  int64_t n_entries;
-  int32_t n_rows;
-  int32_t n_caller_rows;
-  int32_t max_arity;
-  int32_t tile_entries;
-  int64_t granule;
-} plan_outline;
 
 typedef struct engine_request {
   colorsched_detail_call_kind kind;
   const plan_outline *plan;
+  colorsched_engine family;
   int64_t row_bytes;
   int32_t shared_bytes; /* 0 unless the device is a GPU */
-  bool only_if_quick;   /* `auto` has another family to fall back on */
+  bool has_capacity;    /* so a builder should not wait unless it must */
+  bool is_offer;        /* `auto` has another family to fall back on */
   bool is_heavy;        /* the request is only for GPU code of many registers */
   bool needs_no_order;  /* bounded code on a GPU, where a relay then never waits */
 } engine_request;
@@ -46,7 +32,7 @@ static inline bool is_assembly(colorsched_detail_call_kind kind) {
 /* Tuning, on an H100. In a smaller job the partials stay in the cache, and cost less than the waits
  * of a relay do. The width takes no part in this, so that runners of any width share tables. */
 static inline bool repays_a_relay(const plan_outline *plan) {
-  return plan->n_entries >= 1 << 23 && plan->n_rows >= 1 << 20 && plan->max_arity > 1;
+  return plan->n_entries >= 1 << 23 && plan->n_caller_rows >= 1 << 20 && plan->max_arity > 1;
 }
 
 /* A warp takes this many elements at a time. */
@@ -58,16 +44,15 @@ enum { WIDEST_TILED_ROW_BYTES = 256 };
 /* Any of the functions may be NULL. */
 typedef struct engine {
   const char *name;
-  colorsched_engine family; /* by which the caller asks for it */
-  /* Returns NULL if the engine can take the call. Only the last of a family has its reason shown.
-   */
+  /* Returns NULL if the engine can take the call. */
   const char *(*why_not)(const engine_request *request);
   table_kind tables;
   table_variant (*variant)(const engine_request *request);
-  /* For what only the builder finds out: false passes the call on to the next engine. */
+  /* For what only its tables tell: false passes the call on. */
   bool (*accepts)(const void *tables, const engine_request *request);
-  bool reads_rows; /* of the sets, to combine into or to update */
-  bool piecemeal;  /* it combines into a row several times, so to replace, it must first reset */
+  /* Whether it combines into the rows of the sets, or updates them, entry by entry. It then reads
+   * the sets, and must reset the rows to replace them. */
+  bool (*writes_in_place)(const void *tables, const engine_request *request);
   void (*run_on_cpu)(cpu_run *run, const void *tables);
 } engine;
 

@@ -1,16 +1,15 @@
 #include "matrix/device.h"
 
 #include "matrix/coupling.h"
-#include "quick/labels.h"
+#include "matrix/kernels.h"
+#include "parallel/kernels.h"
+#include "sets/read.h"
 #include "support/error.h"
 #include "support/numbers.h"
 
 typedef struct builder {
-  quick_planner rows;
-  quick_planner columns;
   device_matrix *arrays;
   queue queue;
-  void *workspace;
   pattern_task task;
 } builder;
 
@@ -33,10 +32,10 @@ static colorsched_status count_pairs(builder *build, colorsched_error *error) {
     task->not_first_too_many = task->matrix_start + n + 1;
     enqueue_clear(to, task->not_first_too_many, sizeof(uint32_t));
     enqueue_size_matrices(to, task, n + 1LL);
-    enqueue_sum(to, task->matrix_start, task->matrix_start, n + 1LL);
+    enqueue_starts(to, task->matrix_start, n);
     enqueue_check_matrices(to, task, n);
-    first_too_many = ~queue_read(to, task->not_first_too_many);
-    task->n_listed_pairs = queue_read(to, task->matrix_start + n);
+    first_too_many = ~(uint32_t)queue_read(to, task->not_first_too_many, 0);
+    task->n_listed_pairs = (uint32_t)queue_read(to, task->matrix_start + n, 0);
   } else if (n && matrix_entries(task, 0)) {
     first_too_many = (int64_t)((COLORSCHED_MAX_COUNT - 1) / matrix_entries(task, 0));
     task->n_listed_pairs = (uint32_t)(n * matrix_entries(task, 0));
@@ -50,35 +49,19 @@ static colorsched_status count_pairs(builder *build, colorsched_error *error) {
   return COLORSCHED_OK;
 }
 
-typedef struct sort_arrays {
-  keyed_items first;
-  keyed_items second;
-} sort_arrays;
-
-static sort_arrays lay_out(builder *build, arena *from) {
-  sort_arrays arrays;
-  int64_t n = build->task.n_pairs + 1LL;
-  queue *to = &build->queue;
-  to->spare_bytes = to->device->steps->spare_bytes(to, n, n);
-  to->spare = arena_take(from, 1, to->spare_bytes);
-  TAKE(from, build->task.column_keys, n);
-  TAKE(from, arrays.first.keys, n);
-  TAKE(from, arrays.first.items, n);
-  TAKE(from, arrays.second.keys, n);
-  TAKE(from, arrays.second.items, n);
-  return arrays;
-}
-
 /* By column and then by row, so that equal pairs are neighbors and the slots ascend. */
 static void sort_pairs(builder *build, int64_t n_columns) {
   pattern_task *task = &build->task;
   queue *to = &build->queue;
   uint32_t n = task->n_pairs;
-  arena counted = {0};
-  lay_out(build, &counted);
-  allocate_words(build, &build->workspace, (int64_t)(counted.most / sizeof(int32_t)));
-  sort_arrays in = lay_out(build, &(arena){.memory = build->workspace});
-  enqueue_count_up(to, &(number_task){n, in.second.items}, n);
+  struct {
+    keyed_items first, second;
+  } in;
+  TAKE(to, task->column_keys, n);
+  TAKE(to, in.first.keys, n + 1LL);
+  TAKE(to, in.first.items, n);
+  TAKE(to, in.second.keys, n);
+  in.second.items = (uint32_t *)queue_numbers(to, &to->work, n);
   enqueue_key_by_column(to, task, n);
   enqueue_sort(to, (keyed_items){task->column_keys, in.second.items}, in.first, n,
                bit_length(n_columns));
@@ -94,7 +77,7 @@ static void sort_pairs(builder *build, int64_t n_columns) {
                        .second_keys = task->column_keys,
                        .heads = in.first.keys};
   enqueue_mark_groups(to, &groups, n + 1LL);
-  enqueue_sum(to, groups.heads, groups.heads, n + 1LL);
+  enqueue_starts(to, groups.heads, n);
   task->heads = groups.heads;
 }
 
@@ -102,13 +85,10 @@ static colorsched_status read_sides(builder *build, const colorsched_sets *rows,
                                     const colorsched_sets *columns,
                                     const colorsched_matrix_options *options,
                                     colorsched_error *error) {
-  const quick_needs only_to_read = {.granule = 1};
-  TRY(quick_open_for(&build->rows, rows, 1, only_to_read, error));
-  if (columns != rows)
-    TRY(quick_open_for(&build->columns, columns, 1, only_to_read, error));
   pattern_task *task = &build->task;
-  task->rows = build->rows.listed;
-  task->columns = columns == rows ? task->rows : build->columns.listed;
+  task->rows = read_exact_sets(&build->queue, rows).sets;
+  task->columns = columns == rows ? task->rows : read_exact_sets(&build->queue, columns).sets;
+  TRY(build->queue.status);
   TRY(check_same_elements(rows->n_elements, columns->n_elements, error));
   TRY(check_block(rows->n_rows, task->rows.max_arity, options->row_block, "row", error));
   TRY(check_block(columns->n_rows, task->columns.max_arity, options->column_block, "column",
@@ -116,8 +96,6 @@ static colorsched_status read_sides(builder *build, const colorsched_sets *rows,
   task->row_block = (uint32_t)options->row_block;
   task->column_block = (uint32_t)options->column_block;
   task->n_rows = (uint32_t)rows->n_rows * task->row_block;
-  build->queue = build->rows.queue;
-  build->arrays->device = build->queue.device;
   return COLORSCHED_OK;
 }
 
@@ -141,29 +119,29 @@ static colorsched_status build_arrays(builder *build, int64_t n_columns,
     task->slots = allocate_words(build, &build->arrays->slots, task->n_listed_pairs);
   TRY(to->status);
   enqueue_list_offsets(to, task, task->n_rows + 1LL);
-  *n_slots = queue_read(to, task->offsets + task->n_rows);
+  *n_slots = (uint32_t)queue_read(to, (uint32_t *)task->offsets + task->n_rows, 0);
   task->slot_columns = allocate_words(build, &build->arrays->columns, *n_slots);
   enqueue_list_slots(to, task, n_pairs);
-  TRY(to->status);
-  return to->device->synchronize(to->stream, error);
+  return to->status;
 }
 
 colorsched_status build_device_matrix(const colorsched_sets *rows, const colorsched_sets *columns,
                                       const colorsched_matrix_options *options,
                                       device_matrix *arrays, colorsched_csr *pattern,
                                       colorsched_sets *slots, colorsched_error *error) {
-  builder build = {.arrays = arrays};
+  TRY(find_backend(rows->device, &arrays->device, error));
+  if (columns != rows)
+    TRY(arrays->device->synchronize(columns->stream, error));
+  allocator memory = {.device = arrays->device};
+  builder build = {.arrays = arrays, .queue = queue_open(memory, rows->stream, 1, 0, error)};
   const pattern_task *task = &build.task;
   uint32_t n_slots = 0;
   colorsched_status status = read_sides(&build, rows, columns, options, error);
   int64_t n_columns = columns->n_rows * task->column_block;
   if (!status)
     status = build_arrays(&build, n_columns, options, &n_slots, error);
-  if (build.workspace)
-    arrays->device->release(build.workspace);
-  quick_close(&build.rows);
-  quick_close(&build.columns);
-  TRY(status);
+  build.queue.status = status;
+  TRY(queue_close(&build.queue));
   *pattern = colorsched_csr_defaults();
   pattern->n_rows = task->n_rows;
   pattern->n_columns = n_columns;

@@ -1,7 +1,7 @@
 /* From sets and options to a draft, or to a whole plan. */
 #include "graph/partition.h"
 #include "plan/draft.h"
-#include "quick/planner.h"
+#include "quick/quick.h"
 #include "support/error.h"
 #include "support/numbers.h"
 
@@ -84,7 +84,8 @@ void draft_from_lists(colorsched_plan_options options, colorsched_plan *plan, po
   if (plan->sets.boxes.dims)
     return;
   if (options.method == COLORSCHED_QUICK)
-    plan->info.tile_entries = quick_cap(options.tile_entries, plan->sets.n_elements);
+    plan->info.tile_entries =
+        quick_cap(options.tile_entries, plan->sets.n_elements, plan->sets.max_arity);
   else if (options.method == COLORSCHED_GROW || options.method == COLORSCHED_METIS)
     plan->info.tile_entries =
         options.tile_entries ? options.tile_entries : default_tile_entries(&plan->sets);
@@ -102,7 +103,7 @@ colorsched_status draft_from_sets(const colorsched_sets *sets,
     TRY(check_options_for_boxes(&known, error));
   if (!is_quick(known.method))
     TRY(download_sets(&known_sets, scratch, error));
-  TRY(lists_from_sets(&known_sets, &plan->memory, &plan->sets, error));
+  TRY(lists_in_parallel(&known_sets, known.threads, &plan->memory, &plan->sets, error));
   draft_from_lists(known, plan, scratch, draft);
   draft->given = known_sets;
   return COLORSCHED_OK;

@@ -2,10 +2,10 @@
 #include "plan/draft.h"
 
 #include "color/color.h"
-#include "quick/labels.h"
+#include "partition/tile.h"
+#include "quick/quick.h"
 #include "support/error.h"
 #include "support/threads.h"
-#include "tile/tile.h"
 
 #include <omp.h>
 
@@ -62,23 +62,7 @@ static colorsched_status color_tiles(plan_draft *draft, const lists *tile_rows, 
   return COLORSCHED_OK;
 }
 
-static colorsched_status label_quickly(plan_draft *draft, bool with_colors,
-                                       colorsched_error *error) {
-  quick_request request = {draft->given,           draft->options.granule,
-                           draft->options.threads, (int32_t)draft->plan->info.tile_entries,
-                           draft->tiles.n,         with_colors};
-  if (draft->given.device == COLORSCHED_CPU) {
-    request.sets = lists_as_sets(&draft->view);
-    request.sets.points = draft->given.points;
-    request.sets.point_dims = draft->given.point_dims;
-    request.granule = 1;
-  }
-  return quick_label(&request, draft->labels, error);
-}
-
 static colorsched_status label_by_tile(plan_draft *draft, colorsched_error *error) {
-  if (is_quick(draft->options.method))
-    return label_quickly(draft, false, error);
   const lists *view = &draft->view;
   int32_t cap = (int32_t)draft->plan->info.tile_entries;
   int32_t *tile = draft->labels.tile;
@@ -104,9 +88,16 @@ static colorsched_status begin_labels(plan_draft *draft, colorsched_error *error
                     error));
   draft->options.threads = threads_for(&draft->view, draft->options.threads);
   TRY(plan_draft_labels(draft->unfinished, &draft->labels, error));
+  quick_request quick = {&draft->given,       &draft->view,
+                         &draft->options,     (int32_t)draft->plan->info.tile_entries,
+                         draft->labels.color, draft->labels.tile,
+                         draft->labels.step};
+  if (has_quick_tiles(draft->plan))
+    TRY(quick_label(&quick, error));
+  else if (draft->plan->info.tiled)
+    TRY(label_by_tile(draft, error));
   if (!draft->plan->info.tiled)
     return COLORSCHED_OK;
-  TRY(label_by_tile(draft, error));
   const int32_t *tile = draft->labels.tile;
   int32_t n = draft->view.n_elements;
   return group_in_parallel(tile, n, count_labels(tile, n), draft->options.threads, draft->scratch,
@@ -121,10 +112,9 @@ static colorsched_status label_by_flat_colors(plan_draft *draft, colorsched_plan
   TRY(color_elements(draft, plan, error));
   if (rows->entries < draft->writers.entries) { /* some tile has two writers of a row */
     plan->info.tiles_per_row = mean_degree(rows);
-    plan->grown = (sum_tiles){
-        pool_copy(&plan->memory, draft->labels.tile, draft->view.n_elements, sizeof(int32_t)),
-        draft->tiles.n, plan->info.tiles_per_row};
-    if (!plan->grown.tile)
+    plan->grown_tile =
+        pool_copy(&plan->memory, draft->labels.tile, draft->view.n_elements, sizeof(int32_t));
+    if (!plan->grown_tile)
       return FAIL_MEMORY(error, "the tiles");
   }
   pool_drop(draft->scratch, draft->tiles.members);
@@ -199,7 +189,6 @@ colorsched_status draft_complete(plan_draft *draft, colorsched_error *error) {
   if (has_quick_tiles(plan)) {
     const grouping *tiles = plan->info.tiled ? &draft->tiles : NULL;
     census rows;
-    TRY(label_quickly(draft, true, error));
     TRY(take_census(&draft->view, tiles, &rows, error));
     plan_note_census(plan, &rows);
     return plan_finish(plan, tiles, draft->options.threads, draft->scratch, error);
@@ -219,43 +208,28 @@ static colorsched_status regrow(plan_draft *draft, int threads, colorsched_error
   plan_draft anew = {.plan = plan, .labels.tile = pool_array(draft->scratch, n, sizeof(int32_t))};
   if (!anew.labels.tile)
     return FAIL_MEMORY(error, "the tiles");
-  census rows;
   TRY(conflict_view(&plan->sets, plan->info.granule, draft->scratch, &anew.view, error));
   anew.options.threads = threads_for(&anew.view, threads);
   TRY(label_by_tile(&anew, error));
-  TRY(take_census_by_label(&anew.view, anew.labels.tile, &rows, error));
-  draft->regrown =
-      (sum_tiles){anew.labels.tile, count_labels(anew.labels.tile, n), mean_degree(&rows)};
+  draft->regrown = anew.labels.tile;
   return COLORSCHED_OK;
 }
 
 /* If no tile has two elements on one row, as after flat coloring, sums gain nothing from the plan's
  * tiles and take grown ones. An imported plan, or one from a file of version 1, has to grow them.
  */
-colorsched_status draft_sum_tiles(plan_draft *draft, int threads, sum_tiles *out,
+colorsched_status draft_sum_tiles(plan_draft *draft, int threads, const int32_t **tile,
                                   colorsched_error *error) {
   const colorsched_plan *plan = draft->plan;
-  if (has_quick_tiles(plan)) {
-    if (draft->unfinished && plan->info.tiled)
-      TRY(begin_labels(draft, error));
-    int32_t n_tiles = draft->unfinished ? draft->tiles.n : (int32_t)plan->info.tiles;
-    *out = plan->info.tiled ? (sum_tiles){plan->labels.tile, n_tiles, 0} : (sum_tiles){0};
-    return COLORSCHED_OK;
-  }
   if (draft->unfinished && !draft->labels.color) {
     TRY(begin_labels(draft, error));
     TRY(take_census(&draft->view, &draft->tiles, &draft->tile_census, error));
   }
-  if (draft->unfinished && draft->tile_census.shared_within_a_tile) {
-    *out = (sum_tiles){plan->labels.tile, draft->tiles.n, mean_degree(&draft->tile_census)};
-  } else if (!draft->unfinished && plan->info.max_steps > 1) {
-    *out = (sum_tiles){plan->labels.tile, (int32_t)plan->info.tiles, plan->info.tiles_per_row};
-  } else if (plan->grown.tile) {
-    *out = plan->grown;
-  } else {
-    if (!draft->regrown.tile)
-      TRY(regrow(draft, threads, error));
-    *out = draft->regrown;
-  }
+  bool own_serve =
+      has_quick_tiles(plan) ||
+      (draft->unfinished ? draft->tile_census.shared_within_a_tile : plan->info.max_steps > 1);
+  if (!own_serve && !plan->grown_tile && !draft->regrown)
+    TRY(regrow(draft, threads, error));
+  *tile = own_serve ? plan->labels.tile : plan->grown_tile ? plan->grown_tile : draft->regrown;
   return COLORSCHED_OK;
 }

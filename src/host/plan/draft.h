@@ -14,9 +14,9 @@ typedef struct plan_draft {
   draft_labels labels;
   grouping tiles; /* no members until the tiles are chosen */
   bool has_locality;
-  census writers;     /* of the elements; zeros until it is taken */
-  census tile_census; /* taken only if a sum needs the tiles before they have colors */
-  sum_tiles regrown;  /* no labels until a sum needs them */
+  census writers;         /* of the elements; zeros until it is taken */
+  census tile_census;     /* taken only if a sum needs the tiles before they have colors */
+  const int32_t *regrown; /* a tile per element; NULL until a sum needs those */
 } plan_draft;
 
 /* `given` may be NULL. */
@@ -33,9 +33,9 @@ colorsched_status draft_from_sets(const colorsched_sets *sets,
 void draft_from_lists(colorsched_plan_options options, colorsched_plan *plan, pool *scratch,
                       plan_draft *draft);
 
-/* For a tiled plan; a flat, quick one has none. The tiles are the same before and after
- * draft_complete, but that may overwrite the array in out->tile, so do not keep it. */
-colorsched_status draft_sum_tiles(plan_draft *draft, int threads, sum_tiles *out,
+/* For a tiled plan, which if quick must be complete. The tiles are the same before and after
+ * draft_complete, but that may overwrite the array in *tile, so do not keep it. */
+colorsched_status draft_sum_tiles(plan_draft *draft, int threads, const int32_t **tile,
                                   colorsched_error *error);
 
 colorsched_status draft_complete(plan_draft *draft, colorsched_error *error);

@@ -32,7 +32,7 @@ static uint64_t write_header(const colorsched_plan *plan, FILE *file) {
   const uint64_t fields[HEADER_HASH] = {info->method,   (uint64_t)info->tiled,
                                         info->elements, info->tile_entries,
                                         info->granule,  sets_fingerprint(&plan->sets)};
-  uint32_t version = plan->grown.tile ? 2 : 1;
+  uint32_t version = plan->grown_tile ? 2 : 1;
   unsigned char header[HEADER_BYTES];
   memcpy(header, magic, MAGIC_BYTES);
   store_little(header + MAGIC_BYTES, version, 4);
@@ -48,7 +48,7 @@ static uint64_t write_header(const colorsched_plan *plan, FILE *file) {
 static int write_plan(void *context, FILE *file) {
   const colorsched_plan *plan = *(const colorsched_plan **)context;
   const int32_t *arrays[] = {plan->labels.color, plan->labels.tile, plan->labels.step,
-                             plan->grown.tile};
+                             plan->grown_tile};
   unsigned char block[4 * BLOCK_WORDS];
   uint64_t hash = write_header(plan, file);
   for (int a = 0; a < MOST_ARRAYS && arrays[a]; a++)

@@ -1,8 +1,8 @@
 /* Plans from labels that came from outside: the caller's, or a plan file's. */
+#include "partition/tile.h"
 #include "plan/build.h"
 #include "plan/check.h"
 #include "support/error.h"
-#include "tile/tile.h"
 
 #include <inttypes.h>
 
@@ -84,7 +84,7 @@ colorsched_status plan_adopt_grown(colorsched_plan *plan, int32_t *tile, pool *s
   TRY(conflict_view(&plan->sets, plan->info.granule, scratch, &view, error));
   TRY(take_census(&view, &tiles, &rows, error));
   plan->info.tiles_per_row = mean_degree(&rows);
-  plan->grown = (sum_tiles){tile, tiles.n, plan->info.tiles_per_row};
+  plan->grown_tile = tile;
   return COLORSCHED_OK;
 }
 

@@ -12,13 +12,6 @@ enum { PORTABLE_TILE_ENTRIES = 8128 };
 /* With this many tiles per color, a kernel per color keeps a GPU busy. */
 enum { ENOUGH_TILES_PER_COLOR = 64 };
 
-/* The tiles that sums run on. */
-typedef struct sum_tiles {
-  const int32_t *tile; /* per element */
-  int32_t n_tiles;
-  double tiles_per_row;
-} sum_tiles;
-
 struct colorsched_plan {
   pool memory;
   uint64_t serial; /* tells plans apart, which an address does not once one is destroyed */
@@ -33,7 +26,7 @@ struct colorsched_plan {
   colorsched_coloring flat_labels;
   colorsched_schedule flat_schedule;
   /* The grown tiles, if flat colors have replaced them in `labels`; else no labels. */
-  sum_tiles grown;
+  const int32_t *grown_tile;
 };
 
 static inline bool is_quick(colorsched_method method) {
@@ -44,12 +37,6 @@ static inline bool is_quick(colorsched_method method) {
 static inline bool has_quick_tiles(const colorsched_plan *plan) {
   return is_quick(plan->info.method) && !plan->sets.boxes.dims &&
          plan->info.tile_entries <= COLORSCHED_MAX_QUICK_TILE_ENTRIES;
-}
-
-/* Whether a kernel per color of tiles has enough to do, and something to combine on chip. */
-static inline bool tiles_fill_a_gpu(const colorsched_plan *plan) {
-  return plan->info.max_steps > 1 &&
-         plan->info.tiles >= ENOUGH_TILES_PER_COLOR * plan->info.tile_colors;
 }
 
 #endif

@@ -17,7 +17,7 @@ static colorsched_status order_elements(const colorsched_plan *plan, int32_t *ol
   grouping order = {0};
   const int32_t *sorted = plan->schedule.elements;
   if (plan->info.tiled) {
-    const int32_t *tile = plan->grown.tile ? plan->grown.tile : plan->labels.tile;
+    const int32_t *tile = plan->grown_tile ? plan->grown_tile : plan->labels.tile;
     bool grouped = group_by_label(tile, n, count_labels(tile, n), &scratch, &order);
     sorted = grouped ? order.members : NULL;
   }
@@ -86,9 +86,8 @@ static colorsched_status permute_grown(const request *asked, colorsched_plan *pl
   if (!tile)
     return FAIL_MEMORY(error, "the tiles");
   for (int32_t e = 0; e < plan->sets.n_elements; e++)
-    tile[e] = asked->plan->grown.tile[asked->old_element[e]];
-  plan->grown = asked->plan->grown;
-  plan->grown.tile = tile;
+    tile[e] = asked->plan->grown_tile[asked->old_element[e]];
+  plan->grown_tile = tile;
   grouping tiles;
   TRY(plan_divide_colors(plan, labels, 1, scratch, &tiles, error));
   return plan_finish(plan, &tiles, 1, scratch, error);
@@ -109,7 +108,7 @@ static colorsched_status fill_permuted(const void *context, colorsched_plan *pla
     labels.color[e] = old->color[asked->old_element[e]];
   if (!labels.tile)
     return plan_finish(plan, NULL, 1, scratch, error);
-  if (asked->plan->grown.tile)
+  if (asked->plan->grown_tile)
     return permute_grown(asked, plan, labels, scratch, error);
   for (int32_t e = 0; e < n; e++) {
     labels.tile[e] = old->tile[asked->old_element[e]];
@@ -132,8 +131,7 @@ colorsched_status colorsched_plan_reorder(const colorsched_plan *plan, int32_t *
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 "the rows of %s cannot move: pass NULL for `new_row`",
                 plan->sets.boxes.dims ? "boxes" : "a plan with a granule");
-  colorsched_detail_grid grid;
-  if (plan->info.tiled && find_grid(&plan->sets, &grid)) {
+  if (plan->info.tiled && find_grid_on_host(&plan->sets, 1, &(colorsched_detail_grid){0})) {
     /* A structured grid runs fastest as it is. */
     count_from(0, plan->sets.n_elements, old_element);
     if (new_row)

@@ -1,9 +1,9 @@
 /* From labels to nested ranges. */
+#include "partition/tile.h"
 #include "plan/build.h"
 #include "support/error.h"
 #include "support/numbers.h"
 #include "support/threads.h"
-#include "tile/tile.h"
 
 static bool schedule_flat(colorsched_plan *plan) {
   int32_t n = plan->sets.n_elements;

@@ -31,16 +31,21 @@ static colorsched_status check_runner_has_sets(probe *own) {
   colorsched_error *error = own->queue.error;
   if (runner->sketch)
     return check_sketch(runner->sketch, &own->sets, error);
-  if (!runner->resident)
+  if (!runner->listed_rows)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 "this runner shares the tables of a scatter, and so knows too little of its sets: "
                 "make it with the plan");
-  colorsched_sets held = resident_sets(runner);
+  const colorsched_detail_sets *shape = &runner->calls[own->kind].prepared.call.sets;
+  colorsched_sets held = colorsched_sets_fixed_i32(
+      shape->n_elements, shape->max_arity, runner->listed_rows->rows, runner->plan.n_caller_rows);
+  held.offsets = shape->start;
+  held.device = runner->options.device;
   lists copy;
   sets_sketch sketch;
   held.stream = own->queue.stream;
   TRY(lists_from_sets(&held, &own->memory, &copy, error));
-  TRY(BUILT(sketch_sets(&copy, &own->memory, &sketch), error));
+  if (!sketch_sets(&copy, &own->memory, &sketch))
+    return FAIL_MEMORY(error, "verifying the element code");
   return check_sketch(&sketch, &own->sets, error);
 }
 
@@ -58,7 +63,7 @@ static colorsched_status find_colors(probe *own, const colorsched_sets *sets,
     TRY(colorsched_plan_create(sets, &options, plan, own->queue.error));
     return colorsched_plan_schedule(*plan, schedule, own->queue.error);
   }
-  *schedule = *own->runner->schedule;
+  *schedule = own->runner->lent.flat;
   int32_t *elements = probe_zeros(own, schedule->n_elements, sizeof *elements);
   queue_copy(&own->queue, elements, schedule->elements, schedule->n_elements * sizeof *elements);
   schedule->elements = elements;

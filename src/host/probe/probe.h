@@ -3,9 +3,9 @@
 #ifndef COLORSCHED_PROBE_PROBE_H
 #define COLORSCHED_PROBE_PROBE_H
 
-#include "colorsched/detail/engines/colors.h"
-#include "colorsched/detail/engines/strands.h"
-#include "quick/queue.h"
+#include "colorsched/detail/colors/layout.h"
+#include "colorsched/detail/strands/layout.h"
+#include "probe/kernels.h"
 #include "runner/runner.h"
 
 /* An array that the code writes, as the span of scalars from its lowest to its highest. */

@@ -37,7 +37,9 @@ static prepared_call stand_in_for(probe *own, prepared_call like,
   call->engine =
       is_assembly(kind) ? COLORSCHED_DETAIL_ENGINE_strands : COLORSCHED_DETAIL_ENGINE_colors;
   call->tables = is_assembly(kind) ? (void *)&own->tables.strands : (void *)&own->tables.walk;
-  call->replace = call->n_cleared = call->n_touched = 0;
+  call->replace = call->resets = call->n_cleared = call->n_touched = 0;
+  call->n_flags = is_assembly(kind) ? own->tables.strands.relay.n_tiles : 0;
+  call->seams = NULL;
   call->heavy = NULL;
   call->slip = own->tables.slip;
   return like;
@@ -107,7 +109,8 @@ void build_stand_ins(probe *own, const colorsched_sets *sets) {
   const int32_t *numbers = probe_upload(own, count_from(0, n + 1, counted), n + 1, sizeof *counted);
   tables->elements = probe_upload(own, counted, n, sizeof *counted);
   tables->slip = probe_upload(own, &(colorsched_detail_slip){0}, 1, sizeof *tables->slip);
-  tables->walk = (colorsched_detail_walk){0, tables->passes, numbers, numbers, tables->elements};
+  tables->walk =
+      (colorsched_detail_walk){0, tables->passes, numbers, numbers, .elements = tables->elements};
   if (is_assembly(own->kind))
     build_strands(own, numbers);
 }
@@ -116,13 +119,13 @@ void run_elements(probe *own, const int32_t *elements, int32_t n, bool one_by_on
   stand_in_tables *tables = &own->tables;
   if (own->queue.status)
     return;
+  tables->strands.relay.n_tiles = n;
   prepared_call *stand_in = own->stand_ins + own->kind;
   *stand_in =
       stand_in_for(own, own->atomic->calls[COLORSCHED_DETAIL_ACCUMULATE].prepared, own->kind);
   if (is_assembly(own->kind))
     stand_in->call.scratch = tables->flags;
   queue_copy(&own->queue, tables->elements, elements, n * sizeof *elements);
-  tables->strands.relay.n_tiles = n;
   tables->strands.relay.start = one_by_one ? tables->one_by_one : tables->no_waits;
   int32_t each = one_by_one ? SERIAL_PASS_ELEMENTS : max32(n, 1);
   tables->walk.n_passes = (int32_t)divide_up(n, each);

@@ -1,47 +1,33 @@
-#include "quick/labels.h"
-
+#include "quick/quick.h"
 #include "support/error.h"
 
-colorsched_status quick_open_for(quick_planner *planner, const colorsched_sets *sets, int threads,
-                                 quick_needs needs, colorsched_error *error) {
+colorsched_status quick_label(const quick_request *request, colorsched_error *error) {
+  const colorsched_sets *given = request->given;
   allocator memory = {0};
-  TRY(find_backend(sets->device, &memory.device, error));
-  TRY(quick_measure(&memory, sets, &needs.most, error));
-  TRY(quick_open(planner, memory, threads, needs, sets->stream, error));
-  quick_read(planner, sets, sets->stream, error);
-  TRY(planner->queue.status);
-  return quick_report(planner, sets->stream, error);
-}
-
-static colorsched_status label(quick_planner *planner, const quick_request *request,
-                               draft_labels labels, colorsched_error *error) {
-  quick_needs needs = {.granule = request->granule,
-                       .n_tilings = request->cap > 0,
-                       .least_cap = request->cap,
-                       .colors = request->with_colors};
-  TRY(quick_open_for(planner, &request->sets, request->threads, needs, error));
-  queue *to = &planner->queue;
-  size_t bytes = request->sets.n_elements * sizeof(int32_t);
-  if (request->n_tiles) {
-    quick_adopt_cut(planner, labels.tile, request->n_tiles, request->cap);
-  } else if (request->cap) {
-    quick_cut(planner, &planner->conflicts, planner->points ? BY_POINTS : BY_NEIGHBORS,
-              request->cap);
-    queue_copy(to, labels.tile, planner->work.tile, bytes);
+  TRY(find_backend(given->device, &memory.device, error));
+  queue own =
+      queue_open(memory, given->stream, request->options->threads, request->view->n_entries, error);
+  queue *to = &own;
+  arena unwanted = own.work;
+  own.tables = &unwanted;
+  device_sets sets = {*request->view, NULL, given->points, given->point_dims};
+  if (given->device != COLORSCHED_CPU) {
+    sets = read_exact_sets(to, given);
+    sets.sets = with_dense_rows(to, sets.sets, request->options->granule);
   }
-  if (!request->with_colors)
-    return to->status;
-  quick_tiling tiling = request->cap ? quick_list_tiles(planner, 0, false) : (quick_tiling){0};
-  quick_color(planner, request->cap ? &tiling : NULL);
-  queue_copy(to, labels.color, planner->work.color, bytes);
-  queue_copy(to, labels.step, planner->work.step, request->cap ? bytes : 0);
-  return to->status;
-}
-
-colorsched_status quick_label(const quick_request *request, draft_labels labels,
-                              colorsched_error *error) {
-  quick_planner planner = {0};
-  colorsched_status status = label(&planner, request, labels, error);
-  quick_close(&planner);
+  int64_t n = request->view->n_elements;
+  uint32_t *color, *step;
+  int32_t *tile;
+  TAKE(to, color, n);
+  TAKE(to, step, n);
+  TAKE(to, tile, n + 1);
+  tile_labels tiles =
+      request->cap ? quick_tiles(to, &sets, true, request->cap, tile) : (tile_labels){0};
+  quick_colors(to, &sets.sets, request->cap ? &tiles : NULL, color, step);
+  queue_copy(to, request->color, color, n * sizeof *color);
+  queue_copy(to, request->tile, tile, request->cap ? n * sizeof *tile : 0);
+  queue_copy(to, request->step, step, request->cap ? n * sizeof *step : 0);
+  colorsched_status status = queue_close(to);
+  arena_free(&unwanted);
   return status;
 }

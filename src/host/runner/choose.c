@@ -27,25 +27,37 @@ use_flag use_of(colorsched_detail_call_kind kind) {
   return (use_flag){COLORSCHED_USE_EXCLUSIVE, "EXCLUSIVE"};
 }
 
-engine_request request_for(const colorsched_runner *runner, colorsched_detail_call_kind kind) {
-  colorsched_detail_call call = call_for(runner->options.type, runner->options.op,
-                                         runner->options.width, runner->options.replace);
+static engine_request request_for(const colorsched_runner *runner,
+                                  colorsched_detail_call_kind kind) {
+  const colorsched_detail_call *call = &runner->calls[kind].prepared.call;
   return (engine_request){.kind = kind,
                           .plan = &runner->plan,
-                          .row_bytes = call.width * scalar_size(call.type),
+                          .row_bytes = call->width * scalar_size(call->type),
+                          .has_capacity = runner->options.max_elements,
                           .shared_bytes = runner->device.shared_bytes,
                           .needs_no_order = runner->options.bounded &&
                                             runner->device.shared_bytes &&
                                             (int)kind < N_FUSED_KINDS};
 }
 
-/* The reason of the family's last and most general engine, or NULL if that can take the call. */
+/* The engines that a family's name asks for: a special one first, and one that always serves. */
+static const struct {
+  const engine *special;
+  const engine *general;
+} families[] = {[COLORSCHED_ENGINE_COLORS] = {&tiles_engine, &colors_engine},
+                [COLORSCHED_ENGINE_TILES] = {&grid_engine, &tiles_engine},
+                [COLORSCHED_ENGINE_GATHER] = {&grid_engine, &gather_engine},
+                [COLORSCHED_ENGINE_ATOMIC] = {NULL, &atomic_engine},
+                [COLORSCHED_ENGINE_STRANDS] = {NULL, &strands_engine}};
+
+static const char *why_not(const engine *one, const engine_request *request) {
+  return one->why_not ? one->why_not(request) : NULL;
+}
+
 static const char *why_not_family(colorsched_engine family, const engine_request *request) {
-  const char *reason = "no engine is of this family";
-  for (int e = 0; e < N_ENGINES; e++)
-    if (engines[e]->family == family)
-      reason = engines[e]->why_not ? engines[e]->why_not(request) : NULL;
-  return reason;
+  engine_request asked = *request;
+  asked.family = family;
+  return why_not(families[family].general, &asked);
 }
 
 static colorsched_engine automatic_family(const engine_request *request) {
@@ -87,38 +99,48 @@ colorsched_status check_family(const colorsched_runner *runner, colorsched_error
   return reason ? FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "%s", reason) : COLORSCHED_OK;
 }
 
-/* Leaves `served` as it is if no engine of the family takes the call. */
-static colorsched_status try_family(const colorsched_runner *runner, colorsched_engine family,
-                                    const engine_request *request, plan_source *source,
-                                    served_call *served, shelved_tables *tables,
-                                    colorsched_error *error) {
-  for (int e = 0; e < N_ENGINES && !served->engine; e++) {
-    const engine *next = engines[e];
-    if (next->family != family || (next->why_not && next->why_not(request)))
-      continue;
-    table_variant variant = next->variant ? next->variant(request) : (table_variant){0};
-    variant.hints = (table_hints){request->row_bytes, request->shared_bytes};
-    if (request->only_if_quick && !source && !shelf_has(runner->tables, &next->tables, variant))
-      continue;
-    TRY(shelf_provide(runner->tables, &next->tables, variant, source, tables, error));
-    if (!next->accepts || next->accepts(tables->tables, request)) {
-      served->engine = next;
-      served->prepared.call.engine = (colorsched_detail_engine)e;
-    }
-  }
-  return COLORSCHED_OK;
+static table_variant variant_for(const served_call *served) {
+  const engine_request *request = &served->request;
+  table_variant variant =
+      served->engine->variant ? served->engine->variant(request) : (table_variant){0};
+  variant.row_bytes = request->row_bytes;
+  variant.shared_bytes = request->shared_bytes;
+  return variant;
 }
 
-/* `auto` first offers large fused calls to the strands family, which takes them where it is quick.
- */
-static colorsched_status offer_to_strands(const colorsched_runner *runner, engine_request offer,
-                                          plan_source *source, served_call *served,
-                                          shelved_tables *tables, colorsched_error *error) {
-  if (runner->options.engine || !is_fused(&offer) || !offer.plan->tiled || offer.plan->quick ||
-      offer.plan->n_entries <= SMALL_JOB_ENTRIES)
-    return COLORSCHED_OK;
-  offer.only_if_quick = true;
-  return try_family(runner, COLORSCHED_ENGINE_STRANDS, &offer, source, served, tables, error);
+const built_tables *provide_tables(colorsched_runner *runner, queue *to, table_source *source,
+                                   const served_call *served) {
+  const engine *chosen = served->engine;
+  const built_tables *built =
+      cache_provide(runner->tables, to, source, &chosen->tables, variant_for(served));
+  bool serves = built && !built->declines &&
+                (!chosen->accepts || chosen->accepts(built->tables, &served->request));
+  return serves ? built : NULL;
+}
+
+/* Leaves `served` as it is if it has an engine, or this one does not take the call. */
+static void try_engine(colorsched_runner *runner, queue *to, table_source *source,
+                       const engine *next, engine_request request, served_call *served) {
+  served_call trial = {.engine = next, .request = request};
+  if (served->engine || !next || why_not(next, &request) ||
+      (request.is_offer && !source &&
+       !cache_find(runner->tables, &next->tables, variant_for(&trial))) ||
+      !provide_tables(runner, to, source, &trial))
+    return;
+  served->engine = next;
+  served->request = request;
+}
+
+/* `auto` first offers large fused calls to the strands engine, which takes them where it is quick.
+ * On the CPU a quick plan keeps to its tiles, and so to the bits that it has with a capacity. */
+static void offer_to_strands(colorsched_runner *runner, queue *to, table_source *source,
+                             engine_request offer, served_call *served) {
+  const plan_outline *plan = offer.plan;
+  offer.family = COLORSCHED_ENGINE_STRANDS;
+  offer.is_offer = true;
+  if (!runner->options.engine && is_fused(&offer) && !offer.has_capacity &&
+      (plan->quick ? offer.shared_bytes : plan->tiled) && plan->n_entries > SMALL_JOB_ENTRIES)
+    try_engine(runner, to, source, &strands_engine, offer, served);
 }
 
 /* Why a call cannot obey the runner's options, or NULL. */
@@ -158,57 +180,26 @@ static colorsched_engine family_for(const colorsched_runner *runner,
   return runner->options.engine ? runner->options.engine : automatic_family(request);
 }
 
-colorsched_status choose_engine(const colorsched_runner *runner, colorsched_detail_call_kind kind,
-                                plan_source *source, served_call *served, shelved_tables *tables,
-                                colorsched_error *error) {
-  engine_request request = request_for(runner, kind);
-  colorsched_engine family = family_for(runner, &request);
-  served->refusal = why_not_options(runner, &request);
-  if (served->refusal)
-    return COLORSCHED_OK;
-  TRY(offer_to_strands(runner, request, source, served, tables, error));
-  TRY(try_family(runner, family, &request, source, served, tables, error));
-  served->refusal = served->engine ? NULL : why_not_family(family, &request);
-  INVARIANT(served->engine ||
-            served->refusal); /* the last of a family accepts all that it can take */
-  return COLORSCHED_OK;
-}
-
-colorsched_status choose_heavy_engine(const colorsched_runner *runner,
-                                      colorsched_detail_call_kind kind, plan_source *source,
-                                      served_call *served, shelved_tables *tables,
-                                      colorsched_error *error) {
-  engine_request offer = request_for(runner, kind);
-  offer.is_heavy = true;
-  return offer.shared_bytes && !needs_gather(runner)
-             ? offer_to_strands(runner, offer, source, served, tables, error)
-             : COLORSCHED_OK;
-}
-
-colorsched_status choose_resident_engines(colorsched_runner *runner, colorsched_error *error) {
-  if (needs_gather(runner))
-    return refuse_without_gather("a resident runner lacks", error);
+void choose_engines(colorsched_runner *runner, queue *to, table_source *source) {
   for (colorsched_detail_call_kind kind = 0; (int)kind < N_CALL_KINDS; kind++) {
+    served_call *served = &runner->calls[kind];
+    engine_request request = request_for(runner, kind);
     if (!(runner->options.uses & use_of(kind).flag))
       continue;
-    engine_request request = request_for(runner, kind);
-    colorsched_engine family = family_for(runner, &request);
-    bool by_tile_colors = family == COLORSCHED_ENGINE_COLORS && runner->options.engine &&
-                          runner->plan.tiled && !is_exclusive(&request);
-    if (family == COLORSCHED_ENGINE_GATHER || family == COLORSCHED_ENGINE_STRANDS || by_tile_colors)
-      return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
-                  "a resident runner lacks %s: make the runner from a plan",
-                  is_assembly(kind) ? "`assemble`" : "this engine");
-    colorsched_detail_engine number =
-        family == COLORSCHED_ENGINE_TILES    ? COLORSCHED_DETAIL_ENGINE_quick_tiles
-        : family == COLORSCHED_ENGINE_COLORS ? COLORSCHED_DETAIL_ENGINE_colors
-                                             : COLORSCHED_DETAIL_ENGINE_atomic;
-    served_call *served = &runner->calls[kind];
     served->refusal = why_not_options(runner, &request);
-    if (!served->refusal)
-      served->refusal = why_not_family(family, &request);
-    served->engine = served->refusal ? NULL : engines[number];
-    served->prepared.call.engine = number;
+    if (served->refusal)
+      continue;
+    request.family = family_for(runner, &request);
+    offer_to_strands(runner, to, source, request, served);
+    try_engine(runner, to, source, families[request.family].special, request, served);
+    try_engine(runner, to, source, families[request.family].general, request, served);
+    if (!served->engine) {
+      const char *reason = why_not_family(request.family, &request);
+      served->refusal =
+          reason ? reason : "these rows or elements are too large for the strands engine on a GPU";
+    }
+    request.is_heavy = true;
+    if (served->engine && is_fused(&request) && request.shared_bytes)
+      offer_to_strands(runner, to, source, request, &runner->heavy_calls[kind]);
   }
-  return COLORSCHED_OK;
 }

@@ -1,25 +1,17 @@
 /* Making a runner: for each call that it is to serve, an engine and its tables, and then scratch
  * for the call that needs the most. */
-#include "quick/planner.h"
 #include "runner/runner.h"
 #include "support/numbers.h"
 #include "support/threads.h"
 
 #include <stdlib.h>
 
-static bool is_family(colorsched_engine asked) {
-  bool known = asked == COLORSCHED_ENGINE_AUTO;
-  for (int e = 0; e < N_ENGINES; e++)
-    known |= engines[e]->family == asked;
-  return known;
-}
-
 colorsched_status check_runner_options(const colorsched_runner_options *options,
                                        colorsched_error *error) {
   const colorsched_status invalid = COLORSCHED_ERROR_INVALID;
   TRY(check_scalars(options->type, options->op, options->width, error));
   TRY(check_threads(options->threads, error));
-  if (!is_family(options->engine))
+  if ((unsigned)options->engine > COLORSCHED_ENGINE_STRANDS)
     return FAIL(error, invalid, "unknown `engine` %d", (int)options->engine);
   if (!options->uses || options->uses >= 2 * COLORSCHED_USE_TEAM_ASSEMBLE)
     return FAIL(error, invalid, "`uses` must hold COLORSCHED_USE_* flags, and at least one");
@@ -41,109 +33,17 @@ colorsched_status check_runner_options(const colorsched_runner_options *options,
   return COLORSCHED_OK;
 }
 
-static plan_outline outline_of(const colorsched_plan *plan) {
-  bool quick = has_quick_tiles(plan);
-  return (plan_outline){.serial = plan->serial,
-                        .tiled = plan->info.tiled,
-                        .ordered = plan->info.method == COLORSCHED_ORDERED,
-                        .quick = quick,
-                        .boxes = plan->sets.boxes.dims,
-                        .mixed = plan->sets.start,
-                        .n_entries = plan->sets.n_entries,
-                        .n_rows = plan->sets.n_rows,
-                        .n_caller_rows = plan->sets.n_caller_rows,
-                        .granule = plan->info.granule,
-                        .max_arity = plan->sets.max_arity,
-                        .tile_entries =
-                            quick ? quick_cap(plan->info.tile_entries, plan->sets.n_elements)
-                                  : (int32_t)plan->info.tile_entries};
-}
-
-static colorsched_status provide(colorsched_runner *runner, const table_kind *kind,
-                                 plan_source *source, const void **tables,
-                                 colorsched_error *error) {
-  shelved_tables found;
-  TRY(shelf_provide(runner->tables, kind, (table_variant){0}, source, &found, error));
-  *tables = found.tables;
-  return COLORSCHED_OK;
-}
-
-/* Adds the tables that the call's engine shares with others. */
-static colorsched_status add_common_tables(colorsched_runner *runner,
-                                           colorsched_detail_call_kind kind, plan_source *source,
-                                           served_call *served, colorsched_error *error) {
-  const engine *chosen = served->engine;
-  colorsched_detail_call *call = &served->prepared.call;
-  const void *tables;
-  TRY(provide(runner, &shape_tables, source, &tables, error));
-  call->sets = *(const colorsched_detail_sets *)tables;
-  if (kind != COLORSCHED_DETAIL_SCATTER &&
-      (source || shelf_has(runner->tables, &sketch_tables, (table_variant){0}))) {
-    TRY(provide(runner, &sketch_tables, source, &tables, error));
-    runner->sketch = tables;
-  }
-  if (is_assembly(kind) || kind == COLORSCHED_DETAIL_FOR_EACH) /* the code finds its own rows */
-    return COLORSCHED_OK;
-  if (chosen->reads_rows || (kind == COLORSCHED_DETAIL_APPLY && !call->shared_bytes)) {
-    TRY(provide(runner, &rows_tables, source, &tables, error));
-    *(runner->plan.boxes ? &call->sets.boxes.origins : &call->sets.rows) =
-        ((const row_list *)tables)->rows;
-  }
-  if (call->bounded || (call->replace && chosen->piecemeal)) {
-    TRY(provide(runner, &touched_tables, source, &tables, error));
-    call->n_touched = ((const row_list *)tables)->count;
-    call->touched = ((const row_list *)tables)->rows;
-  }
-  return COLORSCHED_OK;
-}
-
-static colorsched_status add_schedules(colorsched_runner *runner, plan_source *source,
-                                       colorsched_error *error) {
-  const void *tables;
-  TRY(provide(runner, &schedule_tables, source, &tables, error));
-  runner->tile_schedule = tables;
-  if (runner->plan.tiled)
-    TRY(provide(runner, &flat_schedule_tables, source, &tables, error));
-  runner->schedule = tables;
-  return COLORSCHED_OK;
-}
-
-void reserve_scratch(colorsched_runner *runner, colorsched_detail_call_kind kind,
-                     prepared_call *prepared, int64_t n_partials, int32_t most_seats) {
-  int64_t bytes = n_partials * prepared->call.width * scalar_size(prepared->call.type);
-  if (runner->memory.device->is_host)
-    bytes = prepare_workers(prepared, runner->info.threads, bytes, most_seats,
-                            (int)kind < N_FUSED_KINDS);
-  runner->info.scratch_bytes = max64(runner->info.scratch_bytes, bytes);
-}
-
-static colorsched_status prepare_call(colorsched_runner *runner, colorsched_detail_call_kind kind,
-                                      bool heavy, plan_source *source, colorsched_error *error) {
-  served_call *served = heavy ? &runner->heavy_calls[kind] : &runner->calls[kind];
-  prepared_call *prepared = &served->prepared;
-  shelved_tables own = {0};
-  TRY((heavy ? choose_heavy_engine : choose_engine)(runner, kind, source, served, &own, error));
-  if (!served->engine)
-    return COLORSCHED_OK;
-  if (heavy)
-    runner->calls[kind].prepared.call.heavy = &prepared->call;
-  prepared->call.tables = own.tables;
-  TRY(add_common_tables(runner, kind, source, served, error));
-  reserve_scratch(runner, kind, prepared, own.n_partials, own.most_seats);
-  return COLORSCHED_OK;
-}
-
 static void name_engines(colorsched_runner *runner) {
-  const engine *scatter = runner->calls[COLORSCHED_DETAIL_SCATTER].engine;
-  const engine *fused = runner->calls[COLORSCHED_DETAIL_ACCUMULATE].engine;
+  const served_call *scatter = &runner->calls[COLORSCHED_DETAIL_SCATTER];
+  const served_call *fused = &runner->calls[COLORSCHED_DETAIL_ACCUMULATE];
   const engine *for_each = runner->calls[COLORSCHED_DETAIL_FOR_EACH].engine;
   const engine *update = runner->calls[COLORSCHED_DETAIL_UPDATE].engine;
-  fused = fused ? fused : runner->calls[COLORSCHED_DETAIL_APPLY].engine;
+  fused = fused->engine ? fused : &runner->calls[COLORSCHED_DETAIL_APPLY];
   colorsched_runner_info *info = &runner->info;
-  info->scatter_engine = scatter ? scatter->family : COLORSCHED_ENGINE_AUTO;
-  info->accumulate_engine = fused ? fused->family : COLORSCHED_ENGINE_AUTO;
-  info->scatter_engine_name = scatter ? scatter->name : NULL;
-  info->accumulate_engine_name = fused ? fused->name : NULL;
+  info->scatter_engine = scatter->request.family;
+  info->accumulate_engine = fused->request.family;
+  info->scatter_engine_name = scatter->engine ? scatter->engine->name : NULL;
+  info->accumulate_engine_name = fused->engine ? fused->engine->name : NULL;
   info->for_each_engine_name = for_each ? for_each->name : NULL;
   info->update_engine_name = update ? update->name : NULL;
   for (int kind = 0; kind < N_FUSED_KINDS; kind++)
@@ -190,34 +90,54 @@ static colorsched_status begin(colorsched_runner *runner, const colorsched_runne
     if ((int)call.kind < N_FUSED_KINDS)
       runner->heavy_calls[call.kind].prepared.call = call;
   }
-  return COLORSCHED_OK;
+  runner->tables = cache_create(other ? other->tables : NULL, runner->memory);
+  return runner->tables ? COLORSCHED_OK : FAIL_MEMORY(error, "the runner");
 }
 
-static colorsched_status set_up(colorsched_runner *runner, plan_source *source,
+/* Work memory would only waste an allocator that takes nothing back. */
+static queue open_building(const colorsched_runner *runner, void *stream, int64_t n_entries,
+                           colorsched_error *error) {
+  allocator memory = runner->memory;
+  memory.allocate = memory.release ? memory.allocate : NULL;
+  return queue_open(memory, stream, runner->info.threads, n_entries, error);
+}
+
+/* Closes the queue. */
+static colorsched_status build_tables(colorsched_runner *runner, queue *to, table_source *source) {
+  if (!to->status)
+    to->status = check_family(runner, to->error);
+  choose_engines(runner, to, source);
+  prepare_calls(runner, to, source);
+  size_scratch(runner);
+  runner->info.table_bytes = cache_bytes(runner->tables);
+  return queue_close(to);
+}
+
+static colorsched_status set_up(colorsched_runner *runner, table_source *source,
                                 const colorsched_runner *other, colorsched_error *error) {
   if (runner->options.max_elements)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 "`max_elements` is for colorsched_runner_create_from_sets with a quick method");
-  runner->plan = source ? outline_of(source->main.plan) : other->plan;
+  runner->plan = source ? source->plan : other->plan;
   if (other) {
     TRY(check_sharing(runner, other, error));
     TRY(check_current_device(other, error));
   }
   TRY(begin(runner, other, error));
-  TRY(check_family(runner, error));
-  runner->tables = shelf_create(other ? other->tables : NULL, runner->memory, runner->info.threads);
-  TRY(BUILT(runner->tables, error));
-  for (colorsched_detail_call_kind kind = 0; (int)kind < N_CALL_KINDS; kind++) {
-    if (!(runner->options.uses & use_of(kind).flag))
-      continue;
-    TRY(prepare_call(runner, kind, false, source, error));
-    if ((int)kind < N_FUSED_KINDS)
-      TRY(prepare_call(runner, kind, true, source, error));
-  }
-  if (runner->calls[COLORSCHED_DETAIL_FOR_EACH].engine)
-    TRY(add_schedules(runner, source, error));
-  runner->info.table_bytes = shelf_bytes(runner->tables);
-  return COLORSCHED_OK;
+  queue to = open_building(runner, NULL, runner->plan.boxes ? 0 : runner->plan.n_entries, error);
+  return build_tables(runner, &to, source);
+}
+
+static colorsched_status set_up_on_device(colorsched_runner *runner, const colorsched_sets *sets,
+                                          const colorsched_plan_options *planning,
+                                          colorsched_error *error) {
+  TRY(begin(runner, NULL, error));
+  queue to = open_building(runner, sets->stream,
+                           sets->n_elements * (sets->offsets ? 4 : sets->arity), error);
+  table_source source = {0};
+  source_on_device(&source, &to, read_exact_sets(&to, sets), planning);
+  runner->plan = source.plan;
+  return build_tables(runner, &to, &source);
 }
 
 /* `given` may be NULL, for the options that `known` has. */
@@ -253,7 +173,7 @@ static colorsched_status finish(colorsched_runner *made, colorsched_status statu
   return COLORSCHED_OK;
 }
 
-colorsched_status runner_create(plan_source *source, const colorsched_runner *other,
+colorsched_status runner_create(table_source *source, const colorsched_runner *other,
                                 const colorsched_runner_options *options, const backend *device,
                                 colorsched_runner **runner, colorsched_error *error) {
   colorsched_runner *made;
@@ -269,12 +189,14 @@ static colorsched_status set_up_from_sets(colorsched_runner *runner, const color
   colorsched_plan_options known;
   TRY(read_sets_fields(sets, &known_sets, error));
   TRY(read_plan_options(planning, &known, error));
-  bool stay_there = known_sets.device && runner->options.device && !known_sets.grid_dims;
-  if (is_quick(known.method) && (stay_there || runner->options.max_elements)) {
+  if (is_quick(known.method) && runner->options.max_elements) {
     TRY(begin(runner, NULL, error));
-    return resident_set_up(runner, &known_sets, &known, error);
+    return begin_replans(runner, &known_sets, &known, error);
   }
-  plan_source source = {0};
+  if (is_quick(known.method) && known_sets.device && runner->options.device &&
+      !known_sets.grid_dims)
+    return set_up_on_device(runner, &known_sets, &known, error);
+  table_source source = {0};
   colorsched_status status = source_from_sets(&source, &known_sets, &known, error);
   if (!status)
     status = set_up(runner, &source, NULL, error);
@@ -295,8 +217,9 @@ static colorsched_status create_from_plan(const colorsched_plan *plan,
                                           const colorsched_runner *other,
                                           const colorsched_runner_options *options,
                                           colorsched_runner **runner, colorsched_error *error) {
-  plan_source source = {0};
-  source_from_plan(&source, plan);
+  table_source source = {0};
+  if (plan)
+    source_from_plan(&source, plan);
   colorsched_status status =
       runner_create(plan ? &source : NULL, other, options, NULL, runner, error);
   source_free(&source);
@@ -316,9 +239,10 @@ colorsched_status colorsched_runner_create_sharing(const colorsched_runner *othe
                                                    colorsched_runner **runner,
                                                    colorsched_error *error) {
   TRY(check_arguments(other, "other", runner, error));
-  if (other->resident)
+  if (other->replans)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
-                "a resident runner does not share its tables: make another from the same sets");
+                "a runner with a capacity rewrites its tables, and so does not share them: make "
+                "another from the same sets");
   return create_from_plan(plan, other, options, runner, error);
 }
 
@@ -337,8 +261,8 @@ void colorsched_runner_destroy(colorsched_runner *runner) {
   if (!runner)
     return;
   allocator_give_back(&runner->memory, runner->own_scratch, runner->info.scratch_bytes);
-  shelf_release(runner->tables);
-  resident_destroy(runner->resident);
+  cache_release(runner->tables);
+  end_replans(runner->replans);
   free(runner);
 }
 

@@ -3,40 +3,22 @@
  * The host chooses a run's kernels and their arguments by the last replan that it has seen. A CUDA
  * graph keeps that choice, and can also replan behind the host's back. So each replan stamps the
  * tables on the device, and a run that may be out of step compares the stamp with its own. */
-#include "plan/digest.h"
-#include "runner/resident.h"
-
-void stamp_tables(colorsched_runner *runner, bool asserts) {
-  resident *own = runner->resident;
-  quick_planner *planner = &own->planner;
-  const plan_outline *plan = &runner->plan;
-  const int64_t counts[] = {planner->listed.n_elements,
-                            plan->n_entries,
-                            plan->max_arity,
-                            plan->n_rows,
-                            plan->mixed,
-                            own->sums[0].seating.n_tiles,
-                            own->sums[1].seating.n_tiles};
-  uint64_t shape = digest_bytes((const unsigned char *)counts, sizeof counts, 0) | 1;
-  own->replays_may_differ |= own->was_captured && shape != own->stamp.shape;
-  own->stamp = (table_stamp){shape, own->stamp.serial + 1};
-  stamp_task task = {planner->kept.stamp, own->stamp, asserts ? planner->kept.fault : NULL};
-  enqueue_put_stamp(&planner->queue, &task, 1);
-}
+#include "runner/replanner.h"
 
 static queue queue_in(const colorsched_runner *runner, void *stream, colorsched_error *error) {
   return (queue){.device = runner->memory.device,
                  .stream = stream,
                  .threads = runner->info.threads,
-                 .error = error};
+                 .error = error,
+                 .uses_bounds = true};
 }
 
 colorsched_status begin_after_replans(const colorsched_detail_run *run, colorsched_error *error) {
-  const resident *own = run->runner->resident;
+  const replanner *own = run->runner->replans;
   const colorsched_detail_call *call = run->call;
   queue to = queue_in(run->runner, run->stream, error);
-  stamp_task demand = {own->planner.kept.stamp, own->stamp, NULL};
-  if (call->engine != COLORSCHED_DETAIL_ENGINE_colors)
+  stamp_task demand = {own->held_stamp, own->stamp, NULL};
+  if (!builder_waits(engines[call->engine]))
     demand.stamp.serial = 0;
   table_stamp held = own->stamp;
   if (to.device->is_capturing(run->stream))
@@ -48,12 +30,13 @@ colorsched_status begin_after_replans(const colorsched_detail_run *run, colorsch
         error, COLORSCHED_ERROR_STALE,
         "the runner's tables have other counts than its last replan, since a CUDA graph that "
         "replans has been replayed, or has only been captured: replan before this run");
-  clear_task clear = {run->rows, call->n_cleared, call->width, (int32_t)scalar_size(call->type)};
+  clear_task clear = {run->rows, call->n_cleared, call->width,
+                      (int32_t)colorsched_type_size(call->stored)};
   enqueue_clear_rows(&to, &clear, clear.n_rows);
   return to.status;
 }
 
-colorsched_status check_last_replan(const resident *own, colorsched_error *error) {
+colorsched_status check_last_replan(const replanner *own, colorsched_error *error) {
   const colorsched_error *cause = &own->failure;
   if (cause->status)
     return FAIL_AT(error, cause->status, cause->element, -1, cause->row,
@@ -62,7 +45,7 @@ colorsched_status check_last_replan(const resident *own, colorsched_error *error
   return COLORSCHED_OK;
 }
 
-void resident_freeze(resident *own) { own->is_frozen = true; }
+void freeze_replans(replanner *own) { own->is_frozen = true; }
 
 static colorsched_status check_replans(const colorsched_runner *runner, colorsched_error *error) {
   if (!runner)
@@ -75,44 +58,41 @@ static colorsched_status check_replans(const colorsched_runner *runner, colorsch
 
 static colorsched_status replan(colorsched_runner *runner, const colorsched_sets *given,
                                 void *stream, colorsched_error *error) {
-  resident *own = runner->resident;
-  quick_planner *planner = &own->planner;
+  replanner *own = runner->replans;
   if (own->is_frozen)
     return FAIL(
         error, COLORSCHED_ERROR_INVALID,
         "a replan would outdate the copy that colorsched_runner_schedule has lent: take the "
         "schedule from colorsched_runner_live_schedules instead");
   colorsched_sets sets;
-  TRY(check_resident_sets(runner, given, &sets, error));
-  TRY(check_capacity(&sets, planner->needs.most, error));
+  TRY(read_sets_fields(given, &sets, error));
+  TRY(check_replanned_sets(runner, &sets, error));
+  TRY(check_capacity(&sets, own->most, error));
   bool is_captured = runner->memory.device->is_capturing(stream);
-  if (is_captured && planner->needs.colors)
+  if (is_captured && own->waits)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
-                "this runner needs colors, for which the host must wait, so a graph cannot capture "
-                "its planning: name only sums in its `uses`");
+                "this runner needs colors or strands, for which the host must wait, so a graph "
+                "cannot capture its planning: name only sums in its `uses`");
   own->was_captured |= is_captured;
   own->replays_may_differ |= is_captured && own->failure.status; /* only a replay mends them */
-  colorsched_on_bad_index reaction = reaction_to_faults(&sets, planner->memory.device, stream);
-  if (reaction == COLORSCHED_ON_BAD_ASSERT && planner->needs.colors)
+  colorsched_on_bad_index reaction = reaction_to_faults(&sets, runner->memory.device, stream);
+  if (reaction == COLORSCHED_ON_BAD_ASSERT && own->waits)
     reaction = COLORSCHED_ON_BAD_FAIL; /* it has waited anyway */
-  TRY(plan_sets(runner, &sets, stream, error));
-  stamp_tables(runner, reaction == COLORSCHED_ON_BAD_ASSERT);
-  TRY(planner->queue.status);
-  return reaction == COLORSCHED_ON_BAD_FAIL ? quick_report(planner, stream, error) : COLORSCHED_OK;
+  return plan_again(runner, &sets, stream, reaction, error);
 }
 
 /* After a failed replan nothing may run, be it a call, a graph or a loop of the caller's. */
 static void void_tables(colorsched_runner *runner, void *stream) {
-  resident *own = runner->resident;
+  replanner *own = runner->replans;
   queue to = queue_in(runner, stream, NULL);
-  enqueue_clear(&to, own->planner.kept.stamp, sizeof(table_stamp));
-  own->schedule = own->tile_schedule = (colorsched_schedule){0};
+  enqueue_clear(&to, own->held_stamp, sizeof(table_stamp));
+  runner->lent = (schedules){0};
 }
 
 colorsched_status colorsched_runner_replan(colorsched_runner *runner, const colorsched_sets *sets,
                                            void *stream, colorsched_error *error) {
   TRY(check_replans(runner, error));
-  resident *own = runner->resident;
+  replanner *own = runner->replans;
   own->failure.status = replan(runner, sets, stream, &own->failure);
   if (own->failure.status)
     void_tables(runner, stream);
@@ -124,6 +104,8 @@ colorsched_status colorsched_runner_replan(colorsched_runner *runner, const colo
 colorsched_status colorsched_runner_replan_status(colorsched_runner *runner, void *stream,
                                                   colorsched_error *error) {
   TRY(check_replans(runner, error));
-  TRY(check_last_replan(runner->resident, error));
-  return quick_report(&runner->resident->planner, stream, error);
+  TRY(check_last_replan(runner->replans, error));
+  queue to = queue_in(runner, stream, error);
+  report_fault(&to, runner->replans->fault);
+  return to.status;
 }

@@ -18,8 +18,8 @@ static colorsched_status check_use(const colorsched_runner *runner,
   if (!(runner->options.uses & use_of(kind).flag))
     return FAIL(error, COLORSCHED_ERROR_INVALID, "this runner was made without COLORSCHED_USE_%s",
                 use_of(kind).name);
-  if (runner->resident)
-    TRY(check_last_replan(runner->resident, error));
+  if (runner->replans)
+    TRY(check_last_replan(runner->replans, error));
   const char *refusal = runner->calls[kind].refusal;
   return refusal ? FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "%s", refusal) : COLORSCHED_OK;
 }
@@ -59,12 +59,17 @@ colorsched_status colorsched_detail_begin(const colorsched_detail_run *run,
     runner->observer->n_runs++;
     runner->observer->last = *run;
   }
-  return run->bound && !run->call->replace ? round_rows_of_run(run, STRETCH_SUMS, error)
-                                           : COLORSCHED_OK;
+  if (run->bound && !run->call->replace)
+    TRY(round_rows_of_run(run, STRETCH_SUMS, error));
+  const backend *device = runner->memory.device;
+  return device->begin_run ? device->begin_run(run, error) : COLORSCHED_OK;
 }
 
 colorsched_status colorsched_detail_end(const colorsched_detail_run *run, colorsched_status status,
                                         colorsched_error *error) {
+  const backend *device = run->runner->memory.device;
+  if (!status && device->end_run)
+    status = device->end_run(run, error);
   if (!run->bound)
     return status;
   colorsched_status checked = round_rows_of_run(run, SHRINK_SUMS, status ? NULL : error);
@@ -80,11 +85,10 @@ colorsched_status colorsched_detail_slip_status(const colorsched_detail_slip *sl
   return COLORSCHED_OK;
 }
 
-/* For the calls here, which have no bound, and so nothing to end. */
+/* For callbacks, which have no bound and run on the CPU, and so have nothing to end. */
 static colorsched_status begin(colorsched_runner *runner, const prepared_call *prepared,
-                               const colorsched_array *rows, void *stream,
-                               colorsched_error *error) {
-  colorsched_detail_run run = {runner, stream, NULL, &prepared->call,
+                               const colorsched_array *rows, colorsched_error *error) {
+  colorsched_detail_run run = {runner, NULL, NULL, &prepared->call,
                                rows ? *rows : (colorsched_array){0}};
   return colorsched_detail_begin(&run, error);
 }
@@ -105,10 +109,12 @@ colorsched_status colorsched_scatter_strided(colorsched_runner *runner,
   TRY(check_apart(&prepared->call, &from,
                   is_counted ? runner->plan.n_entries : !!runner->plan.n_entries, &to,
                   runner->plan.n_caller_rows, error));
-  TRY(begin(runner, prepared, &to, stream, error));
+  colorsched_detail_run run = {runner, stream, NULL, &prepared->call, to};
+  TRY(colorsched_detail_begin(&run, error));
   if (!runner->plan.n_entries)
     return COLORSCHED_OK;
-  return runner->memory.device->scatter(prepared, &from, &to, stream, error);
+  return colorsched_detail_end(
+      &run, runner->memory.device->scatter(prepared, &from, &to, stream, error), error);
 }
 
 colorsched_status colorsched_scatter(colorsched_runner *runner, const void *values, void *out,
@@ -132,7 +138,7 @@ colorsched_status colorsched_accumulate(colorsched_runner *runner, colorsched_fi
     return FAIL_NULL(error, "fill");
   colorsched_array to;
   TRY(resolve_rows(&prepared->call, out, &to, error));
-  TRY(begin(runner, prepared, &to, NULL, error));
+  TRY(begin(runner, prepared, &to, error));
   return callback_status(cpu_accumulate(prepared, fill, NULL, context, &to), error);
 }
 
@@ -142,7 +148,7 @@ colorsched_status colorsched_for_each(colorsched_runner *runner, colorsched_batc
   TRY(find_call(runner, COLORSCHED_DETAIL_FOR_EACH, COLORSCHED_CPU, &prepared, error));
   if (!update)
     return FAIL_NULL(error, "update");
-  TRY(begin(runner, prepared, NULL, NULL, error));
+  TRY(begin(runner, prepared, NULL, error));
   return callback_status(cpu_for_each(prepared, update, context), error);
 }
 
@@ -152,7 +158,7 @@ colorsched_status colorsched_assemble(colorsched_runner *runner, colorsched_batc
   TRY(find_call(runner, COLORSCHED_DETAIL_ASSEMBLE, COLORSCHED_CPU, &prepared, error));
   if (!add)
     return FAIL_NULL(error, "add");
-  TRY(begin(runner, prepared, NULL, NULL, error));
+  TRY(begin(runner, prepared, NULL, error));
   return callback_status(cpu_for_each(prepared, add, context), error);
 }
 
@@ -160,9 +166,9 @@ colorsched_status colorsched_runner_schedule(const colorsched_runner *runner,
                                              colorsched_schedule *schedule,
                                              colorsched_error *error) {
   TRY(check_use(runner, COLORSCHED_DETAIL_FOR_EACH, error));
-  TRY(GIVE(schedule, *runner->schedule, error));
-  if (runner->resident)
-    resident_freeze(runner->resident);
+  TRY(GIVE(schedule, runner->lent.flat, error));
+  if (runner->replans)
+    freeze_replans(runner->replans);
   return COLORSCHED_OK;
 }
 
@@ -172,9 +178,9 @@ colorsched_status colorsched_runner_live_schedules(const colorsched_runner *runn
                                                    colorsched_error *error) {
   TRY(check_use(runner, COLORSCHED_DETAIL_FOR_EACH, error));
   if (schedule)
-    *schedule = runner->schedule;
+    *schedule = &runner->lent.flat;
   if (tile_schedule)
-    *tile_schedule = runner->tile_schedule;
+    *tile_schedule = &runner->lent.tiles;
   return COLORSCHED_OK;
 }
 

@@ -6,7 +6,7 @@
 #include "engines/engine.h"
 #include "order_free/rounding.h"
 #include "plan/sketch.h"
-#include "tables/shelf.h"
+#include "tables/cache.h"
 
 enum {
   N_CALL_KINDS = COLORSCHED_DETAIL_TEAM_ASSEMBLE + 1,
@@ -16,10 +16,13 @@ enum {
 typedef struct served_call {
   const engine *engine; /* NULL if the runner does not serve the call */
   const char *refusal;  /* then the reason, unless the call is not among the uses */
+  engine_request request;
   prepared_call prepared;
+  int64_t n_partials; /* these two are the most that it has had, or has room for */
+  int32_t most_entries;
 } served_call;
 
-typedef struct resident resident;
+typedef struct replanner replanner;
 
 /* While element code is being verified. */
 typedef struct run_observer {
@@ -34,14 +37,16 @@ struct colorsched_runner {
   allocator memory;
   device_facts device;
   plan_outline plan;
-  shelf *tables;
-  resident *resident; /* in place of the shelf */
+  table_cache *tables;
+  replanner *replans; /* NULL unless it has a capacity */
+  bool scratch_is_sized;
   void *own_scratch;
   served_call calls[N_CALL_KINDS];
   served_call heavy_calls[N_FUSED_KINDS];
-  const colorsched_schedule *schedule; /* both NULL without exclusive updates */
-  const colorsched_schedule *tile_schedule;
-  const sets_sketch *sketch; /* NULL if it is resident; may be if it shares tables */
+  schedules lent; /* for exclusive updates */
+  /* To verify element code by. Both are NULL if it only shares the tables of a scatter. */
+  const sets_sketch *sketch;
+  const row_list *listed_rows;
   run_observer *observer;
 };
 
@@ -58,54 +63,55 @@ use_flag use_of(colorsched_detail_call_kind kind);
 
 colorsched_status check_current_device(const colorsched_runner *runner, colorsched_error *error);
 
-engine_request request_for(const colorsched_runner *runner, colorsched_detail_call_kind kind);
-
-/* Raises the runner's scratch to what one call needs. */
-void reserve_scratch(colorsched_runner *runner, colorsched_detail_call_kind kind,
-                     prepared_call *prepared, int64_t n_partials, int32_t most_seats);
+/* choose.c */
 
 /* Refuses a family of engines that cannot run the runner's plan at all. */
 colorsched_status check_family(const colorsched_runner *runner, colorsched_error *error);
 
-/* Sets the engine of a call or its refusal, and finds or builds the engine's own tables. */
-colorsched_status choose_engine(const colorsched_runner *runner, colorsched_detail_call_kind kind,
-                                plan_source *source, served_call *served, shelved_tables *tables,
-                                colorsched_error *error);
+/* Gives each call its engine or its refusal. Some engines must build their tables to tell whether
+ * they serve. `source` is NULL if the tables that the runner shares must do. */
+void choose_engines(colorsched_runner *runner, queue *to, table_source *source);
 
-/* The same for GPU code of many registers, once the call itself is served. Often there is none. */
-colorsched_status choose_heavy_engine(const colorsched_runner *runner,
-                                      colorsched_detail_call_kind kind, plan_source *source,
-                                      served_call *served, shelved_tables *tables,
-                                      colorsched_error *error);
+/* The tables of a call's engine; NULL if it does not serve after all, or the queue has failed. */
+const built_tables *provide_tables(colorsched_runner *runner, queue *to, table_source *source,
+                                   const served_call *served);
 
-/* Sets the engine or the refusal of each call. A resident runner has only some engines. */
-colorsched_status choose_resident_engines(colorsched_runner *runner, colorsched_error *error);
+/* prepare.c */
 
-colorsched_status resident_set_up(colorsched_runner *runner, const colorsched_sets *given,
-                                  const colorsched_plan_options *planning, colorsched_error *error);
-void resident_destroy(resident *own);
+/* Hands each call its tables. */
+void prepare_calls(colorsched_runner *runner, queue *to, table_source *source);
 
-/* The rows that the runner has now, where they lie. */
-colorsched_sets resident_sets(const colorsched_runner *runner);
+/* Gives the runner's info the scratch for the most that its calls have needed so far. Later tables
+ * must fit that. */
+void size_scratch(colorsched_runner *runner);
+
+/* capacity.c and replan.c */
+
+/* Sets up a runner with a capacity, and plans its first sets. */
+colorsched_status begin_replans(colorsched_runner *runner, const colorsched_sets *sets,
+                                const colorsched_plan_options *planning, colorsched_error *error);
+void end_replans(replanner *own);
 
 /* Repeats the failure of the last replan, if it had one. */
-colorsched_status check_last_replan(const resident *own, colorsched_error *error);
+colorsched_status check_last_replan(const replanner *own, colorsched_error *error);
 
 /* From now on it refuses to replan. */
-void resident_freeze(resident *own);
+void freeze_replans(replanner *own);
+
+/* What a runner with a capacity does before each run. */
+colorsched_status begin_after_replans(const colorsched_detail_run *run, colorsched_error *error);
+
+/* bounded.c */
 
 /* Refuses a bound that the run's runner does not expect, and the lack of one that it does. */
 colorsched_status check_bound_of_run(const colorsched_detail_run *run, colorsched_error *error);
 colorsched_status round_rows_of_run(const colorsched_detail_run *run, rounding_kind kind,
                                     colorsched_error *error);
 
-/* What a runner with a capacity does before each run. */
-colorsched_status begin_after_replans(const colorsched_detail_run *run, colorsched_error *error);
-
 /* colorsched_runner_create, with `device` in place of the options' own if it is not NULL. Tests use
  * that to simulate a GPU. `source` is NULL if `other` must have all the tables, and `other` may be
  * NULL. */
-colorsched_status runner_create(plan_source *source, const colorsched_runner *other,
+colorsched_status runner_create(table_source *source, const colorsched_runner *other,
                                 const colorsched_runner_options *options, const backend *device,
                                 colorsched_runner **runner, colorsched_error *error);
 

@@ -1,5 +1,6 @@
 #include "sets/grid.h"
 
+#include "sets/grid_kernels.h"
 #include "support/numbers.h"
 
 /* Below this, too few threads of a block would have a cell. */
@@ -40,41 +41,47 @@ static bool read_corners(const int32_t *rows, int32_t arity, colorsched_detail_g
   return __builtin_popcount(shifts_seen) == arity;
 }
 
-/* How many times in a row `pitch` is added when stepping by `stride` elements. */
-static int32_t run_length(const lists *sets, int64_t stride, int64_t pitch) {
-  int32_t n = 1;
-  while (n * stride < sets->n_elements &&
-         sets->rows[n * stride * sets->max_arity] == sets->rows[0] + n * pitch)
-    n++;
-  return n;
+/* How many elements, from the first on, are the cells of a grid with these sides. */
+static int32_t count_fitting(queue *to, grid_task task, int32_t across, int32_t lines) {
+  uint32_t on_host = 0; /* so that the host cannot fail */
+  task.grid.cells[0] = across;
+  task.grid.cells[1] = lines;
+  task.not_first_misfit = &on_host;
+  if (!to->device->is_host)
+    TAKE_ZEROS(to, task.not_first_misfit, 1);
+  enqueue_find_misfit(to, &task, task.sets.n_elements);
+  return (int32_t)lesser(~(uint32_t)queue_read(to, task.not_first_misfit, UINT32_MAX),
+                         (uint32_t)task.sets.n_elements);
 }
 
-static bool all_cells_match(const lists *sets, const colorsched_detail_grid *grid) {
-  const int32_t *next = sets->rows;
-  for (int64_t z = 0; z < grid->cells[2]; z++)
-    for (int64_t y = 0; y < grid->cells[1]; y++)
-      for (int64_t x = 0; x < grid->cells[0]; x++)
-        for (int32_t corner = 0; corner < sets->max_arity; corner++)
-          if (*next++ != sets->rows[corner] + x + y * grid->line_pitch + z * grid->layer_pitch)
-            return false;
-  return true;
-}
-
-bool find_grid(const lists *sets, colorsched_detail_grid *out) {
-  colorsched_detail_grid grid = {0};
+bool find_grid(queue *to, const lists *sets, colorsched_detail_grid *out) {
+  grid_task task = {.sets = *sets};
+  const colorsched_detail_grid *grid = &task.grid;
+  int32_t n = sets->n_elements;
   int32_t arity = sets->max_arity;
-  if (!sets->rows || sets->start || sets->caller_row || !sets->n_elements ||
-      (arity != 4 && arity != 8) || !read_corners(sets->rows, arity, &grid))
+  int32_t first[8] = {0};
+  if (!sets->rows || sets->start || sets->caller_row || !n || (arity != 4 && arity != 8))
     return false;
-  int64_t across = grid.cells[0] = run_length(sets, 1, 1);
-  int64_t lines = grid.cells[1] = arity == 8 ? run_length(sets, across, grid.line_pitch) : 1;
-  grid.cells[2] = (int32_t)(sets->n_elements / (across * lines));
+  queue_copy(to, first, sets->rows, arity * sizeof *first);
+  if (!read_corners(first, arity, &task.grid))
+    return false;
+  int32_t across = count_fitting(to, task, n, 1);
+  if (across < MIN_CELLS_ACROSS)
+    return false;
+  int32_t lines = arity == 8 ? count_fitting(to, task, across, n) / across : 1;
   /* Otherwise one row would stand for two points of the grid. */
-  bool apart = (arity == 4 || grid.line_pitch > across) &&
-               grid.layer_pitch > lines * grid.line_pitch + across;
-  if (!apart || across < MIN_CELLS_ACROSS || across * lines < MIN_LAYER_CELLS ||
-      across * lines * grid.cells[2] != sets->n_elements || !all_cells_match(sets, &grid))
+  bool apart = (arity == 4 || grid->line_pitch > across) &&
+               grid->layer_pitch > (int64_t)lines * grid->line_pitch + across;
+  if (!apart || across * lines < MIN_LAYER_CELLS || n % (across * lines) ||
+      count_fitting(to, task, across, lines) < n)
     return false;
-  *out = grid;
+  task.grid.cells[0] = across;
+  task.grid.cells[1] = lines;
+  task.grid.cells[2] = n / (across * lines);
+  *out = *grid;
   return true;
+}
+
+bool find_grid_on_host(const lists *sets, int threads, colorsched_detail_grid *out) {
+  return find_grid(&(queue){.device = &cpu_backend, .threads = threads}, sets, out);
 }

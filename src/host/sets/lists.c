@@ -5,8 +5,12 @@
 #include "sets/sort.h"
 #include "support/error.h"
 #include "support/numbers.h"
+#include "support/threads.h"
 
 #include <inttypes.h>
+#include <omp.h>
+
+enum { ENTRIES_PER_THREAD = 1 << 18 };
 
 colorsched_status check_count(int64_t count, const char *name, colorsched_error *error) {
   if (count < 0)
@@ -106,10 +110,11 @@ static colorsched_status read_offsets(const colorsched_sets *sets, pool *owner, 
   return COLORSCHED_OK;
 }
 
-static colorsched_status read_rows(const colorsched_sets *sets, const lists *shape, int32_t *rows,
-                                   colorsched_error *error) {
+static colorsched_status read_rows(const colorsched_sets *sets, const lists *shape, int32_t begin,
+                                   int32_t end, int32_t *rows, colorsched_error *error) {
   const colorsched_sets given = *sets; /* which the stores cannot seem to change */
-  for (int32_t e = 0; e < shape->n_elements; e++) {
+  rows += lists_first(shape, begin);
+  for (int32_t e = begin; e < end; e++) {
     int64_t at = sets->offsets ? lists_first(shape, e) : e * sets->element_stride;
     for (int32_t corner = 0, arity = lists_arity(shape, e); corner < arity;
          corner++, at += sets->corner_stride) {
@@ -121,6 +126,20 @@ static colorsched_status read_rows(const colorsched_sets *sets, const lists *sha
     }
   }
   return COLORSCHED_OK;
+}
+
+/* After a bad index, one thread reads again, so that the error names the first. */
+static colorsched_status read_all_rows(const colorsched_sets *sets, const lists *shape, int threads,
+                                       int32_t *rows, colorsched_error *error) {
+  int64_t n = shape->n_elements;
+  int n_chunks = (int)min64(threads ? threads : omp_get_max_threads(),
+                            1 + shape->n_entries / ENTRIES_PER_THREAD);
+  bool failed = false;
+#pragma omp parallel for num_threads(usable_threads(n_chunks)) reduction(|| : failed)
+  for (int c = 0; c < n_chunks; c++)
+    failed |= read_rows(sets, shape, (int32_t)(n * c / n_chunks), (int32_t)(n * (c + 1) / n_chunks),
+                        rows, NULL) != COLORSCHED_OK;
+  return failed ? read_rows(sets, shape, 0, shape->n_elements, rows, error) : COLORSCHED_OK;
 }
 
 /* Returns the old number of each new row, or NULL if memory ran out. */
@@ -148,7 +167,7 @@ colorsched_status lists_adopt_rows(lists *sets, int32_t *rows, pool *owner,
   sets->rows = rows;
   sets->n_rows = sets->n_caller_rows;
   sets->caller_row = NULL;
-  if (sets->n_caller_rows <= 4 * sets->n_entries + 1024)
+  if (!rows_are_sparse(sets->n_caller_rows, sets->n_entries))
     return COLORSCHED_OK;
   pool scratch = {0};
   sets->caller_row = renumber_rows(sets, rows, owner, &scratch);
@@ -172,8 +191,8 @@ colorsched_status read_sets_fields(const colorsched_sets *given, colorsched_sets
                                                            : COLORSCHED_OK;
 }
 
-static colorsched_status copy_sets(const colorsched_sets *sets, pool *owner, lists *out,
-                                   colorsched_error *error) {
+static colorsched_status copy_sets(const colorsched_sets *sets, int threads, pool *owner,
+                                   lists *out, colorsched_error *error) {
   *out = (lists){.n_elements = (int32_t)sets->n_elements, .base = sets->base};
   if (sets->grid_dims)
     return lists_from_boxes(sets, owner, out, error);
@@ -189,36 +208,23 @@ static colorsched_status copy_sets(const colorsched_sets *sets, pool *owner, lis
   int32_t *rows = pool_array(owner, out->n_entries, sizeof *rows);
   if (!rows)
     return FAIL_MEMORY(error, "a copy of the indices");
-  TRY(read_rows(sets, out, rows, error));
+  TRY(read_all_rows(sets, out, threads, rows, error));
   return lists_adopt_rows(out, rows, owner, error);
 }
 
-colorsched_status lists_from_sets(const colorsched_sets *given, pool *owner, lists *out,
-                                  colorsched_error *error) {
+colorsched_status lists_in_parallel(const colorsched_sets *given, int threads, pool *owner,
+                                    lists *out, colorsched_error *error) {
   colorsched_sets sets;
   TRY(read_sets_fields(given, &sets, error));
   pool copies = {0};
   colorsched_status status = download_sets(&sets, &copies, error);
   if (!status)
-    status = copy_sets(&sets, owner, out, error);
+    status = copy_sets(&sets, threads, owner, out, error);
   pool_free(&copies);
   return status;
 }
 
-colorsched_sets lists_as_sets(const lists *sets) {
-  colorsched_sets view =
-      colorsched_sets_fixed_i32(sets->n_elements, sets->max_arity, sets->rows, sets->n_rows);
-  view.offsets = sets->start;
-  view.element_stride = view.offsets ? 0 : view.arity;
-  view.corner_stride = 1;
-  return view;
-}
-
-const int32_t *lists_caller_rows(const lists *sets, pool *owner) {
-  if (!sets->caller_row)
-    return sets->rows;
-  int32_t *rows = pool_array(owner, sets->n_entries, sizeof *rows);
-  for (int64_t i = 0; rows && i < sets->n_entries; i++)
-    rows[i] = lists_caller_row(sets, sets->rows[i]);
-  return rows;
+colorsched_status lists_from_sets(const colorsched_sets *given, pool *owner, lists *out,
+                                  colorsched_error *error) {
+  return lists_in_parallel(given, 1, owner, out, error);
 }

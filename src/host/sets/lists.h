@@ -1,4 +1,5 @@
-/* Write sets in the one form that the rest of the library reads: validated, 32-bit and from 0. */
+/* Write sets in the one form that the rest of the library reads: validated, 32-bit and from 0.
+ * The arrays lie on the host, except where a queue reads them. */
 #ifndef COLORSCHED_SETS_LISTS_H
 #define COLORSCHED_SETS_LISTS_H
 
@@ -36,25 +37,28 @@ colorsched_status download_sets(colorsched_sets *sets, pool *owner, colorsched_e
 colorsched_status lists_from_sets(const colorsched_sets *given, pool *owner, lists *out,
                                   colorsched_error *error);
 
-/* A view with the lists' own numbers for the rows, as read_sets_fields would leave it. */
-colorsched_sets lists_as_sets(const lists *sets);
+/* The same on up to `threads` threads; 0 means OpenMP's default. */
+colorsched_status lists_in_parallel(const colorsched_sets *given, int threads, pool *owner,
+                                    lists *out, colorsched_error *error);
 
-/* Per entry, its row as the caller numbers them. NULL if memory ran out. */
-const int32_t *lists_caller_rows(const lists *sets, pool *owner);
+/* Whether an array per row would be much larger than the entries. */
+static inline bool rows_are_sparse(int64_t n_rows, int64_t n_entries) {
+  return n_rows > 4 * n_entries + 1024;
+}
 
 /* Makes `rows` the rows of `sets`, numbering them anew if n_caller_rows is far too many. */
 colorsched_status lists_adopt_rows(lists *sets, int32_t *rows, pool *owner,
                                    colorsched_error *error);
 
-static inline int64_t lists_first(const lists *sets, int32_t element) {
+COLORSCHED_SHARED int64_t lists_first(const lists *sets, int32_t element) {
   return sets->start ? sets->start[element] : (int64_t)element * sets->max_arity;
 }
 
-static inline int32_t lists_arity(const lists *sets, int32_t element) {
+COLORSCHED_SHARED int32_t lists_arity(const lists *sets, int32_t element) {
   return sets->start ? sets->start[element + 1] - sets->start[element] : sets->max_arity;
 }
 
-static inline int32_t lists_caller_row(const lists *sets, int32_t row) {
+COLORSCHED_SHARED int32_t lists_caller_row(const lists *sets, int32_t row) {
   return sets->caller_row && row >= 0 ? sets->caller_row[row] : row;
 }
 

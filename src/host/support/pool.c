@@ -9,6 +9,7 @@
 
 struct pool_block {
   struct pool_block *older;
+  size_t bytes;
   alignas(max_align_t) unsigned char data[];
 };
 
@@ -21,11 +22,36 @@ static void prefer_huge_pages(unsigned char *data, size_t bytes) {
     madvise(data + lead, (bytes - lead) / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
+/* The smallest that is large enough, so that the others remain for larger arrays. */
+static struct pool_block *take_spare(pool *owner, size_t bytes, bool zeroed) {
+  struct pool_block **best = NULL;
+  for (struct pool_block **link = &owner->spare; *link; link = &(*link)->older)
+    if ((*link)->bytes >= bytes && (!best || (*link)->bytes < (*best)->bytes))
+      best = link;
+  if (!best)
+    return NULL;
+  struct pool_block *block = *best;
+  *best = block->older;
+  if (zeroed)
+    memset(block->data, 0, bytes);
+  return block;
+}
+
+static struct pool_block *take_block(pool *owner, size_t bytes, bool zeroed) {
+  struct pool_block *block = take_spare(owner, bytes, zeroed);
+  if (block)
+    return block;
+  block = zeroed ? calloc(1, sizeof *block + bytes) : malloc(sizeof *block + bytes);
+  if (block)
+    block->bytes = bytes;
+  return block;
+}
+
 static void *allocate(pool *owner, int64_t count, size_t size, bool zeroed) {
   struct pool_block *block = NULL;
   size_t bytes = 0;
   if (count >= 0 && !__builtin_mul_overflow(count, size, &bytes) && bytes < PTRDIFF_MAX / 2)
-    block = zeroed ? calloc(1, sizeof *block + bytes) : malloc(sizeof *block + bytes);
+    block = take_block(owner, bytes, zeroed);
   if (!block) {
     owner->failed = true;
     return NULL;
@@ -70,8 +96,16 @@ void pool_drop(pool *owner, const void *array) {
   }
 }
 
-void pool_free(pool *owner) {
-  while (owner->newest)
-    pool_drop(owner, owner->newest->data);
+void pool_recycle(pool *owner) {
+  for (struct pool_block *block; (block = owner->newest); owner->spare = block) {
+    owner->newest = block->older;
+    block->older = owner->spare;
+  }
   owner->failed = false;
+}
+
+void pool_free(pool *owner) {
+  pool_recycle(owner);
+  for (struct pool_block *block; (block = owner->spare); free(block))
+    owner->spare = block->older;
 }

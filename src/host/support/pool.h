@@ -9,6 +9,7 @@
 /* Starts as {0}. One thread at a time. */
 typedef struct pool {
   struct pool_block *newest;
+  struct pool_block *spare;
   bool failed; /* some allocation has returned NULL */
 } pool;
 
@@ -20,6 +21,9 @@ int32_t *pool_filled(pool *owner, int64_t count, int32_t value);
 
 /* Frees one array early. Takes NULL too. */
 void pool_drop(pool *owner, const void *array);
+
+/* Gives up all arrays, but keeps their memory for later ones. */
+void pool_recycle(pool *owner);
 void pool_free(pool *owner);
 
 #endif

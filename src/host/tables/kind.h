@@ -1,45 +1,47 @@
-/* A kind of tables: what they are built from, and how. */
+/* A kind of tables, and how they are built. */
 #ifndef COLORSCHED_TABLES_KIND_H
 #define COLORSCHED_TABLES_KIND_H
 
-#include "plan/source.h"
-#include "tables/store.h"
-
-/* Each includes those before it. A runner that is made from sets plans no further than it must. */
-typedef enum table_need { NEEDS_SETS, NEEDS_TILES, NEEDS_COLORS, NEEDS_SCHEDULE } table_need;
-
-/* What tables may be tuned for. Other runners share them regardless, so it must not change bits. */
-typedef struct table_hints {
-  int64_t row_bytes;
-  int32_t shared_bytes;
-} table_hints;
+#include "tables/source.h"
 
 /* All that tables depend on, apart from their kind and the plan. */
 typedef struct table_variant {
-  int32_t tile_entries; /* if not 0, the sets are planned anew with tiles this small */
+  int32_t tile_entries; /* if not 0, the sets get other tiles, this small */
   bool with_nodes;      /* with the tables for `apply` */
   int flavor;           /* whatever else the engine tells apart */
-  table_hints hints;
+  /* To tune for. Other runners share the tables regardless, so these must not change bits. */
+  int64_t row_bytes;
+  int32_t shared_bytes;
 } table_variant;
 
+/* Tables, and what a run on them needs. */
+typedef struct built_tables {
+  void *tables;
+  bool declines; /* the builder found that they would not serve */
+  int64_t n_partials;
+  int32_t n_flags;      /* of a relay */
+  int32_t most_entries; /* in a tile that a CPU thread must hold */
+  const colorsched_detail_seams *seams;
+} built_tables;
+
 typedef struct table_input {
-  const colorsched_plan *plan;         /* complete only as far as the kind needs */
-  sum_tiles tiles;                     /* for NEEDS_TILES alone */
-  const colorsched_schedule *schedule; /* for NEEDS_SCHEDULE: the plan's, on the device */
-  plan_draft *draft;                   /* for a builder that finds out that it needs more */
-  bool with_nodes;
-  int flavor;
-  table_hints hints;
-  int threads;
+  queue *to;
+  table_source *source;
+  const lists *sets; /* on the device */
+  table_variant variant;
+  pool *host;                               /* for tables that stay there */
+  const struct device_schedules *schedules; /* if the kind needs colors */
 } table_input;
 
 typedef struct table_kind {
-  table_need needs;
   size_t size; /* of the struct that `build` fills, which starts as zeros */
-  /* NULL if there is nothing to build. */
-  colorsched_status (*build)(const table_input *from, table_store *store, void *tables,
-                             colorsched_error *error);
+  /* Queues the work, and leaves a failure in the queue. NULL if there is nothing to build. */
+  void (*build)(const table_input *from, built_tables *out);
+  bool needs_colors;
 } table_kind;
+
+/* Returns the first of `n` new partials. */
+int32_t take_partials(queue *to, built_tables *of, int64_t n);
 
 /* The tables that belong to no one engine. */
 
@@ -48,11 +50,15 @@ typedef struct row_list {
   const int32_t *rows;
 } row_list;
 
+typedef struct device_schedules {
+  schedules there;
+  schedules lent; /* with the colors' starts on the host, for a launch loop */
+} device_schedules;
+
 extern const table_kind shape_tables;    /* colorsched_detail_sets, without rows or origins */
 extern const table_kind rows_tables;     /* a row_list of those */
-extern const table_kind touched_tables;  /* a row_list of the rows that have a writer */
-extern const table_kind schedule_tables; /* a colorsched_schedule, by tiles */
-extern const table_kind flat_schedule_tables;
-extern const table_kind sketch_tables; /* a sets_sketch, on the host */
+extern const table_kind touched_tables;  /* a row_list of the rows that have a writer, and -1s */
+extern const table_kind schedule_tables; /* device_schedules */
+extern const table_kind sketch_tables;   /* a sets_sketch, on the host */
 
 #endif

@@ -6,7 +6,6 @@ static void run_atomic(cpu_run *run, const void *tables) {
   (void)tables;
   int32_t n_elements = run->operands.call->sets.n_elements;
   int32_t batch = run->workers->batch_elements;
-  reset_if_replacing(run);
 #pragma omp for schedule(static)
   for (int64_t first = 0; first < n_elements; first += batch) {
     int32_t elements[MAX_BATCH_ELEMENTS];
@@ -15,8 +14,11 @@ static void run_atomic(cpu_run *run, const void *tables) {
   }
 }
 
-const engine atomic_engine = {.name = "atomic",
-                              .family = COLORSCHED_ENGINE_ATOMIC,
-                              .reads_rows = true,
-                              .piecemeal = true,
-                              .run_on_cpu = run_atomic};
+static bool writes_in_place(const void *tables, const engine_request *request) {
+  (void)tables;
+  (void)request;
+  return true;
+}
+
+const engine atomic_engine = {
+    .name = "atomic", .writes_in_place = writes_in_place, .run_on_cpu = run_atomic};

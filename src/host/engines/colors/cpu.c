@@ -12,7 +12,6 @@ static void run_groups(cpu_run *run, const colorsched_detail_walk *walk, int32_t
 
 void run_walk(cpu_run *run, const void *tables) {
   const colorsched_detail_walk *walk = tables;
-  reset_if_replacing(run);
   for (int32_t p = 0; p < walk->n_passes; p++) {
     colorsched_detail_pass pass = walk->passes[p];
     if (pass.spread == COLORSCHED_DETAIL_ELEMENTS) {

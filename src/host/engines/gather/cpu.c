@@ -9,16 +9,16 @@ enum { WIDE_ROW = 8 };
 enum { STRIPE = 512, BYTES_AHEAD = 4096, CACHE_LINE = 64 };
 
 GENERIC void gather_slice(arithmetic how, const cpu_operands *with,
-                          const colorsched_detail_tier *tier, int32_t slice) {
-  int32_t n_rows = min32(SLICE, tier->n_rows - slice * SLICE);
+                          const colorsched_detail_level *level, int32_t slice) {
+  int32_t n_rows = rows_in_slice(level, slice);
   int32_t arity = with->call->sets.max_arity;
   for (int32_t w = 0; w < with->call->width; w++) {
     const void *values = component(how, &with->values, w);
     any_scalar results[SLICE];
     for (int32_t r = 0; r < SLICE; r++)
       set_identity(how, &results[r]);
-    for (int64_t j = tier->slice_start[slice]; j < tier->slice_start[slice + 1]; j++) {
-      const int32_t *sources = tier->sources + j * SLICE;
+    for (int64_t j = level->slice_start[slice]; j < level->slice_start[slice + 1]; j++) {
+      const int32_t *sources = level->sources + j * SLICE;
       for (int32_t r = 0; r < n_rows; r++)
         if (sources[r] >= 0)
           combine_into(
@@ -26,7 +26,7 @@ GENERIC void gather_slice(arithmetic how, const cpu_operands *with,
               scalar_at(how, values, colorsched_detail_offset(&with->values, arity, sources[r])));
     }
     for (int32_t r = 0; r < n_rows; r++)
-      deliver(how, with, tier->targets[slice * SLICE + r], w, &results[r]);
+      deliver(how, with, level->targets[slice * SLICE + r], w, &results[r]);
   }
 }
 
@@ -38,13 +38,13 @@ typedef struct slice_values {
   int64_t offset[SLICE * MAX_DEGREE];
 } slice_values;
 
-static void list_values(const cpu_operands *with, const colorsched_detail_tier *tier, int32_t slice,
-                        slice_values *out) {
-  const int32_t *sources = tier->sources + (int64_t)tier->slice_start[slice] * SLICE;
-  const int32_t end = (tier->slice_start[slice + 1] - tier->slice_start[slice]) * SLICE;
+static void list_values(const cpu_operands *with, const colorsched_detail_level *level,
+                        int32_t slice, slice_values *out) {
+  const int32_t *sources = level->sources + (int64_t)level->slice_start[slice] * SLICE;
+  const int32_t end = (level->slice_start[slice + 1] - level->slice_start[slice]) * SLICE;
   const colorsched_array layout = with->values;
   const int32_t arity = with->call->sets.max_arity;
-  const int32_t n_rows = min32(SLICE, tier->n_rows - slice * SLICE);
+  const int32_t n_rows = rows_in_slice(level, slice);
   int32_t n = 0;
   for (int32_t r = 0; r < n_rows; r++) {
     for (int32_t at = r; at < end && sources[at] >= 0; at += SLICE)
@@ -100,13 +100,13 @@ GENERIC void gather_stripe(arithmetic how, const cpu_operands *with, const slice
 
 /* Apart, so that it takes no registers from the loops for narrow rows. */
 __attribute__((noinline)) static void gather_wide_slice(arithmetic how, const cpu_operands *with,
-                                                        const colorsched_detail_tier *tier,
+                                                        const colorsched_detail_level *level,
                                                         int32_t slice) {
   slice_values listed;
-  list_values(with, tier, slice, &listed);
+  list_values(with, level, slice, &listed);
   const int32_t width = with->call->width;
   for (int32_t first = 0; first < width; first += STRIPE)
-    SPECIALIZE(how, gather_stripe, with, &listed, tier->targets + (int64_t)slice * SLICE, first,
+    SPECIALIZE(how, gather_stripe, with, &listed, level->targets + (int64_t)slice * SLICE, first,
                min32(STRIPE, width - first))
 }
 
@@ -116,18 +116,18 @@ static bool is_contiguous(const colorsched_array *array) {
 
 void run_gather(const cpu_run *run, const colorsched_detail_gather *gather, cpu_operands first) {
   cpu_operands later = reading_partials(run);
-  for (int32_t t = 0; t < gather->n_tiers; t++) {
-    int32_t n_slices = (int32_t)divide_up(gather->tiers[t].n_rows, SLICE);
+  for (int32_t t = 0; t < gather->n_levels; t++) {
+    int32_t n_slices = (int32_t)divide_up(gather->levels[t].n_rows, SLICE);
     const cpu_operands *with = t ? &later : &first;
     bool wide =
         with->call->width >= WIDE_ROW && is_contiguous(&with->values) && is_contiguous(&with->out);
 #pragma omp for schedule(guided)
     for (int32_t slice = 0; slice < n_slices; slice++)
       if (is_finished_once(with->call))
-        gather_finished_slice(run->how, with, &gather->tiers[t], slice);
+        gather_finished_slice(run->how, with, &gather->levels[t], slice);
       else if (wide)
-        gather_wide_slice(run->how, with, &gather->tiers[t], slice);
+        gather_wide_slice(run->how, with, &gather->levels[t], slice);
       else
-        SPECIALIZE(run->how, gather_slice, with, &gather->tiers[t], slice)
+        SPECIALIZE(run->how, gather_slice, with, &gather->levels[t], slice)
   }
 }

@@ -9,17 +9,15 @@ static const char *why_not(const engine_request *request) {
              : NULL;
 }
 
-static colorsched_status build(const table_input *from, table_store *store, void *tables,
-                               colorsched_error *error) {
-  const lists *sets = &from->plan->sets;
-  source_rows entries = {.row_of = sets->rows, .count = (int32_t)sets->n_entries};
-  return BUILT(build_gather(sets, entries, store, tables), error);
+static void build(const table_input *from, built_tables *out) {
+  const lists *sets = from->sets;
+  source_rows entries = {sets->rows, .count = sets->n_entries, .most_on_a_row = sets->n_entries};
+  build_gather(from->to, sets, entries, out, out->tables);
 }
 
 static void run_on_cpu(cpu_run *run, const void *tables) { run_gather(run, tables, run->operands); }
 
 const engine gather_engine = {.name = "gather",
-                              .family = COLORSCHED_ENGINE_GATHER,
                               .why_not = why_not,
-                              .tables = {NEEDS_SETS, sizeof(colorsched_detail_gather), build},
+                              .tables = {sizeof(colorsched_detail_gather), build, false},
                               .run_on_cpu = run_on_cpu};

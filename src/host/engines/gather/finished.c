@@ -42,18 +42,18 @@ GENERIC void finish(arithmetic how, row_stripe row, int32_t target, int32_t degr
   }
 }
 
-GENERIC void gather_row(arithmetic how, row_stripe row, const colorsched_detail_tier *tier,
+GENERIC void gather_row(arithmetic how, row_stripe row, const colorsched_detail_level *level,
                         int32_t number) {
   if (how.type != COLORSCHED_F32 && how.type != COLORSCHED_F64)
     return;
   const colorsched_detail_call *call = row.with->call;
-  colorsched_type stored = tier->degrees ? how.type : call->stored;
+  colorsched_type stored = level->degrees ? how.type : call->stored;
   int32_t degree = 0;
   for (int32_t w = 0; w < row.n; w++)
     set_identity(how, scalar_at(how, row.results, w));
-  for (int64_t j = tier->slice_start[number / SLICE]; j < tier->slice_start[number / SLICE + 1];
+  for (int64_t j = level->slice_start[number / SLICE]; j < level->slice_start[number / SLICE + 1];
        j++, degree++) {
-    int32_t source = tier->sources[j * SLICE + number % SLICE];
+    int32_t source = level->sources[j * SLICE + number % SLICE];
     if (source < 0)
       break;
     int64_t offset = colorsched_detail_offset(&row.with->values, call->sets.max_arity, source);
@@ -64,15 +64,16 @@ GENERIC void gather_row(arithmetic how, row_stripe row, const colorsched_detail_
     else
       combine_value(how, how.type, row, offset);
   }
-  finish(how, row, tier->targets[number], tier->degrees ? tier->degrees[number] : degree);
+  finish(how, row, level->targets[number], level->degrees ? level->degrees[number] : degree);
 }
 
 void gather_finished_slice(arithmetic how, const cpu_operands *with,
-                           const colorsched_detail_tier *tier, int32_t slice) {
+                           const colorsched_detail_level *level, int32_t slice) {
   any_scalar results[STRIPE];
   int32_t width = with->call->width;
-  for (int32_t r = 0; r < min32(SLICE, tier->n_rows - slice * SLICE); r++)
+  int32_t n_rows = rows_in_slice(level, slice);
+  for (int32_t r = 0; r < n_rows; r++)
     for (int32_t first = 0; first < width; first += STRIPE)
       SPECIALIZE(how, gather_row, (row_stripe){with, first, min32(STRIPE, width - first), results},
-                 tier, slice * SLICE + r)
+                 level, slice * SLICE + r)
 }

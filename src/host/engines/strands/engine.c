@@ -1,90 +1,65 @@
-/* The strands engine: element code that writes in place, in the caller's order where that is
- * local. It reads nothing of the plan but its sets, and its tiles where the order is not. */
-#include "colorsched/detail/engines/strands.h"
-#include "relay/relay.h"
-#include "sets/view.h"
+/* The strands engine's record, and its tables for code that writes in place. */
+#include "engines/strands/strands.h"
 #include "support/numbers.h"
 
-/* Who takes a strand. */
-enum { BY_CPU_THREAD, BY_CPU_THREAD_IF_QUICK, BY_WARP, BY_TEAM };
+/* Tuning. A CPU streams best through long runs, but its threads need many. On an H100 a shorter
+ * distance makes tiles wait, and with a longer one their rows leave the cache. */
+enum { CPU_TILES = 1024, LONGEST_CPU_TILE = 4096, WARP_DISTANCE = 400, TEAM_DISTANCE = 2200 };
 
-/* Tuning. A CPU streams best through long runs, but its threads need many. On an H100 a shorter lag
- * makes strands wait, and with a longer one their rows leave the cache. */
-enum { CPU_STRANDS = 1024, LONGEST_CPU_STRAND = 4096, WARP_LAG = 400, TEAM_LAG = 2200 };
+typedef union strand_tables {
+  colorsched_detail_strands in_place;
+  colorsched_detail_warp_sums sums;
+} strand_tables;
 
-static void take_turns(const lists *sets, const grouping *strands, int32_t s, uint8_t *n_taken,
-                       uint8_t *turns) {
-  for (int32_t corner = 0; corner < sets->max_arity; corner++) {
-    int32_t rows[ROUND_ELEMENTS];
-    int32_t n = 0;
-    bool exists = false;
-    for (int32_t place = strands->start[s]; place < strands->start[s + 1]; place++) {
-      int32_t element = member_at(strands, place);
-      int64_t entry = lists_first(sets, element) + corner;
-      bool listed = corner < lists_arity(sets, element);
-      exists |= listed;
-      if (listed && sets->rows[entry] >= 0)
-        turns[entry] = n_taken[rows[n++] = sets->rows[entry]]++;
-    }
-    while (n)
-      n_taken[rows[--n]] = 0;
-    if (!exists)
-      return;
+static strand_limits limits_for(int taker, const lists *sets) {
+  if (taker != BY_CPU_THREAD) {
+    int32_t length = taker == BY_TEAM ? 1 : ROUND_ELEMENTS;
+    return (strand_limits){length, length, INT32_MAX};
   }
+  int64_t fitting = COLORSCHED_MAX_TILE_ENTRIES * (sets->n_elements + 1LL) / (sets->n_entries + 1);
+  int32_t longest = (int32_t)max64(min64(fitting, LONGEST_CPU_TILE), ROUND_ELEMENTS);
+  return (strand_limits){max32(ROUND_ELEMENTS, min32(sets->n_elements / CPU_TILES, longest)),
+                         longest, INT32_MAX};
 }
 
-static bool list_turns(const lists *sets, const grouping *strands, bool side_by_side,
-                       table_store *store, pool *work, colorsched_detail_strands *out) {
-  uint8_t *turns = pool_array(work, sets->n_entries, 1);
-  uint8_t *n_taken = pool_zeros(work, sets->n_rows, 1);
-  if (!turns || !n_taken)
-    return false;
-  for (int64_t entry = 0; entry < sets->n_entries; entry++)
-    turns[entry] = sets->rows[entry] < 0 ? COLORSCHED_DETAIL_NO_TURN : 0;
-  for (int32_t s = 0; side_by_side && s < strands->n; s++)
-    take_turns(sets, strands, s, n_taken, turns);
-  int64_t zeros = 0;
-  while (zeros < sets->n_entries && !turns[zeros])
-    zeros++;
-  return zeros == sets->n_entries || STORE_COPY(store, out->turns, turns, sets->n_entries);
+static void build_in_place(const table_input *from, built_tables *built) {
+  queue *to = from->to;
+  const lists *sets = &from->source->conflicts;
+  colorsched_detail_strands *out = built->tables;
+  int taker = from->variant.flavor & ~IF_QUICK;
+  strands cut;
+  if (!cut_strands(from, sets, limits_for(taker, sets), &cut))
+    return;
+  int32_t n = built->n_flags = cut.rows.of.n_tiles;
+  built->declines = from->variant.flavor & IF_QUICK && n < 8LL * cut.colored.n_colors;
+  if (built->declines)
+    return;
+  int32_t distance = taker == BY_CPU_THREAD ? cpu_distance(to)
+                     : taker == BY_WARP     ? WARP_DISTANCE
+                                            : TEAM_DISTANCE;
+  const int32_t *order = build_relay(to, &cut.colored, distance, &out->relay, &(first_writers){0});
+  colorsched_detail_strand *all = pool_array(&to->scratch, n, sizeof *all);
+  for (int32_t place = 0; order && queue_check_memory(to, all) && place < n; place++) {
+    const int32_t *start = cut.first_place + order[place];
+    all[place] = (colorsched_detail_strand){start[0], start[1] - start[0]};
+  }
+  out->strands = queue_upload(to, to->tables, all, n, sizeof *all);
+  out->elements = cut.rows.of.elements;
+  turn_task task = {cut.rows.of, .side_by_side = taker == BY_WARP};
+  TAKE(to, task.turns, sets->n_entries);
+  TAKE_ZEROS(to, task.highest, 1);
+  enqueue_list_turns(to, &task, n, 0);
+  if (queue_read(to, task.highest, 0))
+    out->turns = queue_keep_copy(to, task.turns, sets->n_entries, sizeof *task.turns);
 }
 
-static colorsched_status build_strands(const table_input *from, table_store *store, pool *work,
-                                       colorsched_detail_strands *out, colorsched_error *error) {
-  lists sets;
-  TRY(conflict_view(&from->plan->sets, from->plan->info.granule, work, &sets, error));
-  bool on_cpu = from->flavor < BY_WARP;
-  int32_t length = from->flavor == BY_TEAM ? 1 : ROUND_ELEMENTS;
-  int32_t run_length = length;
-  if (on_cpu) {
-    length = LONGEST_CPU_STRAND;
-    run_length = max32(ROUND_ELEMENTS, min32(sets.n_elements / CPU_STRANDS, length));
-  }
-  colored_tiles cut;
-  TRY(cut_strands(from, &sets, (tile_limits){run_length, INT32_MAX},
-                  (tile_limits){length, INT32_MAX}, work, &cut, error));
-  if (from->flavor == BY_CPU_THREAD_IF_QUICK && cut.tiles.n < 8LL * cut.n_colors)
-    return COLORSCHED_OK;
-  int32_t lag = on_cpu ? cpu_lag(from) : length > 1 ? WARP_LAG : TEAM_LAG;
-  const int32_t *order = build_relay(&cut, lag, store, work, &out->relay);
-  colorsched_detail_strand *strands = STORE_TABLE(store, out->strands, cut.tiles.n);
-  TRY(BUILT(order && strands, error));
-  for (int32_t s = 0; s < cut.tiles.n; s++) {
-    const int32_t *start = cut.tiles.start + order[s];
-    strands[s] = (colorsched_detail_strand){start[0], start[1] - start[0]};
-  }
-  return BUILT((!cut.tiles.members ||
-                STORE_COPY(store, out->elements, cut.tiles.members, sets.n_elements)) &&
-                   list_turns(&sets, &cut.tiles, from->flavor == BY_WARP, store, work, out),
-               error);
+static void build(const table_input *from, built_tables *built) {
+  built->n_flags = from->sets->n_elements; /* the bound, for a queue that only counts */
+  (from->variant.flavor >= WARP_SUMS ? build_warp_sums : build_in_place)(from, built);
 }
 
-static colorsched_status build(const table_input *from, table_store *store, void *tables,
-                               colorsched_error *error) {
-  pool work = {0};
-  colorsched_status status = build_strands(from, store, &work, tables, error);
-  pool_free(&work);
-  return status;
+static bool sums_by_warps(const engine_request *request) {
+  return request->shared_bytes && is_fused(request);
 }
 
 static const char *why_not(const engine_request *request) {
@@ -95,21 +70,24 @@ static const char *why_not(const engine_request *request) {
            "`for_each` or the colors engine";
   if (request->kind == COLORSCHED_DETAIL_SCATTER)
     return "the strands engine runs element code, and takes no values in memory";
-  if (request->shared_bytes && is_fused(request))
-    return "these rows or elements are too large for the strands engine on a GPU";
-  return NULL;
+  return sums_by_warps(request) ? why_not_warp_sums(request) : NULL;
 }
 
 static table_variant variant(const engine_request *request) {
-  if (!request->shared_bytes)
-    return (table_variant){.flavor =
-                               request->only_if_quick ? BY_CPU_THREAD_IF_QUICK : BY_CPU_THREAD};
-  return (table_variant){.flavor = request->kind == COLORSCHED_DETAIL_ASSEMBLE ? BY_WARP : BY_TEAM};
+  int taker = !request->shared_bytes                        ? BY_CPU_THREAD
+              : is_fused(request)                           ? WARP_SUMS
+              : request->kind == COLORSCHED_DETAIL_ASSEMBLE ? BY_WARP
+                                                            : BY_TEAM;
+  return (table_variant){.flavor = taker | (request->is_offer ? IF_QUICK : 0)};
 }
 
 static bool accepts(const void *tables, const engine_request *request) {
-  (void)request;
-  return ((const colorsched_detail_strands *)tables)->strands;
+  return !sums_by_warps(request) || accepts_warp_sums(tables, request);
+}
+
+static bool writes_in_place(const void *tables, const engine_request *request) {
+  (void)tables;
+  return !sums_by_warps(request);
 }
 
 static void run_strand(cpu_run *run, const void *tables, int32_t number) {
@@ -129,11 +107,9 @@ static void run_on_cpu(cpu_run *run, const void *tables) {
 }
 
 const engine strands_engine = {.name = "strands",
-                               .family = COLORSCHED_ENGINE_STRANDS,
                                .why_not = why_not,
-                               .tables = {NEEDS_SETS, sizeof(colorsched_detail_strands), build},
+                               .tables = {sizeof(strand_tables), build, false},
                                .variant = variant,
                                .accepts = accepts,
-                               .reads_rows = true,
-                               .piecemeal = true,
+                               .writes_in_place = writes_in_place,
                                .run_on_cpu = run_on_cpu};

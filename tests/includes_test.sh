@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# No includes form a circle, among the headers or among the folders of the library.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+grep -r '^#include "' include src | while IFS='"' read -r file included _; do
+  file=${file%%:*}
+  for root in "$(dirname "$file")" include src/host; do
+    [ -f "$root/$included" ] || continue
+    included=$(realpath --relative-to=. "$root/$included")
+    echo "$file $included"
+    if [[ $file == src/host/* && $included == src/host/* ]]; then
+      echo "$(dirname "$file") $(dirname "$included")"
+    fi
+    break
+  done
+done | tsort | grep -x src/host/runner >/dev/null
