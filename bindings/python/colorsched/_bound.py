@@ -11,8 +11,8 @@ from ._calls import call, checks
 from ._ends import Ends
 from ._errors import BoundError, InputError, refusal
 from ._packed import Packed
+from ._placed import Home
 from ._plan import Array
-from ._resident import Home
 
 EXACT_TICKS = 2.0**53
 

@@ -10,8 +10,8 @@ from . import _c
 from ._calls import Handle, call, checks, choice, count
 from ._errors import InputError, refusal
 from ._frameworks import device_name, framework_of, lies_on_gpu
+from ._placed import Capacity, Given, Home, PlacedSets
 from ._plan import Array, Op
-from ._resident import Capacity, Given, Home, ResidentSets
 from ._runner import Runner
 from ._scatter import Scatterer, replaces
 from ._sets import check_method_reads_points
@@ -26,7 +26,7 @@ class Replanner:
     the streams also order all uses of the copy.
     """
 
-    def __init__(self, sets: ResidentSets, planning: _c.PlanOptions) -> None:
+    def __init__(self, sets: PlacedSets, planning: _c.PlanOptions) -> None:
         self.sets = sets
         self._planning = planning
         self._checker = self._empty_runner(sets.checker_options())
@@ -156,7 +156,7 @@ class DynamicPlan:
             arity = count("max_arity", max_arity, 1)
             entries = elements * arity if max_entries is None else max_entries
             capacity = Capacity(elements, count("max_entries", entries, 1), arity)
-            sets = ResidentSets(home, capacity, count("n_rows", n_rows, 0), strict)
+            sets = PlacedSets(home, capacity, count("n_rows", n_rows, 0), strict)
             self._replanner = Replanner(sets, planning)
         self._scatterer = Scatterer(self._replanner.make_runner, (0,), sets.n_rows)
         self.replan(given.cells, offsets=given.offsets, points=given.points)

@@ -5,7 +5,7 @@ import weakref
 from typing import Any
 
 from . import _c, _reductions
-from ._resident import Home
+from ._placed import Home
 
 MAX_HELD = 16
 

@@ -48,7 +48,7 @@ PYTHON_WORDS = {
     "`strict` allows no padding": (
         "-1 does not count from the end. To skip it as padding, pass strict=False"
     ),
-    "offsets[0] is -1, not 0 or 1": (  # see ResidentSets.mark_bad_offsets
+    "offsets[0] is -1, not 0 or 1": (  # see PlacedSets.mark_bad_offsets
         "`offsets` must run from 0 to the length of `cells`, or to where only padding is left"
     ),
     "the runner's `max_": "the plan's `max_",

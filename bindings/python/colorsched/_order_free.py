@@ -14,8 +14,8 @@ from ._frameworks import Form, Framework, framework_of, lies_on_gpu, required_fr
 from ._layout import ITEMSIZES, Shape
 from ._operands import Operands, checked_out
 from ._packed import Packed, check_same_home
+from ._placed import integer_type
 from ._plan import Array, Op
-from ._resident import integer_type
 from ._scatter import MAX_REMEMBERED_CALLS, replaces, scalar_options
 from ._sets import is_strict
 

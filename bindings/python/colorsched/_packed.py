@@ -6,7 +6,7 @@ from typing import Any
 
 from ._frameworks import device_name, required_framework, type_name
 from ._layout import ITEMSIZES, Shape, scalar_type
-from ._resident import Home
+from ._placed import Home
 
 
 @dataclass(frozen=True)

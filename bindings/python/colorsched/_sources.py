@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from . import _c
 from ._calls import Handle
-from ._resident import Capacity, Given, Home, ResidentSets
+from ._placed import Capacity, Given, Home, PlacedSets
 from ._runner import Runner
 from ._sets import Sets, check_offsets_ends
 
@@ -58,7 +58,7 @@ class DeviceSource:
             self.shape = tuple(given.cells.shape)
             self.n_elements, self.n_rows = given.n_elements, operator.index(n_rows)
             capacity = Capacity(given.n_elements, given.n_entries, given.max_arity())
-            copy = self._copy = ResidentSets(home, capacity, self.n_rows, strict)
+            copy = self._copy = PlacedSets(home, capacity, self.n_rows, strict)
             copy.check_points(given)
             copy.fill(given)
             # This refuses bad indices and options. It also waits, so any stream may read the copy.

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from samples import banded_cells, serial, whole_numbers
 
-from colorsched import DynamicPlan, InputError, Plan, _c, _resident, _sets
+from colorsched import DynamicPlan, InputError, Plan, _c, _placed, _sets
 
 QUICK = pytest.mark.parametrize("method", _c.QUICK_METHODS)
 N_ROWS = 2100
@@ -81,9 +81,9 @@ def test_a_plan_on_the_device_is_that_of_the_host(arrays, on_device, method, see
 def test_indices_on_a_gpu_stay_there_for_scatters(arrays, monkeypatch):
     cells = banded_cells()
     given, values = arrays.put(cells.T.copy()).T, arrays.put(np.ones(cells.shape))
-    if not _resident.Home.of(given).gpu:
+    if not _placed.Home.of(given).gpu:
         pytest.skip("these arrays lie on the host")
-    for module in _resident, _sets:
+    for module in _placed, _sets:
         monkeypatch.setattr(module, "to_numpy", None)
     plan = Plan(given, method="quick")
     for each in plan, copy.copy(plan):
@@ -232,7 +232,7 @@ def as_if_captured(monkeypatch):
     @contextmanager
     def context():
         with monkeypatch.context() as patched:
-            patched.setattr(_resident.Home, "is_capturing", lambda home: True)
+            patched.setattr(_placed.Home, "is_capturing", lambda home: True)
             yield
 
     return context

@@ -14,8 +14,8 @@ from torch import Tensor
 from .. import _c
 from .._calls import call
 from .._frameworks import CPU, GpuFramework, Torch, device_name
+from .._placed import Home
 from .._plan import PLAN_OF_KEY, Plan
-from .._resident import Home
 from .._runner import Runner
 from .._scatter import Scatterer
 from .._sources import Source

@@ -115,7 +115,7 @@ class Capacity(NamedTuple):
     arity: int
 
 
-class ResidentSets:
+class PlacedSets:
     """Copies of a caller's arrays. They keep their addresses, so a CUDA graph may refill them.
 
     Indices take 64 bits, since a bad one could pass for a good one in 32.
