@@ -8,10 +8,13 @@ FUZZ_CC ?= clang-19
 FUZZ_SECONDS ?= 120
 FUZZ_TARGETS ?= $(notdir $(wildcard tests/fuzz/seeds/*))
 FUZZ_BUILD := $(BUILD)/fuzz
-FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link -DMAX_UNLISTED_ELEMENTS=1000
+# Instrumented loops cannot be vectorized, whatever their pragmas ask.
+FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link -Wno-pass-failed -DMAX_UNLISTED_ELEMENTS=1000
 # Nothing here runs a plan, and the kernels would take most of the time to build.
-FUZZ_OBJECTS := $(call objects,src/host/backend/allocator.c tests/fuzz/no_device.c \
-  $(wildcard $(foreach job,files sets plan color tile graph quick support,src/host/$(job)/*.c)))
+FUZZ_OBJECTS := $(call objects,src/host/backend/allocator.c src/host/backend/cpu.c \
+  tests/fuzz/no_device.c \
+  $(wildcard $(foreach job,files sets plan color partition graph quick tiling parallel \
+  support,src/host/$(job)/*.c)))
 TIDY_FLAGS += -DFUZZ_TARGET='"ws"'
 
 .PHONY: fuzz fuzz-replay fuzzers
