@@ -252,19 +252,19 @@ static sample boxes(void) { return sample_boxes(5); }
 static const struct naming {
   sample (*sets)(void);
   colorsched_engine family;
-  const char *names; /* for scatter, accumulate, for_each and update */
   bool keeps_tiles;  /* names `tile_entries`, so that a small mesh does not get flat colors */
+  const char *names; /* for scatter, accumulate, for_each and update */
 } namings[] = {
-    {hexahedra, COLORSCHED_ENGINE_AUTO, "gather tiles colors colors", false},
-    {hexahedra, COLORSCHED_ENGINE_AUTO, "gather tiles colors staged", true},
-    {hexahedra, COLORSCHED_ENGINE_COLORS, "relay relay colors colors", false},
-    {hexahedra, COLORSCHED_ENGINE_GATHER, "gather - - -", false},
-    {hexahedra, COLORSCHED_ENGINE_ATOMIC, "atomic atomic - -", false},
-    {ordered_hexahedra, COLORSCHED_ENGINE_TILES, "tiles bricks colors colors", false},
-    {random_rows, COLORSCHED_ENGINE_TILES, "tiles-twice tiles-twice colors colors", false},
-    {single_rows, COLORSCHED_ENGINE_COLORS, "colors colors colors colors", false},
-    {hub, COLORSCHED_ENGINE_COLORS, "relay relay colors staged", false},
-    {boxes, COLORSCHED_ENGINE_AUTO, "panels colors colors colors", false},
+    {hexahedra, COLORSCHED_ENGINE_AUTO, false, "gather tiles colors colors"},
+    {hexahedra, COLORSCHED_ENGINE_AUTO, true, "gather tiles colors staged"},
+    {hexahedra, COLORSCHED_ENGINE_COLORS, false, "relay relay colors colors"},
+    {hexahedra, COLORSCHED_ENGINE_GATHER, false, "gather - - -"},
+    {hexahedra, COLORSCHED_ENGINE_ATOMIC, false, "atomic atomic - -"},
+    {ordered_hexahedra, COLORSCHED_ENGINE_TILES, false, "tiles bricks colors colors"},
+    {random_rows, COLORSCHED_ENGINE_TILES, false, "tiles-twice tiles-twice colors colors"},
+    {single_rows, COLORSCHED_ENGINE_COLORS, false, "colors colors colors colors"},
+    {hub, COLORSCHED_ENGINE_COLORS, false, "relay relay colors staged"},
+    {boxes, COLORSCHED_ENGINE_AUTO, false, "panels colors colors colors"},
 };
 
 START_TEST(describe_names_the_engine_that_runs) {

@@ -335,7 +335,7 @@ void assert_halves_are_cleared(colorsched_device device) {
   void *values = placed_copy(ones, sizeof ones, device);
   void *out = placed_copy(ones, sizeof ones, device);
   ASSERT_OK(colorsched_scatter(runner, values, out, NULL, &error));
-  assert_holds(device, out, expected, sizeof expected / sizeof(int32_t));
+  assert_holds(device, out, expected, 3);
   colorsched_device_free(device, values);
   colorsched_device_free(device, out);
   colorsched_runner_destroy(runner);

@@ -200,13 +200,13 @@ const int32_t *build_relay(queue *to, const colored_tiles *all, int32_t distance
   pool *work = &to->scratch;
   int32_t n = all->tiles.n_elements;
   precedence pairs;
-  if (!queue_check_memory(to, find_precedence(all, work, &pairs)))
-    return NULL;
-  const int32_t *order = order_by_urgency(all, &pairs, distance, work);
+  const int32_t *order =
+      find_precedence(all, work, &pairs) ? order_by_urgency(all, &pairs, distance, work) : NULL;
   int32_t *place_of = pool_array(work, n, sizeof *place_of);
   int32_t *start = pool_zeros(work, n + 1LL, sizeof *start);
-  int32_t *predecessors = pool_array(work, pairs.by_predecessor.start[n], sizeof *predecessors);
-  if (!order || !place_of || !start || !predecessors) {
+  int32_t *predecessors =
+      order ? pool_array(work, pairs.by_predecessor.start[n], sizeof *predecessors) : NULL;
+  if (!place_of || !start || !predecessors) {
     queue_check_memory(to, false);
     return NULL;
   }

@@ -10,7 +10,7 @@ int32_t quick_cap(int64_t tile_entries, int64_t n_elements, int32_t max_arity);
 
 /* Fills `tile`, which has room for a number per element and one more. Without `gathers` the tiles
  * are runs of the input order. */
-tile_labels quick_tiles(queue *to, const device_sets *sets, bool gathers, int32_t cap,
+tile_labels quick_tiles(queue *to, const device_sets *from, bool gathers, int32_t cap,
                         int32_t *tile);
 
 /* Both schedules of a plan, with all arrays on the device. */
