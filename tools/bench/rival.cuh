@@ -15,7 +15,7 @@ struct join_by_atomics {
 
   __device__ static bool reads_early() { return false; }
 
-  template <class Op, int Width>
+  template <class Op, int Width, bool Lean = false>
   __device__ void finish(const colorsched_detail_jagged &jagged, detail::stripe my,
                          const detail::output &out) const {
     detail::local_rows<Op> rows(jagged, my);

@@ -36,7 +36,7 @@ static inline bool repays_a_relay(const plan_outline *plan) {
 }
 
 /* A warp takes this many elements at a time. */
-enum { ROUND_ELEMENTS = 32 };
+enum { ROUND_ELEMENTS = WARP_THREADS };
 
 /* Of wider rows, too few fit on chip for tiles to be chosen unasked. */
 enum { WIDEST_TILED_ROW_BYTES = 256 };

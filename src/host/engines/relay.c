@@ -41,10 +41,7 @@ static int32_t *download_runs(queue *to, const listed_tiles *rows, colored_tiles
   for (int32_t i = 0; i < n_pairs; i++)
     pairs.members[i] = run[pairs.members[i]];
   first_row[n_runs] = (int32_t)n_rows;
-  out->tiles =
-      (lists){n_tiles, n_pairs, .start = pairs.start, .rows = pairs.members, .n_rows = n_runs};
-  for (int32_t t = 0; t < n_tiles; t++)
-    out->tiles.max_arity = max32(out->tiles.max_arity, lists_arity(&out->tiles, t));
+  out->tiles = lists_of_groups(pairs, n_runs);
   pool_drop(&to->scratch, run);
   pool_drop(&to->scratch, tile);
   return first_row;

@@ -26,8 +26,8 @@ typedef struct pattern_task {
 } pattern_task;
 
 PORTABLE uint64_t matrix_entries(const pattern_task *task, uint32_t element) {
-  return (uint64_t)arity_of(&task->rows, element) * task->row_block *
-         (uint64_t)arity_of(&task->columns, element) * task->column_block;
+  return (uint64_t)lists_arity(&task->rows, element) * task->row_block *
+         (uint64_t)lists_arity(&task->columns, element) * task->column_block;
 }
 
 PORTABLE void size_matrices(const pattern_task *task) {
@@ -60,12 +60,12 @@ PORTABLE matrix_place place_of_pair(const pattern_task *task, uint32_t pair) {
   uint32_t size = start ? 0 : (uint32_t)matrix_entries(task, 0);
   uint32_t element = start ? group_at(start, (uint32_t)task->rows.n_elements, pair) : pair / size;
   uint32_t within = pair - (start ? start[element] : element * size);
-  uint32_t width = (uint32_t)arity_of(&task->columns, element) * task->column_block;
+  uint32_t width = (uint32_t)lists_arity(&task->columns, element) * task->column_block;
   uint32_t i = within / width;
   uint32_t j = within % width;
-  int32_t row = task->rows.rows[first_entry_of(&task->rows, element) + i / task->row_block];
+  int32_t row = task->rows.rows[lists_first(&task->rows, element) + i / task->row_block];
   int32_t column =
-      task->columns.rows[first_entry_of(&task->columns, element) + j / task->column_block];
+      task->columns.rows[lists_first(&task->columns, element) + j / task->column_block];
   bool is_dropped = row < 0 || column < 0;
   place.row = is_dropped ? task->n_rows : row * task->row_block + i % task->row_block;
   place.column = is_dropped ? 0 : column * task->column_block + j % task->column_block;

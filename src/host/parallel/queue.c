@@ -23,12 +23,6 @@ colorsched_status queue_close(queue *own) {
   return own->status ? own->status : ended;
 }
 
-bool queue_check_memory(queue *to, bool succeeded) {
-  if (!succeeded && !to->status)
-    to->status = FAIL_MEMORY(to->error, "the tables");
-  return succeeded;
-}
-
 void queue_copy(queue *in, void *to, const void *from, size_t bytes) {
   if (queue_runs(in) && bytes)
     in->status = in->device->copy(to, from, bytes, in->stream, in->error);

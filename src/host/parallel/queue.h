@@ -60,7 +60,11 @@ void *queue_take(queue *to, arena *from, int64_t count, size_t size);
   ((pointer) = queue_take(to, (to)->tables, count, sizeof *(pointer)))
 
 /* Returns `succeeded`, of an allocation on the host, and fails the queue if not. */
-bool queue_check_memory(queue *to, bool succeeded);
+static inline bool queue_check_memory(queue *to, bool succeeded) {
+  if (!succeeded && !to->status)
+    to->status = FAIL_MEMORY(to->error, "the tables");
+  return succeeded;
+}
 
 /* These wait for the queue. */
 
@@ -153,6 +157,8 @@ typedef struct thread_share {
   uint32_t end;
   uint32_t step;
 } thread_share;
+
+enum { WARP_THREADS = 32 };
 
 typedef struct lanes {
   int32_t lane;

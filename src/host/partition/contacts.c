@@ -61,13 +61,7 @@ static bool condense(const lists *tile_rows, int threads, pool *owner, pool *scr
     return false;
   for (int32_t i = 0; i < n_ends; i++)
     ends.members[i] /= 2; /* from an end to its pair */
-  *contacts = (lists){.n_elements = ends.n,
-                      .n_entries = n_ends,
-                      .start = ends.start,
-                      .rows = ends.members,
-                      .n_rows = n_ends / 2};
-  for (int32_t t = 0; t < ends.n; t++)
-    contacts->max_arity = max32(contacts->max_arity, lists_arity(contacts, t));
+  *contacts = lists_of_groups(ends, n_ends / 2);
   return true;
 }
 

@@ -12,9 +12,9 @@
 enum { MOST_THREADS = 64, ENTRIES_PER_THREAD = 1 << 15, FEW_TILES_ON_A_ROW = 16 };
 
 /* Tuning, on an H200. An exclusive update of one tile takes about as long as LAUNCHES_PER_TILE
- * launches, and a round of it, in which a warp takes up to WARP_ELEMENTS of a step, as long as one.
+ * launches, and a round of it, in which a warp takes up to WARP_THREADS of a step, as long as one.
  * A kernel per flat color takes as long again for each ELEMENTS_PER_LAUNCH of the sets. */
-enum { LAUNCHES_PER_TILE = 4, WARP_ELEMENTS = 32, ELEMENTS_PER_LAUNCH = 500000 };
+enum { LAUNCHES_PER_TILE = 4, ELEMENTS_PER_LAUNCH = 500000 };
 
 static int threads_for(const lists *view, int32_t asked) {
   int64_t worthwhile = min64(1 + view->n_entries / ENTRIES_PER_THREAD, MOST_THREADS);
@@ -124,7 +124,7 @@ static colorsched_status label_by_flat_colors(plan_draft *draft, colorsched_plan
 
 /* The fewest rounds that a tile color takes. */
 static int32_t least_rounds(const plan_draft *draft) {
-  return draft->view.n_elements / max32(draft->tiles.n, 1) / WARP_ELEMENTS;
+  return draft->view.n_elements / max32(draft->tiles.n, 1) / WARP_THREADS;
 }
 
 /* The rounds that follow one another in an exclusive update by tiles; -1 if memory ran out. */

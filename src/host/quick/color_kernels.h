@@ -59,8 +59,8 @@ typedef struct id_list {
 } id_list;
 
 PORTABLE id_list list_at(const epoch_task *task, uint32_t list) {
-  id_list found = {first_entry_of(&task->lists, list),
-                   task->length ? task->length[list] : arity_of(&task->lists, list)};
+  id_list found = {(int32_t)lists_first(&task->lists, list),
+                   task->length ? task->length[list] : lists_arity(&task->lists, list)};
   return found;
 }
 
@@ -317,8 +317,8 @@ PORTABLE void drop_repeats(const distinct_task *task) {
                         task->owners};
   bool by_table = sets->max_arity > SHORT_LIST;
   GLOBAL_EACH(element, sets->n_elements) {
-    int32_t first = first_entry_of(sets, element);
-    int32_t end = first + arity_of(sets, element);
+    int32_t first = lists_first(sets, element);
+    int32_t end = first + lists_arity(sets, element);
     for (int32_t entry = first; entry < end; entry++) {
       int32_t id = sets->rows[entry];
       for (int32_t other = first; !by_table && other < entry; other++)

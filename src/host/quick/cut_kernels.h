@@ -19,7 +19,7 @@ typedef struct cut_task {
 } cut_task;
 
 PORTABLE uint32_t load_of(const lists *sets, uint32_t element) {
-  return greater(1, (uint32_t)arity_of(sets, element));
+  return greater(1, (uint32_t)lists_arity(sets, element));
 }
 
 PORTABLE uint32_t most_arity(const cut_task *task) {

@@ -48,7 +48,7 @@ PORTABLE uint32_t seed_of_block(const lists *sets, int shift, uint32_t block) {
 }
 
 PORTABLE int32_t walked_corners(const lists *sets, uint32_t element) {
-  return (int32_t)lesser((uint32_t)arity_of(sets, element), MOST_WALKED_CORNERS);
+  return (int32_t)lesser((uint32_t)lists_arity(sets, element), MOST_WALKED_CORNERS);
 }
 
 /* The labels of four corners, whose loads are then under way together. */
@@ -64,7 +64,7 @@ PORTABLE void load_labels(const seed_task *task, const int32_t *ids, int32_t n, 
 /* At each grain, the best label among an element's rows. `id` and `held` keep its first four. */
 PORTABLE four_words nearest_seeds(const seed_task *task, uint32_t element, int32_t *id,
                                   four_words *held) {
-  const int32_t *ids = task->sets.rows + first_entry_of(&task->sets, element);
+  const int32_t *ids = task->sets.rows + lists_first(&task->sets, element);
   int32_t n = walked_corners(&task->sets, element);
   four_words best = {{0, 0, 0, 0}};
   for (int32_t first = n ? (n - 1) / 4 * 4 : 0; first >= 0; first -= 4) {
@@ -91,7 +91,7 @@ PORTABLE bool spread_labels(const seed_task *task, uint32_t element, uint32_t ho
   }
   if (is_done)
     task->has_spread[element] = 1;
-  const int32_t *ids = task->sets.rows + first_entry_of(&task->sets, element);
+  const int32_t *ids = task->sets.rows + lists_first(&task->sets, element);
   for (int32_t first = 0, n = offers ? walked_corners(&task->sets, element) : 0; first < n;
        first += 4) {
     if (first)
@@ -108,7 +108,7 @@ PORTABLE void plant_seeds(const seed_task *task, int grain, int shift) {
   const lists *sets = &task->sets;
   GLOBAL_EACH(block, count_blocks(sets, shift)) {
     uint32_t seed = seed_of_block(sets, shift, block);
-    const int32_t *ids = sets->rows + first_entry_of(sets, seed);
+    const int32_t *ids = sets->rows + lists_first(sets, seed);
     for (int32_t corner = 0; corner < walked_corners(sets, seed); corner++)
       if (ids[corner] >= 0)
         global_max(task->labels[ids[corner]].at + grain, ~block);

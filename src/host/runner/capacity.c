@@ -107,12 +107,12 @@ static colorsched_status count_worst_cases(colorsched_runner *runner, colorsched
       full,
       full,
       {min32(full.elements, full.entries), full.entries, min32(full.arity, 1), full.rows, false}};
-  int64_t most_dense_rows = 4LL * full.entries + 1024;
-  int64_t granule = min64(max64(own->planning.granule, 1), INT32_MAX / most_dense_rows + 1);
-  worst[1].rows = (int32_t)min64(full.rows, most_dense_rows);
-  worst[2].rows = (int32_t)min64(full.rows, granule * most_dense_rows);
+  int64_t dense_rows = most_dense_rows(full.entries);
+  int64_t granule = min64(max64(own->planning.granule, 1), INT32_MAX / dense_rows + 1);
+  worst[1].rows = (int32_t)min64(full.rows, dense_rows);
+  worst[2].rows = (int32_t)min64(full.rows, granule * dense_rows);
   for (int i = 2; i <= 3; i++)
-    worst[i].entries = min32(full.entries, max32(worst[i].rows - 1025, 0) / 4);
+    worst[i].entries = min32(full.entries, most_sparse_entries(worst[i].rows));
   queue to = open_replan(runner, NULL, error);
   to.only_counts = true;
   for (size_t i = 0; i < sizeof worst / sizeof *worst && !to.status; i++) {

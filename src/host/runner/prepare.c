@@ -56,10 +56,9 @@ static void prepare_call(preparer with, served_call *served) {
   const engine *chosen = served->engine;
   colorsched_detail_call *call = &served->prepared.call;
   const built_tables *built = provide_tables(runner, with.to, with.source, served);
-  bool is_on_gpu = runner->device.shared_bytes; /* which has no buffer for a tile to outgrow */
   bool fits = built && (!runner->scratch_is_sized ||
                         (built->n_partials + built->n_flags <= served->n_partials &&
-                         (is_on_gpu || built->most_entries <= served->most_entries)));
+                         built->most_entries <= served->most_entries));
   if (!fits && !with.to->status)
     with.to->status = FAIL(with.to->error, COLORSCHED_ERROR_LIMIT,
                            "these sets are too large for the %s engine", chosen->name);

@@ -228,3 +228,11 @@ colorsched_status lists_from_sets(const colorsched_sets *given, pool *owner, lis
                                   colorsched_error *error) {
   return lists_in_parallel(given, 1, owner, out, error);
 }
+
+lists lists_of_groups(grouping groups, int32_t n_rows) {
+  lists made = {groups.n, groups.start[groups.n], .start = groups.start, .rows = groups.members,
+                .n_rows = n_rows};
+  for (int32_t group = 0; group < groups.n; group++)
+    made.max_arity = max32(made.max_arity, lists_arity(&made, group));
+  return made;
+}

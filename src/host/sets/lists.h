@@ -5,7 +5,7 @@
 
 #include "colorsched.h"
 #include "colorsched/detail/boxes.h"
-#include "support/pool.h"
+#include "sets/sort.h"
 
 typedef struct lists {
   int32_t n_elements;
@@ -41,10 +41,23 @@ colorsched_status lists_from_sets(const colorsched_sets *given, pool *owner, lis
 colorsched_status lists_in_parallel(const colorsched_sets *given, int threads, pool *owner,
                                     lists *out, colorsched_error *error);
 
-/* Whether an array per row would be much larger than the entries. */
-static inline bool rows_are_sparse(int64_t n_rows, int64_t n_entries) {
-  return n_rows > 4 * n_entries + 1024;
+/* Rows are sparse if an array per row would be much larger than the entries. */
+enum { DENSE_ROWS_PER_ENTRY = 4, ALWAYS_DENSE_ROWS = 1024 };
+
+static inline int64_t most_dense_rows(int64_t n_entries) {
+  return DENSE_ROWS_PER_ENTRY * n_entries + ALWAYS_DENSE_ROWS;
 }
+
+static inline int32_t most_sparse_entries(int32_t n_rows) {
+  return n_rows > ALWAYS_DENSE_ROWS ? (n_rows - ALWAYS_DENSE_ROWS - 1) / DENSE_ROWS_PER_ENTRY : 0;
+}
+
+static inline bool rows_are_sparse(int64_t n_rows, int64_t n_entries) {
+  return n_rows > most_dense_rows(n_entries);
+}
+
+/* A list per group, whose members must by now be rows. */
+lists lists_of_groups(grouping groups, int32_t n_rows);
 
 /* Makes `rows` the rows of `sets`, numbering them anew if n_caller_rows is far too many. */
 colorsched_status lists_adopt_rows(lists *sets, int32_t *rows, pool *owner,

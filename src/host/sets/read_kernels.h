@@ -34,16 +34,8 @@ typedef struct sets_facts {
   uint32_t n_entries;
 } sets_facts;
 
-PORTABLE int32_t first_entry_of(const lists *sets, uint32_t element) {
-  return sets->start ? sets->start[element] : (int32_t)element * sets->max_arity;
-}
-
-PORTABLE int32_t arity_of(const lists *sets, uint32_t element) {
-  return sets->start ? sets->start[element + 1] - sets->start[element] : sets->max_arity;
-}
-
 PORTABLE int32_t count_entries(const lists *sets) {
-  return first_entry_of(sets, (uint32_t)sets->n_elements);
+  return lists_first(sets, (uint32_t)sets->n_elements);
 }
 
 typedef struct read_task {
@@ -116,7 +108,7 @@ PORTABLE void keep_index_fault(const read_task *task, uint32_t entry) {
                          : entry / (uint32_t)out->max_arity;
   sets_fault fault = {FAULT_INDEX,
                       (int32_t)element,
-                      (int32_t)entry - first_entry_of(out, element),
+                      (int32_t)(entry - lists_first(out, element)),
                       task->given.base,
                       index_of_entry(&task->given, entry),
                       task->given.n_rows};

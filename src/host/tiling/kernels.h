@@ -37,7 +37,7 @@ typedef struct outline_task {
 PORTABLE void list_arities(const outline_task *task) {
   GLOBAL_EACH(place, task->out.sets.n_elements)
     task->out.entry_start[place] =
-        arity_of(&task->out.sets, element_at_place(&task->out, (int32_t)place));
+        lists_arity(&task->out.sets, element_at_place(&task->out, (int32_t)place));
 }
 KERNEL(list_arities, outline_task, ALONE)
 
@@ -76,7 +76,7 @@ PORTABLE void list_units(const tiling *of, uint32_t number, char *workspace) {
   colorsched_detail_tile tile = of->tiles[number];
   int32_t *units = (int32_t *)of->units;
   if (tile.n_elements == 1) { /* it may be long, or only a part */
-    int32_t shift = first_entry_of(&of->sets, element_at_place(of, tile.first_element)) -
+    int32_t shift = lists_first(&of->sets, element_at_place(of, tile.first_element)) -
                     entry_at_place(of, tile.first_element);
     TEAM_EACH(i, tile.n_entries)
       units[tile.first_entry + i] = tile.first_entry + i + shift;
@@ -85,8 +85,8 @@ PORTABLE void list_units(const tiling *of, uint32_t number, char *workspace) {
   TEAM_EACH(i, tile.n_elements) {
     uint32_t element = element_at_place(of, tile.first_element + i);
     int32_t *to = units + entry_at_place(of, tile.first_element + i);
-    for (int32_t corner = 0, n = arity_of(&of->sets, element); corner < n; corner++)
-      to[corner] = first_entry_of(&of->sets, element) + corner;
+    for (int32_t corner = 0, n = lists_arity(&of->sets, element); corner < n; corner++)
+      to[corner] = lists_first(&of->sets, element) + corner;
   }
 }
 TEAM_KERNEL(list_units, tiling)

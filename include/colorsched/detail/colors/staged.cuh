@@ -104,6 +104,10 @@ __global__ void __launch_bounds__(warp_threads, resident_blocks<Code>(warp_threa
   }
 }
 
+// Tiles that start early crowd the multiprocessors that are done first. With 1,000 tiles to a
+// color, that took an H200 16% longer.
+constexpr int most_early_tiles = 256;
+
 template <class Code>
 void update_passes(launcher &launch, const Code &code, const colorsched_array &x) {
   const colorsched_detail_call &call = launch.call();
@@ -112,12 +116,15 @@ void update_passes(launcher &launch, const Code &code, const colorsched_array &x
   int first_row_byte = static_cast<int>(colorsched_detail_first_staged_byte(&walk));
   for (int p = 0; p < walk.n_passes; p++) {
     const colorsched_detail_pass &pass = walk.passes[p];
-    if (colorsched_detail_is_staged(&walk, row_bytes(call), call.shared_bytes))
-      launch(update_staged<Code>, {pass_blocks(pass, 1), warp_threads, bytes}, walk, pass,
-             first_row_byte, call.sets.max_arity, x, code);
-    else
+    if (!colorsched_detail_is_staged(&walk, row_bytes(call), call.shared_bytes)) {
       launch(update_pass<Code>, pass_shape(pass, 1, threads_for_code<Code>), walk, pass, call.sets,
              x, code, call.slip);
+      continue;
+    }
+    if (pass.count > most_early_tiles)
+      launch.start_next_afresh();
+    launch(update_staged<Code>, {pass_blocks(pass, 1), warp_threads, bytes}, walk, pass,
+           first_row_byte, call.sets.max_arity, x, code);
   }
 }
 

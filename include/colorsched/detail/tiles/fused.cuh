@@ -159,7 +159,7 @@ __global__ void __launch_bounds__(Lean ? max_tile_threads : threads_for_code<Cod
   if (!join.reads_early())
     await_previous_kernel();
   fill_positions(jagged, begin_tile(jagged, W), arity, room, code);
-  join.template finish<operation_in<Code>, W>(jagged, stripe{W, 0, W}, out);
+  join.template finish<operation_in<Code>, W, Lean>(jagged, stripe{W, 0, W}, out);
 }
 
 // Returns the kernel, and lowers the block's threads to suit it. Code that needs many registers

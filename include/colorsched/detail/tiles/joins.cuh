@@ -13,7 +13,7 @@ struct join_by_partials {
 
   __device__ static bool reads_early() { return false; }
 
-  template <class Op, int Width>
+  template <class Op, int Width, bool Lean = false>
   __device__ void finish(const colorsched_detail_jagged &jagged, stripe my,
                          const output &out) const {
     using T = typename Op::scalar;
@@ -68,7 +68,7 @@ struct join_by_relay {
 
   __device__ static bool reads_early() { return true; }
 
-  template <class Op, int Width>
+  template <class Op, int Width, bool Lean = false>
   __device__ void finish(const colorsched_detail_jagged &jagged, stripe my,
                          const output &out) const {
     local_rows<Op> rows(jagged, my);
@@ -80,7 +80,8 @@ struct join_by_relay {
     auto await = [&] {
       mine.await(predecessor, static_cast<int>(threadIdx.x), static_cast<int>(blockDim.x));
     };
-    if (Width > 0 && Width <= (out.replace ? 1 : 4) && seldom_waits && !jagged.next_piece)
+    // Heavy code has too few warps to hide the prefetches of wider rows.
+    if (Width > 0 && Width <= (out.replace && !Lean ? 1 : 4) && seldom_waits && !jagged.next_piece)
       wait_then_total(rows, out, await);
     else
       total_then_wait<Width>(rows, out, await);
@@ -215,11 +216,11 @@ struct either_join {
 
   __device__ bool reads_early() const { return by_relay.relay.n_tiles; }
 
-  template <class Op, int Width>
+  template <class Op, int Width, bool Lean = false>
   __device__ void finish(const colorsched_detail_jagged &jagged, stripe my,
                          const output &out) const {
     if (by_relay.relay.n_tiles)
-      by_relay.finish<Op, Width>(jagged, my, out);
+      by_relay.finish<Op, Width, Lean>(jagged, my, out);
     else
       join_by_partials{}.finish<Op, Width>(jagged, my, out);
   }

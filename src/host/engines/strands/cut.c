@@ -56,7 +56,7 @@ static bool cut_groups(queue *to, const lists *sets, tile_order order, cutter cu
                        int32_t most_on_a_row, strands *out) {
   int64_t most_tiles = cut.n_groups + (int64_t)sets->n_elements / min32(cut.length, ROUND_ELEMENTS);
   out->first_place = cut.first_place = pool_array(&to->scratch, most_tiles + 1, sizeof(int32_t));
-  if (!cut.start || !queue_check_memory(to, cut.first_place) || !cut.first_place)
+  if (!cut.start || !queue_check_memory(to, cut.first_place))
     return false;
   cut_evenly(&cut);
   order.cap = (int32_t)min64((int64_t)cut.length * max32(sets->max_arity, 1), INT32_MAX);

@@ -6,7 +6,7 @@
 #include "engines/relay_kernels.h"
 #include "tiling/kernels.h"
 
-enum { LANES = 32, LOCAL_ROW_BITS = COLORSCHED_DETAIL_LOCAL_ROW_BITS };
+enum { LOCAL_ROW_BITS = COLORSCHED_DETAIL_LOCAL_ROW_BITS };
 
 typedef struct turn_task {
   tiling tiles;
@@ -17,8 +17,8 @@ typedef struct turn_task {
 
 PORTABLE int32_t row_at_corner(const tiling *of, int32_t place, int32_t corner) {
   uint32_t element = element_at_place(of, place);
-  return corner < arity_of(&of->sets, element)
-             ? of->sets.rows[first_entry_of(&of->sets, element) + corner]
+  return corner < lists_arity(&of->sets, element)
+             ? of->sets.rows[lists_first(&of->sets, element) + corner]
              : -1;
 }
 
@@ -29,12 +29,12 @@ PORTABLE void list_turns(const turn_task *task, uint32_t number, char *workspace
   uint32_t highest = 0;
   TEAM_EACH(lane, tile.n_elements) {
     uint32_t element = element_at_place(of, tile.first_element + lane);
-    for (int32_t corner = 0, n = arity_of(&of->sets, element); corner < n; corner++) {
+    for (int32_t corner = 0, n = lists_arity(&of->sets, element); corner < n; corner++) {
       int32_t row = row_at_corner(of, tile.first_element + lane, corner);
       uint32_t turn = row < 0 ? COLORSCHED_DETAIL_NO_TURN : 0;
       for (int32_t lower = 0; task->side_by_side && row >= 0 && lower < lane; lower++)
         turn += row_at_corner(of, tile.first_element + lower, corner) == row;
-      task->turns[first_entry_of(&of->sets, element) + corner] = (uint8_t)turn;
+      task->turns[lists_first(&of->sets, element) + corner] = (uint8_t)turn;
       highest = greater(highest, turn);
     }
   }
@@ -62,7 +62,7 @@ PORTABLE void fill_warp_tile(const sums_task *task, uint32_t place_in_relay, cha
   int32_t number = task->order[place_in_relay];
   const int32_t *rows = task->from.rows + of->tiles[number].first_entry;
   int32_t arity = of->sets.max_arity;
-  int32_t n_entries = (tile->n_elements + LANES - 1) / LANES * LANES * arity;
+  int32_t n_entries = (tile->n_elements + WARP_THREADS - 1) / WARP_THREADS * WARP_THREADS * arity;
   uint16_t *local = (uint16_t *)workspace;
   TEAM_EACH(i, padded_rows(tile->n_rows))
     task->targets[tile->first_target + i] =
@@ -70,9 +70,10 @@ PORTABLE void fill_warp_tile(const sums_task *task, uint32_t place_in_relay, cha
             ? relay_target(task->first, rows[i], number, lists_caller_row(&of->sets, rows[i]))
             : 0;
   TEAM_EACH(i, n_entries) {
-    int32_t place = tile->first + i / LANES / arity * LANES + i % LANES;
-    int32_t entry =
-        place < tile->first + tile->n_elements ? entry_at_place(of, place) + i / LANES % arity : -1;
+    int32_t place = tile->first + i / WARP_THREADS / arity * WARP_THREADS + i % WARP_THREADS;
+    int32_t entry = place < tile->first + tile->n_elements
+                        ? entry_at_place(of, place) + i / WARP_THREADS % arity
+                        : -1;
     local[i] = entry >= 0 && entry < entry_at_place(of, place + 1) ? task->from.local[entry]
                                                                    : (uint16_t)SKIP;
   }
@@ -80,14 +81,14 @@ PORTABLE void fill_warp_tile(const sums_task *task, uint32_t place_in_relay, cha
   uint32_t n_late = 0, irregular = 0;
   TEAM_EACH(i, n_entries) {
     uint32_t turn = 0;
-    for (int32_t lower = i - i % LANES; local[i] != SKIP && lower < i; lower++)
+    for (int32_t lower = i - i % WARP_THREADS; local[i] != SKIP && lower < i; lower++)
       turn += local[lower] == local[i];
     uint32_t entry = local[i] | turn << LOCAL_ROW_BITS;
-    task->entries[(int64_t)tile->first_round * LANES * arity + i] = (uint16_t)entry;
+    task->entries[(int64_t)tile->first_round * WARP_THREADS * arity + i] = (uint16_t)entry;
     n_late += turn > 1;
-    irregular |= (uint32_t)(entry >> LOCAL_ROW_BITS > 0) << i / LANES / arity;
+    irregular |= (uint32_t)(entry >> LOCAL_ROW_BITS > 0) << i / WARP_THREADS / arity;
   }
-  lanes warp = lanes_of(LANES);
+  lanes warp = lanes_of(WARP_THREADS);
   n_late = lane_sum(warp, n_late);
   irregular = (uint32_t)lane_or(warp, irregular);
   if (warp.lane == 0) {

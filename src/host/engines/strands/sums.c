@@ -36,7 +36,7 @@ static int64_t build_tables(queue *to, const strands *cut, const uint32_t *row_s
   sums_task task = {.from = cut->rows};
   const int32_t *order = build_relay(to, &cut->colored, distance_for(of), &out->relay, &task.first);
   colorsched_detail_warp_tile *tiles = pool_array(&to->scratch, n, sizeof *tiles);
-  if (!order || !queue_check_memory(to, tiles) || !tiles)
+  if (!order || !queue_check_memory(to, tiles))
     return 0;
   int32_t n_rounds = 0, n_targets = 0;
   for (int32_t place = 0; place < n; place++) {

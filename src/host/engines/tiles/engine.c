@@ -66,7 +66,8 @@ static source_rows lay_out(queue *to, layout_task task, tile_output output, bool
       .nodes = task.nodes};
   if (facts.has_pieces && task.next_piece)
     out->next_piece = queue_keep_copy(to, task.next_piece, n_rows, sizeof *task.next_piece);
-  built->most_entries = max32(built->most_entries, tiles->max_entries);
+  if (to->device->is_host)
+    built->most_entries = max32(built->most_entries, tiles->max_entries);
   return (source_rows){task.row_of, task.first_partial, facts.end_row,
                        to->uses_bounds ? &task.facts->end_row : NULL,
                        tiles->n_tiles + n_entries / MAX_DEGREE};
