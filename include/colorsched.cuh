@@ -2,8 +2,9 @@
 //
 // Element code is a __device__ or __host__ __device__ lambda (nvcc --extended-lambda), or a struct
 // with one such const operator(). colorsched/views.hpp has what it is handed. Every call takes a
-// CUDA runner, goes to `stream`, neither allocates nor synchronizes, and can be captured in a CUDA
-// graph. Rows are given as a plain pointer, or as a colorsched_array for other layouts.
+// runner or a matrix on the GPU, goes to `stream`, neither allocates nor synchronizes, and can be
+// captured in a CUDA graph. Rows are given as a plain pointer, or as a colorsched_array for other
+// layouts.
 //
 // The kernels are compiled into your program. If the library's tables have changed since, a call
 // returns COLORSCHED_ERROR_RECOMPILE. All in namespace `detail` may change at any time.
@@ -16,6 +17,7 @@
 
 #include "colorsched.h"
 #include "colorsched/detail/engines.cuh"
+#include "colorsched/detail/matrix/code.cuh"
 #include "colorsched/verify.hpp"
 #include "colorsched/views.hpp"
 
@@ -128,6 +130,28 @@ colorsched_status for_each(colorsched_runner *runner, const Code &code,
   });
 }
 
+// Calls `code(int element, matrix_adder<...> &add)` once per element, on each thread of its team,
+// and assembles what it adds as colorsched_matrix_assemble would. `into` is the values, {values,
+// rhs}, or a colorsched_assembly. The code must not read either array.
+//
+// The matrix allocates room for the element values when a call first needs it. Calls that use it
+// take turns, also from different streams; a graph's replay must not overlap another of them.
+template <class Code>
+colorsched_status assemble(colorsched_matrix *matrix, detail::assembly_argument into,
+                           const Code &code, cudaStream_t stream = nullptr,
+                           colorsched_error *error = nullptr) {
+  using given = detail::matrix_code<Code>;
+  using Own = typename detail::own_code<typename given::type>::type;
+  constexpr bool well_formed =
+      detail::is_placeholder<Own> || detail::takes<Own, detail::view_kind::matrix_adder>;
+  COLORSCHED_DETAIL_ASSERT_MATRIX(well_formed);
+  if constexpr (well_formed)
+    return detail::assemble_matrix<given::may_rerun>(matrix, into, given::of(code), stream, error);
+  else
+    return COLORSCHED_ERROR_INVALID;
+}
+
+// For a matrix of any other format, or anything else that hangs on nodes.
 // Calls `code(int element, assembler<Arity, Team> &mine)` on each thread of a team, once per
 // element. The code computes side by side with all other elements, and then adds to its nodes'
 // memory within mine.each_corner(), in an order that is the same on every run. The runner's rows

@@ -1,4 +1,5 @@
-// colorsched for plain C++17: your element code, inlined into the loops of a CPU runner.
+// colorsched for plain C++17: your element code, inlined into the loops of a runner or a matrix on
+// the CPU.
 //
 // Each call here takes the same element code as its namesake in colorsched.cuh, which says what it
 // does, and needs no nvcc. The code runs on several threads at once, each in the
@@ -79,6 +80,20 @@ colorsched_status for_each(colorsched_runner *runner, const Code &code,
   detail::cpu_call call(detail::run_of(runner, nullptr));
   colorsched_status status = call.fetch(COLORSCHED_DETAIL_FOR_EACH, error);
   return status ? status : call.visit(error, [&](int element) { code(element, Team{}); });
+}
+
+// Likewise.
+template <class Code>
+colorsched_status assemble(colorsched_matrix *matrix, detail::assembly_argument into,
+                           const Code &code, colorsched_error *error = nullptr) {
+  using given = detail::matrix_code<Code>;
+  constexpr bool well_formed = detail::takes<typename detail::own_code<typename given::type>::type,
+                                             detail::view_kind::matrix_adder>;
+  COLORSCHED_DETAIL_ASSERT_MATRIX(well_formed);
+  if constexpr (well_formed)
+    return detail::assemble_matrix_on_cpu(matrix, into, given::of(code), given::may_rerun, error);
+  else
+    return COLORSCHED_ERROR_INVALID;
 }
 
 // Likewise.

@@ -196,8 +196,11 @@ START_TEST(a_band_of_too_many_entries_for_slots_is_built_on_any_threads) {
   options.column_block = ACROSS;
   options.threads = _i;
   colorsched_matrix *matrix = NULL;
-  ASSERT_FAILS(colorsched_matrix_create(&band, NULL, &options, &matrix, &error),
-               COLORSCHED_ERROR_LIMIT, "set `pattern_only`");
+  colorsched_sets slots;
+  ASSERT_OK(colorsched_matrix_create(&band, NULL, &options, &matrix, &error));
+  ASSERT_FAILS(colorsched_matrix_slots(matrix, &slots, &error), COLORSCHED_ERROR_LIMIT,
+               "too many to list");
+  colorsched_matrix_destroy(matrix);
   colorsched_csr pattern;
   matrix = pattern_alone(&band, NULL, options, &pattern);
   int64_t wrong = 0;
@@ -385,15 +388,15 @@ START_TEST(bad_sets_and_options_are_refused) {
   assert_refused(&boxes, NULL, NULL, COLORSCHED_ERROR_UNSUPPORTED, "not boxes");
   colorsched_matrix_options options = colorsched_matrix_options_defaults();
   options.row_block = options.column_block = 30000;
-  assert_refused(&bars, NULL, &options, COLORSCHED_ERROR_LIMIT, "elements 0 to 0");
+  assert_refused(&bars, NULL, &options, COLORSCHED_ERROR_LIMIT, "slots number");
   options.pattern_only = 1;
-  assert_refused(&bars, NULL, &options, COLORSCHED_ERROR_LIMIT, "slots or more");
+  assert_refused(&bars, NULL, &options, COLORSCHED_ERROR_LIMIT, "slots number");
   options.column_block = INT64_MAX;
   assert_refused(&bars, NULL, &options, COLORSCHED_ERROR_LIMIT, "column_block");
   options.row_block = 0;
   assert_refused(&bars, NULL, &options, invalid, "`row_block` is 0");
   options.threads = -1;
-  assert_refused(&bars, NULL, &options, invalid, "`threads` is negative");
+  assert_refused(&bars, NULL, &options, invalid, "`threads` is -1");
   options.pattern = &(colorsched_csr){0};
   assert_refused(&bars, NULL, &options, invalid, "`pattern` must be NULL");
   ASSERT_FAILS(colorsched_matrix_create(&bars, NULL, NULL, NULL, &error), invalid, "matrix");

@@ -122,9 +122,6 @@ START_TEST(no_schedule_goes_stale) {
 }
 END_TEST
 
-START_TEST(the_steps_build_the_pattern_of_the_host) { assert_matrices_agree(COLORSCHED_CPU, _i); }
-END_TEST
-
 START_TEST(wide_fused_code_gets_smaller_quick_tiles) {
   sample made = sample_grid(3, 12, true);
   colorsched_plan *plan =
@@ -221,7 +218,6 @@ Suite *test_suite(void) {
   tcase_add_test(tests, halves_are_cleared);
   tcase_add_loop_test(tests, faults_are_reported, 0, 4);
   tcase_add_loop_test(tests, no_schedule_goes_stale, 0, 2);
-  tcase_add_loop_test(tests, the_steps_build_the_pattern_of_the_host, 0, 120);
   tcase_add_loop_test(tests, wide_fused_code_gets_smaller_quick_tiles, 0, 2);
   tcase_add_loop_test(tests, a_second_scatter_leaves_the_bits_alone, 0, 6);
   tcase_add_test(tests, misuse_of_a_capacity_is_refused);

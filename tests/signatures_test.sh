@@ -24,7 +24,8 @@ for call in \
   'accumulate(r, y, [](int, colorsched::rows<double, 4> &) {})' \
   'apply(r, y, [](int) { return 1.0; }, [](int, colorsched::adder<double, 4> &) {})' \
   'update(r, y, [](int) {})' \
-  'assemble(r, 7)'; do
+  'assemble(r, 7)' \
+  'assemble((colorsched_matrix *)r, y, [](int, colorsched::adder<double, 4> &) {})'; do
   refused wrong.cpp colorsched.hpp "cpu::$call" "${CXX:-c++}"
 done
 

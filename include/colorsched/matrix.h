@@ -1,9 +1,15 @@
-/* Sparse matrix assembly: from the elements' dofs to a CSR pattern, and to the place in its array
- * of values, the slot, that each entry of each element matrix is added to. */
+/* Sparse matrices: made once from the elements' dofs, and then assembled in one call.
+ *
+ * An assembly has the bits of this loop, on any device, with any threads and in every release (a
+ * NaN's payload aside). Without `add`, the values and the right-hand side first become 0.
+ *
+ *   for each element e, for each of its rows i:
+ *     for each of its columns j:  A(row i of e, column j of e) += element_matrices[e][i][j]
+ *     rhs[row i of e] += element_vectors[e][i] */
 #ifndef COLORSCHED_MATRIX_H
 #define COLORSCHED_MATRIX_H
 
-#include "sets.h"
+#include "runner.h"
 
 /* A view of a pattern in compressed rows. Row r, counting from 0, has the slots
  * offsets[r] - base to offsets[r + 1] - base - 1, and slot s lies in column columns[s] - base. */
@@ -15,7 +21,7 @@ typedef struct colorsched_csr {
   colorsched_type offset_type; /* COLORSCHED_I32 or COLORSCHED_I64 */
   colorsched_type column_type; /* likewise */
   int64_t base;                /* 0 or 1 */
-  colorsched_device device;    /* where the arrays lie; the CPU, for a caller's own */
+  colorsched_device device;    /* where the arrays lie */
 } colorsched_csr;
 
 static inline colorsched_csr colorsched_csr_defaults(void) {
@@ -57,22 +63,33 @@ COLORSCHED_SHARED int32_t colorsched_csr_find(const int32_t *row_start, const in
   return -1;
 }
 
+typedef enum colorsched_storage {
+  COLORSCHED_CSR = 0,           /* a slot is one scalar */
+  COLORSCHED_BSR = 1,           /* a slot is a block, row by row; the pattern counts in blocks */
+  COLORSCHED_BSR_BY_COLUMNS = 2 /* the same, with each block column by column */
+} colorsched_storage;
+
 typedef struct colorsched_matrix_options {
   /* Dofs per index: the index i, counting from 0, stands for the rows i * row_block to
-   * (i + 1) * row_block - 1. For block storage (BSR) leave both at 1, and give the runner a width
-   * of one block's scalars. */
+   * (i + 1) * row_block - 1. An element's own rows and columns are numbered likewise. */
   int64_t row_block;
   int64_t column_block;
-  /* The caller's own pattern, or NULL to build one. Its rows may be unsorted, and it may hold more
-   * than the elements need; of a column listed twice in a row, the first is used. */
+  colorsched_storage storage;
+  /* The caller's own pattern on either device, or NULL to build one. Its rows may be unsorted, and
+   * it may hold more than the elements need; of a column listed twice in a row, the first is used.
+   */
   const colorsched_csr *pattern;
   /* Non-zero gives a pattern that is built its whole diagonal, also in rows that every element
    * skips, so that a Dirichlet row can hold its 1. The caller's own must have it already. */
   int32_t full_diagonal;
-  /* Non-zero builds the pattern and no slots, which take 4 bytes per entry of each element matrix.
-   * Look entries up with colorsched_csr_find instead. `pattern` must be NULL. */
+  /* Non-zero builds the pattern alone, for a matrix that the caller's own code fills with the help
+   * of colorsched_csr_find. `pattern` must be NULL. */
   int32_t pattern_only;
-  int32_t threads; /* that build a pattern; 0 means OpenMP's default. The pattern is the same. */
+  int32_t on_gpu;  /* non-zero makes the matrix on the GPU even if the sets lie on the host */
+  int32_t threads; /* on the CPU; 0 means OpenMP's default */
+  /* The most that an assembly from element code may store at a time; 0 means 1 GiB. It takes the
+   * elements in as many batches as that needs, which never changes the bits. */
+  int64_t max_stored_bytes;
 } colorsched_matrix_options;
 
 static inline colorsched_matrix_options colorsched_matrix_options_defaults(void) {
@@ -83,21 +100,18 @@ static inline colorsched_matrix_options colorsched_matrix_options_defaults(void)
   return options;
 }
 
-/* A pattern and its slots; the values stay the caller's. Immutable. */
+/* A pattern, and the tables that assemble into it. The values stay the caller's. */
 typedef struct colorsched_matrix colorsched_matrix;
 
 /* Element e couples each of its `rows` with each of its `columns`, which are NULL if they are the
  * same sets. A skipped index drops its row or column of the element matrix. NULL options mean the
- * defaults. All the arrays may be freed afterwards.
+ * defaults. The matrix lies on the device of the sets; a GPU must be current for its calls, as it
+ * is now. The call waits for it, and all the arrays may be freed afterwards.
  *
  * If the caller's pattern lacks an entry, COLORSCHED_ERROR_INVALID names an element that needs it,
  * and its row and column as the pattern counts them. Rows, columns and slots must each number
- * less than COLORSCHED_MAX_COUNT. Without `pattern_only`, so must the entries of all element
- * matrices together.
- *
- * For sets on a GPU, the pattern and the slots are built and stay there, and the call waits for
- * them. It then takes no `pattern`, that last limit always holds, and meanwhile it needs 28 bytes
- * for each of those entries. */
+ * less than COLORSCHED_MAX_COUNT. Without `pattern_only`, so must the blocks of all element
+ * matrices together. */
 COLORSCHED_API colorsched_status colorsched_matrix_create(const colorsched_sets *rows,
                                                           const colorsched_sets *columns,
                                                           const colorsched_matrix_options *options,
@@ -107,18 +121,64 @@ COLORSCHED_API colorsched_status colorsched_matrix_create(const colorsched_sets 
 /* Takes NULL too. */
 COLORSCHED_API void colorsched_matrix_destroy(colorsched_matrix *matrix);
 
-/* Lends the pattern that was built: 32-bit, from 0, with ascending columns. Refuses if the caller
- * brought the pattern. */
+typedef struct colorsched_matrix_info {
+  int64_t n_rows; /* in scalars, and so the length of a right-hand side */
+  int64_t n_columns;
+  int64_t n_values;
+  int64_t element_matrix_values; /* of all elements together */
+  int64_t element_vector_values;
+  int64_t table_bytes;  /* the pattern included */
+  int64_t stored_bytes; /* that assemblies from element code have taken so far */
+  int32_t recomputed;   /* non-zero if the last of those ran elements again, and stored nothing */
+  colorsched_device device;
+} colorsched_matrix_info;
+
+COLORSCHED_API colorsched_status colorsched_matrix_describe(const colorsched_matrix *matrix,
+                                                            colorsched_matrix_info *info,
+                                                            colorsched_error *error);
+
+/* Lends the pattern that was built, on the matrix's device: 32-bit, from 0, with ascending columns.
+ * Refuses if the caller brought the pattern. */
 COLORSCHED_API colorsched_status colorsched_matrix_pattern(const colorsched_matrix *matrix,
                                                            colorsched_csr *pattern,
                                                            colorsched_error *error);
 
-/* Lends write sets whose rows are the slots, so that `n_rows` is the length of the values. Each
- * element lists its matrix row by row: 32-bit, packed, from 0, with -1 for a dropped entry. They
- * are fixed if all element matrices have one size (on a GPU: if the sets are fixed), and else
- * mixed. Refuses if the matrix was made with `pattern_only`.
- *
- * Plan them to scatter or accumulate; or plan the rows' sets, and read them in assemble. */
+/* What an assembly writes, on the matrix's device, and how. */
+typedef struct colorsched_assembly {
+  colorsched_type type; /* f64, f32, or complex of either */
+  void *values;
+  void *rhs; /* or NULL */
+  /* Non-zero adds to both. Otherwise they are replaced, with 0 wherever no element adds. */
+  int32_t add;
+  int32_t column_major;     /* non-zero if each element matrix in memory lies column by column */
+  colorsched_engine engine; /* AUTO, or to compare with, ATOMIC, whose bits vary */
+} colorsched_assembly;
+
+static inline colorsched_assembly colorsched_assembly_into(colorsched_type type, void *values,
+                                                           void *rhs) {
+  colorsched_assembly into;
+  memset(&into, 0, sizeof into);
+  into.type = type;
+  into.values = values;
+  into.rhs = rhs;
+  return into;
+}
+
+/* Assembles the element matrices, which lie one after another, each row by row, and for a
+ * right-hand side the element vectors too. Skipped rows and columns have their places in both.
+ * On a GPU the call goes to `stream`, neither allocates nor waits, and can be captured in a CUDA
+ * graph. colorsched::assemble takes element code in place of the two arrays. */
+COLORSCHED_API colorsched_status colorsched_matrix_assemble(colorsched_matrix *matrix,
+                                                            const colorsched_assembly *into,
+                                                            const void *element_matrices,
+                                                            const void *element_vectors,
+                                                            void *stream, colorsched_error *error);
+
+/* Lends write sets whose rows are the slots, for a plan or the caller's own kernel; `n_rows` counts
+ * the slots. Each element lists its matrix row by row, in BSR by blocks: 32-bit, packed, from 0,
+ * with -1 for a dropped entry. They are fixed if the matrix's sets have one arity each, and else
+ * mixed. The first call builds them on the matrix's device, and waits. It refuses 2^31 - 1 entries
+ * or more, and a matrix with `pattern_only`. */
 COLORSCHED_API colorsched_status colorsched_matrix_slots(const colorsched_matrix *matrix,
                                                          colorsched_sets *slots,
                                                          colorsched_error *error);

@@ -7,6 +7,47 @@
 #include <exception>
 #include <initializer_list>
 
+namespace colorsched::detail {
+
+// `verify(run, context)` is the C call. An exception is held back until that has returned.
+template <class Call, class Verify>
+colorsched_status verify_guarded(const Call &call, const Verify &verify) {
+  struct guarded {
+    const Call &call;
+    std::exception_ptr failure;
+
+    static colorsched_status run(void *context, colorsched_error *error) {
+      auto &self = *static_cast<guarded *>(context);
+#ifdef __cpp_exceptions
+      try {
+        return self.call(error);
+      } catch (...) {
+        self.failure = std::current_exception();
+        return COLORSCHED_ERROR_CALLBACK;
+      }
+#else
+      return self.call(error);
+#endif
+    }
+  } own{call, nullptr};
+  colorsched_status status = verify(guarded::run, &own);
+  if (own.failure)
+    std::rethrow_exception(own.failure);
+  return status;
+}
+
+// A matrix's sets, or {rows, columns}.
+struct matrix_sets {
+  const colorsched_sets *rows;
+  const colorsched_sets *columns = nullptr;
+
+  matrix_sets(const colorsched_sets &both) : rows(&both) {}
+  matrix_sets(const colorsched_sets &its_rows, const colorsched_sets &its_columns)
+      : rows(&its_rows), columns(&its_columns) {}
+};
+
+} // namespace colorsched::detail
+
 namespace colorsched {
 
 // `call(colorsched_error *)` hands the element code to the runner, and returns the status:
@@ -19,30 +60,22 @@ template <class Call>
 colorsched_status verify_code(colorsched_runner *runner, const colorsched_sets &sets,
                               std::initializer_list<colorsched_written> arrays, const Call &call,
                               void *stream = nullptr, colorsched_error *error = nullptr) {
-  struct guarded {
-    const Call &call;
-    std::exception_ptr failure;
+  return detail::verify_guarded(call, [&](colorsched_call_fn *run, void *context) {
+    return colorsched_verify_code(runner, &sets, arrays.begin(),
+                                  static_cast<int64_t>(arrays.size()), run, context, stream, error);
+  });
+}
 
-    static colorsched_status run(void *context, colorsched_error *its_error) {
-      auto &self = *static_cast<guarded *>(context);
-#ifdef __cpp_exceptions
-      try {
-        return self.call(its_error);
-      } catch (...) {
-        self.failure = std::current_exception();
-        return COLORSCHED_ERROR_CALLBACK;
-      }
-#else
-      return self.call(its_error);
-#endif
-    }
-  } own{call, nullptr};
-  colorsched_status status =
-      colorsched_verify_code(runner, &sets, arrays.begin(), static_cast<int64_t>(arrays.size()),
-                             guarded::run, &own, stream, error);
-  if (own.failure)
-    std::rethrow_exception(own.failure);
-  return status;
+// The same for a matrix. `sets` may be {rows, columns}.
+template <class Call>
+colorsched_status verify_code(colorsched_matrix *matrix, detail::matrix_sets sets,
+                              std::initializer_list<colorsched_written> arrays, const Call &call,
+                              void *stream = nullptr, colorsched_error *error = nullptr) {
+  return detail::verify_guarded(call, [&](colorsched_call_fn *run, void *context) {
+    return colorsched_verify_matrix_code(matrix, sets.rows, sets.columns, arrays.begin(),
+                                         static_cast<int64_t>(arrays.size()), run, context, stream,
+                                         error);
+  });
 }
 
 } // namespace colorsched

@@ -4,6 +4,7 @@
 
 #include "detail/contributions.hpp"
 #include "detail/launch_bounds.hpp"
+#include "detail/matrix/element.hpp"
 #include "detail/strands/turns.hpp"
 
 #ifdef __CUDACC__
@@ -87,8 +88,8 @@ private:
   detail::slip_target slip_;
 };
 
-// The threads that share an element in for_each or assemble: 1, a warp, or a block that is whole
-// warps. All of a team must reach each sync() and broadcast(). On the CPU it is one thread.
+// The threads that share an element in for_each or either assemble: 1, a warp, or a block that is
+// whole warps. All of a team must reach each sync() and broadcast(). On the CPU it is one thread.
 template <int Size> struct team {
   static_assert(Size == 1 || (Size > 0 && Size % 32 == 0 && Size <= 1024),
                 "a team is one thread, or up to 32 whole warps");
@@ -143,6 +144,45 @@ template <int Size> struct team {
 using thread_team = team<1>;
 using warp_team = team<32>;
 template <int Size> using block_team = team<Size>;
+
+// Takes one element's matrix and vector, by the element's own numbers: with a `row_block` of 3,
+// row 3 * corner + component. No element may have more than Rows rows or Columns columns, and a row
+// or column that the element lacks fails the call, and on a GPU asserts. T is double, float, or a
+// complex type of either.
+//
+// Several adds to one entry are summed first, in their order. So two threads of a team that add to
+// the same one need a sync() between them, or the bits vary.
+template <class T, int Rows, int Columns = Rows, class Team = thread_team>
+class matrix_adder : public Team {
+public:
+  static_assert(Rows > 0 && Columns > 0, "an element matrix has rows and columns");
+  using scalar = T;
+  using team = Team;
+  using values = detail::element_values<T, Rows, Columns, Team::size()>;
+  static constexpr int rows = Rows;
+  static constexpr int columns = Columns;
+  static constexpr colorsched_type type = detail::matrix_scalar<T>::type;
+
+  COLORSCHED_DETAIL_BOTH matrix_adder() {}
+  matrix_adder(const matrix_adder &) = delete; // a copy would swallow the values
+
+  COLORSCHED_DETAIL_BOTH void operator()(int row, int column, T value) {
+    cells_.add(row, column, value);
+  }
+
+  // To the right-hand side, if the call has one.
+  COLORSCHED_DETAIL_BOTH void operator()(int row, T value) { cells_.add(row, value); }
+
+private:
+  friend detail::access;
+  static constexpr detail::view_kind kind_ = detail::view_kind::matrix_adder;
+  values cells_;
+};
+
+// Says that a matrix's element code writes nothing but through its adder, and so may run any number
+// of times for an element. A GPU then runs light code once for each of its rows, and stores
+// nothing. With launch_bounds, this goes outside.
+template <class Code> detail::rerunnable<Code> may_rerun(const Code &code) { return {code}; }
 
 // Lends an element the memory that hangs on its nodes, one corner at a time: matrix rows, entries
 // of a right-hand side, or anything else. No element may list more than Arity nodes.

@@ -34,5 +34,5 @@ static colorsched_status scatter(const prepared_call *prepared, const colorsched
 }
 // NOLINTEND(misc-unused-parameters)
 
-const backend cuda_backend = {false,   query, current, allocate, release, copy, synchronize,
-                              scatter, NULL,  NULL,    NULL,     NULL,    NULL};
+const backend cuda_backend = {false,   query, current,     allocate,
+                              release, copy,  synchronize, .scatter = scatter};

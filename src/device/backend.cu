@@ -35,7 +35,12 @@ static colorsched_status query(device_facts *facts, colorsched_error *error) {
 static colorsched_status allocate(size_t bytes, void **memory, colorsched_error *error) {
   char doing[64];
   snprintf(doing, sizeof doing, "to allocate %zu bytes on the GPU", bytes);
-  return check_cuda(cudaMalloc(memory, bytes), doing, error);
+  // A matrix allocates on first use, which may be while a graph is captured.
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+  cudaThreadExchangeStreamCaptureMode(&mode);
+  colorsched_status status = check_cuda(cudaMalloc(memory, bytes), doing, error);
+  cudaThreadExchangeStreamCaptureMode(&mode);
+  return status;
 }
 
 static void release(void *memory) { cudaFree(memory); }
@@ -60,7 +65,25 @@ static bool is_capturing(void *stream) {
   return status != cudaStreamCaptureStatusNone;
 }
 
-const backend cuda_backend = {false,           query,        current,      allocate,
-                              release,         copy,         synchronize,  cuda_scatter,
-                              cuda_begin_run,  cuda_end_run, is_capturing, &cuda_kernels,
-                              &cuda_order_free};
+static colorsched_status mark(void **event, void *stream, colorsched_error *error) {
+  auto *own = reinterpret_cast<cudaEvent_t *>(event);
+  if (!*own)
+    TRY(check_cuda(cudaEventCreateWithFlags(own, cudaEventDisableTiming), "to make an event",
+                   error));
+  return check_cuda(cudaEventRecord(*own, static_cast<cudaStream_t>(stream)), "to record an event",
+                    error);
+}
+
+static colorsched_status await(void *event, void *stream, colorsched_error *error) {
+  return check_cuda(
+      cudaStreamWaitEvent(static_cast<cudaStream_t>(stream), static_cast<cudaEvent_t>(event)),
+      "to order two streams", error);
+}
+
+static void release_event(void *event) { cudaEventDestroy(static_cast<cudaEvent_t>(event)); }
+
+const backend cuda_backend = {
+    false,        query,         current,          allocate,       release,
+    copy,         synchronize,   cuda_scatter,     cuda_begin_run, cuda_end_run,
+    is_capturing, &cuda_kernels, &cuda_order_free, cuda_assemble,  mark,
+    await,        release_event};

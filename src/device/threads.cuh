@@ -136,6 +136,8 @@ PORTABLE void team_sort(int32_t *items, uint32_t n, int32_t * /*spare*/) {
     }
 }
 
+PORTABLE void fetch_ahead(const void * /*address*/) {}
+
 PORTABLE int lowest_bit(uint64_t bits) { return __ffsll(static_cast<long long>(bits)) - 1; }
 PORTABLE int count_bits(uint64_t bits) { return __popcll(bits); }
 PORTABLE int bit_length(uint64_t number) { return 64 - __clzll(static_cast<long long>(number)); }

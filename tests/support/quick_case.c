@@ -1,6 +1,5 @@
 #include "support/quick_case.h"
 
-#include "matrix/device.h"
 #include "sets/lists.h"
 #include "support/cards.h"
 #include "support/plans.h"
@@ -347,19 +346,24 @@ static int64_t count_listed(const colorsched_sets *sets) {
                        : sets->n_elements * sets->arity;
 }
 
+static void lend(const colorsched_matrix *matrix, colorsched_csr *pattern, colorsched_sets *slots) {
+  ASSERT_OK(colorsched_matrix_pattern(matrix, pattern, &error));
+  ASSERT_OK(colorsched_matrix_slots(matrix, slots, &error));
+}
+
 static void assert_same_matrix(const colorsched_matrix *expected, colorsched_device device,
-                               const colorsched_csr *pattern, const colorsched_sets *slots) {
-  colorsched_csr hosts = colorsched_csr_defaults();
-  colorsched_sets listed = colorsched_sets_defaults();
-  ASSERT_OK(colorsched_matrix_pattern(expected, &hosts, &error));
-  ASSERT_OK(colorsched_matrix_slots(expected, &listed, &error));
-  ck_assert(pattern->n_rows == hosts.n_rows && pattern->n_columns == hosts.n_columns);
-  ck_assert(pattern->device == device && slots->device == device && slots->n_rows == listed.n_rows);
-  assert_holds(device, pattern->offsets, hosts.offsets, hosts.n_rows + 1);
-  assert_holds(device, pattern->columns, hosts.columns, listed.n_rows);
-  assert_holds(device, slots->indices, listed.indices, count_listed(&listed));
+                               const colorsched_matrix *there) {
+  colorsched_csr hosts, pattern;
+  colorsched_sets listed, slots;
+  lend(expected, &hosts, &listed);
+  lend(there, &pattern, &slots);
+  ck_assert(pattern.n_rows == hosts.n_rows && pattern.n_columns == hosts.n_columns);
+  ck_assert(pattern.device == device && slots.device == device && slots.n_rows == listed.n_rows);
+  assert_holds(device, pattern.offsets, hosts.offsets, hosts.n_rows + 1);
+  assert_holds(device, pattern.columns, hosts.columns, listed.n_rows);
+  assert_holds(device, slots.indices, listed.indices, count_listed(&listed));
   if (listed.offsets)
-    assert_holds(device, slots->offsets, listed.offsets, listed.n_elements + 1);
+    assert_holds(device, slots.offsets, listed.offsets, listed.n_elements + 1);
 }
 
 void assert_matrices_agree(colorsched_device device, uint64_t seed) {
@@ -370,24 +374,12 @@ void assert_matrices_agree(colorsched_device device, uint64_t seed) {
   options.row_block = 1 + (int64_t)(seed / 2 % 3);
   options.column_block = 1 + (int64_t)(seed / 6 % 2);
   options.full_diagonal = seed % 5 == 0;
-  colorsched_matrix *expected;
+  colorsched_matrix *expected, *there;
   ASSERT_OK(colorsched_matrix_create(sides, sides + 1, &options, &expected, &error));
   colorsched_sets placed[2] = {place_sets(sides, device), place_sets(sides + 1, device)};
-  colorsched_csr pattern = colorsched_csr_defaults();
-  colorsched_sets slots = colorsched_sets_defaults();
-  colorsched_matrix *there = NULL;
-  device_matrix arrays = {0};
-  if (device == COLORSCHED_CPU) { /* the public call would take the host's own way */
-    ASSERT_OK(build_device_matrix(placed, placed + seed % 2, &options, &arrays, &pattern, &slots,
-                                  &error));
-  } else {
-    ASSERT_OK(
-        colorsched_matrix_create(placed, seed % 2 ? placed + 1 : NULL, &options, &there, &error));
-    ASSERT_OK(colorsched_matrix_pattern(there, &pattern, &error));
-    ASSERT_OK(colorsched_matrix_slots(there, &slots, &error));
-  }
-  assert_same_matrix(expected, device, &pattern, &slots);
-  free_device_matrix(&arrays);
+  ASSERT_OK(
+      colorsched_matrix_create(placed, seed % 2 ? placed + 1 : NULL, &options, &there, &error));
+  assert_same_matrix(expected, device, there);
   colorsched_matrix_destroy(there);
   colorsched_matrix_destroy(expected);
   for (int i = 0; i < 2; i++) {

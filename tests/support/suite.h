@@ -5,6 +5,7 @@
 #include "colorsched.h"
 
 #include <check.h>
+#undef fail /* an old name of ck_abort_msg, which C++ streams have too */
 
 #ifdef __cplusplus
 extern "C" {

@@ -5,31 +5,11 @@
 #include "colorsched/verify.hpp"
 #include "colorsched/views.hpp"
 #include "support/owners.hpp"
-#include "support/quick_case.h"
+#include "support/placed.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <vector>
-
-template <class T> class placed {
-public:
-  placed(std::vector<T> from, colorsched_device device) : held_(std::move(from)), device_(device) {
-    held_.emplace_back();
-    data_ = static_cast<T *>(placed_copy(held_.data(), held_.size() * sizeof(T), device));
-  }
-  placed(const placed &) = delete;
-  ~placed() { colorsched_device_free(device_, data_); }
-
-  T *get() const { return data_; }
-  void assert_unchanged() const {
-    assert_holds(device_, data_, held_.data(), held_.size() * sizeof(T) / 4);
-  }
-
-private:
-  std::vector<T> held_;
-  colorsched_device device_;
-  T *data_;
-};
 
 enum call_kind { ACCUMULATE, APPLY, UPDATE, FOR_EACH, ASSEMBLE, TEAM_ASSEMBLE, N_KINDS };
 

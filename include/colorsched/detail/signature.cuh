@@ -23,13 +23,31 @@ template <class Code> constexpr bool is_placeholder = false;
 template <class View, class = void> constexpr int op_of = 0;
 template <class View> constexpr int op_of<View, decltype(void(View::op))> = View::op;
 
-enum class fact { arity, width, operation, result_words, team_warps };
+enum class fact {
+  arity,
+  width,
+  operation,
+  result_words,
+  team_warps,
+  rows,
+  columns,
+  matrix_type,
+  is_held
+};
 
 template <class Code, fact Which> __device__ constexpr int number_of() {
   if constexpr (Which == fact::result_words)
     return sizeof(result_of<Code>) / 4;
   else if constexpr (Which == fact::team_warps)
     return view_of<Code>::team::size() / warp_threads;
+  else if constexpr (Which == fact::rows)
+    return view_of<Code>::rows;
+  else if constexpr (Which == fact::columns)
+    return view_of<Code>::columns;
+  else if constexpr (Which == fact::matrix_type)
+    return view_of<Code>::type;
+  else if constexpr (Which == fact::is_held)
+    return view_of<Code>::values::is_held;
   else if constexpr (Which == fact::arity)
     return view_of<Code>::arity;
   else if constexpr (Which == fact::operation)

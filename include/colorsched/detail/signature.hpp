@@ -37,7 +37,7 @@ template <class Load> using result_of = typename signature_of<Load>::result;
 template <class Code>
 struct operation_in : operation_on<typename view_of<Code>::scalar, view_of<Code>::op> {};
 
-enum class view_kind { adder, rows, assembler };
+enum class view_kind { adder, rows, assembler, matrix_adder };
 
 // The library's way into the public views, which show the caller nothing else.
 struct access {
@@ -94,6 +94,9 @@ template <class Load, class Code> constexpr bool takes_nodes = can_load<Load, Co
   COLORSCHED_DETAIL_ASSERT(holds, "(int element, colorsched::rows<T, Arity, Width> &mine)")
 #define COLORSCHED_DETAIL_ASSERT_ASSEMBLE(holds)                                                   \
   COLORSCHED_DETAIL_ASSERT(holds, "(int element, colorsched::assembler<Arity, Team> &mine)")
+#define COLORSCHED_DETAIL_ASSERT_MATRIX(holds)                                                     \
+  COLORSCHED_DETAIL_ASSERT(holds,                                                                  \
+                           "(int element, colorsched::matrix_adder<T, Rows, Columns, Team> &add)")
 
 template <class... Arguments>
 colorsched_status fail(colorsched_error *error, colorsched_status status, const char *format,

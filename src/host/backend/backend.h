@@ -3,7 +3,7 @@
 #ifndef COLORSCHED_BACKEND_BACKEND_H
 #define COLORSCHED_BACKEND_BACKEND_H
 
-#include "colorsched/detail/call.h"
+#include "colorsched/detail/matrix/layout.h"
 
 #include <stdbool.h>
 
@@ -31,6 +31,12 @@ typedef struct prepared_call {
   cpu_workers workers;
 } prepared_call;
 
+/* What a device does for a matrix, with the values of a batch. */
+typedef enum matrix_step { CLEAR_UNWRITTEN, COLLECT, ADD_ATOMICALLY } matrix_step;
+
+typedef colorsched_status assemble_fn(const colorsched_detail_assembly *job, matrix_step step,
+                                      int threads, void *stream, colorsched_error *error);
+
 typedef struct kernel_runner kernel_runner;       /* parallel/queue.h */
 typedef struct order_free_calls order_free_calls; /* order_free/jobs.h */
 
@@ -52,11 +58,19 @@ typedef struct backend {
   bool (*is_capturing)(void *stream);
   const kernel_runner *kernels;
   const order_free_calls *order_free;
+  assemble_fn *assemble;
+  /* Work in streams that takes turns: the first makes `*event` if it is NULL, and marks the work so
+   * far, for which the second has another stream wait. NULL on the CPU. */
+  colorsched_status (*mark)(void **event, void *stream, colorsched_error *error);
+  colorsched_status (*await)(void *event, void *stream, colorsched_error *error);
+  void (*release_event)(void *event);
 } backend;
 
 /* What other folders provide for the two back ends. */
 void cpu_scatter(const prepared_call *prepared, const colorsched_array *values,
                  const colorsched_array *out);
+assemble_fn cpu_assemble;
+assemble_fn cuda_assemble;
 extern const kernel_runner cpu_kernels;
 extern const kernel_runner cuda_kernels;
 extern const order_free_calls cpu_order_free;

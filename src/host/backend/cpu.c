@@ -46,6 +46,15 @@ static colorsched_status scatter(const prepared_call *prepared, const colorsched
 static bool is_capturing(void *stream) { return false; }
 // NOLINTEND(misc-unused-parameters)
 
-const backend cpu_backend = {true,         query,        current,        allocate, release,
-                             copy,         synchronize,  scatter,        NULL,     NULL,
-                             is_capturing, &cpu_kernels, &cpu_order_free};
+const backend cpu_backend = {true,
+                             query,
+                             current,
+                             allocate,
+                             release,
+                             copy,
+                             synchronize,
+                             scatter,
+                             .is_capturing = is_capturing,
+                             .kernels = &cpu_kernels,
+                             .order_free = &cpu_order_free,
+                             .assemble = cpu_assemble};

@@ -1,8 +1,5 @@
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for floating-point traps
-
 /* Runs a call's engine on OpenMP threads. */
 #include "engines/engine.h"
-#include "support/float_mode.h"
 #include "support/numbers.h"
 #include "support/threads.h"
 
@@ -33,6 +30,12 @@ int64_t prepare_workers(prepared_call *prepared, int threads, int64_t partial_by
   return workers->first_byte + threads * (workers->tile_bytes + workers->batch_bytes);
 }
 
+static void run_on_thread(void *context) {
+  cpu_run *run = context;
+  reset_rows(run);
+  engines[run->operands.call->engine]->run_on_cpu(run, run->operands.call->tables);
+}
+
 static int run_on_workers(const prepared_call *prepared, cpu_run *run) {
   const colorsched_detail_call *call = &prepared->call;
   run->how = (arithmetic){call->type, call->op};
@@ -41,22 +44,7 @@ static int run_on_workers(const prepared_call *prepared, cpu_run *run) {
   run->workers = &prepared->workers;
   /* A callback's elements may be heavy, however few. */
   bool parallel = run->fill || run->update || call->sets.n_entries >= PARALLEL_VALUES / call->width;
-  /* The run stands for a loop of the caller's, so it has the same traps and raises the same flags.
-   */
-  int traps = fegetexcept();
-  int raised = 0;
-#pragma omp parallel num_threads(usable_threads(run->workers->threads)) if (parallel)              \
-    reduction(| : raised)
-  {
-    fenv_t callers = enter_default_float_mode();
-    if (traps > 0)
-      feenableexcept(traps);
-    reset_rows(run);
-    engines[call->engine]->run_on_cpu(run, call->tables);
-    raised = fetestexcept(FE_ALL_EXCEPT);
-    fesetenv(&callers);
-  }
-  feraiseexcept(raised & ~traps & ~fetestexcept(FE_ALL_EXCEPT));
+  run_as_callers_loop(parallel ? run->workers->threads : 1, run_on_thread, run);
   return atomic_load(&run->failure);
 }
 

@@ -16,6 +16,14 @@ PORTABLE void copy_words(const copy_task *task) {
 }
 KERNEL(copy_words, copy_task, ALONE)
 
+PORTABLE void find_highest(const copy_task *task) {
+  uint32_t highest = 0;
+  GLOBAL_EACH(i, task->n)
+    highest = greater(highest, task->from[i]);
+  global_max_all(task->to, highest);
+}
+KERNEL(find_highest, copy_task, ALONE)
+
 typedef struct key_task {
   const int32_t *keys;
   uint32_t n;

@@ -81,6 +81,17 @@ void enqueue_starts(queue *to, uint32_t *counts, int64_t n) {
   arena_release(&to->work, mark);
 }
 
+int32_t queue_total(queue *in, uint32_t *counts, int64_t n) {
+  arena_mark mark = in->work.top;
+  copy_task task = {.n = (uint32_t)n + 1, .from = counts};
+  TAKE_ZEROS(in, task.to, 1);
+  enqueue_starts(in, counts, n);
+  enqueue_find_highest(in, &task, n / 16 + 1);
+  int64_t highest = queue_read(in, task.to, 0); /* a sum cannot wrap before it passes the limit */
+  arena_release(&in->work, mark);
+  return (int32_t)min64(highest, COLORSCHED_MAX_COUNT);
+}
+
 /* A counting sort needs no more memory, and is quicker on a few threads. */
 static void group_on_host(const int32_t *keys, int64_t n, int64_t n_keys, device_groups out) {
   memset(out.start, 0, (n_keys + 1) * sizeof *out.start);

@@ -85,6 +85,10 @@ static inline int64_t queue_count(queue *in, const uint32_t *word, int64_t bound
   return in->uses_bounds ? bound : queue_read(in, word, bound);
 }
 
+/* Turns counts[0..n), each below 2^31, into their starts. Returns their total, or
+ * COLORSCHED_MAX_COUNT if it is that or more; 0 unless the queue runs. */
+int32_t queue_total(queue *in, uint32_t *counts, int64_t n);
+
 /* These do not wait. */
 
 void enqueue_fill(queue *to, void *memory, int byte, size_t bytes);

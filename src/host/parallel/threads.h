@@ -53,6 +53,13 @@ PORTABLE uint32_t group_at(const uint32_t *start, uint32_t n, uint32_t place) {
   return count_below(start, n + 1, place + 1) - 1;
 }
 
+/* The same for a place in some group, which on the CPU is mostly `last` or the one after it. */
+PORTABLE uint32_t group_after(const uint32_t *start, uint32_t n, uint32_t last, uint32_t place) {
+  if (place < start[last + 1])
+    return last;
+  return place < start[last + 2] ? last + 1 : group_at(start, n, place);
+}
+
 PORTABLE void counts_into_starts(uint16_t *counts, int n, uint32_t first) {
   for (int i = 0; i < n; i++) {
     first += counts[i];

@@ -122,6 +122,9 @@ PORTABLE void team_rank_keys(const uint16_t *keys, int32_t n, uint16_t *count, u
  * before and after. */
 void team_sort(int32_t *items, uint32_t n, int32_t *spare);
 
+/* A GPU has other threads to run meanwhile. */
+PORTABLE void fetch_ahead(const void *address) { __builtin_prefetch(address); }
+
 PORTABLE int lowest_bit(uint64_t bits) { return __builtin_ctzll(bits); }
 PORTABLE int count_bits(uint64_t bits) { return __builtin_popcountll(bits); }
 

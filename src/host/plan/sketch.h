@@ -16,8 +16,12 @@ typedef struct sets_sketch {
 /* False if memory ran out. */
 bool sketch_sets(const lists *sets, pool *owner, sets_sketch *out);
 
-/* COLORSCHED_ERROR_STALE unless a runner's sketch is of these sets. */
-colorsched_status check_sketch(const sets_sketch *known, const lists *sets,
+/* COLORSCHED_ERROR_STALE unless the sketch is of these sets. `whose` is "runner" or "matrix". */
+colorsched_status check_sketch(const sets_sketch *known, const lists *sets, const char *whose,
                                colorsched_error *error);
+
+/* The same for one that holds its sets whole. */
+colorsched_status check_same_sets(const colorsched_sets *held, const lists *sets, const char *whose,
+                                  colorsched_error *error);
 
 #endif

@@ -144,6 +144,13 @@ void watch_written(probe *own, const colorsched_written *array, const char *name
     *last = made;
 }
 
+void watch_output(probe *own, colorsched_written array, const char *name) {
+  for (const watched *known = own->arrays; known; known = known->next)
+    if (known->task.now == array.data)
+      array.tolerance = known->tolerance;
+  watch_written(own, &array, name);
+}
+
 void watch_rows_of_run(probe *own, const colorsched_detail_run *run) {
   const colorsched_array *rows = &run->rows;
   int32_t width = run->call->width;
@@ -153,12 +160,7 @@ void watch_rows_of_run(probe *own, const colorsched_detail_run *run) {
   array.component_stride = rows->component_stride;
   for (int32_t w = 0; w < (rows->data ? 1 : width); w++) {
     array.data = rows->data ? rows->data : rows->separate[w];
-    /* The caller may have listed it too, with a tolerance. */
-    array.tolerance = 0;
-    for (const watched *known = own->arrays; known; known = known->next)
-      if (known->task.now == array.data)
-        array.tolerance = known->tolerance;
-    watch_written(own, &array, "the call's rows");
+    watch_output(own, array, "the call's rows");
   }
 }
 
@@ -224,7 +226,7 @@ wrong_scalar find_stray(probe *own, color_part running, watch_action action) {
     watch_facts facts = {0};
     act_on(own, array, running, action);
     queue_copy(&own->queue, &facts, array->task.facts, sizeof facts);
-    if (!own->runner->options.bounded) /* whose ticks are stretched here */
+    if (!own->runner || !own->runner->options.bounded) /* whose ticks are stretched here */
       array->largest =
           fmax(array->largest, colorsched_detail_double((uint64_t)facts.largest << 32));
     if (facts.not_first_stray && !found.array)

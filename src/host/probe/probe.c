@@ -1,8 +1,5 @@
-/* colorsched_verify_code, from its arguments to its verdict. */
+/* What verifying the element code of a runner and that of a matrix share. */
 #include "probe/probe.h"
-
-#include "sets/view.h"
-#include "support/numbers.h"
 
 #include <inttypes.h>
 
@@ -26,178 +23,50 @@ void *probe_upload(probe *own, const void *from, int64_t count, size_t size) {
   return block->memory;
 }
 
-static colorsched_status check_runner_has_sets(probe *own) {
-  const colorsched_runner *runner = own->runner;
-  colorsched_error *error = own->queue.error;
-  if (runner->sketch)
-    return check_sketch(runner->sketch, &own->sets, error);
-  if (!runner->listed_rows)
-    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
-                "this runner shares the tables of a scatter, and so knows too little of its sets: "
-                "make it with the plan");
-  const colorsched_detail_sets *shape = &runner->calls[own->kind].prepared.call.sets;
-  colorsched_sets held = colorsched_sets_fixed_i32(
-      shape->n_elements, shape->max_arity, runner->listed_rows->rows, runner->plan.n_caller_rows);
-  held.offsets = shape->start;
-  held.device = runner->options.device;
-  lists copy;
-  sets_sketch sketch;
-  held.stream = own->queue.stream;
-  TRY(lists_from_sets(&held, &own->memory, &copy, error));
-  if (!sketch_sets(&copy, &own->memory, &sketch))
-    return FAIL_MEMORY(error, "verifying the element code");
-  return check_sketch(&sketch, &own->sets, error);
-}
-
-static bool runs_exclusively(const probe *own) {
-  return is_exclusive(&(engine_request){.kind = own->kind});
-}
-
-/* Exclusive updates must see each other's results in the runner's order. Sums take few colors. */
-static colorsched_status find_colors(probe *own, const colorsched_sets *sets,
-                                     colorsched_plan **plan, colorsched_schedule *schedule) {
-  if (!runs_exclusively(own)) {
-    colorsched_plan_options options = colorsched_plan_options_defaults();
-    options.method = COLORSCHED_GREEDY;
-    options.granule = own->granule;
-    TRY(colorsched_plan_create(sets, &options, plan, own->queue.error));
-    return colorsched_plan_schedule(*plan, schedule, own->queue.error);
-  }
-  *schedule = own->runner->lent.flat;
-  int32_t *elements = probe_zeros(own, schedule->n_elements, sizeof *elements);
-  queue_copy(&own->queue, elements, schedule->elements, schedule->n_elements * sizeof *elements);
-  schedule->elements = elements;
-  return own->queue.status;
-}
-
-/* Returns what to call that run. */
-static const char *run_independently(probe *own, const colorsched_schedule *schedule) {
-  int32_t n = own->sets.n_elements;
-  if ((int)own->kind < N_FUSED_KINDS) {
-    run_on_atomics(own);
-    return own->queue.device->is_host ? "the serial loop" : "a run on atomics";
-  }
-  const int32_t *order =
-      runs_exclusively(own) ? schedule->elements : identity_order(&own->memory, n);
-  if (!order && !own->queue.status)
-    own->queue.status = FAIL_MEMORY(own->queue.error, "the serial loop");
-  run_elements(own, order, n, true);
-  return "the serial loop";
-}
-
-/* -1 if there is none. */
-static int32_t first_to_list(probe *own, int32_t granule) {
-  int32_t *cells = probe_zeros(own, most_box_cells(&own->sets), sizeof *cells);
-  for (int32_t e = 0; cells && e < own->sets.n_elements; e++) {
-    row_span span = rows_of(&own->sets, e, cells);
-    for (int32_t i = 0; i < span.n; i++)
-      if (span.rows[i] >= 0 && lists_caller_row(&own->sets, span.rows[i]) / own->granule == granule)
-        return e;
-  }
-  return -1;
-}
-
-/* Runs as planned, and holds the result against the one before. */
-static colorsched_status compare_with(probe *own, const char *earlier_run, bool is_exact) {
-  put_originals_back(own);
-  run_as_planned(own);
-  fetch_results(own);
-  TRY(own->queue.status);
-  wrong_scalar wrong = find_difference(own, is_exact);
-  const watched *array = wrong.array;
-  if (!array)
-    return COLORSCHED_OK;
-  int32_t owner = array->owner[wrong.number];
-  int32_t element = array->by_element ? owner : first_to_list(own, owner / array->task.granule);
-  int64_t row = array->by_element ? -1 : row_of_scalar(own, wrong);
-  char where[80] = "";
-  if (!array->by_element)
-    snprintf(where, sizeof where, "row %" PRId64 ", first listed by ", row);
-  return FAIL_AT(
-      own->queue.error, COLORSCHED_ERROR_MISMATCH, element, -1, row,
-      "in %s, at %selement %d, the runner gives %.17g, but %s gave %.17g: the code may read "
-      "what others write, keep a state, or need a larger `tolerance`",
-      array->name, where, element, value_in(array, array->latest, wrong.number), earlier_run,
-      value_in(array, array->earlier, wrong.number));
-}
-
-static colorsched_status inspect(probe *own, const colorsched_sets *sets,
-                                 const colorsched_written *arrays, int64_t n_arrays,
-                                 colorsched_plan **plan) {
-  TRY(lists_from_sets(sets, &own->memory, &own->sets, own->queue.error));
+void watch_all(probe *own, const colorsched_written *arrays, int64_t n_arrays) {
   for (int64_t i = 0; i < n_arrays; i++) {
     char name[32];
     snprintf(name, sizeof name, "array %" PRId64, i);
     watch_written(own, arrays + i, name);
   }
-  run_nothing(own);
-  TRY(own->queue.status);
-  TRY(check_runner_has_sets(own));
-  if (!own->sets.n_elements)
-    return COLORSCHED_OK;
-  bool has_rows = (int)own->kind < N_FUSED_KINDS || own->kind == COLORSCHED_DETAIL_UPDATE;
-  if (has_rows && (own->sets.n_entries || own->runner->calls[own->kind].prepared.call.n_cleared))
-    watch_rows_of_run(own, &own->observer.last);
-  if (!has_rows && !n_arrays)
-    return FAIL(own->queue.error, COLORSCHED_ERROR_INVALID,
-                "there are no `arrays`, so nothing that the code writes can be verified");
-  colorsched_sets_info counts;
-  TRY(own->queue.status);
-  TRY(colorsched_sets_describe(sets, &counts, own->queue.error));
-  own->max_degree = counts.max_row_degree;
-  build_stand_ins(own, sets);
-  TRY(own->queue.status);
-  colorsched_schedule schedule;
-  TRY(find_colors(own, sets, plan, &schedule));
-  search_for_strays(own, &schedule);
-  put_originals_back(own);
-  const char *reference = run_independently(own, &schedule);
-  fetch_results(own);
-  TRY(compare_with(own, reference, false));
-  return compare_with(own, "its run before", true);
 }
 
-static colorsched_status check_arguments(const colorsched_runner *runner,
-                                         const colorsched_written *arrays, int64_t n_arrays,
-                                         colorsched_call_fn *call, void *stream,
-                                         colorsched_error *error) {
-  if (!runner || !call || (n_arrays && !arrays))
-    return FAIL_NULL(error, !runner ? "runner" : !call ? "call" : "arrays");
-  TRY(check_count(n_arrays, "n_arrays", error));
-  TRY(check_current_device(runner, error));
-  if (runner->options.engine == COLORSCHED_ENGINE_ATOMIC)
-    return FAIL(
-        error, COLORSCHED_ERROR_UNSUPPORTED,
-        "the atomic engine is what a runner is compared with: verify one on another engine");
-  if (runner->observer || runner->memory.device->is_capturing(stream))
+colorsched_status check_probe(const colorsched_written *arrays, int64_t n_arrays,
+                              colorsched_call_fn *call, bool is_nested, colorsched_error *error) {
+  if (!call || (n_arrays && !arrays))
+    return FAIL_NULL(error, !call ? "call" : "arrays");
+  if (is_nested)
     return FAIL(
         error, COLORSCHED_ERROR_UNSUPPORTED,
         "element code cannot be verified within another verification, or a graph's capture");
-  return COLORSCHED_OK;
+  return check_count(n_arrays, "n_arrays", error);
 }
 
-colorsched_status colorsched_verify_code(colorsched_runner *runner, const colorsched_sets *sets,
-                                         const colorsched_written *arrays, int64_t n_arrays,
-                                         colorsched_call_fn *call, void *context, void *stream,
-                                         colorsched_error *error) {
-  TRY(check_arguments(runner, arrays, n_arrays, call, stream, error));
-  probe own = {.runner = runner,
-               .call = call,
-               .context = context,
-               .queue = {runner->memory.device, stream, runner->info.threads, .error = error},
-               .granule = (int32_t)min64(runner->plan.granule, INT32_MAX)};
-  TRY(own.queue.device->synchronize(stream, error));
-  const char *last_engine_name = runner->info.last_engine_name;
-  colorsched_plan *plan = NULL;
-  colorsched_status status = inspect(&own, sets, arrays, n_arrays, &plan);
-  runner->info.last_engine_name = last_engine_name;
-  own.queue.status = COLORSCHED_OK;
-  own.queue.error = status ? NULL : error;
-  put_originals_back(&own);
-  colorsched_plan_destroy(plan);
-  colorsched_runner_destroy(own.atomic);
-  for (const device_block *block = own.blocks; block; block = block->next)
-    own.queue.device->release(block->memory);
-  pool_free(&own.memory);
-  return status ? status : own.queue.status;
+void call_once(probe *own, const int *n_runs, void *const *stream) {
+  queue *to = &own->queue;
+  if (!to->status)
+    to->status = to->device->synchronize(to->stream, to->error);
+  if (to->status)
+    return;
+  colorsched_error cause = {-1, -1, -1, COLORSCHED_OK, "`call` failed, and left no message"};
+  cause.status = own->call(own->context, &cause);
+  if (*n_runs)
+    to->status = to->device->synchronize(*stream, to->error);
+  if (cause.status)
+    to->status = FAIL_AT(to->error, cause.status, cause.element, cause.other_element, cause.row,
+                         "%s", cause.message);
+  if (!to->status && *n_runs != 1)
+    to->status =
+        FAIL(to->error, COLORSCHED_ERROR_INVALID, "`call` made %d calls on `%s`; it must make one",
+             *n_runs, own->runner ? "runner" : "matrix");
+}
+
+colorsched_status close_probe(probe *own, colorsched_status status) {
+  own->queue.status = COLORSCHED_OK;
+  own->queue.error = status ? NULL : own->queue.error;
+  put_originals_back(own);
+  for (const device_block *block = own->blocks; block; block = block->next)
+    own->queue.device->release(block->memory);
+  pool_free(&own->memory);
+  return status ? status : own->queue.status;
 }

@@ -1,10 +1,11 @@
-/* The parts of colorsched_verify_code. It makes the caller's call many times, and each time has the
- * runner run only some elements. Failures stay in the queue's status. */
+/* The parts of verifying element code. It makes the caller's call many times, and each time has the
+ * runner or matrix run only some elements. Failures stay in the queue's status. */
 #ifndef COLORSCHED_PROBE_PROBE_H
 #define COLORSCHED_PROBE_PROBE_H
 
 #include "colorsched/detail/colors/layout.h"
 #include "colorsched/detail/strands/layout.h"
+#include "matrix/matrix.h"
 #include "probe/kernels.h"
 #include "runner/runner.h"
 
@@ -42,7 +43,10 @@ typedef struct stand_in_tables {
 } stand_in_tables;
 
 typedef struct probe {
-  colorsched_runner *runner;
+  colorsched_runner *runner; /* either is NULL */
+  colorsched_matrix *matrix;
+  /* Runs these elements alone. They share no row. */
+  void (*run_apart)(struct probe *own, const int32_t *elements, int32_t n);
   colorsched_call_fn *call;
   void *context;
   queue queue;
@@ -63,10 +67,24 @@ typedef struct probe {
 void *probe_zeros(probe *own, int64_t count, size_t size);
 void *probe_upload(probe *own, const void *from, int64_t count, size_t size);
 
+/* Watches the caller's `arrays`. */
+void watch_all(probe *own, const colorsched_written *arrays, int64_t n_arrays);
+
+colorsched_status check_probe(const colorsched_written *arrays, int64_t n_arrays,
+                              colorsched_call_fn *call, bool is_nested, colorsched_error *error);
+
+/* Makes the caller's call, and waits for it. Its observer fills in the two. */
+void call_once(probe *own, const int *n_runs, void *const *stream);
+
+/* Puts the arrays back and frees all. Returns `status`, or else that of doing so. */
+colorsched_status close_probe(probe *own, colorsched_status status);
+
 /* arrays.c */
 
-/* Both keep what the array holds now. */
+/* These keep what the array holds now. The caller may have listed an output too, for its tolerance.
+ */
 void watch_written(probe *own, const colorsched_written *array, const char *name);
+void watch_output(probe *own, colorsched_written array, const char *name);
 void watch_rows_of_run(probe *own, const colorsched_detail_run *run);
 
 void put_originals_back(probe *own);

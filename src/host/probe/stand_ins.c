@@ -7,24 +7,10 @@
 enum { SERIAL_PASS_ELEMENTS = 4096 };
 
 static void make_call(probe *own, const prepared_call *stand_ins) {
-  queue *to = &own->queue;
-  if (!to->status)
-    to->status = to->device->synchronize(to->stream, to->error);
-  if (to->status)
-    return;
-  colorsched_error cause = {-1, -1, -1, COLORSCHED_OK, "`call` failed, and left no message"};
   own->observer = (run_observer){.stand_ins = stand_ins};
   own->runner->observer = &own->observer;
-  cause.status = own->call(own->context, &cause);
+  call_once(own, &own->observer.n_runs, &own->observer.last.stream);
   own->runner->observer = NULL;
-  if (own->observer.n_runs)
-    to->status = to->device->synchronize(own->observer.last.stream, to->error);
-  if (cause.status)
-    to->status = FAIL_AT(to->error, cause.status, cause.element, cause.other_element, cause.row,
-                         "%s", cause.message);
-  if (!to->status && own->observer.n_runs != 1)
-    to->status = FAIL(to->error, COLORSCHED_ERROR_INVALID,
-                      "`call` made %d calls on `runner`; it must make one", own->observer.n_runs);
 }
 
 void run_as_planned(probe *own) { make_call(own, NULL); }

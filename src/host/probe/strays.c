@@ -69,7 +69,7 @@ static wrong_scalar try_part(const search *at, color_part part, watch_action act
     if (((uint32_t)place & part.mask) == part.match)
       at->running[n++] = at->color[place];
   lay_bait(at->own, part);
-  run_elements(at->own, at->running, n, false);
+  at->own->run_apart(at->own, at->running, n);
   return find_stray(at->own, part, action);
 }
 
@@ -83,6 +83,11 @@ static void fail_stray(probe *own, int32_t element, wrong_scalar stray) {
   if (!to->status && stray.array->by_element)
     to->status = FAIL_AT(to->error, COLORSCHED_ERROR_CONFLICT, element, owner, -1,
                          "%s writes to element %d's item of %s", who, owner, stray.array->name);
+  else if (!to->status && own->matrix)
+    to->status = FAIL_AT(to->error, COLORSCHED_ERROR_CONFLICT, element, -1, row,
+                         "%s writes to item %" PRId64 " of %s, but the code of a matrix has only "
+                         "its adder and its element's own items to itself",
+                         who, row, stray.array->name);
   else if (!to->status)
     to->status = FAIL_AT(to->error, COLORSCHED_ERROR_CONFLICT, element, -1, row,
                          "%s writes to row %" PRId64 " of %s, but does not list that row", who, row,
@@ -154,7 +159,7 @@ void search_for_strays(probe *own, const colorsched_schedule *schedule) {
   if (unasked.array && !own->queue.status)
     own->queue.status = FAIL(own->queue.error, COLORSCHED_ERROR_INVALID,
                              "`call` changes %s when no element runs: it must do nothing but hand "
-                             "the element code to the runner",
+                             "the element code on",
                              unasked.array->name);
   search_colors(&at, schedule);
   if (choose_bait(own)) {

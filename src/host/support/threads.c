@@ -1,6 +1,9 @@
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for floating-point traps
+
 #include "support/threads.h"
 
 #include "support/error.h"
+#include "support/float_mode.h"
 #include "support/numbers.h"
 
 #include <omp.h>
@@ -36,4 +39,19 @@ colorsched_status check_threads(int32_t threads, colorsched_error *error) {
 
 int threads_or_default(int32_t threads) {
   return threads ? threads : min32(omp_get_max_threads(), COLORSCHED_MAX_THREADS);
+}
+
+void run_as_callers_loop(int threads, void (*work)(void *context), void *context) {
+  int traps = fegetexcept();
+  int raised = 0;
+#pragma omp parallel num_threads(usable_threads(threads)) reduction(| : raised)
+  {
+    fenv_t callers = enter_default_float_mode();
+    if (traps > 0)
+      feenableexcept(traps);
+    work(context);
+    raised = fetestexcept(FE_ALL_EXCEPT);
+    fesetenv(&callers);
+  }
+  feraiseexcept(raised & ~traps & ~fetestexcept(FE_ALL_EXCEPT));
 }

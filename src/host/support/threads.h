@@ -12,4 +12,8 @@ int threads_or_default(int32_t threads);
  * forever for the parent's, which a fork does not copy. */
 int usable_threads(int wanted);
 
+/* Has each of the threads call `work`, in the default floating-point mode. It stands for a loop of
+ * the caller's, so it has the same traps and raises the same flags. */
+void run_as_callers_loop(int threads, void (*work)(void *context), void *context);
+
 #endif

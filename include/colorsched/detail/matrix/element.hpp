@@ -1,0 +1,230 @@
+// Internal: where a matrix_adder keeps an element's values, and its loop on the CPU.
+#ifndef COLORSCHED_DETAIL_MATRIX_ELEMENT_HPP
+#define COLORSCHED_DETAIL_MATRIX_ELEMENT_HPP
+
+#include "../launch_bounds.hpp"
+#include "../slips.hpp"
+#include "layout.h"
+
+#ifdef __CUDACC__
+#include "../scalars.cuh"
+#endif
+
+#include <exception>
+#include <mutex>
+
+namespace colorsched::detail {
+
+// The type of a scalar's parts. Complex types have a value_type, except CUDA's own.
+template <class T, class = void> struct part_of {
+  using type = T;
+};
+template <class T> struct part_of<T, std::void_t<typename T::value_type>> {
+  using type = typename T::value_type;
+};
+template <class T> struct part_of<T, std::void_t<decltype(T::x), decltype(T::y)>> {
+  using type = decltype(T::x);
+};
+
+template <class T> struct matrix_scalar {
+  using part = typename part_of<T>::type;
+  static constexpr int parts = std::is_class_v<T> ? 2 : 1;
+  static_assert((std::is_same_v<part, double> || std::is_same_v<part, float>) &&
+                    sizeof(T) == parts * sizeof(part),
+                "a matrix holds double, float, or complex numbers of either");
+  static constexpr colorsched_type type =
+      sizeof(part) == 8 ? (parts == 1 ? COLORSCHED_F64 : COLORSCHED_COMPLEX_F64)
+                        : (parts == 1 ? COLORSCHED_F32 : COLORSCHED_COMPLEX_F32);
+};
+
+// Past this, a thread's own copy of its element would take a GPU too much local memory.
+constexpr int most_held_bytes = 2304;
+
+// The rows of an element matrix, and then its vector, part by part. They start as -0, which
+// changes no sum.
+template <class T, int Rows, int Columns, int TeamSize> struct element_values {
+  using part = typename matrix_scalar<T>::part;
+  static constexpr int parts = matrix_scalar<T>::parts;
+  static constexpr int n_matrix = Rows * Columns * parts;
+  static constexpr int n_vector = Rows * parts;
+  static constexpr bool is_held =
+      TeamSize == 1 && (n_matrix + n_vector) * sizeof(part) <= most_held_bytes;
+
+  part held[is_held ? n_matrix + n_vector : 1];
+  part *matrix = nullptr; // where they are stored, if not held
+  part *vector = nullptr;
+  unsigned row_end = 0; // past the highest that was added to; constants leave nothing of this
+  unsigned column_end = 0;
+
+  COLORSCHED_DETAIL_BOTH element_values() {
+    if constexpr (is_held) {
+      COLORSCHED_DETAIL_UNROLL
+      for (int i = 0; i < n_matrix + n_vector; i++)
+        held[i] = -0.0;
+    }
+  }
+
+  COLORSCHED_DETAIL_BOTH void add(int row, int column, T value) {
+    if (note(row, Rows, row_end) & note(column, Columns, column_end))
+      add_at(matrix, 0, (row * Columns + column) * parts, value);
+  }
+
+  COLORSCHED_DETAIL_BOTH void add(int row, T value) {
+    if (note(row, Rows, row_end) && (is_held || vector))
+      add_at(vector, n_matrix, row * parts, value);
+  }
+
+  COLORSCHED_DETAIL_BOTH void check(const colorsched_detail_assembly &job, int element) const {
+    if (row_end <= static_cast<unsigned>(colorsched_detail_size_of(&job.matrix.rows, element)) &&
+        column_end <=
+            static_cast<unsigned>(colorsched_detail_size_of(&job.matrix.columns, element)))
+      return;
+    int row = number_before(row_end);
+    int column = number_before(column_end);
+#ifdef __CUDA_ARCH__
+    if (!job.slip)
+      return fail_assertion("colorsched: " COLORSCHED_DETAIL_MATRIX_SLIP_WORDS "\n", element, row,
+                            column);
+#endif
+    slip_target{element, job.slip}.note(row, column);
+  }
+
+private:
+  // A negative number counts as the highest.
+  COLORSCHED_DETAIL_BOTH static bool note(int number, int size, unsigned &end) {
+    unsigned past = number < 0 ? number : number + 1U;
+    end = past > end ? past : end;
+    return static_cast<unsigned>(number) < static_cast<unsigned>(size);
+  }
+
+  COLORSCHED_DETAIL_BOTH static int number_before(unsigned end) {
+    return static_cast<int>(end) - (static_cast<int>(end) > 0);
+  }
+
+  COLORSCHED_DETAIL_BOTH void add_at(part *stored, int first_held, int at, T value) {
+    part given[parts];
+    memcpy(given, &value, sizeof given);
+    COLORSCHED_DETAIL_UNROLL
+    for (int p = 0; p < parts; p++) {
+      if constexpr (is_held)
+        held[first_held + at + p] += given[p];
+      else
+        add_stored(stored + at + p, given[p]);
+    }
+  }
+
+  // A GPU's atomic needs no load, and loses nothing if two threads of a team meet.
+  COLORSCHED_DETAIL_BOTH static void add_stored(part *cell, part value) {
+#ifdef __CUDA_ARCH__
+    add_exactly(cell, value);
+#else
+    *cell += value;
+#endif
+  }
+};
+
+template <class Code> struct rerunnable {
+  Code code;
+};
+
+// Undoes may_rerun.
+template <class Code> struct matrix_code {
+  using type = Code;
+  static constexpr bool may_rerun = false;
+  static const Code &of(const Code &code) { return code; }
+};
+template <class Code> struct matrix_code<rerunnable<Code>> {
+  using type = Code;
+  static constexpr bool may_rerun = true;
+  static const Code &of(const rerunnable<Code> &wrapped) { return wrapped.code; }
+};
+
+// Plain pointers are replaced, and their type is checked too.
+struct assembly_argument : colorsched_assembly {
+  assembly_argument(const colorsched_assembly &given) : colorsched_assembly(given) {}
+  template <class T>
+  assembly_argument(T *its_values, std::common_type_t<T> *its_rhs = nullptr)
+      : colorsched_assembly(colorsched_assembly_into(matrix_scalar<T>::type, its_values, its_rhs)) {
+  }
+};
+
+// Runs the element at this place of the batch, and stores its values unless they are held.
+COLORSCHED_DETAIL_CALLS_EITHER
+template <class Adder, class Code>
+COLORSCHED_DETAIL_BOTH void run_element(const colorsched_detail_assembly &job, int place,
+                                        const Code &code, Adder &add) {
+  auto &mine = access::cells(add);
+  using values = std::decay_t<decltype(mine)>;
+  using part = typename values::part;
+  int64_t number = place - job.batch.first;
+  mine.matrix = static_cast<part *>(job.batch.matrices) + number * values::n_matrix;
+  mine.vector =
+      job.rhs ? static_cast<part *>(job.batch.vectors) + number * values::n_vector : nullptr;
+  if constexpr (!values::is_held) {
+    add.share(values::n_matrix, [&](int i) { mine.matrix[i] = -0.0; });
+    add.share(job.rhs ? values::n_vector : 0, [&](int i) { mine.vector[i] = -0.0; });
+    add.sync();
+  }
+  int element = job.chosen ? job.chosen[place] : place;
+  code(int{element}, add);
+  mine.check(job, element);
+}
+
+// An exception must not leave an OpenMP region, so the first one is kept until the run has ended.
+template <class Code> struct code_on_cpu {
+  const Code &code;
+  mutable std::mutex guard{};
+  mutable std::exception_ptr failure = nullptr;
+
+  void run(const colorsched_detail_assembly &job, int32_t first, int32_t end) const {
+    for (int32_t place = first; place < end; place++) {
+      view_of<Code> add;
+      run_element(job, place, code, add);
+      auto &mine = access::cells(add);
+      if constexpr (std::decay_t<decltype(mine)>::is_held) {
+        memcpy(mine.matrix, mine.held, mine.n_matrix * sizeof *mine.held);
+        if (mine.vector)
+          memcpy(mine.vector, mine.held + mine.n_matrix, mine.n_vector * sizeof *mine.held);
+      }
+    }
+  }
+
+  static colorsched_status store(const void *context, const colorsched_detail_assembly *job,
+                                 int32_t first, int32_t end, void * /*stream*/,
+                                 colorsched_error * /*error*/) {
+    const auto &self = *static_cast<const code_on_cpu *>(context);
+#ifdef __cpp_exceptions
+    try {
+      self.run(*job, first, end);
+    } catch (...) {
+      std::lock_guard<std::mutex> lock(self.guard);
+      self.failure = self.failure ? self.failure : std::current_exception();
+      return COLORSCHED_ERROR_CALLBACK;
+    }
+#else
+    self.run(*job, first, end);
+#endif
+    return COLORSCHED_OK;
+  }
+};
+
+template <class Code>
+colorsched_status assemble_matrix_on_cpu(colorsched_matrix *matrix, const colorsched_assembly &into,
+                                         const Code &code, bool may_rerun,
+                                         colorsched_error *error) {
+  using Adder = view_of<Code>;
+  code_on_cpu<Code> own{code};
+  colorsched_detail_matrix_code described{
+      &own,        COLORSCHED_CPU, matrix_scalar<typename Adder::scalar>::type,
+      Adder::rows, Adder::columns, may_rerun,
+      own.store,   nullptr};
+  colorsched_status status = colorsched_detail_assemble(COLORSCHED_DETAIL_VERSION, matrix, &into,
+                                                        &described, nullptr, error);
+  if (own.failure)
+    std::rethrow_exception(own.failure);
+  return status;
+}
+
+} // namespace colorsched::detail
+
+#endif

@@ -1,0 +1,299 @@
+/* One assembly: from values in memory, or from element code, batch by batch. */
+#include "matrix/matrix.h"
+#include "support/arithmetic.h"
+#include "support/numbers.h"
+#include "support/threads.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+
+/* A thread on the CPU takes at most this many elements at a time. */
+enum { CPU_ELEMENTS = 256 };
+
+typedef struct run {
+  colorsched_matrix *matrix;
+  colorsched_detail_assembly job;
+  bool is_atomic;
+  int threads;
+  void *stream;
+  colorsched_error *error;
+} run;
+
+static const char *type_name(colorsched_type type) {
+  return type == COLORSCHED_COMPLEX_F64   ? "complex f64"
+         : type == COLORSCHED_COMPLEX_F32 ? "complex f32"
+                                          : colorsched_detail_type_name(type);
+}
+
+static int64_t scalar_bytes(const run *own) { return scalar_size(own->job.type) * own->job.parts; }
+
+typedef struct span {
+  const char *name;
+  const void *data;
+  int64_t count;
+} span;
+
+/* The first two are written. */
+static colorsched_status check_arrays(const run *own, const span *arrays, int n) {
+  for (int i = 0; i < n; i++) {
+    uintptr_t first = (uintptr_t)arrays[i].data;
+    if (!first && arrays[i].count)
+      return FAIL_NULL(own->error, arrays[i].name);
+    for (int j = 0; j < min32(i, 2); j++) {
+      uintptr_t other = (uintptr_t)arrays[j].data;
+      if (arrays[i].count && arrays[j].count &&
+          first < other + arrays[j].count * scalar_bytes(own) &&
+          other < first + arrays[i].count * scalar_bytes(own))
+        return FAIL(own->error, COLORSCHED_ERROR_INVALID, "`%s` and `%s` overlap", arrays[j].name,
+                    arrays[i].name);
+    }
+  }
+  return COLORSCHED_OK;
+}
+
+static colorsched_status open_run(colorsched_matrix *matrix, const colorsched_assembly *into,
+                                  void *stream, run *own, colorsched_error *error) {
+  TRY(check_usable(matrix, error));
+  if (!into)
+    return FAIL_NULL(error, "into");
+  colorsched_type part = part_of(into->type);
+  if (part != COLORSCHED_F64 && part != COLORSCHED_F32)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "a matrix's `type` is f64, f32, or complex of either");
+  if (into->engine != COLORSCHED_ENGINE_AUTO && into->engine != COLORSCHED_ENGINE_ATOMIC)
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED, "a matrix's `engine` is AUTO or ATOMIC");
+  *own = (run){matrix,
+               {.matrix = matrix->tables,
+                .batch = {.end = matrix->tables.n_elements, .column_major = into->column_major},
+                .type = part,
+                .parts = part == into->type ? 1 : 2,
+                .add = into->add,
+                .values = into->values,
+                .rhs = into->rhs,
+                .shared_bytes = matrix->facts.shared_bytes},
+               into->engine == COLORSCHED_ENGINE_ATOMIC,
+               matrix->threads,
+               stream,
+               error};
+  return COLORSCHED_OK;
+}
+
+static colorsched_status check_operands(const run *own, bool are_in_memory) {
+  const colorsched_matrix_info *info = &own->matrix->info;
+  const colorsched_detail_assembly *job = &own->job;
+  span arrays[] = {
+      {"values", job->values, info->n_values},
+      {"rhs", job->rhs, job->rhs ? info->n_rows : 0},
+      {"element_matrices", job->batch.matrices, info->element_matrix_values},
+      {"element_vectors", job->batch.vectors, job->rhs ? info->element_vector_values : 0}};
+  if (job->batch.vectors && !job->rhs && info->n_rows)
+    return FAIL(own->error, COLORSCHED_ERROR_INVALID, "there are `element_vectors`, but no `rhs`");
+  return check_arrays(own, arrays, are_in_memory ? 4 : 2);
+}
+
+static colorsched_status take_step(const run *own, matrix_step step) {
+  return own->matrix->device->assemble(&own->job, step, own->threads, own->stream, own->error);
+}
+
+/* What the sums themselves will not replace. */
+static colorsched_status clear(run *own) {
+  const colorsched_matrix_info *info = &own->matrix->info;
+  if (own->job.add)
+    return COLORSCHED_OK;
+  if (!own->is_atomic)
+    return own->job.matrix.placement.n_unwritten ? take_step(own, CLEAR_UNWRITTEN) : COLORSCHED_OK;
+  queue to = {own->matrix->device, own->stream, .error = own->error};
+  enqueue_clear(&to, own->job.values, info->n_values * scalar_bytes(own));
+  enqueue_clear(&to, own->job.rhs, own->job.rhs ? info->n_rows * scalar_bytes(own) : 0);
+  return to.status;
+}
+
+static colorsched_status add_batch(run *own) {
+  TRY(take_step(own, own->is_atomic ? ADD_ATOMICALLY : COLLECT));
+  own->job.add = 1;
+  return COLORSCHED_OK;
+}
+
+colorsched_status colorsched_matrix_assemble(colorsched_matrix *matrix,
+                                             const colorsched_assembly *into,
+                                             const void *element_matrices,
+                                             const void *element_vectors, void *stream,
+                                             colorsched_error *error) {
+  run own;
+  TRY(open_run(matrix, into, stream, &own, error));
+  own.job.batch.matrices = (void *)element_matrices;
+  own.job.batch.vectors = (void *)element_vectors;
+  TRY(check_operands(&own, true));
+  TRY(clear(&own));
+  return add_batch(&own);
+}
+
+static colorsched_status check_code(const run *own, const colorsched_assembly *into,
+                                    const colorsched_detail_matrix_code *code) {
+  const colorsched_detail_matrix *tables = &own->job.matrix;
+  int32_t rows = tables->rows.arity * tables->rows.block;
+  int32_t columns = tables->columns.arity * tables->columns.block;
+  if (code->device != own->matrix->info.device)
+    return FAIL(own->error, COLORSCHED_ERROR_INVALID, "%s",
+                code->device == COLORSCHED_CPU
+                    ? "this matrix lies on a GPU: call colorsched::assemble, from colorsched.cuh"
+                    : "this matrix lies on the host: make it with `on_gpu`, or call "
+                      "colorsched::cpu::assemble");
+  if (code->type != into->type)
+    return FAIL(own->error, COLORSCHED_ERROR_INVALID,
+                "the element code adds %s, but the values are %s", type_name(code->type),
+                type_name(into->type));
+  if (code->rows < rows || code->columns < columns)
+    return FAIL(own->error, COLORSCHED_ERROR_INVALID,
+                "the element code is for matrices of %d by %d, but elements have up to %d by %d",
+                code->rows, code->columns, rows, columns);
+  if (into->column_major)
+    return FAIL(own->error, COLORSCHED_ERROR_INVALID,
+                "`column_major` is for element matrices in memory");
+  return check_operands(own, false);
+}
+
+colorsched_status matrix_slip_status(colorsched_detail_slip slip, colorsched_error *error) {
+  int32_t element = (int32_t)~(slip.corner >> 32);
+  if (slip.corner)
+    return FAIL_AT(error, COLORSCHED_ERROR_INVALID, element, -1, -1,
+                   COLORSCHED_DETAIL_MATRIX_SLIP_WORDS, element, (int32_t)slip.corner,
+                   (int32_t)slip.component);
+  return COLORSCHED_OK;
+}
+
+/* Says how many elements a batch has room for. */
+static colorsched_status reserve_store(run *own, const colorsched_detail_matrix_code *code,
+                                       bool is_capturing, int64_t *n_elements) {
+  colorsched_matrix *matrix = own->matrix;
+  element_store *store = &matrix->store;
+  int64_t *bytes = &matrix->info.stored_bytes;
+  int64_t matrix_bytes = (int64_t)code->rows * code->columns * scalar_bytes(own);
+  int64_t each = matrix_bytes + (own->job.rhs ? code->rows * scalar_bytes(own) : 0);
+  int64_t wanted = min64(store->most_bytes / each, max32(own->job.matrix.n_elements, 1)) * each;
+  if (wanted > *bytes && !(store->memory && (store->is_captured || is_capturing))) {
+    if (store->memory)
+      matrix->device->release(store->memory);
+    store->memory = NULL;
+    *bytes = 0;
+    TRY(matrix->device->allocate((size_t)wanted, &store->memory, own->error));
+    *bytes = wanted;
+  }
+  store->is_captured |= is_capturing;
+  *n_elements = *bytes / each;
+  if (!*n_elements)
+    return FAIL(own->error, COLORSCHED_ERROR_LIMIT,
+                "one element's values take %" PRId64 " bytes, more than %s", each,
+                wanted ? "the matrix stored when a graph captured it" : "`max_stored_bytes`");
+  own->job.batch =
+      (colorsched_detail_batch){store->memory, (char *)store->memory + *n_elements * matrix_bytes,
+                                .rows = code->rows, .columns = code->columns};
+  return COLORSCHED_OK;
+}
+
+typedef struct cpu_store {
+  const colorsched_detail_assembly *job;
+  const colorsched_detail_matrix_code *code;
+  int64_t each;
+  atomic_int status;
+} cpu_store;
+
+static void store_on_thread(void *context) {
+  cpu_store *own = context;
+  const colorsched_detail_batch *batch = &own->job->batch;
+#pragma omp for schedule(dynamic)
+  for (int64_t first = batch->first; first < batch->end; first += own->each) {
+    int32_t end = (int32_t)min64(first + own->each, batch->end);
+    colorsched_status status = own->status ? COLORSCHED_OK
+                                           : own->code->store(own->code->context, own->job,
+                                                              (int32_t)first, end, NULL, NULL);
+    if (status)
+      own->status = (int)status;
+  }
+}
+
+static colorsched_status store_batch(run *own, const colorsched_detail_matrix_code *code) {
+  const colorsched_detail_batch *batch = &own->job.batch;
+  if (!own->matrix->device->is_host)
+    return code->store(code->context, &own->job, batch->first, batch->end, own->stream, own->error);
+  int32_t n = batch->end - batch->first;
+  cpu_store shared = {&own->job, code, min64(n / (8 * own->threads) + 1, CPU_ELEMENTS), 0};
+  run_as_callers_loop(min32(own->threads, max32(n, 1)), store_on_thread, &shared);
+  if (shared.status)
+    return FAIL(own->error, (colorsched_status)shared.status,
+                "the element code threw an exception");
+  return matrix_slip_status(*own->job.slip, own->error);
+}
+
+static colorsched_status run_batches(run *own, const colorsched_detail_matrix_code *code,
+                                     int32_t n) {
+  const backend *device = own->matrix->device;
+  colorsched_detail_batch *batch = &own->job.batch;
+  void **last_use = &own->matrix->store.last_use;
+  bool is_capturing = device->is_capturing(own->stream);
+  bool takes_turns = device->mark && !is_capturing;
+  int64_t each;
+  TRY(reserve_store(own, code, is_capturing, &each));
+  if (takes_turns && *last_use)
+    TRY(device->await(*last_use, own->stream, own->error));
+  if (!own->job.chosen)
+    TRY(clear(own));
+  do {
+    batch->first = batch->end;
+    batch->end = (int32_t)min64(batch->first + each, n);
+    TRY(store_batch(own, code));
+    if (!own->job.chosen)
+      TRY(add_batch(own));
+  } while (batch->end < n);
+  return takes_turns ? device->mark(last_use, own->stream, own->error) : COLORSCHED_OK;
+}
+
+/* A long row runs an element for each of its scalars, which repays only if there are few. */
+static bool recomputes(const run *own, const colorsched_detail_matrix_code *code) {
+  const colorsched_detail_matrix *tables = &own->job.matrix;
+  int64_t long_runs =
+      (int64_t)tables->long_rows.n_terms * tables->rows.block * tables->columns.block;
+  return code->recompute && !own->is_atomic && !own->job.chosen &&
+         long_runs <= 2LL * tables->n_entries;
+}
+
+static colorsched_status run_code(run *own, const colorsched_assembly *into,
+                                  const colorsched_detail_matrix_code *code) {
+  matrix_observer *observer = own->matrix->observer;
+  colorsched_detail_slip slip = {0};
+  int32_t n = own->job.matrix.n_elements;
+  own->job.slip = observer ? observer->slip : own->matrix->device->is_host ? &slip : NULL;
+  if (observer) {
+    observer->n_runs++;
+    observer->stream = own->stream;
+    observer->into = *into;
+    observer->may_rerun = code->may_rerun;
+    own->is_atomic |= observer->how == ON_ATOMICS;
+    own->threads = observer->how == AS_ASKED ? own->threads : 1;
+    own->job.chosen = observer->how == ONLY_CHOSEN ? observer->chosen : NULL;
+    n = own->job.chosen ? observer->n_chosen : n;
+  }
+  own->matrix->info.recomputed = recomputes(own, code);
+  if (!own->matrix->info.recomputed)
+    return run_batches(own, code, n);
+  TRY(clear(own));
+  return code->recompute(code->context, &own->job, own->stream, own->error);
+}
+
+colorsched_status colorsched_detail_assemble(int version, colorsched_matrix *matrix,
+                                             const colorsched_assembly *into,
+                                             const colorsched_detail_matrix_code *code,
+                                             void *stream, colorsched_error *error) {
+  if (version != COLORSCHED_DETAIL_VERSION)
+    return FAIL(error, COLORSCHED_ERROR_RECOMPILE,
+                "this program was built with the headers of another release: recompile it against "
+                "colorsched %s",
+                colorsched_version());
+  run own;
+  TRY(open_run(matrix, into, stream, &own, error));
+  TRY(check_code(&own, into, code));
+  pthread_mutex_lock(&matrix->lock);
+  colorsched_status status = run_code(&own, into, code);
+  pthread_mutex_unlock(&matrix->lock);
+  return status;
+}
