@@ -146,7 +146,8 @@ colorsched_status assemble(colorsched_matrix *matrix, detail::assembly_argument 
       detail::is_placeholder<Own> || detail::takes<Own, detail::view_kind::matrix_adder>;
   COLORSCHED_DETAIL_ASSERT_MATRIX(well_formed);
   if constexpr (well_formed)
-    return detail::assemble_matrix<given::may_rerun>(matrix, into, given::of(code), stream, error);
+    return detail::assemble_matrix<given::rerun_block>(matrix, into, given::of(code), stream,
+                                                       error);
   else
     return COLORSCHED_ERROR_INVALID;
 }

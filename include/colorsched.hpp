@@ -91,7 +91,7 @@ colorsched_status assemble(colorsched_matrix *matrix, detail::assembly_argument 
                                              detail::view_kind::matrix_adder>;
   COLORSCHED_DETAIL_ASSERT_MATRIX(well_formed);
   if constexpr (well_formed)
-    return detail::assemble_matrix_on_cpu(matrix, into, given::of(code), given::may_rerun, error);
+    return detail::assemble_matrix_on_cpu(matrix, into, given::of(code), given::rerun_block, error);
   else
     return COLORSCHED_ERROR_INVALID;
 }

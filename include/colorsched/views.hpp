@@ -180,9 +180,13 @@ private:
 };
 
 // Says that a matrix's element code writes nothing but through its adder, and so may run any number
-// of times for an element. A GPU then runs light code once for each of its rows, and stores
-// nothing. With launch_bounds, this goes outside.
-template <class Code> detail::rerunnable<Code> may_rerun(const Code &code) { return {code}; }
+// of times for an element. A GPU then runs light code once for each corner, and stores nothing.
+// RowBlock must be the matrix's `row_block`. With launch_bounds, this goes outside.
+template <int RowBlock = 1, class Code>
+detail::rerunnable<Code, RowBlock> may_rerun(const Code &code) {
+  static_assert(RowBlock > 0, "a block has rows");
+  return {code};
+}
 
 // Lends an element the memory that hangs on its nodes, one corner at a time: matrix rows, entries
 // of a right-hand side, or anything else. No element may list more than Arity nodes.

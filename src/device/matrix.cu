@@ -116,7 +116,7 @@ template <class T> void collect(matrix_launcher &launch, const matrix_job &job) 
     lane_bits++;
   launch.long_rows(stored_term<T>{});
   launch.tiles(job.matrix.rows.block == 1 ? collect_tile<1, T> : collect_tile<3, T>,
-               getenv("THREADS") ? atoi(getenv("THREADS")) : 256, lane_bits);
+               getenv("THREADS") ? atoi(getenv("THREADS")) : 256, 0, lane_bits);
 }
 
 template <class T>

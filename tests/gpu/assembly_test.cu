@@ -56,7 +56,7 @@ END_TEST
 START_TEST(light_code_runs_again_for_a_long_row) {
   int recomputed = 0;
   for (int seed = 1; seed <= 4; seed++)
-    recomputed += cases::from_code<double, 4, 4, colorsched::thread_team, true>(
+    recomputed += cases::from_code<double, 4, 4, colorsched::thread_team, 1>(
         seed, cases::with_a_hub(3000, 1));
   ck_assert_int_gt(recomputed, 0);
 }

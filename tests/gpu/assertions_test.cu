@@ -86,6 +86,21 @@ struct wrong_corner {
   }
 };
 
+struct wrong_column {
+  __device__ void operator()(int element, colorsched::matrix_adder<float, 3> &add) const {
+    add(1, element == 7 ? 2 : 1, 1);
+  }
+};
+
+template <class Code> void add_to_a_lacking_column(const Code &code) {
+  pairs job;
+  colorsched_sets sets = job.sets(100);
+  colorsched_matrix *matrix = nullptr;
+  ASSERT_OK(colorsched_matrix_create(&sets, nullptr, nullptr, &matrix, &error));
+  colorsched::assemble(matrix, reinterpret_cast<float *>(job.out.get()), code);
+  colorsched_matrix_destroy(matrix);
+}
+
 void bad_index_with_no_plan(int call, int width, bool is_captured) {
   pairs job;
   job.spoil();
@@ -157,6 +172,9 @@ const struct {
        pairs job(COLORSCHED_USE_EXCLUSIVE);
        colorsched::update(job.runner, job.out.get(), wrong_corner{2});
      }},
+    {"element 7 adds to its row 1 or column 2", [] { add_to_a_lacking_column(wrong_column{}); }},
+    {"element 7 adds to its row 1 or column 2",
+     [] { add_to_a_lacking_column(colorsched::may_rerun(wrong_column{})); }},
 };
 
 constexpr int n_faults = sizeof faults / sizeof *faults;

@@ -146,7 +146,7 @@ template <class Calls> struct assembly_cases {
 
   // Returns whether it recomputed.
   template <class T, int Rows, int Columns, class Team = colorsched::thread_team,
-            bool MayRerun = false>
+            int RerunBlock = 0>
   static bool from_code(int seed, matrix_shape shape) {
     using scalar = typename for_adder<T>::type;
     int64_t each = sizeof(T) * Rows * (Columns + 1);
@@ -168,25 +168,26 @@ template <class Calls> struct assembly_cases {
         matrix_start.get(),
         reinterpret_cast<scalar *>(matrices.get()),
         reinterpret_cast<scalar *>(vectors.get()),
-        MayRerun ? nullptr : runs.get()};
+        RerunBlock ? nullptr : runs.get()};
     given.check([&](const colorsched_assembly &into) {
       Calls::in_some_way(seed, [&](void *stream) {
-        if constexpr (MayRerun)
-          ASSERT_OK(
-              Calls::assemble(given.matrix, into, colorsched::may_rerun(code), stream, &error));
+        if constexpr (RerunBlock > 0)
+          ASSERT_OK(Calls::assemble(given.matrix, into, colorsched::may_rerun<RerunBlock>(code),
+                                    stream, &error));
         else
           ASSERT_OK(Calls::assemble(given.matrix, into, code, stream, &error));
       });
     });
-    runs.assert_equals(std::vector<int32_t>(given.shape.n_elements(), MayRerun ? 0 : 1));
+    runs.assert_equals(std::vector<int32_t>(given.shape.n_elements(), RerunBlock ? 0 : 1));
     ck_assert(!cap || given.info().stored_bytes <= cap);
     return given.info().recomputed;
   }
 
   template <class T, int Rows, int Columns, class Team = colorsched::thread_team,
-            bool MayRerun = false>
+            int RerunBlock = 0>
   static bool from_code(int seed) {
-    return from_code<T, Rows, Columns, Team, MayRerun>(seed, random_shape(seed, Rows, Columns));
+    return from_code<T, Rows, Columns, Team, RerunBlock>(
+        seed, random_shape(seed, Rows, Columns, RerunBlock));
   }
 
   static void from_code_that_runs_once(int seed) {
@@ -202,10 +203,11 @@ template <class Calls> struct assembly_cases {
   // Counts those that recomputed.
   static int from_code_that_may_rerun(int seed) {
     using colorsched::thread_team;
-    return from_code<double, 4, 4, thread_team, true>(seed) +
-           from_code<float, 6, 5, thread_team, true>(seed) +
-           from_code<std::complex<double>, 2, 3, thread_team, true>(seed) +
-           from_code<float, 8, 8, colorsched::warp_team, true>(seed);
+    return from_code<double, 4, 4, thread_team, 1>(seed) +
+           from_code<float, 12, 5, thread_team, 3>(seed) +
+           from_code<std::complex<double>, 4, 3, thread_team, 2>(seed) +
+           from_code<double, 8, 6, thread_team, 1>(seed) +
+           from_code<float, 8, 8, colorsched::warp_team, 1>(seed);
   }
 
   // Bars on a chain, with their arrays.
@@ -307,6 +309,9 @@ template <class Calls> struct assembly_cases {
     ASSERT_FAILS(
         colorsched_matrix_assemble(given.matrix, &into, values + 1, nullptr, nullptr, &error),
         invalid, "overlap");
+    ASSERT_FAILS(Calls::assemble(given.matrix, values, colorsched::may_rerun<3>(bar_code{}),
+                                 nullptr, &error),
+                 invalid, "write may_rerun<1>");
     into.column_major = 1;
     ASSERT_FAILS(assemble(into, &error), invalid, "`column_major`");
     into.engine = COLORSCHED_ENGINE_TILES;

@@ -51,7 +51,8 @@ struct matrix_shape {
 };
 
 // Elements of up to this many rows and columns.
-inline matrix_shape random_shape(uint64_t seed, int most_rows, int most_columns) {
+inline matrix_shape random_shape(uint64_t seed, int most_rows, int most_columns,
+                                 int row_block = 0) {
   uint64_t state = seed;
   auto draw = [&](uint64_t own) {
     return seed % 7 == 3 ? sample_grid(3, 7, seed % 2) : sample_lists(own);
@@ -63,7 +64,7 @@ inline matrix_shape random_shape(uint64_t seed, int most_rows, int most_columns)
   sample columns = draw(seed % 3 ? seed : seed + 1000);
   int64_t n =
       std::min({rows.sets.n_elements, columns.sets.n_elements, int64_t{seed % 2 ? 2000 : 400}});
-  int down = block(most_rows);
+  int down = row_block ? row_block : block(most_rows);
   int across = block(most_columns);
   return {side_of(rows, n, down, most_rows / down),
           side_of(columns, n, across, most_columns / across)};

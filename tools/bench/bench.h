@@ -63,7 +63,7 @@ cells random_rows();
 cells random_edges(int n_edges, int n_rows);
 cells drifted_particles();
 cells random_pairs(int n_pairs);
-cells matrix_slots(const cells &from);
+cells matrix_slots(const cells &from, int block = 1);
 
 // The i-th number of a fixed sequence in [0, 1).
 double noise(uint64_t i);
@@ -205,12 +205,15 @@ void bench_edge_flux(const std::string &name, int across, int down);
 void bench_hex_matrix(const std::string &name, const cells &grid);
 void bench_hex_csr(const std::string &name, const cells &mesh);
 void bench_hex_elasticity(const std::string &name, const cells &mesh);
+void bench_hub_matrix(const std::string &name, const cells &mesh);
 void bench_coloring(const std::string &name, const cells &sets);
 void bench_exclusive(const std::string &name, const cells &mesh);
 template <int Corners> void bench_against_greedy(const std::string &name, const cells &sets);
 
 constexpr int host_threads = 2;
 void bench_cpu_forces(const std::string &name, const cells &mesh);
+void bench_cpu_hex_matrix(const std::string &name, const cells &mesh);
+void bench_cpu_tet_matrix(const std::string &name, const cells &mesh);
 void bench_greedy(const std::string &name, const cells &mesh);
 void bench_grow(const std::string &name, const cells &mesh);
 void bench_cpu_scatter(const std::string &name, const cells &mesh);

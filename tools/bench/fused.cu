@@ -1,5 +1,6 @@
 // Element code fused with its scatter: colorsched against atomics, plain and tuned.
 #include "atomics.cuh"
+#include "matrix.cuh"
 #include "quick.cuh"
 #include "rival.cuh"
 
@@ -24,6 +25,38 @@ __global__ void write_nothing(size_t n, element_code<E> code, typename E::scalar
     squares += value * value;
   if (squares == 0x1.23456p100F) // keeps the computation alive
     *out = squares;
+}
+
+// An element whose rows are slots, as a matrix takes it.
+template <class E> struct by_local_numbers {
+  static constexpr int nodes = E::nodes, block = E::width == 9 ? 3 : 1;
+  using team = colorsched::thread_team;
+  element_code<E> code;
+
+  template <class Add> __device__ void evaluate(int cell, Add &add) const {
+    auto values = code.evaluate(cell);
+#pragma unroll
+    for (int i = 0; i < E::arity * E::width; i++)
+      add(i / E::width / nodes * block + i % E::width / block,
+          i / E::width % nodes * block + i % block, values.at[i]);
+  }
+};
+
+template <class E>
+__global__ void searching_atomics(size_t n, element_code<E> code, const int *__restrict__ row_start,
+                                  const int *__restrict__ columns, double *out) {
+  if (global_thread() >= n)
+    return;
+  auto values = code.evaluate(global_thread());
+  auto nodes = reinterpret_cast<const pack<int, E::nodes> *>(code.cell_nodes)[global_thread()];
+#pragma unroll
+  for (int i = 0; i < E::arity; i++) {
+    size_t slot =
+        colorsched_csr_find(row_start, columns, nodes.at[i / E::nodes], nodes.at[i % E::nodes]);
+#pragma unroll
+    for (int w = 0; w < E::width; w++)
+      atomicAdd(out + slot * E::width + w, values.at[i * E::width + w]);
+  }
 }
 
 // Only an element that writes the nodes that it reads can use apply, which suits narrow rows.
@@ -78,6 +111,34 @@ public:
     measure("transposed-atomics", transposed_atomics<E>);
     if constexpr (std::is_same_v<E, tet_block_stiffness>)
       measure("cooperative-atomics", cooperative_atomics);
+  }
+
+  void searching(const std::string &suffix, const lazy_stored &elements) {
+    lazy<matrix_ptr> matrix([&] { return make_matrix(elements->nodes, mesh_, 1, COLORSCHED_CSR); });
+    judge_.measure_baselines("searching-atomics" + suffix, [&](cudaStream_t stream) {
+      colorsched_csr pattern;
+      MUST(colorsched_matrix_pattern(matrix->get(), &pattern, &error));
+      searching_atomics<E><<<blocks(), threads, 0, stream>>>(
+          mesh_.size(), code(elements), static_cast<const int *>(pattern.offsets),
+          static_cast<const int *>(pattern.columns), judge_.out());
+    });
+  }
+
+  // `matrix` takes the elements as they are given, and may run them again.
+  void matrix(report &results, const lazy_stored &as_given, const lazy_stored &clustered,
+              const lazy<vector<int>> &clusters) {
+    using element = by_local_numbers<E>;
+    matrix_job job{results, judge_, mesh_, E::width > 1 ? COLORSCHED_BSR : COLORSCHED_CSR, 0};
+    lazy<element> given([&] { return element{code(as_given)}; });
+    measure_matrix<true>(job, "matrix", mesh_, given);
+    measure_matrix<false>(job, "matrix-once", mesh_, given);
+    measure_matrix_from_memory(job, given);
+    if (bench.quick || !(wanted("matrix-clustered") || wanted("matrix-once-clustered")))
+      return;
+    cells sorted{mesh_.arity, mesh_.n_rows, permuted(mesh_.rows, E::nodes, *clusters), {}};
+    lazy<element> local([&] { return element{code(clustered)}; });
+    measure_matrix<true>(job, "matrix-clustered", sorted, local);
+    measure_matrix<false>(job, "matrix-once-clustered", sorted, local);
   }
 
   void bounded_atomics(const std::string &suffix, const lazy_stored &elements) {
@@ -258,11 +319,17 @@ void bench_fused(const std::string &name, const cells &mesh, const cells &writes
   fused_problem<E> problem(results, mesh, writes);
   auto as_given = problem.store([&] { return given_order(mesh); });
   auto in_plan_order = problem.store(order);
-  auto clustered = problem.store([&] { return order_in_small_clusters(mesh); });
+  lazy<vector<int>> clusters([&] { return order_in_small_clusters(mesh); });
+  auto clustered = problem.store([&] { return *clusters; });
   const auto &elements = all_defaults ? as_given : in_plan_order;
   problem.atomics("", as_given);
   problem.atomics("-plan-order", in_plan_order);
   problem.atomics("-clustered", clustered);
+  if constexpr (!nodal<E>) {
+    problem.searching("", as_given);
+    problem.searching("-clustered", clustered);
+    problem.matrix(results, as_given, clustered, clusters);
+  }
   if constexpr (nodal<E> && std::is_same_v<typename E::scalar, double>) {
     problem.bounded_atomics("", as_given);
     problem.bounded_atomics("-plan-order", in_plan_order);

@@ -178,7 +178,7 @@ struct hex_diffusion {
     }
   }
 
-  BOTH double entry(int r, int c) const { return c <= r ? lower[r][c] : lower[c][r]; }
+  BOTH double entry(int r, int c) const { return lower[c <= r ? r : c][c <= r ? c : r]; }
 };
 
 // Rusanov's flux of the Euler equations across the edge between two cells. A state is density, two
@@ -235,6 +235,32 @@ template <class Element> struct accumulated {
   BOTH void operator()(int number,
                        colorsched::adder<double, Element::arity, Element::width> &add) const {
     element.evaluate(number, add);
+  }
+};
+
+// The same for a matrix.
+template <class Element> struct as_matrix_code {
+  static constexpr int size = Element::nodes * Element::block;
+  Element element;
+
+  BOTH void
+  operator()(int number,
+             colorsched::matrix_adder<double, size, size, typename Element::team> &add) const {
+    element.evaluate(number, add);
+  }
+};
+
+struct diffusion_matrix {
+  static constexpr int nodes = 8, block = 1;
+  using team = colorsched::thread_team;
+  hex_mesh mesh;
+
+  template <class Add> BOTH void evaluate(int cell, Add &add) const {
+    hex_diffusion element(mesh, cell);
+    unrolled<8>([&](int r) {
+      unrolled<8>([&](int c) { add(r, c, element.entry(r, c)); });
+      add(r, element.load[r]);
+    });
   }
 };
 

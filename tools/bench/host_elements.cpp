@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <omp.h>
 
 namespace {
 
@@ -46,7 +47,115 @@ int fill_forces(void *context, const int32_t *cells, int32_t n, void *values, in
   return 0;
 }
 
+struct laplace_matrix {
+  static constexpr int nodes = 4, block = 1;
+  using team = colorsched::thread_team;
+  const int *corners;
+  const vec3 *xyz;
+
+  template <class Add> BOTH void evaluate(int cell, Add &add) const {
+    vec3 edge[3];
+    vec3 slope[4];
+    unrolled<3>([&](int i) { edge[i] = xyz[corners[4 * cell + i + 1]] - xyz[corners[4 * cell]]; });
+    unrolled<3>([&](int i) { slope[i + 1] = edge[(i + 1) % 3].cross(edge[(i + 2) % 3]); });
+    slope[0] = (slope[1] + slope[2] + slope[3]) * -1;
+    double volume = std::fabs(slope[1].dot(edge[0])) / 6;
+    double scale = 1 / (36 * volume);
+    unrolled<4>([&](int r) {
+      unrolled<4>([&](int c) { add(r, c, scale * slope[r].dot(slope[c])); });
+      add(r, volume / 4);
+    });
+  }
+};
+
+// Adds by slots that are known beforehand.
+template <bool Atomically> struct slot_adder {
+  const int *nodes;
+  const int *slots;
+  int arity;
+  double *rhs;
+  double *values;
+
+  BOTH static void add(double &sum, double value) {
+    if constexpr (Atomically) {
+#pragma omp atomic
+      sum += value;
+    } else {
+      sum += value;
+    }
+  }
+  BOTH void operator()(int i, int j, double value) const {
+    add(values[slots[i * arity + j]], value);
+  }
+  BOTH void operator()(int i, double value) const { add(rhs[nodes[i]], value); }
+};
+
+template <bool Atomically, class E>
+void clear_and_add(const cells &mesh, const cells &slots, const E &code, int threads,
+                   vector<double> &out) {
+#pragma omp parallel num_threads(threads)
+  {
+#pragma omp for
+    for (size_t i = 0; i < out.size(); i++)
+      out[i] = 0;
+#pragma omp for
+    for (int cell = 0; cell < mesh.size(); cell++) {
+      slot_adder<Atomically> add{&mesh.rows[size_t{E::nodes} * cell],
+                                 &slots.rows[size_t{E::nodes} * E::nodes * cell], E::nodes,
+                                 out.data(), &out[mesh.n_rows]};
+      code.evaluate(cell, add);
+    }
+  }
+}
+
+template <class E>
+void bench_cpu_matrix(const std::string &name, const cells &mesh, const E &code) {
+  cells slots = matrix_slots(mesh);
+  vector<double> out(mesh.n_rows + slots.n_rows);
+  auto create = [&](int threads) {
+    colorsched_sets nodes = mesh.sets();
+    colorsched_matrix_options options = colorsched_matrix_options_defaults();
+    options.threads = threads;
+    colorsched_matrix *matrix = nullptr;
+    MUST(colorsched_matrix_create(&nodes, nullptr, &options, &matrix, &error));
+    return std::shared_ptr<colorsched_matrix>(matrix, colorsched_matrix_destroy);
+  };
+  auto by_rows = [&](int threads) {
+    return [&, matrix = create(threads)] {
+      MUST(colorsched::cpu::assemble(matrix.get(), {&out[mesh.n_rows], out.data()},
+                                     as_matrix_code<E>{code}, &error));
+    };
+  };
+  int all = omp_get_max_threads();
+  report results(name, "CPU, " + std::to_string(all) + " threads");
+  measure_in_turns(
+      results,
+      {{"serial-loop-step", [&] { clear_and_add<false>(mesh, slots, code, 1, out); }},
+       {"baseline-step", [&] { clear_and_add<true>(mesh, slots, code, host_threads, out); }},
+       {"matrix", by_rows(host_threads)},
+       {"atomics-all-threads-step", [&] { clear_and_add<true>(mesh, slots, code, all, out); }},
+       {"matrix-all-threads", by_rows(all)}},
+      out);
+  results.measure("matrix-planning", [&] {
+    stopwatch watch;
+    create(host_threads);
+    return 1e6 * watch.seconds();
+  });
+  results.print();
+}
+
 } // namespace
+
+void bench_cpu_hex_matrix(const std::string &name, const cells &mesh) {
+  hex_fields fields(mesh);
+  bench_cpu_matrix(name, mesh, diffusion_matrix{fields.mesh()});
+}
+
+void bench_cpu_tet_matrix(const std::string &name, const cells &mesh) {
+  bench_cpu_matrix(
+      name, mesh,
+      laplace_matrix{mesh.rows.data(), reinterpret_cast<const vec3 *>(mesh.xyz.data())});
+}
 
 void bench_cpu_forces(const std::string &name, const cells &mesh) {
   hex_fields fields(mesh);

@@ -189,11 +189,13 @@ cells random_pairs(int n_pairs) {
   return made;
 }
 
-cells matrix_slots(const cells &from) {
+cells matrix_slots(const cells &from, int block) {
   colorsched_sets nodes = from.sets();
   colorsched_sets slots = colorsched_sets_defaults();
   colorsched_matrix *matrix = nullptr;
-  MUST(colorsched_matrix_create(&nodes, nullptr, nullptr, &matrix, &error));
+  colorsched_matrix_options options = colorsched_matrix_options_defaults();
+  options.row_block = options.column_block = block;
+  MUST(colorsched_matrix_create(&nodes, nullptr, &options, &matrix, &error));
   MUST(colorsched_matrix_slots(matrix, &slots, &error));
   const int *listed = static_cast<const int *>(slots.indices);
   cells made{static_cast<int>(slots.arity),

@@ -77,7 +77,7 @@ __global__ void copy(const int4 *from, int4 *to) { to[global_thread()] = from[gl
 
 bool must_repeat(const std::string &variant) {
   for (const char *ours :
-       {"colorsched", "quick", "bounded", "unchecked", "tile-colors", "order-free"})
+       {"colorsched", "quick", "bounded", "unchecked", "tile-colors", "order-free", "matrix"})
     if (variant.rfind(ours, 0) == 0)
       return true;
   return false;
@@ -95,6 +95,21 @@ double microseconds_of(const gpu_work &run) {
     time = graph.microseconds();
   std::sort(times + 1, times + 8); // the first replay warms up
   return times[4];
+}
+
+double wall_microseconds(int count, const std::function<void()> &work,
+                         const std::function<void()> &undo) {
+  vector<double> times(count + 1);
+  for (double &time : times) {
+    undo();
+    must(cudaDeviceSynchronize());
+    stopwatch watch;
+    work();
+    must(cudaDeviceSynchronize());
+    time = 1e6 * watch.seconds();
+  }
+  std::sort(times.begin() + 1, times.end()); // the first warms up
+  return times[1 + count / 2];
 }
 
 double measure_copy_rate() {

@@ -91,6 +91,10 @@ struct unchecked_add {
 // The median over replays of a CUDA graph that holds several runs.
 double microseconds_of(const gpu_work &run);
 
+// The median by the host's clock, until the device is done. `undo` is not timed.
+double wall_microseconds(
+    int count, const std::function<void()> &work, const std::function<void()> &undo = [] {});
+
 // A variant that is not needed never runs. Any other first runs outside a graph, so that is where
 // its lazy set-up happens.
 template <class T> class judge {

@@ -46,6 +46,7 @@ constexpr bench_case cases[] = {
     {"hex-csr", [](label name) { bench_hex_csr(name, hex_grid(80)); }},
     {"hex-csr-unstructured",
      [](label name) { bench_hex_csr(name, unstructured_hexahedra(128000)); }},
+    {"hex-csr-hub", [](label name) { bench_hub_matrix(name, hex_grid(80)); }},
     {"hex-elasticity", [](label name) { bench_hex_elasticity(name, hex_grid(40)); }},
     {"edge-flux", [](label name) { bench_edge_flux(name, 2400, 1200); }},
     {"uniform", [](label name) { bench_values<double, 1>(name, single_rows(false)); }},
@@ -81,6 +82,8 @@ constexpr bench_case cases[] = {
     {"host-grow-tet1m", [](label name) { bench_grow(name, tet1m()); }},
     {"host-grow-tet8m", [](label name) { bench_grow(name, tet8m()); }},
     {"host-hex-forces", [](label name) { bench_cpu_forces(name, hex_grid(128)); }},
+    {"host-hex-csr", [](label name) { bench_cpu_hex_matrix(name, hex_grid(64)); }},
+    {"host-tet1m-csr", [](label name) { bench_cpu_tet_matrix(name, tet1m()); }},
     {"host-scatter-tet8m", [](label name) { bench_cpu_scatter(name, tet8m()); }},
 };
 

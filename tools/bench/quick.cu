@@ -7,22 +7,6 @@
 
 namespace {
 
-// The median by the host's clock, until the device is done. `undo` is not timed.
-double wall_microseconds(
-    int count, const std::function<void()> &work, const std::function<void()> &undo = [] {}) {
-  vector<double> times(count + 1);
-  for (double &time : times) {
-    undo();
-    must(cudaDeviceSynchronize());
-    stopwatch watch;
-    work();
-    must(cudaDeviceSynchronize());
-    time = 1e6 * watch.seconds();
-  }
-  std::sort(times.begin() + 1, times.end()); // the first warms up
-  return times[1 + count / 2];
-}
-
 vector<double> centers(const cells &mesh) {
   vector<double> points(3 * static_cast<size_t>(mesh.size()));
   for (size_t i = 0; i < mesh.rows.size(); i++)

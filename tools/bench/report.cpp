@@ -78,7 +78,8 @@ void report::print() const {
       continue;
     }
     printf("  %-34s %12.1f us", measured.variant.c_str(), measured.microseconds);
-    bool is_step = measured.variant.find("-step") != std::string::npos;
+    bool is_step = measured.variant.find("-step") != std::string::npos ||
+                   measured.variant.rfind("matrix", 0) == 0;
     double rival = is_step ? time_of("baseline-step") : baseline;
     if (rival > 0)
       printf(" %7.2fx", rival / measured.microseconds);

@@ -88,6 +88,20 @@ __device__ inline void store_or_add(double *cell, double value, bool stores) {
                : "memory");
 }
 
+// The compiler would turn a plain choice among an array's items into an index, and so take the
+// array out of the registers.
+template <class T> __device__ T choose(bool is_first, T first, T second) {
+  if constexpr (sizeof(T) == 8)
+    asm("{ .reg .pred p; setp.ne.s32 p, %2, 0; selp.f64 %0, %0, %1, p; }"
+        : "+d"(first)
+        : "d"(second), "r"(int{is_first}));
+  else
+    asm("{ .reg .pred p; setp.ne.s32 p, %2, 0; selp.f32 %0, %0, %1, p; }"
+        : "+f"(first)
+        : "f"(second), "r"(int{is_first}));
+  return first;
+}
+
 __device__ inline void prefetch(const void *address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }

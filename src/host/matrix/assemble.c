@@ -147,6 +147,10 @@ static colorsched_status check_code(const run *own, const colorsched_assembly *i
     return FAIL(own->error, COLORSCHED_ERROR_INVALID,
                 "the element code is for matrices of %d by %d, but elements have up to %d by %d",
                 code->rows, code->columns, rows, columns);
+  if (code->rerun_block && code->rerun_block != tables->rows.block)
+    return FAIL(own->error, COLORSCHED_ERROR_INVALID,
+                "the matrix's `row_block` is %d, so write may_rerun<%d>(code)", tables->rows.block,
+                tables->rows.block);
   if (into->column_major)
     return FAIL(own->error, COLORSCHED_ERROR_INVALID,
                 "`column_major` is for element matrices in memory");
@@ -267,7 +271,7 @@ static colorsched_status run_code(run *own, const colorsched_assembly *into,
     observer->n_runs++;
     observer->stream = own->stream;
     observer->into = *into;
-    observer->may_rerun = code->may_rerun;
+    observer->may_rerun = code->rerun_block;
     own->is_atomic |= observer->how == ON_ATOMICS;
     own->threads = observer->how == AS_ASKED ? own->threads : 1;
     own->job.chosen = observer->how == ONLY_CHOSEN ? observer->chosen : NULL;

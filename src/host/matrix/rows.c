@@ -100,7 +100,7 @@ static void list_long_rows(queue *to, long_row_task *task) {
 
 void build_rows(queue *to, colorsched_matrix *matrix, arena *blocks) {
   long_row_task task = {.rows = {matrix->tables, .n_rows = (uint32_t)matrix->n_row_indices},
-.n_columns = (uint32_t)matrix->n_column_indices};
+                        .n_columns = (uint32_t)matrix->n_column_indices};
   colorsched_detail_matrix *out = &task.rows.matrix;
   colorsched_detail_row_tiles *tiles = &out->tiles;
   int64_t n_rows = matrix->n_row_indices;

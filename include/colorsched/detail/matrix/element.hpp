@@ -40,6 +40,22 @@ template <class T> struct matrix_scalar {
 // Past this, a thread's own copy of its element would take a GPU too much local memory.
 constexpr int most_held_bytes = 2304;
 
+// The rows or the columns that element code has added to. Constants leave nothing of this.
+template <int Size> struct used_numbers {
+  unsigned highest = 0; // a negative number counts as higher than all
+  bool has_any = false;
+
+  // Returns a number that there is room for. If it is another, the call fails anyway.
+  COLORSCHED_DETAIL_BOTH int note(unsigned number) {
+    highest = number > highest ? number : highest;
+    has_any = true;
+    return static_cast<int>(number < Size ? number : Size - 1);
+  }
+  COLORSCHED_DETAIL_BOTH bool are_within(const colorsched_detail_side &side, int element) const {
+    return !has_any || highest < static_cast<unsigned>(colorsched_detail_size_of(&side, element));
+  }
+};
+
 // The rows of an element matrix, and then its vector, part by part. They start as -0, which
 // changes no sum.
 template <class T, int Rows, int Columns, int TeamSize> struct element_values {
@@ -53,8 +69,8 @@ template <class T, int Rows, int Columns, int TeamSize> struct element_values {
   part held[is_held ? n_matrix + n_vector : 1];
   part *matrix = nullptr; // where they are stored, if not held
   part *vector = nullptr;
-  unsigned row_end = 0; // past the highest that was added to; constants leave nothing of this
-  unsigned column_end = 0;
+  used_numbers<Rows> rows;
+  used_numbers<Columns> columns;
 
   COLORSCHED_DETAIL_BOTH element_values() {
     if constexpr (is_held) {
@@ -64,23 +80,27 @@ template <class T, int Rows, int Columns, int TeamSize> struct element_values {
     }
   }
 
+  // Among those held. The vector is column -1.
+  COLORSCHED_DETAIL_BOTH static constexpr int place_of(int row, int column) {
+    return column < 0 ? n_matrix + row * parts : (row * Columns + column) * parts;
+  }
+
   COLORSCHED_DETAIL_BOTH void add(int row, int column, T value) {
-    if (note(row, Rows, row_end) & note(column, Columns, column_end))
-      add_at(matrix, 0, (row * Columns + column) * parts, value);
+    add_at(matrix, 0, (rows.note(row) * Columns + columns.note(column)) * parts, value);
   }
 
   COLORSCHED_DETAIL_BOTH void add(int row, T value) {
-    if (note(row, Rows, row_end) && (is_held || vector))
-      add_at(vector, n_matrix, row * parts, value);
+    int at = rows.note(row) * parts;
+    if (is_held || vector)
+      add_at(vector, n_matrix, at, value);
   }
 
   COLORSCHED_DETAIL_BOTH void check(const colorsched_detail_assembly &job, int element) const {
-    if (row_end <= static_cast<unsigned>(colorsched_detail_size_of(&job.matrix.rows, element)) &&
-        column_end <=
-            static_cast<unsigned>(colorsched_detail_size_of(&job.matrix.columns, element)))
+    if (rows.are_within(job.matrix.rows, element) &&
+        columns.are_within(job.matrix.columns, element))
       return;
-    int row = number_before(row_end);
-    int column = number_before(column_end);
+    int row = static_cast<int>(rows.highest);
+    int column = static_cast<int>(columns.highest);
 #ifdef __CUDA_ARCH__
     if (!job.slip)
       return fail_assertion("colorsched: " COLORSCHED_DETAIL_MATRIX_SLIP_WORDS "\n", element, row,
@@ -90,17 +110,6 @@ template <class T, int Rows, int Columns, int TeamSize> struct element_values {
   }
 
 private:
-  // A negative number counts as the highest.
-  COLORSCHED_DETAIL_BOTH static bool note(int number, int size, unsigned &end) {
-    unsigned past = number < 0 ? number : number + 1U;
-    end = past > end ? past : end;
-    return static_cast<unsigned>(number) < static_cast<unsigned>(size);
-  }
-
-  COLORSCHED_DETAIL_BOTH static int number_before(unsigned end) {
-    return static_cast<int>(end) - (static_cast<int>(end) > 0);
-  }
-
   COLORSCHED_DETAIL_BOTH void add_at(part *stored, int first_held, int at, T value) {
     part given[parts];
     memcpy(given, &value, sizeof given);
@@ -123,20 +132,20 @@ private:
   }
 };
 
-template <class Code> struct rerunnable {
+template <class Code, int Block> struct rerunnable {
   Code code;
 };
 
 // Undoes may_rerun.
 template <class Code> struct matrix_code {
   using type = Code;
-  static constexpr bool may_rerun = false;
+  static constexpr int rerun_block = 0;
   static const Code &of(const Code &code) { return code; }
 };
-template <class Code> struct matrix_code<rerunnable<Code>> {
+template <class Code, int Block> struct matrix_code<rerunnable<Code, Block>> {
   using type = Code;
-  static constexpr bool may_rerun = true;
-  static const Code &of(const rerunnable<Code> &wrapped) { return wrapped.code; }
+  static constexpr int rerun_block = Block;
+  static const Code &of(const rerunnable<Code, Block> &wrapped) { return wrapped.code; }
 };
 
 // Plain pointers are replaced, and their type is checked too.
@@ -148,11 +157,12 @@ struct assembly_argument : colorsched_assembly {
   }
 };
 
-// Runs the element at this place of the batch, and stores its values unless they are held.
+// Runs the element at this place of the batch, and stores its values unless they are held. Returns
+// its number.
 COLORSCHED_DETAIL_CALLS_EITHER
 template <class Adder, class Code>
-COLORSCHED_DETAIL_BOTH void run_element(const colorsched_detail_assembly &job, int place,
-                                        const Code &code, Adder &add) {
+COLORSCHED_DETAIL_BOTH int run_element(const colorsched_detail_assembly &job, int place,
+                                       const Code &code, Adder &add) {
   auto &mine = access::cells(add);
   using values = std::decay_t<decltype(mine)>;
   using part = typename values::part;
@@ -167,7 +177,7 @@ COLORSCHED_DETAIL_BOTH void run_element(const colorsched_detail_assembly &job, i
   }
   int element = job.chosen ? job.chosen[place] : place;
   code(int{element}, add);
-  mine.check(job, element);
+  return element;
 }
 
 // An exception must not leave an OpenMP region, so the first one is kept until the run has ended.
@@ -179,8 +189,8 @@ template <class Code> struct code_on_cpu {
   void run(const colorsched_detail_assembly &job, int32_t first, int32_t end) const {
     for (int32_t place = first; place < end; place++) {
       view_of<Code> add;
-      run_element(job, place, code, add);
       auto &mine = access::cells(add);
+      mine.check(job, run_element(job, place, code, add));
       if constexpr (std::decay_t<decltype(mine)>::is_held) {
         memcpy(mine.matrix, mine.held, mine.n_matrix * sizeof *mine.held);
         if (mine.vector)
@@ -210,13 +220,13 @@ template <class Code> struct code_on_cpu {
 
 template <class Code>
 colorsched_status assemble_matrix_on_cpu(colorsched_matrix *matrix, const colorsched_assembly &into,
-                                         const Code &code, bool may_rerun,
+                                         const Code &code, int rerun_block,
                                          colorsched_error *error) {
   using Adder = view_of<Code>;
   code_on_cpu<Code> own{code};
   colorsched_detail_matrix_code described{
       &own,        COLORSCHED_CPU, matrix_scalar<typename Adder::scalar>::type,
-      Adder::rows, Adder::columns, may_rerun,
+      Adder::rows, Adder::columns, rerun_block,
       own.store,   nullptr};
   colorsched_status status = colorsched_detail_assemble(COLORSCHED_DETAIL_VERSION, matrix, &into,
                                                         &described, nullptr, error);

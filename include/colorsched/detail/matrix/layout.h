@@ -113,7 +113,7 @@ typedef struct colorsched_detail_matrix_code {
   colorsched_device device;
   colorsched_type type;
   int32_t rows, columns;
-  int32_t may_rerun;
+  int32_t rerun_block; /* 0 unless it may run again */
   /* Fills in the elements from `first` to before `end`, of the batch. On the CPU, each thread calls
    * it for some. */
   colorsched_status (*store)(const void *context, const colorsched_detail_assembly *job,

@@ -198,7 +198,7 @@ __device__ void sum_as_block(const matrix_job &job, const long_sum<T> &sum, cons
 // The first blocks take a scalar of a long sum each, and the threads of the rest one of a short
 // sum. `value(job, term, sum)` gives a term's scalar.
 template <class Value>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, 1)
     sum_long_rows(const __grid_constant__ matrix_job job, int n_long_blocks,
                   const __grid_constant__ Value value) {
   using T = typename Value::template part<>;
@@ -238,10 +238,10 @@ public:
   }
 
   template <class Kernel, class... Arguments>
-  void tiles(Kernel kernel, int threads, const Arguments &...arguments) {
+  void tiles(Kernel kernel, int threads, int more_bytes, const Arguments &...arguments) {
     tile_room room(job_);
     unsigned blocks = static_cast<unsigned>(job_.matrix.tiles.n_tiles) * job_.parts;
-    (*this)(kernel, {blocks, threads, room.bytes}, room, arguments...);
+    (*this)(kernel, {blocks, threads, room.bytes + more_bytes}, room, arguments...);
   }
 
   template <class Value> void long_rows(const Value &value) {
