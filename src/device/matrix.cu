@@ -4,6 +4,12 @@
 #include "colorsched/detail/scalars.cuh"
 #include "matrix/search.h"
 
+#ifndef ATONCE
+#define ATONCE 4
+#endif
+#ifndef CB
+#define CB 6
+#endif
 using namespace colorsched::detail;
 
 namespace {
@@ -14,7 +20,7 @@ template <class T> __device__ T of_lane(T value, int lane) {
 
 // Each lane finds one strip, and then `1 << lane_bits` lanes at a time copy one.
 template <int Planes, class T>
-__device__ void copy_strips(const row_tile<T> &rows, int first, int count, int lane_bits) {
+__device__ void copy_as_warp(const row_tile<T> &rows, int first, int count, int lane_bits) {
   const matrix_job &job = rows.job;
   int lane = static_cast<int>(threadIdx.x) % warp_threads;
   int down = Planes == 1 ? 1 : job.matrix.rows.block;
@@ -55,20 +61,80 @@ __device__ void copy_strips(const row_tile<T> &rows, int first, int count, int l
   }
 }
 
+// Where each entry's strip follows the last, a thread takes the same scalar of one strip after
+// another.
+struct even_strips {
+  unsigned scalars; // in each
+  unsigned n_columns;
+  unsigned at_a_time;              // strips that a block takes
+  unsigned first_entry, n_entries; // of the batch
+};
+
+template <class T>
+__device__ void copy_scalars(const row_tile<T> &rows, const even_strips &all, int first, int step,
+                             const T *from, unsigned scalars, int place) {
+  constexpr int at_once = ATONCE;
+  auto to = shared_cell<T>::at(shared_memory<T>() + first * rows.room.pitch + place);
+  int to_step = static_cast<int>(opaque(step * rows.room.pitch));
+  unsigned bytes = opaque(scalars * rows.job.parts * unsigned{sizeof(T)});
+  const char *start = opaque(reinterpret_cast<const char *>(from + rows.part));
+  const int32_t *entries = rows.job.matrix.tiles.entries + rows.tile.first_strip + first;
+#pragma unroll 1
+  for (int left = rows.tile.n_strips - first; left > 0;
+       left -= at_once * step, entries += at_once * step) {
+    unsigned own[at_once];
+#pragma unroll
+    for (int i = 0; i < at_once; i++) // the table has some to spare
+      own[i] = entries[i * step] - all.first_entry;
+#pragma unroll
+    for (int i = 0; i < at_once; i++, to = to + to_step) {
+      to.store_if(i * step < left && own[i] >= all.n_entries, -0.0);
+      to.copy_if(i * step < left && own[i] < all.n_entries,
+                 reinterpret_cast<const T *>(start + size_t{own[i]} * bytes));
+    }
+  }
+}
+
 template <int Planes, class T>
-__global__ void __launch_bounds__(block_threads)
-    collect_tile(const __grid_constant__ matrix_job job, const tile_room room, int lane_bits) {
-  row_tile<T> rows(job);
-  if (colorsched_detail_is_idle(&job, &rows.tile))
-    return;
-  rows.load_tables(room);
+__device__ void copy_strips(const row_tile<T> &rows, const even_strips &all) {
+  const matrix_job &job = rows.job;
+  unsigned first = threadIdx.x / all.scalars;
+  unsigned scalar = threadIdx.x % all.scalars;
+  unsigned row = Planes == 1 ? 0 : scalar / all.n_columns;
+  if (first < all.at_a_time)
+    copy_scalars(rows, all, static_cast<int>(first), static_cast<int>(all.at_a_time),
+                 static_cast<const T *>(job.batch.matrices) + scalar * job.parts, all.scalars,
+                 static_cast<int>(row * (job.matrix.tiles.plane - all.n_columns) + scalar + 1));
+  unsigned down = Planes == 1 ? 1 : job.matrix.rows.block;
+  rows.each_item(job.rhs ? rows.tile.n_strips * static_cast<int>(down) : 0, [&](unsigned i) {
+    unsigned own = rows.entry(static_cast<int>(i / down)) - all.first_entry;
+    auto to = shared_cell<T>::at(shared_memory<T>() + i / down * rows.room.pitch +
+                                 i % down * job.matrix.tiles.plane);
+    to.store_if(own >= all.n_entries, -0.0);
+    to.copy_if(own < all.n_entries, static_cast<const T *>(job.batch.vectors) +
+                                        (own * size_t{down} + i % down) * job.parts + rows.part);
+  });
+}
+
+template <int Planes, class T> __device__ void copy_strips(const row_tile<T> &rows, int lane_bits) {
   int warps = static_cast<int>(blockDim.x) / warp_threads;
   int each = (rows.tile.n_strips + warps - 1) / warps;
   int first = static_cast<int>(threadIdx.x) / warp_threads * each;
   int end = min(first + each, rows.tile.n_strips);
   for (; first < end; first += warp_threads)
-    copy_strips<Planes>(rows, first, min(warp_threads, end - first), lane_bits);
-  rows.template sum<Planes>(room);
+    copy_as_warp<Planes>(rows, first, min(warp_threads, end - first), lane_bits);
+}
+
+template <int Planes, class T, class Form>
+__global__ void __launch_bounds__(block_threads, Planes == 1 ? CB : 4)
+    collect_tile(const __grid_constant__ matrix_job job, const __grid_constant__ tile_room room,
+                 const __grid_constant__ Form form) {
+  row_tile<T> rows(job, room);
+  if (job.add && colorsched_detail_is_idle(&job, &rows.tile))
+    return;
+  rows.load_table();
+  copy_strips<Planes>(rows, form);
+  rows.template sum<Planes, false>();
 }
 
 template <class T> struct stored_term {
@@ -109,14 +175,24 @@ template <class T> __global__ void add_atomically(const __grid_constant__ matrix
   }
 }
 
-template <class T> void collect(matrix_launcher &launch, const matrix_job &job) {
-  const colorsched_detail_side &columns = job.matrix.columns;
-  int lane_bits = 0;
-  while (lane_bits < 5 && 1 << lane_bits < columns.arity * columns.block)
-    lane_bits++;
+template <int Planes, class T> void collect(matrix_launcher &launch, const matrix_job &job) {
+  const colorsched_detail_matrix &matrix = job.matrix;
+  const colorsched_detail_batch &batch = job.batch;
+  int threads = getenv("THREADS") ? atoi(getenv("THREADS")) : 256;
+  int n_columns = matrix.columns.arity * matrix.columns.block;
+  int64_t scalars = int64_t{n_columns} * matrix.rows.block;
+  bool is_even = colorsched_detail_is_even(&job) && scalars && scalars <= threads && !getenv("ANY");
   launch.long_rows(stored_term<T>{});
-  launch.tiles(job.matrix.rows.block == 1 ? collect_tile<1, T> : collect_tile<3, T>,
-               getenv("THREADS") ? atoi(getenv("THREADS")) : 256, 0, lane_bits);
+  if (is_even) {
+    even_strips all{unsigned(scalars), unsigned(n_columns), unsigned(threads / scalars),
+                    unsigned(batch.first * matrix.rows.arity),
+                    unsigned((batch.end - batch.first) * matrix.rows.arity)};
+    return launch.tiles(collect_tile<Planes, T, even_strips>, threads, 0, all);
+  }
+  int lane_bits = 0;
+  while (1 << lane_bits < std::min(n_columns, warp_threads))
+    lane_bits++;
+  launch.tiles(collect_tile<Planes, T, int>, threads, 0, lane_bits);
 }
 
 template <class T>
@@ -130,7 +206,7 @@ void take_step(matrix_launcher &launch, const matrix_job &job, matrix_step step)
                                                       matrix.placement.values_by[0] * job.parts,
                                                   block_threads)});
   case COLLECT:
-    return collect<T>(launch, job);
+    return matrix.rows.block == 1 ? collect<1, T>(launch, job) : collect<3, T>(launch, job);
   case ADD_ATOMICALLY:
     return launch(add_atomically<T>, {blocks_for(most_entries * matrix.rows.block, block_threads)});
   }

@@ -8,6 +8,9 @@
 #include <cuda_runtime.h>
 #include <initializer_list>
 
+#ifndef HINT
+#define HINT ""
+#endif
 namespace colorsched::detail {
 
 constexpr int warp_threads = 32;
@@ -126,6 +129,65 @@ template <class T> __device__ T *shared_memory() {
   extern __shared__ int4 colorsched_detail_shared[];
   return reinterpret_cast<T *>(colorsched_detail_shared);
 }
+
+// The same number, but the compiler keeps it in a register in place of working it out again.
+__device__ inline unsigned opaque(unsigned number) {
+  asm volatile("" : "+r"(number));
+  return number;
+}
+
+// A place in shared memory, for loops in which every instruction counts. No access has a branch, so
+// that several can be under way, and a value can be computed just before its store.
+template <class T> struct shared_cell {
+  unsigned address;
+
+  __device__ static shared_cell at(const T *cell) {
+    return {opaque(static_cast<unsigned>(__cvta_generic_to_shared(cell)))};
+  }
+  __device__ shared_cell operator+(int scalars) const {
+    return {address + scalars * unsigned{sizeof(T)}};
+  }
+
+#define COLORSCHED_DETAIL_IF(instructions)                                                         \
+  "{ .reg .pred p; setp.ne.s32 p, %2, 0; " instructions " }"
+
+  __device__ void store_if(bool stores, T value) const {
+    if constexpr (sizeof(T) == 8)
+      asm volatile(COLORSCHED_DETAIL_IF("@p st.shared.f64 [%0], %1;")::"r"(address), "d"(value),
+                   "r"(int{stores})
+                   : "memory");
+    else
+      asm volatile(COLORSCHED_DETAIL_IF("@p st.shared.f32 [%0], %1;")::"r"(address), "f"(value),
+                   "r"(int{stores})
+                   : "memory");
+  }
+
+  // Otherwise -0, which changes no sum.
+  __device__ T load_if(bool loads) const {
+    T value = -0.0;
+    if constexpr (sizeof(T) == 8)
+      asm volatile(COLORSCHED_DETAIL_IF("@p ld.shared.f64 %0, [%1];")
+                   : "+d"(value)
+                   : "r"(address), "r"(int{loads}));
+    else
+      asm volatile(COLORSCHED_DETAIL_IF("@p ld.shared.f32 %0, [%1];")
+                   : "+f"(value)
+                   : "r"(address), "r"(int{loads}));
+    return value;
+  }
+
+  // As start_copy.
+  __device__ void copy_if(bool copies, const T *from) const {
+#if __CUDA_ARCH__ >= 800
+    asm volatile(COLORSCHED_DETAIL_IF("@p cp.async.ca.shared.global" HINT " [%0], [%1], %3;")::"r"(address),
+                 "l"(__cvta_generic_to_global(from)), "r"(int{copies}), "n"(sizeof(T))
+                 : "memory");
+#else
+    store_if(copies, copies ? *from : T{});
+#endif
+  }
+#undef COLORSCHED_DETAIL_IF
+};
 
 } // namespace colorsched::detail
 

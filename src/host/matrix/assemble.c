@@ -257,8 +257,10 @@ static bool recomputes(const run *own, const colorsched_detail_matrix_code *code
   const colorsched_detail_matrix *tables = &own->job.matrix;
   int64_t long_runs =
       (int64_t)tables->long_rows.n_terms * tables->rows.block * tables->columns.block;
-  return code->recompute && !own->is_atomic && !own->job.chosen &&
-         long_runs <= 2LL * tables->n_entries;
+  return code->recompute &&
+         colorsched_detail_row_tile_bytes(&own->job) + colorsched_detail_corner_list_bytes(tables) <
+             own->job.shared_bytes - 1024 &&
+         !own->is_atomic && !own->job.chosen && long_runs <= 2LL * tables->n_entries;
 }
 
 static colorsched_status run_code(run *own, const colorsched_assembly *into,

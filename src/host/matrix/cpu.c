@@ -72,23 +72,26 @@ GENERIC void sum_plane(arithmetic how, const colorsched_detail_assembly *job,
                        const colorsched_detail_row_tile *tile, int32_t a, int32_t part,
                        const void *plane) {
   const colorsched_detail_matrix *matrix = &job->matrix;
-  const uint16_t *terms = matrix->tiles.terms + tile->first_term;
-  const int32_t *start = matrix->tiles.strip_start;
+  const uint16_t *terms = matrix->tiles.tables + colorsched_detail_table_start(tile);
+  const uint16_t *term_ends = terms + tile->n_terms;
+  const uint16_t *strip_ends = term_ends + tile->n_blocks + tile->n_rows;
   for (int32_t b = 0; b < matrix->columns.block && tile->n_blocks; b++)
-    for (int32_t block = tile->first_block, term = 0; block < tile->first_block + tile->n_blocks;
-         block++) {
-      void *cell = part_at(how, job, job->values,
-                           colorsched_detail_value_at(&matrix->placement, block, a, b), part);
+    for (int32_t block = 0, term = 0; block < tile->n_blocks; block++) {
+      void *cell = part_at(
+          how, job, job->values,
+          colorsched_detail_value_at(&matrix->placement, tile->first_block + block, a, b), part);
       any_scalar sum = sum_from(how, job, cell);
-      for (int32_t end = matrix->tiles.term_ends[block]; term < end; term++)
+      for (int32_t end = term_ends[block] % COLORSCHED_DETAIL_HEAVY; term < end; term++)
         combine_into(how, &sum, scalar_at(how, plane, terms[term] + b));
       copy_scalar(how, cell, &sum);
     }
-  for (int32_t row = tile->first_row; job->rhs && row < tile->first_row + tile->n_rows; row++) {
-    void *cell = part_at(how, job, job->rhs, (int64_t)row * matrix->rows.block + a, part);
+  for (int32_t row = 0, strip = 0; job->rhs && row < tile->n_rows; row++) {
+    void *cell = part_at(how, job, job->rhs,
+                         (int64_t)(tile->first_row + row) * matrix->rows.block + a, part);
     any_scalar sum = sum_from(how, job, cell);
-    for (int32_t strip = start[row]; strip < start[row + 1]; strip++)
-      combine_into(how, &sum, scalar_at(how, plane, offset_of(matrix, tile, strip)));
+    for (; strip < strip_ends[row]; strip++)
+      combine_into(how, &sum,
+                   scalar_at(how, plane, offset_of(matrix, tile, tile->first_strip + strip)));
     copy_scalar(how, cell, &sum);
   }
 }

@@ -18,7 +18,7 @@ typedef struct long_row_task {
 
 PORTABLE void count_long_terms(const long_row_task *task) {
   const colorsched_detail_matrix *matrix = &task->rows.matrix;
-  uint32_t n_strips = (uint32_t)matrix->tiles.strip_start[task->rows.n_rows];
+  uint32_t n_strips = (uint32_t)task->rows.strip_start[task->rows.n_rows];
   GLOBAL_EACH(strip, matrix->n_entries) {
     bool is_long =
         strip < n_strips &&
@@ -49,7 +49,7 @@ KERNEL(list_long_terms, long_row_task, ALONE)
 
 /* Among the sums of its row. */
 PORTABLE uint32_t rank_of_sum(const long_row_task *task, uint32_t sum, uint32_t row) {
-  return sum - task->heads[task->strip_terms[task->rows.matrix.tiles.strip_start[row]]];
+  return sum - task->heads[task->strip_terms[task->rows.strip_start[row]]];
 }
 
 PORTABLE void count_long_blocks(const long_row_task *task) {

@@ -146,9 +146,10 @@ KERNEL(check_matches, pattern_task, ALONE)
 
 PORTABLE void find_needy_element(const pattern_task *task) {
   const colorsched_detail_matrix *matrix = &task->matrix;
-  const int32_t *start = matrix->tiles.strip_start + task->row;
-  GLOBAL_EACH(i, start[1] - start[0]) {
-    int32_t element = colorsched_detail_element_of(matrix, matrix->tiles.entries[start[0] + i]);
+  GLOBAL_EACH(entry, matrix->n_entries) {
+    if (matrix->rows.indices[entry] != task->row)
+      continue;
+    int32_t element = colorsched_detail_element_of(matrix, (int32_t)entry);
     const int32_t *columns =
         matrix->columns.indices + colorsched_detail_first_of(&matrix->columns, element);
     for (int32_t corner = 0; corner < colorsched_detail_arity_of(&matrix->columns, element);

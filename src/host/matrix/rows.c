@@ -8,14 +8,15 @@
 /* Tuning, on an H200. */
 enum { TILE_STRIPS = 256, LEAST_TILE_SCALARS = 1024 };
 
-/* The tables are copied 16 bytes at a time. */
-enum { SPARE_ITEMS = 8 };
+/* A GPU copies the tables 16 bytes at a time, and reads up to four blocks' worth of entries. */
+enum { SPARE_ITEMS = 8, SPARE_ENTRIES = 2048 };
 
 static int32_t plane_for(const colorsched_detail_matrix *matrix) {
   int64_t pitch = colorsched_detail_pitch(matrix->columns.arity * matrix->columns.block);
   int64_t strips = getenv("STRIPS") ? atoi(getenv("STRIPS")) : TILE_STRIPS;
   int64_t most = getenv("MOST") ? atoi(getenv("MOST")) : COLORSCHED_DETAIL_MOST_TILE_SCALARS;
-  return (int32_t)min64(max64(strips * pitch, LEAST_TILE_SCALARS), most / matrix->rows.block);
+  return (int32_t)min64(max64(strips * pitch, LEAST_TILE_SCALARS),
+                        min64(most / matrix->rows.block, COLORSCHED_DETAIL_MOST_PLANE_SCALARS));
 }
 
 static void fail_limit(queue *to, const char *what) {
@@ -29,8 +30,8 @@ static row_facts cut_tiles(queue *to, row_tile_task *task) {
   colorsched_detail_row_tiles *out = &matrix->tiles;
   int64_t n = task->n_rows;
   device_groups strips;
-  out->strip_start = (int32_t *)KEEP(to, strips.start, n + 1 + SPARE_ITEMS);
-  out->entries = KEEP(to, strips.members, matrix->n_entries);
+  task->strip_start = (int32_t *)TAKE(to, strips.start, n + 1);
+  out->entries = KEEP(to, strips.members, (int64_t)matrix->n_entries + SPARE_ENTRIES);
   enqueue_group(to, matrix->rows.indices, matrix->n_entries, n, strips);
   out->plane = plane_for(matrix);
   TAKE_ZEROS(to, task->facts, 1);
@@ -117,8 +118,8 @@ void build_rows(queue *to, colorsched_matrix *matrix, arena *blocks) {
   tiles->most_blocks = max32(1, (int32_t)queue_read(to, &task.rows.facts->most_blocks, 0));
   out->block_columns = queue_take(to, blocks, matrix->n_blocks, sizeof(int32_t));
   if (!matrix->pattern_only) {
-    KEEP(to, tiles->term_ends, (int64_t)matrix->n_blocks + SPARE_ITEMS);
-    KEEP(to, tiles->terms, queue_read(to, task.rows.row_terms + n_rows, 0) + SPARE_ITEMS);
+    int64_t n_terms = queue_read(to, task.rows.row_terms + n_rows, 0);
+    KEEP(to, tiles->tables, n_terms + matrix->n_blocks + 2 * n_rows + SPARE_ITEMS);
     if (out->columns.start)
       KEEP(to, tiles->strip_offsets, out->n_entries);
   }

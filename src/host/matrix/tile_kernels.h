@@ -6,7 +6,10 @@
 #include "parallel/threads.h"
 
 /* One thread cuts a stretch of rows, so the last tile of each is short. */
-enum { MOST_TILE_ROWS = 256, STRETCH_ROWS = 1024, NO_BLOCK = 0xffff };
+enum { MOST_TILE_ROWS = 256, STRETCH_ROWS = 1024, NO_BLOCK = COLORSCHED_DETAIL_NO_BLOCK };
+
+/* A block of more terms may be its row's heavy one. */
+enum { FEW_TERMS = 4 };
 
 typedef struct row_facts {
   uint32_t most_rows, most_strips, most_blocks, most_terms;
@@ -17,6 +20,7 @@ typedef struct row_facts {
 typedef struct row_tile_task {
   colorsched_detail_matrix matrix;
   uint32_t n_rows;
+  const int32_t *strip_start; /* per row, and one more */
   uint32_t *weights; /* per row: its scalars in a plane, or more than a plane; then their starts */
   uint32_t *row_terms; /* likewise, and 0 for a long row */
   uint32_t *heads;     /* per row: 1 where a tile begins; then summed */
@@ -37,7 +41,7 @@ PORTABLE uint32_t pitch_of(const colorsched_detail_matrix *matrix, int32_t n_col
 
 PORTABLE void weigh_rows(const row_tile_task *task) {
   const colorsched_detail_matrix *matrix = &task->matrix;
-  const int32_t *start = matrix->tiles.strip_start;
+  const int32_t *start = task->strip_start;
   uint32_t plane = (uint32_t)matrix->tiles.plane;
   GLOBAL_EACH(row, task->n_rows) {
     uint32_t weight = 0;
@@ -92,8 +96,8 @@ PORTABLE void outline_row_tiles(const row_tile_task *task) {
     uint32_t end = is_long_row(task, first) ? first : task->first_row[number + 1];
     colorsched_detail_row_tile tile = {(int32_t)first,
                                        (int32_t)(end - first),
-                                       all->strip_start[first],
-                                       all->strip_start[end] - all->strip_start[first],
+                                       task->strip_start[first],
+                                       task->strip_start[end] - task->strip_start[first],
                                        0,
                                        0,
                                        (int32_t)task->row_terms[first],
@@ -101,9 +105,9 @@ PORTABLE void outline_row_tiles(const row_tile_task *task) {
                                        INT32_MAX,
                                        -1};
     for (uint32_t row = first; row < end; row++)
-      if (all->strip_start[row] < all->strip_start[row + 1]) {
-        int32_t least = all->entries[all->strip_start[row]];
-        int32_t highest = all->entries[all->strip_start[row + 1] - 1];
+      if (task->strip_start[row] < task->strip_start[row + 1]) {
+        int32_t least = all->entries[task->strip_start[row]];
+        int32_t highest = all->entries[task->strip_start[row + 1] - 1];
         tile.least_entry = least < tile.least_entry ? least : tile.least_entry;
         tile.most_entry = highest > tile.most_entry ? highest : tile.most_entry;
       }
@@ -182,7 +186,7 @@ PORTABLE int32_t first_block_of(const row_tile_task *task, const colorsched_deta
 PORTABLE void number_strips(const row_tile_task *task, const colorsched_detail_row_tile *tile,
                             tile_workspace room) {
   const colorsched_detail_matrix *matrix = &task->matrix;
-  const int32_t *start = matrix->tiles.strip_start + tile->first_row;
+  const int32_t *start = task->strip_start + tile->first_row;
   TEAM_EACH(cell, cells_for(tile->n_terms))
     room.cells[cell] = 0;
   TEAM_EACH(row, tile->n_rows) {
@@ -266,17 +270,27 @@ PORTABLE void sort_columns(const row_tile_task *task, const colorsched_detail_ro
   team_sync();
 }
 
-/* Turns the blocks' counts of terms into their starts, and writes their ends. */
+/* Turns the blocks' counts of terms into their starts, and writes all the table but the terms. */
 PORTABLE void sum_counts(const row_tile_task *task, const colorsched_detail_row_tile *tile,
-                         tile_workspace room) {
+                         tile_workspace room, uint16_t *ends) {
+  uint16_t *heavy = ends + tile->n_blocks;
   TEAM_EACH(row, tile->n_rows) {
     uint32_t total = 0;
+    uint32_t most = FEW_TERMS;
+    int32_t heaviest = NO_BLOCK;
     for (int32_t i = first_block_of(task, tile, row), end = first_block_of(task, tile, row + 1);
          i < end; i++) {
       total += room.counts[i];
       room.found[i] = (int32_t)total;
+      heaviest = room.counts[i] > most ? i : heaviest;
+      most = greater(most, room.counts[i]);
     }
     room.lengths[row] = total;
+    if (heaviest != NO_BLOCK)
+      room.found[heaviest] |= COLORSCHED_DETAIL_HEAVY;
+    heavy[row] = (uint16_t)heaviest;
+    heavy[tile->n_rows + row] =
+        (uint16_t)(task->strip_start[tile->first_row + row + 1] - tile->first_strip);
   }
   team_sync();
   for (uint32_t row = 0, total = 0; team_rank() == 0 && row < (uint32_t)tile->n_rows; row++) {
@@ -286,8 +300,8 @@ PORTABLE void sum_counts(const row_tile_task *task, const colorsched_detail_row_
   team_sync();
   TEAM_EACH(block, tile->n_blocks) {
     uint32_t end = room.lengths[room.found_row[block]] + (uint32_t)room.found[block];
-    ((uint16_t *)task->matrix.tiles.term_ends)[tile->first_block + block] = (uint16_t)end;
-    room.counts[block] = (uint16_t)(end - room.counts[block]);
+    ends[block] = (uint16_t)end;
+    room.counts[block] = (uint16_t)(end % COLORSCHED_DETAIL_HEAVY - room.counts[block]);
   }
   team_sync();
 }
@@ -298,15 +312,16 @@ PORTABLE void list_blocks(const row_tile_task *task, uint32_t number, char *work
   tile_workspace room = divide_workspace(&matrix->tiles, workspace);
   hash_columns(task, &tile, room, true);
   sort_columns(task, &tile, room);
-  if (!matrix->tiles.terms)
+  if (!matrix->tiles.tables)
     return;
+  uint16_t *table = (uint16_t *)matrix->tiles.tables + colorsched_detail_table_start(&tile);
   TEAM_EACH(term, tile.n_terms)
     if (room.keys[term] != NO_BLOCK)
       room.keys[term] = (uint16_t)room.cells[room.keys[term]];
   team_sync();
   team_rank_keys(room.keys, tile.n_terms, room.counts, room.ranks);
   team_sync();
-  sum_counts(task, &tile, room);
+  sum_counts(task, &tile, room, table + tile.n_terms);
   TEAM_EACH(strip, tile.n_strips) {
     int32_t n_columns = columns_of_strip(matrix, tile.first_strip + strip);
     uint32_t offset = matrix->tiles.strip_offsets
@@ -319,7 +334,7 @@ PORTABLE void list_blocks(const row_tile_task *task, uint32_t number, char *work
   }
   team_sync();
   TEAM_EACH(term, tile.n_terms)
-    ((uint16_t *)matrix->tiles.terms)[tile.first_term + term] = (uint16_t)room.cells[term];
+    table[term] = (uint16_t)room.cells[term];
 }
 TEAM_KERNEL(list_blocks, row_tile_task)
 

@@ -19,7 +19,7 @@ typedef struct colorsched_detail_side {
 } colorsched_detail_side;
 
 /* Neighboring rows whose strips fit shared memory. */
-typedef struct colorsched_detail_row_tile {
+typedef struct __attribute__((aligned(8))) colorsched_detail_row_tile {
   int32_t first_row, n_rows;
   int32_t first_strip, n_strips;
   int32_t first_block, n_blocks;
@@ -27,8 +27,22 @@ typedef struct colorsched_detail_row_tile {
   int32_t least_entry, most_entry;
 } colorsched_detail_row_tile;
 
-/* In all its planes. With its tables, a tile of f64 then stays within 64 KiB. */
-enum { COLORSCHED_DETAIL_MOST_TILE_SCALARS = 4096 };
+/* In all its planes, and in one. With its table, a tile of f64 then stays within 64 KiB. */
+enum { COLORSCHED_DETAIL_MOST_TILE_SCALARS = 6144, COLORSCHED_DETAIL_MOST_PLANE_SCALARS = 4096 };
+
+/* A tile's table has four parts, one after another:
+ *
+ *   terms       by block: where each lies in a plane
+ *   term ends   per block, with the bit HEAVY if it is its row's heavy block
+ *   heavy       per row: the block with far the most terms, as on a diagonal, or NO_BLOCK
+ *   strip ends  per row
+ *
+ * One warp sums all heavy blocks, so that the others are soon done. */
+enum { COLORSCHED_DETAIL_HEAVY = 0x8000, COLORSCHED_DETAIL_NO_BLOCK = 0xffff };
+
+COLORSCHED_SHARED int64_t colorsched_detail_table_start(const colorsched_detail_row_tile *tile) {
+  return (int64_t)tile->first_term + tile->first_block + 2 * (int64_t)tile->first_row;
+}
 
 /* A tile's strips lie side by side in a plane for each row of a block. A strip has its part of the
  * element vector first, and then its part of the matrix. */
@@ -37,11 +51,9 @@ typedef struct colorsched_detail_row_tiles {
   int32_t plane; /* in scalars */
   int32_t most_rows, most_strips, most_blocks, most_terms;
   const colorsched_detail_row_tile *tiles;
-  const int32_t *strip_start;    /* per row */
   const int32_t *entries;        /* per strip */
   const uint16_t *strip_offsets; /* per strip, in a plane; NULL if the columns have one arity */
-  const uint16_t *terms;         /* by block: where each lies in a plane */
-  const uint16_t *term_ends;     /* per block, counting in its tile */
+  const uint16_t *tables;
 } colorsched_detail_row_tiles;
 
 typedef struct __attribute__((aligned(8))) colorsched_detail_term {
@@ -162,6 +174,33 @@ COLORSCHED_SHARED int64_t colorsched_detail_first_term(const colorsched_detail_m
 
 /* The scalars that a strip takes in a plane. An odd number keeps neighbors in different banks. */
 COLORSCHED_SHARED int32_t colorsched_detail_pitch(int32_t n_columns) { return (n_columns + 1) | 1; }
+
+/* The most shared memory that a tile takes. A GPU copies its table 16 bytes at a time. */
+COLORSCHED_SHARED int32_t colorsched_detail_plane_bytes(const colorsched_detail_assembly *job) {
+  int32_t scalars = job->matrix.tiles.plane * job->matrix.rows.block;
+  return (scalars * (job->type == COLORSCHED_F64 ? 8 : 4) + 15) / 16 * 16;
+}
+
+COLORSCHED_SHARED int32_t colorsched_detail_row_tile_bytes(const colorsched_detail_assembly *job) {
+  const colorsched_detail_row_tiles *tiles = &job->matrix.tiles;
+  return colorsched_detail_plane_bytes(job) +
+         (tiles->most_terms + tiles->most_blocks + 2 * tiles->most_rows + 23) / 8 * 16;
+}
+
+/* Code that runs again may sort a tile's strips by corner, in this many bytes more. */
+COLORSCHED_SHARED int32_t
+colorsched_detail_corner_list_bytes(const colorsched_detail_matrix *matrix) {
+  return 2 * matrix->tiles.most_strips * matrix->rows.arity;
+}
+
+/* Whether each entry's strip follows the last one, in the matrices and the vectors alike. */
+COLORSCHED_SHARED int colorsched_detail_is_even(const colorsched_detail_assembly *job) {
+  const colorsched_detail_side *rows = &job->matrix.rows;
+  const colorsched_detail_side *columns = &job->matrix.columns;
+  return !job->matrix.term_start && !job->batch.column_major &&
+         (!job->batch.rows || (job->batch.rows == rows->arity * rows->block &&
+                               job->batch.columns == columns->arity * columns->block));
+}
 
 /* In scalars of the batch, whatever their parts. */
 typedef struct colorsched_detail_strip {

@@ -15,18 +15,32 @@ namespace colorsched::detail {
 constexpr int few_scalars = FEW;
 constexpr int most_rerun_corners = 8;
 
+// Most meshes have just the corners of their code, and so a division by a constant.
+template <class Adder, int Block> struct strip_owner {
+  int element, corner;
+
+  __device__ strip_owner(const colorsched_detail_matrix &matrix, int entry) {
+    constexpr unsigned arity = Adder::rows / Block;
+    element = static_cast<int>(entry / arity);
+    corner = static_cast<int>(entry % arity);
+    if (!matrix.element_of && matrix.rows.arity == arity)
+      return;
+    element = colorsched_detail_element_of(&matrix, entry);
+    corner = entry - colorsched_detail_first_of(&matrix.rows, element);
+  }
+};
+
 // Runs a strip's element, and writes the rows of that corner to the planes. `Corner` is that
 // corner, or -1 if it is not known until now.
 template <int Block, int Corner, class T, class Code>
-__device__ __forceinline__ void fill_strip(const row_tile<T> &rows, int strip, const Code &code) {
+__device__ __forceinline__ void fill_strip(const row_tile<T> &rows, int strip, int entry,
+                                           const Code &code) {
   using Adder = view_of<Code>;
   using values = typename Adder::values;
   const colorsched_detail_matrix &matrix = rows.job.matrix;
-  int entry = rows.entry(strip);
-  int element = colorsched_detail_element_of(&matrix, entry);
-  int corner = entry - colorsched_detail_first_of(&matrix.rows, element);
+  const auto [element, corner] = strip_owner<Adder, Block>(matrix, entry);
   int n_columns = colorsched_detail_size_of(&matrix.columns, element);
-  T *to = shared_memory<T>() + rows.offset(strip) + 1;
+  auto to = shared_cell<T>::at(shared_memory<T>() + rows.offset(strip) + 1);
   Adder add;
   code(int{element}, add);
   auto scalar = [&](int row, int column) { // the vector is column -1
@@ -41,8 +55,7 @@ __device__ __forceinline__ void fill_strip(const row_tile<T> &rows, int strip, c
 #pragma unroll
       for (int other = 1; Corner < 0 && other < Adder::rows / Block; other++)
         chosen = choose(corner == other, scalar(other * Block + a, column), chosen);
-      if (column < n_columns)
-        to[a * matrix.tiles.plane + column] = chosen;
+      (to + a * matrix.tiles.plane + column).store_if(column < n_columns, chosen);
     }
   }
   access::cells(add).check(rows.job, element);
@@ -56,8 +69,10 @@ __device__ __forceinline__ void fill_by_corners(const row_tile<T> &rows, const i
   int count = counts[Corner];
   int i = wait * warp_threads + static_cast<int>(threadIdx.x) % warp_threads;
 #pragma unroll 1
-  for (; i < count; i += static_cast<int>(blockDim.x))
-    fill_strip<Block, Corner>(rows, lists[Corner * rows.job.matrix.tiles.most_strips + i], code);
+  for (; i < count; i += static_cast<int>(blockDim.x)) {
+    int strip = lists[Corner * rows.job.matrix.tiles.most_strips + i];
+    fill_strip<Block, Corner>(rows, strip, rows.entry(strip), code);
+  }
   if constexpr ((Corner + 2) * Block <= view_of<Code>::rows)
     fill_by_corners<Block, Corner + 1>(
         rows, counts, lists,
@@ -70,42 +85,47 @@ template <class Code, int Block> __device__ constexpr bool can_recompute() {
          Adder::rows / Block <= most_rerun_corners;
 }
 
-// After the tile's room, shared memory has a list of strips for each corner.
+template <int Block, class T, class Code>
+__device__ __forceinline__ void fill_strips(const row_tile<T> &rows, const Code &code) {
+  const colorsched_detail_matrix &matrix = rows.job.matrix;
+  if constexpr (view_of<Code>::rows * view_of<Code>::columns <= few_scalars) {
+    int next = rows.entry(static_cast<int>(threadIdx.x)); // the table has some to spare
+    rows.each_item(rows.tile.n_strips, [&](int strip) {
+      int entry = next;
+      next = rows.entry(strip + static_cast<int>(blockDim.x));
+      fill_strip<Block, -1>(rows, strip, entry, code);
+    });
+  } else {
+    __shared__ int counts[most_rerun_corners];
+    auto *lists = reinterpret_cast<uint16_t *>(shared_memory<char>() + rows.room.bytes);
+    if (threadIdx.x < most_rerun_corners)
+      counts[threadIdx.x] = 0;
+    __syncthreads();
+    rows.each_item(rows.tile.n_strips, [&](int strip) {
+      int corner = strip_owner<view_of<Code>, Block>(matrix, rows.entry(strip)).corner;
+      lists[corner * matrix.tiles.most_strips + atomicAdd(counts + corner, 1)] =
+          static_cast<uint16_t>(strip);
+    });
+    __syncthreads();
+    fill_by_corners<Block>(rows, counts, lists, static_cast<int>(threadIdx.x) / warp_threads, code);
+  }
+}
+
+#ifndef MAXT
+#define MAXT 256
+#endif
+#ifndef MINB
+#define MINB resident_blocks<Code>(block_threads)
+#endif
 template <class Code, int Block>
-__global__ void __launch_bounds__(block_threads, resident_blocks<Code>(block_threads))
-    recompute_tile(const __grid_constant__ matrix_job job, const tile_room room,
+__global__ void __launch_bounds__(MAXT, MINB)
+    recompute_tile(const __grid_constant__ matrix_job job, const __grid_constant__ tile_room room,
                    const __grid_constant__ Code code) {
-  using Adder = view_of<Code>;
   if constexpr (can_recompute<Code, Block>()) {
-    row_tile<typename Adder::values::part> rows(job);
-    rows.load_tables(room);
-    auto each_strip = [&](const auto &visit) {
-#pragma unroll 1
-      for (int strip = static_cast<int>(threadIdx.x); strip < rows.tile.n_strips;
-           strip += static_cast<int>(blockDim.x))
-        visit(strip);
-    };
-    if constexpr (Adder::rows * Adder::columns <= few_scalars) {
-      each_strip([&](int strip) { fill_strip<Block, -1>(rows, strip, code); });
-    } else {
-      __shared__ int counts[most_rerun_corners];
-      auto *lists = reinterpret_cast<uint16_t *>(shared_memory<char>() + room.bytes);
-      if (threadIdx.x < most_rerun_corners)
-        counts[threadIdx.x] = 0;
-      __syncthreads();
-      each_strip([&](int strip) {
-        int entry = rows.entry(strip);
-        int corner =
-            entry - colorsched_detail_first_of(&job.matrix.rows,
-                                               colorsched_detail_element_of(&job.matrix, entry));
-        lists[corner * job.matrix.tiles.most_strips + atomicAdd(counts + corner, 1)] =
-            static_cast<uint16_t>(strip);
-      });
-      __syncthreads();
-      fill_by_corners<Block>(rows, counts, lists, static_cast<int>(threadIdx.x) / warp_threads,
-                             code);
-    }
-    rows.template sum<Block == 1 ? 1 : 3>(room);
+    row_tile<typename view_of<Code>::values::part> rows(job, room);
+    rows.load_table();
+    fill_strips<Block>(rows, code);
+    rows.template sum<Block == 1 ? 1 : 3, true>();
   }
 }
 
@@ -140,20 +160,16 @@ template <class Code> struct recomputed_term {
 template <int Block, class Code>
 void recompute_rows(matrix_launcher &launch, const colorsched_detail_matrix &matrix,
                     const Code &code, bool has_few) {
-  int most_strips = matrix.tiles.most_strips;
-  int warps = static_cast<int>(blocks_for(most_strips, warp_threads)) +
-              (has_few ? 0 : matrix.rows.arity / 2);
-  int threads = getenv("RTHREADS") ? atoi(getenv("RTHREADS"))
-                                   : std::clamp(warps * warp_threads, 64, block_threads);
+  int threads = getenv("RTHREADS") ? atoi(getenv("RTHREADS")) : 128;
   launch.long_rows(recomputed_term<Code>{code});
   launch.tiles(recompute_tile<Code, Block>, threads,
-               has_few ? 0 : 2 * most_strips * matrix.rows.arity, code);
+               has_few ? 0 : colorsched_detail_corner_list_bytes(&matrix), code);
 }
 
 // Code that needs more registers takes longer to run again than its values take to store.
 template <class Code, int Block> cudaError_t is_light(bool &light) {
   constexpr int most_registers = 128;
-  constexpr size_t most_local_bytes = 128;
+  constexpr size_t most_local_bytes = 256;
   cudaFuncAttributes kernel{};
   cudaError_t result = cudaFuncGetAttributes(&kernel, recompute_tile<Code, Block>);
   light = kernel.numRegs <= most_registers && kernel.localSizeBytes <= most_local_bytes;

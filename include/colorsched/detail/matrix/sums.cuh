@@ -9,56 +9,61 @@ namespace colorsched::detail {
 
 using matrix_job = colorsched_detail_assembly;
 
-// Copies from the 16 bytes in which the array starts, and returns where it starts in the copy.
-template <class T> __device__ const T *stage_table(char *room, const T *from, int count) {
-  int skew = static_cast<int>(reinterpret_cast<uintptr_t>(from) % 16);
-  const auto *whole = reinterpret_cast<const int4 *>(reinterpret_cast<const char *>(from) - skew);
-#pragma unroll 1
-  for (int i = static_cast<int>(threadIdx.x); 16 * i < skew + count * int{sizeof(T)};
-       i += static_cast<int>(blockDim.x))
-    start_copy(reinterpret_cast<int4 *>(room) + i, whole + i);
-  return reinterpret_cast<const T *>(room + skew);
-}
-
-// Shared memory has the planes first, and these tables from the bytes that are given.
+// What the host works out for the tiles of a launch.
 struct tile_room {
-  int terms;
-  int term_ends;
-  int strip_start;
+  int table; // shared memory has the planes, and from this byte on the tile's table
   int bytes;
+  int pitch;                 // if the columns have one arity
   unsigned per_column_block; // 2^32 over the block, rounded up
+  int values_by[3];          // in parts
 
-  tile_room(const matrix_job &job) {
-    const colorsched_detail_row_tiles &tiles = job.matrix.tiles;
-    auto after = [](int first, int size) { return first + (size + 31) / 16 * 16; };
-    int scalar = static_cast<int>(colorsched_type_size(job.type));
-    terms = after(0, tiles.plane * job.matrix.rows.block * scalar);
-    term_ends = after(terms, 2 * tiles.most_terms);
-    strip_start = after(term_ends, 2 * tiles.most_blocks);
-    bytes = after(strip_start, 4 * (tiles.most_rows + 1));
-    per_column_block = UINT32_MAX / job.matrix.columns.block + 1;
+  explicit tile_room(const matrix_job &job)
+      : table(colorsched_detail_plane_bytes(&job)), bytes(colorsched_detail_row_tile_bytes(&job)) {
+    const colorsched_detail_side &columns = job.matrix.columns;
+    pitch = columns.start ? 0 : colorsched_detail_pitch(columns.arity * columns.block);
+    per_column_block = UINT32_MAX / columns.block + 1;
+    for (int i = 0; i < 3; i++)
+      values_by[i] = job.matrix.placement.values_by[i] * job.parts;
   }
 };
 
-// One part of one tile. Its strips are filled in between the constructor and sum().
+// One part of one tile, for a block of an even number of warps. Its strips are filled in between
+// load_table() and sum().
 template <class T> class row_tile {
 public:
   const matrix_job &job;
+  const tile_room &room;
   int part;
   colorsched_detail_row_tile tile;
 
-  __device__ explicit row_tile(const matrix_job &its_job)
-      : job(its_job), part(static_cast<int>(blockIdx.x) & (job.parts - 1)),
-        tile(job.matrix.tiles.tiles[blockIdx.x >> (job.parts - 1)]) {}
+  // Neighboring blocks take the parts of a complex tile, so that the second reads from the cache.
+  // The last tiles go first, since that still has the values that were stored last.
+  __device__ static int number(const matrix_job &job) {
+    return job.matrix.tiles.n_tiles - 1 - static_cast<int>(blockIdx.x >> (job.parts - 1));
+  }
 
-  __device__ void load_tables(const tile_room &room) {
+  __device__ row_tile(const matrix_job &its_job, const tile_room &its_room)
+      : job(its_job), room(its_room), part(static_cast<int>(blockIdx.x) & (job.parts - 1)),
+        tile(job.matrix.tiles.tiles[number(job)]) {}
+
+  // A tile mostly waits for one load after another. So it also fetches the first two links of that
+  // chain for a later tile.
+  __device__ void load_table() {
+    constexpr int tiles_ahead = 2048, strips_ahead = 1 << 18, per_fetch = 16;
     const colorsched_detail_row_tiles &tiles = job.matrix.tiles;
-    char *shared = shared_memory<char>();
-    terms_ = stage_table(shared + room.terms, tiles.terms + tile.first_term, tile.n_terms);
-    term_ends_ =
-        stage_table(shared + room.term_ends, tiles.term_ends + tile.first_block, tile.n_blocks);
-    strip_start_ = stage_table(shared + room.strip_start, tiles.strip_start + tile.first_row,
-                               job.rhs ? tile.n_rows + 1 : 0);
+    if (int strip = per_fetch * static_cast<int>(threadIdx.x); strip < tile.n_strips) {
+      prefetch(tiles.tiles + max(number(job) - tiles_ahead, 0));
+      prefetch(tiles.entries + max(tile.first_strip - strips_ahead + strip, 0));
+    }
+    constexpr int per_copy = sizeof(int4) / sizeof(uint16_t);
+    auto first = static_cast<uint64_t>(colorsched_detail_table_start(&tile));
+    int skew = static_cast<int>(first % per_copy);
+    auto *to = reinterpret_cast<int4 *>(shared_memory<char>() + room.table);
+    const int4 *from = reinterpret_cast<const int4 *>(tiles.tables) + first / per_copy;
+    unsigned end = skew + tile.n_terms + tile.n_blocks + 2 * tile.n_rows;
+    each_item(static_cast<int>((end + per_copy - 1) / per_copy),
+              [&](int i) { start_copy(to + i, from + i); });
+    terms_ = reinterpret_cast<const uint16_t *>(to) + skew;
   }
 
   __device__ int entry(int strip) const {
@@ -66,80 +71,129 @@ public:
   }
 
   __device__ int offset(int strip) const {
-    const colorsched_detail_side &columns = job.matrix.columns;
-    return columns.start ? job.matrix.tiles.strip_offsets[tile.first_strip + strip]
-                         : strip * colorsched_detail_pitch(columns.arity * columns.block);
+    return room.pitch ? strip * room.pitch
+                      : job.matrix.tiles.strip_offsets[tile.first_strip + strip];
   }
 
-  // A thread takes one column of a block, `Planes` rows at a time.
-  template <int Planes> __device__ void sum(const tile_room &room) const {
+  // A thread takes one column of a block, `Planes` rows at a time. Taking the heavy blocks apart saves
+  // shared memory's time, but writes sectors in two goes: that is for tiles that read little memory.
+  template <int Planes, bool HeavyApart> __device__ void sum() const {
     finish_copies();
     __syncthreads();
     if (job.rhs)
-      sum_vector();
-    int down = job.matrix.rows.block;
+      sum_vector<Planes>();
+    const colorsched_detail_placement &placement = job.matrix.placement;
     int across = job.matrix.columns.block;
-    int plane = job.matrix.tiles.plane;
-#pragma unroll 1
-    for (int i = static_cast<int>(threadIdx.x); i < tile.n_blocks * across;
-         i += static_cast<int>(blockDim.x)) {
-      int block = across == 1 ? i : static_cast<int>(__umulhi(i, room.per_column_block));
-      int b = i - block * across;
-      int first = block ? term_ends_[block - 1] : 0;
-      int end = term_ends_[block];
-#pragma unroll 1
-      for (int a = 0; a < (Planes == 1 ? 1 : down); a += Planes) {
-        T *cells[Planes];
-        const T *planes[Planes];
-        T sums[Planes];
-#pragma unroll
-        for (int p = 0; p < Planes; p++) {
-          int row = Planes == 1 ? 0 : min(a + p, down - 1);
-          cells[p] = at(job.values, colorsched_detail_value_at(&job.matrix.placement,
-                                                               tile.first_block + block, row, b));
-          planes[p] = shared_memory<T>() + row * plane + b;
-          sums[p] = job.add ? *cells[p] : T{0};
-        }
-#pragma unroll 2
-        for (int term = first; term < end; term++) {
-          int place = terms_[term];
-#pragma unroll
-          for (int p = 0; p < Planes; p++)
-            sums[p] += planes[p][place];
-        }
-#pragma unroll
-        for (int p = 0; p < Planes; p++)
-          if (!p || a + p < down)
-            *cells[p] = sums[p];
-      }
+    T *values = static_cast<T *>(job.values) + part;
+    auto strips = shared_cell<T>::at(shared_memory<T>());
+    if (Planes == 1 && across == 1 && !placement.slots) { // most matrices, in half the instructions
+      values += static_cast<int64_t>(tile.first_block) * job.parts;
+      return each_block<HeavyApart>(1, [&](int block, int /*b*/, term_range terms) {
+        sum_block<1>(terms, {values + static_cast<unsigned>(block * job.parts)}, {strips});
+      });
     }
+    int down = Planes == 1 ? 1 : job.matrix.rows.block;
+    each_block<HeavyApart>(across, [&](int block, int b, term_range terms) {
+#pragma unroll 1
+      for (int first = 0; first < down; first += Planes) {
+        T *cells[Planes];
+        shared_cell<T> planes[Planes];
+#pragma unroll
+        for (int p = 0; p < Planes; p++) { // past the last row, it takes that one again
+          int a = min(first + p, down - 1);
+          int64_t slot = colorsched_detail_slot_at(&placement, tile.first_block + block, a, b);
+          cells[p] =
+              values + (slot * room.values_by[0] + (a * room.values_by[1] + b * room.values_by[2]));
+          planes[p] = strips + (a * job.matrix.tiles.plane + b);
+        }
+        sum_block(terms, cells, planes);
+      }
+    });
+  }
+
+  template <class Visit> __device__ static void each_item(int count, const Visit &visit) {
+#pragma unroll 1
+    for (int i = static_cast<int>(threadIdx.x); i < count; i += static_cast<int>(blockDim.x))
+      visit(i);
   }
 
 private:
-  __device__ T *at(void *array, int64_t scalar) const {
-    return static_cast<T *>(array) + scalar * job.parts + part;
+  struct term_range {
+    int first, end;
+  };
+
+  __device__ const uint16_t *term_ends() const { return terms_ + tile.n_terms; }
+  __device__ const uint16_t *heavy_blocks() const { return term_ends() + tile.n_blocks; }
+
+  // The last threads take the heavy blocks first, since they get the fewest others.
+  template <bool HeavyApart, class Visit> __device__ __forceinline__ void each_block(int across, const Visit &visit) const {
+    auto split = [&](int i) {
+      return across == 1 ? i : static_cast<int>(__umulhi(i, room.per_column_block));
+    };
+    auto first_term = [&](int block) {
+      return block ? term_ends()[block - 1] % COLORSCHED_DETAIL_HEAVY : 0;
+    };
+#pragma unroll 1
+    for (int i = static_cast<int>(blockDim.x - 1 - threadIdx.x);
+         HeavyApart && tile.n_blocks && i < tile.n_rows * across; i += static_cast<int>(blockDim.x))
+      if (int block = heavy_blocks()[split(i)]; block != COLORSCHED_DETAIL_NO_BLOCK)
+        visit(block, i - split(i) * across,
+              {first_term(block), term_ends()[block] % COLORSCHED_DETAIL_HEAVY});
+    each_item(tile.n_blocks * across, [&](int i) {
+      term_range terms{first_term(split(i)), term_ends()[split(i)]};
+      terms.end = HeavyApart ? terms.end : terms.end & (COLORSCHED_DETAIL_HEAVY - 1);
+      if (terms.end < COLORSCHED_DETAIL_HEAVY)
+        visit(split(i), i - split(i) * across, terms);
+    });
   }
 
-  // The last threads take these, since they have the fewest blocks.
-  __device__ void sum_vector() const {
-    int down = job.matrix.rows.block;
+  template <int Planes>
+  __device__ void sum_block(term_range terms, T *const (&cells)[Planes],
+                            const shared_cell<T> (&planes)[Planes]) const {
+    constexpr int at_once = Planes == 1 ? 4 : 2;
+    T sums[Planes];
+#pragma unroll
+    for (int p = 0; p < Planes; p++)
+      sums[p] = job.add ? *cells[p] : T{0};
+    const uint16_t *term = terms_ + terms.first;
 #pragma unroll 1
-    for (int i = static_cast<int>(blockDim.x - 1 - threadIdx.x); i < tile.n_rows * down;
-         i += static_cast<int>(blockDim.x)) {
-      int row = i / down;
+    for (int left = terms.end - terms.first; left > 0; left -= at_once, term += at_once) {
+      int places[at_once]; // the room has some to spare
+#pragma unroll
+      for (int i = 0; i < at_once; i++)
+        places[i] = term[i];
+#pragma unroll
+      for (int i = 0; i < at_once * Planes; i++)
+        sums[i % Planes] += (planes[i % Planes] + places[i / Planes]).load_if(i / Planes < left);
+    }
+#pragma unroll
+    for (int p = 0; p < Planes; p++)
+#ifdef STCS
+ __stcs(cells[p], sums[p]);
+#else
+      *cells[p] = sums[p];
+#endif
+  }
+
+  // The last warp has the heavy blocks, so this starts with the one before.
+  template <int Planes> __device__ void sum_vector() const {
+    unsigned down = Planes == 1 ? 1 : job.matrix.rows.block;
+    const uint16_t *strip_ends = heavy_blocks() + tile.n_rows;
+#pragma unroll 1
+    for (unsigned i = (blockDim.x - 1 - threadIdx.x) ^ warp_threads; i < tile.n_rows * down;
+         i += blockDim.x) {
+      unsigned row = i / down;
       const T *plane = shared_memory<T>() + i % down * job.matrix.tiles.plane;
-      T *cell = at(job.rhs, int64_t{tile.first_row} * down + i);
+      T *cell = static_cast<T *>(job.rhs) + size_t{tile.first_row * down + i} * job.parts + part;
       T total = job.add ? *cell : T{0};
-#pragma unroll 2
-      for (int strip = strip_start_[row]; strip < strip_start_[row + 1]; strip++)
-        total += plane[offset(strip - tile.first_strip)];
+#pragma unroll 4
+      for (int strip = row ? strip_ends[row - 1] : 0, end = strip_ends[row]; strip < end; strip++)
+        total += plane[offset(strip)];
       *cell = total;
     }
   }
 
   const uint16_t *terms_ = nullptr;
-  const uint16_t *term_ends_ = nullptr;
-  const int32_t *strip_start_ = nullptr;
 };
 
 // One scalar of a long row's sum.
@@ -237,6 +291,7 @@ public:
     launch_(kernel, size, job_, arguments...);
   }
 
+  // A block has `more_bytes` of shared memory after its tile's room.
   template <class Kernel, class... Arguments>
   void tiles(Kernel kernel, int threads, int more_bytes, const Arguments &...arguments) {
     tile_room room(job_);
