@@ -24,7 +24,8 @@ CXX_DIALECT := -std=c++$(CXX_STANDARD) -fopenmp
 ALL_CFLAGS = $(C_DIALECT) $(WARNINGS) -Wpedantic -Wstrict-prototypes $(SANITIZERS) \
   $(if $(SANITIZE),-DCHECK_INVARIANTS) $(CPPFLAGS) $(CFLAGS) $(REQUIRED_C)
 ALL_LDFLAGS = $(SANITIZERS) $(LDFLAGS)
-LIB_LIBS := -lexpat -lresolv -lz -lm -fopenmp -pthread
+LIB_LIBS := -lm -fopenmp -pthread
+FILES_LIBS := -lexpat -lz -llz4 -llzma -lb64 -lm -pthread
 sources_for = $(wildcard $(shell awk '$$1 == "$1" { print $$2 }' src/sources.txt))
 LIB_SOURCES := $(call sources_for,all)
 
@@ -67,12 +68,17 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$1)
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
 STATIC_LIB := $(BUILD)/libcolorsched.a
 SHARED_LIB := $(BUILD)/libcolorsched.so
-LINK = mkdir -p $(@D) && $(CC) $(ALL_LDFLAGS) -o $@ $(filter %.o %.a,$^) $(LDLIBS) $(LIB_LIBS)
+# The readers are a library of their own, so that the core needs none of FILES_LIBS.
+FILES_OBJECTS := $(call objects,$(call sources_for,files))
+FILES_STATIC_LIB := $(BUILD)/libcolorsched_files.a
+FILES_SHARED_LIB := $(BUILD)/libcolorsched_files.so
+LINK = mkdir -p $(@D) && $(CC) $(ALL_LDFLAGS) -o $@ $(filter %.o %.a,$^) $(LDLIBS) $(LIB_LIBS) \
+  $(FILES_LIBS)
 
 .PHONY: all clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
-all: $(STATIC_LIB) $(SHARED_LIB)
+all: $(STATIC_LIB) $(SHARED_LIB) $(FILES_STATIC_LIB) $(FILES_SHARED_LIB)
 
 # Rebuilds everything when the options change, such as CUDA=0 after a CUDA build.
 SETTINGS := $(CC) $(ALL_CFLAGS) $(CUDA) $(ALL_NVCCFLAGS) $(DEVICE_FLAGS)
@@ -95,15 +101,20 @@ $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/settings
 $(BUILD)/obj/src/device/%: ALL_NVCCFLAGS += $(DEVICE_FLAGS)
 $(BUILD)/obj/tools/% $(BUILD)/obj/examples/%: INCLUDES := -Iinclude
 
-# One object with its internal names made local, so that they cannot clash with the caller's.
-$(STATIC_LIB): $(LIB_OBJECTS)
-	$(LD) -r --force-group-allocation -o $(BUILD)/obj/colorsched.o $^
-	$(OBJCOPY) --wildcard --keep-global-symbol='colorsched_*' $(BUILD)/obj/colorsched.o
-	rm -f $@ && $(AR) rcs $@ $(BUILD)/obj/colorsched.o
+$(STATIC_LIB) $(SHARED_LIB): $(LIB_OBJECTS)
+$(FILES_STATIC_LIB) $(FILES_SHARED_LIB): $(FILES_OBJECTS)
+$(FILES_SHARED_LIB): private LIB_LIBS := $(FILES_LIBS)
 
-$(SHARED_LIB): $(LIB_OBJECTS) src/exports.map
+# One object with its internal names made local, so that they cannot clash with the caller's.
+$(STATIC_LIB) $(FILES_STATIC_LIB): private JOINED = $(BUILD)/obj/$(@F:lib%.a=%.o)
+$(STATIC_LIB) $(FILES_STATIC_LIB): src/sources.txt
+	$(LD) -r --force-group-allocation -o $(JOINED) $(filter %.o,$^)
+	$(OBJCOPY) --wildcard --keep-global-symbol='colorsched_*' $(JOINED)
+	rm -f $@ && $(AR) rcs $@ $(JOINED)
+
+$(SHARED_LIB) $(FILES_SHARED_LIB): src/sources.txt src/exports.map
 	$(CC) $(ALL_LDFLAGS) -shared -Wl,-soname,$(@F).$(MAJOR),--version-script=src/exports.map \
-	  -o $@.$(VERSION) $(LIB_OBJECTS) $(LIB_LIBS)
+	  -o $@.$(VERSION) $(filter %.o,$^) $(LIB_LIBS)
 	ln -sf $(@F).$(VERSION) $@.$(MAJOR)
 	ln -sf $(@F).$(MAJOR) $@
 

@@ -8,7 +8,7 @@ COLPACK ?= $(wildcard /usr/include/ColPack)
 CXX_DIALECT += $(if $(COLPACK),-DWITH_COLPACK)
 
 $(BENCH): LDLIBS += -ljansson -lcusparse $(if $(COLPACK),-lColPack) -lstdc++ -Wl,-rpath,$(CUDA_LIBDIR)
-$(BENCH): $(call objects,$(BENCH_SOURCES)) $(STATIC_LIB)
+$(BENCH): $(call objects,$(BENCH_SOURCES)) $(STATIC_LIB) $(FILES_STATIC_LIB)
 	$(LINK)
 
 .PHONY: bench bench-program

@@ -7,7 +7,7 @@ MESHES := $(BUILD)/colorsched-meshes
 
 all: $(MESHES)
 
-$(MESHES): $(call objects,tools/meshes/main.c tools/meshes/meshes.c) $(STATIC_LIB)
+$(MESHES): $(call objects,tools/meshes/main.c tools/meshes/meshes.c) $(STATIC_LIB) $(FILES_STATIC_LIB)
 	$(LINK)
 
 $(BUILD)/tests/meshes_test: $(call objects,tools/meshes/meshes.c)

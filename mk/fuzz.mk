@@ -11,9 +11,9 @@ FUZZ_BUILD := $(BUILD)/fuzz
 # Instrumented loops cannot be vectorized, whatever their pragmas ask.
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link -Wno-pass-failed -DMAX_UNLISTED_ELEMENTS=1000
 # Nothing here runs a plan, and the kernels would take most of the time to build.
-FUZZ_OBJECTS := $(call objects,src/host/backend/allocator.c src/host/backend/cpu.c \
+FUZZ_OBJECTS := $(FILES_OBJECTS) $(call objects,src/host/backend/allocator.c src/host/backend/cpu.c \
   tests/fuzz/no_device.c \
-  $(wildcard $(foreach job,files sets plan color partition graph quick tiling parallel \
+  $(wildcard $(foreach job,sets plan color partition graph quick tiling parallel \
   support,src/host/$(job)/*.c)))
 TIDY_FLAGS += -DFUZZ_TARGET='"ws"'
 
@@ -32,7 +32,7 @@ fuzz-replay: fuzzers
 	  tests/fuzz/run.sh $(FUZZ_BUILD)/fuzzers/$$name -seed=1 -runs=2000 || exit; done
 
 LINK_FUZZER = mkdir -p $(@D) && $(CC) $(INCLUDES) -Itests $(ALL_CFLAGS) -fsanitize=fuzzer \
-  -DFUZZ_TARGET='"$(@F)"' -o $@ $(filter %.c %.o,$^) $(LIB_LIBS)
+  -DFUZZ_TARGET='"$(@F)"' -o $@ $(filter %.c %.o,$^) $(LIB_LIBS) $(FILES_LIBS)
 
 $(BUILD)/fuzzers/plan: tests/fuzz/plan_file.c tests/fuzz/fuzz.h $(FUZZ_OBJECTS)
 	$(LINK_FUZZER)

@@ -22,18 +22,20 @@ staged = $(call quoted,$(call with_home,$(DESTDIR))$1)
 
 HEADERS = $(patsubst include/%,%,$(shell find include -type f))
 CMAKE_PACKAGE = $(libdir)/cmake/colorsched
-SHARED_NAME := $(notdir $(SHARED_LIB))
+LIBRARIES := libcolorsched libcolorsched_files
+PC_FILES := colorsched.pc colorsched-core.pc colorsched-files.pc
 
 # Plain -l flags where possible: nvcc rejects -fopenmp and -pthread.
 OPENMP_LIB = $(if $(shell $(CC) -dumpspecs 2>/dev/null | grep -m1 gomp),-lgomp,-fopenmp)
-PRIVATE_LIBS = $(subst -fopenmp,$(OPENMP_LIB),$(subst -pthread,-lpthread,$(LIB_LIBS)))
+plain_flags = $(subst -fopenmp,$(OPENMP_LIB),$(subst -pthread,-lpthread,$1))
 
 space := $(subst ,, )
 for_pkg_config = $(subst ',\',$(subst $(space),\$(space),$1))
 substitute = -e $(call quoted,s|@$1@|$(subst |,\|,$(subst &,\&,$(subst \,\\,$2)))|)
 define install_template
 sed $(call substitute,VERSION,$(VERSION)) $(call substitute,MAJOR,$(MAJOR)) \
-  $(call substitute,PRIVATE_LIBS,$(PRIVATE_LIBS)) \
+  $(call substitute,PRIVATE_LIBS,$(call plain_flags,$(LIB_LIBS))) \
+  $(call substitute,FILES_LIBS,$(call plain_flags,$(FILES_LIBS))) \
   $(call substitute,PREFIX,$(call for_pkg_config,$(prefix))) \
   $(call substitute,LIBDIR,$(call for_pkg_config,$(libdir))) \
   $(call substitute,INCLUDEDIR,$(call for_pkg_config,$(includedir))) \
@@ -43,25 +45,26 @@ sed $(call substitute,VERSION,$(VERSION)) $(call substitute,MAJOR,$(MAJOR)) \
 endef
 
 .PHONY: install uninstall dist
-install: $(STATIC_LIB) $(SHARED_LIB) $(BUILD)/colorsched
+install: $(STATIC_LIB) $(SHARED_LIB) $(FILES_STATIC_LIB) $(FILES_SHARED_LIB) $(BUILD)/colorsched
 	for header in $(HEADERS); do \
 	  $(INSTALL) -D -m 644 include/$$header $(call staged,$(includedir))/$$header || exit; done
-	$(INSTALL) -D -m 644 -t $(call staged,$(libdir)) $(STATIC_LIB)
-	$(INSTALL) -m 755 -t $(call staged,$(libdir)) $(SHARED_LIB).$(VERSION)
-	ln -sf $(SHARED_NAME).$(VERSION) $(call staged,$(libdir)/$(SHARED_NAME).$(MAJOR))
-	ln -sf $(SHARED_NAME).$(MAJOR) $(call staged,$(libdir)/$(SHARED_NAME))
+	$(INSTALL) -D -m 644 -t $(call staged,$(libdir)) $(LIBRARIES:%=$(BUILD)/%.a)
+	$(INSTALL) -m 755 -t $(call staged,$(libdir)) $(LIBRARIES:%=$(BUILD)/%.so.$(VERSION))
+	for name in $(LIBRARIES:%=%.so); do \
+	  ln -sf $$name.$(VERSION) $(call staged,$(libdir))/$$name.$(MAJOR) && \
+	  ln -sf $$name.$(MAJOR) $(call staged,$(libdir))/$$name || exit; done
 	$(INSTALL) -D -m 755 -t $(call staged,$(bindir)) $(BUILD)/colorsched
 	$(INSTALL) -D -m 644 -t $(call staged,$(mandir)/man1) docs/colorsched.1
-	$(call install_template,colorsched.pc,$(libdir)/pkgconfig)
+	$(foreach file,$(PC_FILES),$(call install_template,$(file),$(libdir)/pkgconfig) &&) true
 	$(call install_template,colorsched-config.cmake,$(CMAKE_PACKAGE))
 	$(call install_template,colorsched-config-version.cmake,$(CMAKE_PACKAGE))
 
 uninstall:
 	rm -f $(foreach header,$(HEADERS),$(call staged,$(includedir)/$(header)))
 	rm -f $(foreach ending,a so so.$(MAJOR) so.$(VERSION),\
-	  $(call staged,$(libdir)/libcolorsched.$(ending)))
+	  $(foreach name,$(LIBRARIES),$(call staged,$(libdir)/$(name).$(ending))))
 	rm -f $(call staged,$(bindir)/colorsched) $(call staged,$(mandir)/man1/colorsched.1) \
-	  $(call staged,$(libdir)/pkgconfig/colorsched.pc) \
+	  $(foreach file,$(PC_FILES),$(call staged,$(libdir)/pkgconfig/$(file))) \
 	  $(foreach file,config config-version,$(call staged,$(CMAKE_PACKAGE)/colorsched-$(file).cmake))
 	for folder in $(call staged,$(includedir)/colorsched) $(call staged,$(CMAKE_PACKAGE)); do \
 	  [ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; done

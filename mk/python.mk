@@ -33,10 +33,11 @@ lint-python: $(VENV)/requirements-torch.txt
 	$(VENV)/bin/ruff format --no-cache --diff
 	$(VENV)/bin/mypy --cache-dir=$(VENV)/mypy
 
-wheel: $(SHARED_LIB) $(CLI) $(VENV)/requirements.txt
+wheel: $(SHARED_LIB) $(FILES_SHARED_LIB) $(CLI) $(VENV)/requirements.txt
 	rm -rf $(WHEEL_FOLDER) $(WHEEL_PARTS)
 	mkdir -p $(WHEEL_PARTS)
 	strip -o $(WHEEL_PARTS)/libcolorsched.so $(SHARED_LIB)
+	strip -o $(WHEEL_PARTS)/libcolorsched_files.so $(FILES_SHARED_LIB)
 	strip -o $(WHEEL_PARTS)/colorsched $(CLI)
 	CUDA=$(CUDA) METIS=$(METIS) CUDA_HOME="$(CUDA_HOME)" CUDA_EULA="$(CUDA_EULA)" \
 	  bindings/python/collect_licenses.sh $(WHEEL_PARTS)/licenses

@@ -5,7 +5,7 @@
 # Each tests/NAME_test.c or .cpp is a Check suite in a program of its own, with access to the library's
 # internals. Suites in tests/gpu/ need a GPU, and say that they were skipped without one.
 
-TEST_SUPPORT := $(call objects,$(filter-out %main.c,$(wildcard tests/support/*.c)))
+TEST_SUPPORT := $(call objects,$(filter-out %main.c,$(wildcard tests/support/*.c))) $(FILES_OBJECTS)
 suite_programs = $(patsubst %,$(BUILD)/%,$(basename $1))
 CPU_SUITES := $(call suite_programs,$(wildcard tests/*_test.c))
 CPP_SUITES := $(call suite_programs,$(wildcard tests/*_test.cpp))

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# No includes form a circle, among the headers or among the folders of the library.
+# No includes form a circle, among the headers, the folders of the library, or the readers' modules.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -9,7 +9,9 @@ grep -r '^#include "' include src | while IFS='"' read -r file included _; do
     [ -f "$root/$included" ] || continue
     included=$(realpath --relative-to=. "$root/$included")
     echo "$file $included"
-    if [[ $file == src/host/* && $included == src/host/* ]]; then
+    if [[ $file == src/files/* && $included == src/files/* ]]; then
+      echo "${file%.?} ${included%.?}"
+    elif [[ $file == src/[fh]* && $included == src/[fh]* ]]; then
       echo "$(dirname "$file") $(dirname "$included")"
     fi
     break

@@ -1,4 +1,4 @@
-"""Has pip build the shared library and the command through the project's Makefile."""
+"""Has pip build the shared libraries and the command through the project's Makefile."""
 
 import os
 import re
@@ -13,11 +13,14 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ROOT = Path(__file__).resolve().parents[2]
-LIBRARY = "libcolorsched.so"
+LIBRARIES = ("libcolorsched.so", "libcolorsched_files.so")
 DEBIAN_PACKAGE_OF_HEADER = {
     "metis.h": "libmetis-dev",
     "zlib.h": "zlib1g-dev",
     "expat.h": "libexpat1-dev",
+    "lz4.h": "liblz4-dev",
+    "lzma.h": "liblzma-dev",
+    "b64/cdecode.h": "libb64-dev",
     "jansson.h": "libjansson-dev",
     "xxhash.h": "libxxhash-dev",
 }
@@ -63,19 +66,20 @@ class MakeHook(BuildHookInterface):  # type: ignore[type-arg]
         self.folder = tempfile.TemporaryDirectory(prefix="colorsched-")
         parts = os.environ.get("COLORSCHED_WHEEL_PARTS")  # `make wheel` has built them already
         folder = Path(parts or self.folder.name)
-        library, command = folder / LIBRARY, folder / "colorsched"
+        libraries, command = [folder / name for name in LIBRARIES], folder / "colorsched"
         if parts:
             build_data["force_include"][str(folder / "licenses")] = "colorsched/licenses"
             build_data["force_include"][str(command)] = "colorsched/colorsched"
             command = ROOT / "bindings/python/launcher.py"
         else:
-            make(library, command)
-        if version == "editable":
-            installed = ROOT / "bindings/python/colorsched" / LIBRARY
-            installed.unlink(missing_ok=True)  # a running program may have it mapped
-            shutil.copy(library, installed)
-        else:
-            build_data["force_include"][str(library.resolve())] = f"colorsched/{LIBRARY}"
+            make(*libraries, command)
+        for library in libraries:
+            if version == "editable":
+                installed = ROOT / "bindings/python/colorsched" / library.name
+                installed.unlink(missing_ok=True)  # a running program may have it mapped
+                shutil.copy(library, installed)
+            else:
+                build_data["force_include"][str(library.resolve())] = f"colorsched/{library.name}"
         build_data["shared_scripts"][str(command)] = "colorsched"
         build_data["pure_python"] = False
         build_data["tag"] = "py3-none-" + re.sub(r"[-.]", "_", sysconfig.get_platform())

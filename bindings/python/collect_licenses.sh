@@ -5,9 +5,9 @@ folder=$1
 mkdir -p "$folder"
 
 # Debian's copyright files refer to these for the full texts.
-for text in Apache-2.0 GPL-3 LGPL-2.1; do cp "/usr/share/common-licenses/$text" "$folder"; done
+for text in Apache-2.0 GPL-2 GPL-3 LGPL-2.1; do cp "/usr/share/common-licenses/$text" "$folder"; done
 
-packages="libgomp1 libjansson4 libxxhash-dev"
+packages="libgomp1 libjansson4 libxxhash-dev liblz4-1 liblzma5 libb64-0d"
 [ "$METIS" = 0 ] || packages="$packages libmetis5"
 for package in $packages; do cp "/usr/share/doc/$package/copyright" "$folder/$package"; done
 {

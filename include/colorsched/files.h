@@ -3,6 +3,8 @@
  * docs/formats.md lists the formats, their accepted spellings and the limits. Any file may be
  * gzipped, and the path "-" means standard input. Numbers read the same under every locale.
  *
+ * These calls are in the library colorsched_files, which the package colorsched links too.
+ *
  * A missing, unreadable or malformed file is COLORSCHED_ERROR_INVALID, a known format that is not
  * read here COLORSCHED_ERROR_UNSUPPORTED, and too large a file COLORSCHED_ERROR_LIMIT. Messages
  * start with "path:line: ", with "path: byte N: " in binary data, or else with "path: ". */
@@ -16,8 +18,11 @@ typedef struct colorsched_input colorsched_input;
 
 /* Which of a mesh's cells are elements. */
 typedef enum colorsched_cells {
-  COLORSCHED_CELLS_HIGHEST = 0, /* those of its highest dimension */
-  COLORSCHED_CELLS_ALL = 1
+  /* All but single points, and the faces and edges of other cells. In a deck, those too if they
+   * have a section. */
+  COLORSCHED_CELLS_AUTO = 0,
+  COLORSCHED_CELLS_ALL = 1,
+  COLORSCHED_CELLS_HIGHEST = 2 /* those of its highest dimension */
 } colorsched_cells;
 
 typedef struct colorsched_input_options {
@@ -30,13 +35,16 @@ typedef struct colorsched_input_options {
   const colorsched_sets *boxes;
   int32_t geometry; /* non-zero keeps a mesh's coordinates and cell shapes, if it has any */
   /* The columns of a table to read, from 1 and as for cut(1): "1-2", "2-" or "1,3-5". No header
-   * then changes what a column means. NULL reads all, and any other file takes only that. */
+   * then changes what a column means. "1-" reads all as they stand, with no doubts. Any other file takes only NULL. */
   const char *columns;
   int64_t skip_lines; /* at the start of the file */
   colorsched_cells cells;
   /* Non-zero refuses padding: -1, nan, NA, and node 0 in a deck. It makes the sets of boxes
    * `strict`, so that any call refuses one that is clipped. */
   int32_t strict;
+  int32_t no_ties;     /* non-zero does not look for ties */
+  int32_t has_padding; /* non-zero makes `padding` no row in a table or array, like -1 */
+  int64_t padding;
 } colorsched_input_options;
 
 static inline colorsched_input_options colorsched_input_options_defaults(void) {
@@ -59,6 +67,28 @@ COLORSCHED_API void colorsched_input_destroy(colorsched_input *input);
  * numbered from 0 in ascending order of their names, and no entry is skipped. */
 COLORSCHED_API const colorsched_sets *colorsched_input_sets(const colorsched_input *input);
 
+/* Ties are nodes that a file joins without giving them one number, as by a constraint. This lends,
+ * per row, the lowest row that it is tied to, or itself; NULL if no rows are tied. Elements are kept
+ * apart by a plan of sets that list ties[row] in place of each row, and colorsched_plan_transfer
+ * then makes that a plan of the input's sets. */
+COLORSCHED_API const int32_t *colorsched_input_ties(const colorsched_input *input);
+
+typedef struct colorsched_input_info {
+  int64_t tied_rows;      /* those that are tied to another */
+  int64_t cells_left_out; /* which are no elements */
+  int32_t is_mesh;        /* its rows are nodes */
+} colorsched_input_info;
+
+static inline colorsched_input_info colorsched_input_info_defaults(void) {
+  colorsched_input_info info;
+  memset(&info, 0, sizeof info);
+  return info;
+}
+
+COLORSCHED_API colorsched_status colorsched_input_describe(const colorsched_input *input,
+                                                           colorsched_input_info *info,
+                                                           colorsched_error *error);
+
 /* One of the names that the options take, or "boxes". */
 COLORSCHED_API const char *colorsched_input_format(const colorsched_input *input);
 
@@ -66,7 +96,7 @@ COLORSCHED_API const char *colorsched_input_format(const colorsched_input *input
  * or a coloring may add more. */
 COLORSCHED_API const char *colorsched_input_warning(const colorsched_input *input, int64_t index);
 
-/* Likewise the other files that this one includes, whether or not they had to be read. */
+/* Likewise the other files that this one includes or has as pieces, whether or not they had to be read. */
 COLORSCHED_API const char *colorsched_input_included_path(const colorsched_input *input,
                                                           int64_t index);
 

@@ -104,6 +104,14 @@ COLORSCHED_API colorsched_status colorsched_plan_import(const colorsched_sets *s
                                                         colorsched_plan **plan,
                                                         colorsched_error *error);
 
+/* Gives the schedule and the method of `plan` to other sets of the same elements, and checks it
+ * against those. It fits if `plan` was made with some of their rows merged, as for nodes that a
+ * constraint ties. An ordered plan that does not keep their order becomes COLORSCHED_IMPORTED. */
+COLORSCHED_API colorsched_status colorsched_plan_transfer(const colorsched_plan *plan,
+                                                          const colorsched_sets *sets,
+                                                          colorsched_plan **transferred,
+                                                          colorsched_error *error);
+
 /* Lends each element's color, as a flat coloring with no gaps. */
 COLORSCHED_API colorsched_status colorsched_plan_coloring(const colorsched_plan *plan,
                                                           colorsched_coloring *coloring,

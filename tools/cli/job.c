@@ -20,6 +20,7 @@ colorsched_status job_read(job *j) {
   colorsched_input_options options = r->reading;
   options.boxes = r->boxes.grid_dims ? &r->boxes : NULL;
   options.geometry = request_writes(r, VTK) || request_writes(r, SVG);
+  options.no_ties |= r->command == RUN || r->command == BENCH; /* sums go to the file's own rows */
   progress_show("reading");
   if (!strcmp(r->path, "-") && isatty(STDIN_FILENO))
     progress_hide();
@@ -28,6 +29,10 @@ colorsched_status job_read(job *j) {
   job_report(j, "{s:o, s:s, s:I, s:[]}", "file", json_text(r->path), "format",
              colorsched_input_format(j->input), "elements", (json_int_t)j->sets.n_elements,
              "warnings");
+  CHECK(colorsched_input_describe(j->input, &j->about, &j->error));
+  job_report(j, "{s:I}", "cells_left_out", (json_int_t)j->about.cells_left_out);
+  if (r->command != RUN && r->command != BENCH)
+    job_report(j, "{s:I}", "tied_nodes", (json_int_t)j->about.tied_rows);
   if (r->command == RUN || r->command == VERIFY || r->command == BENCH)
     job_report(j, "{s:s, s:I, s:s}", "type", type_names[r->running.type], "width",
                (json_int_t)r->running.width, "op", op_names[r->running.op]);
@@ -40,7 +45,8 @@ colorsched_status job_read(job *j) {
   CHECK(colorsched_input_geometry(j->input, &j->shapes, &j->error));
   if (!j->shapes.points && request_writes(r, VTK))
     return BAD_USAGE(&j->error, "%s: has no coordinates to write as .vtk; try .csv", r->path);
-  return job_space_rows(j);
+  CHECK(job_space_rows(j));
+  return job_tie_rows(j);
 }
 
 void job_warn(job *j, const char *message) {
@@ -111,9 +117,17 @@ static colorsched_status move_to_gpu(job *j, colorsched_sets *sets) {
   return upload(j, &sets->offsets, offsets ? sets->n_elements + 1 : 0, &j->gpu_offsets);
 }
 
+/* A plan that was made with the ties becomes one of the file's own sets. */
+static colorsched_status untie_plan(job *j) {
+  colorsched_plan *tied = j->plan;
+  colorsched_status status = colorsched_plan_transfer(tied, &j->sets, &j->plan, &j->error);
+  colorsched_plan_destroy(tied);
+  return job_blame(j, j->request.path, status);
+}
+
 colorsched_status job_plan(job *j) {
   const request *r = &j->request;
-  colorsched_sets sets = j->sets;
+  colorsched_sets sets = j->tied_sets;
   if (request_plans_on_gpu(r))
     CHECK(move_to_gpu(j, &sets));
   progress_show(r->plan_path ? "checking the plan" : "planning");
@@ -122,10 +136,12 @@ colorsched_status job_plan(job *j) {
     CHECK(names_a_table(r->plan_path) ? import_plan(j, r->plan_path) : load_plan(j, r->plan_path));
   else
     CHECK(job_blame(j, r->path, colorsched_plan_create(&sets, &r->planning, &j->plan, &j->error)));
-  j->plan_seconds = seconds_now() - started;
   colorsched_plan_info *info = &j->plan_info;
   *info = colorsched_plan_info_defaults();
   CHECK(colorsched_plan_describe(j->plan, info, &j->error));
+  if (j->tied_indices && !r->plan_path)
+    CHECK(untie_plan(j));
+  j->plan_seconds = seconds_now() - started;
   job_report(j, "{s:s, s:I, s:I, s:f}", "method", method_names[info->method], "colors",
              (json_int_t)info->tile_colors, "tiles", (json_int_t)info->tiles, "plan_seconds",
              j->plan_seconds);
@@ -141,6 +157,7 @@ void job_free(job *j) {
     colorsched_device_free(COLORSCHED_CUDA, j->gpu_offsets);
   free(j->spaced_indices);
   free(j->spaced_row);
+  free(j->tied_indices);
   json_decref(j->report);
 }
 
@@ -200,4 +217,11 @@ void job_print_heading(const job *j) {
     printf(" (%s, %s in %.3f s)", method_names[j->plan_info.method],
            j->request.plan_path ? "loaded" : "planned", j->plan_seconds);
   putchar('\n');
+  int64_t left_out = j->about.cells_left_out;
+  if (left_out)
+    printf("  %" PRId64 " cell%s of lower dimension left out; --cells all keeps every cell\n", left_out,
+           plural(left_out));
+  if (j->about.tied_rows)
+    printf("  %" PRId64 " nodes tied; plans keep their elements apart, unless --no-ties is given\n",
+           j->about.tied_rows);
 }

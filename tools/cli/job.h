@@ -16,6 +16,9 @@ typedef struct job {
   colorsched_sets sets;    /* the input's, unless --granule had to renumber the rows */
   int32_t *spaced_indices; /* in that case, the new indices */
   int32_t *spaced_row;     /* and, per row of the input, its new number, ascending */
+  colorsched_input_info about;
+  colorsched_sets tied_sets; /* `sets`, unless rows are tied */
+  int32_t *tied_indices;     /* in that case, its indices */
   void *gpu_indices;       /* copies of the arrays of `sets`, if the GPU plans */
   void *gpu_offsets;
   colorsched_plan *plan;
@@ -48,6 +51,10 @@ colorsched_status job_blame(job *j, const char *path, colorsched_status status);
 
 /* Renumbers the rows, if need be, so that the granules are those of the file's row numbers. */
 colorsched_status job_space_rows(job *j);
+
+/* Fills `tied_sets`; and tests the plan against those. */
+colorsched_status job_tie_rows(job *j);
+colorsched_status job_check_ties(job *j);
 
 /* The row of `sets` that a row of the input became. */
 static inline int64_t job_row(const job *j, int64_t input_row) {

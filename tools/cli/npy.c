@@ -26,7 +26,7 @@ colorsched_status result_prepare_npy(result *r, job *j) {
   int64_t n_places = colorsched_input_file_rows(j->input);
   if (j->sets.grid_dims || rows_keep_their_places(j->input))
     return COLORSCHED_OK;
-  if (!j->request.all_rows) {
+  if (!j->request.all_rows && !j->about.is_mesh) {
     char message[256];
     snprintf(message, sizeof message,
              "the .npy file holds the %" PRId64 " touched rows by ascending name, which are not "
@@ -38,7 +38,7 @@ colorsched_status result_prepare_npy(result *r, job *j) {
   }
   if (n_places > COLORSCHED_MAX_COUNT)
     return FAILURE(&j->error, COLORSCHED_ERROR_LIMIT,
-                   "%s: --all-rows would write more than 2^31 - 1 rows", j->request.path);
+                   "%s: the .npy file would have more than 2^31 - 1 rows", j->request.path);
   r->by_place = calloc((size_t)n_rows + 1, sizeof *r->by_place);
   if (!r->by_place)
     return NO_MEMORY(&j->error, "the order of the rows");

@@ -3,7 +3,9 @@
 #include "failure.h"
 #include "options.h"
 
+#include <errno.h>
 #include <getopt.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 const char *const command_names[] = {"info", "plan", "run", "verify", "bench", "graph", NULL};
@@ -13,7 +15,7 @@ const char *const device_names[] = {"cpu", "cuda", "auto", NULL};
 const char *const engine_names[] = {"auto", "colors", "tiles", "gather", "atomic", NULL};
 const char *const type_names[] = {"f64", "f32", "i32", "i64", NULL};
 const char *const op_names[] = {"add", "min", "max", NULL};
-static const char *const cells_names[] = {"highest", "all", NULL};
+static const char *const cells_names[] = {"auto", "all", "highest", NULL};
 
 enum { ANY_DEVICE = 2, FIRST_LONG_OPTION = 256 };
 
@@ -59,16 +61,21 @@ static bool is_quick(colorsched_method method) {
   return method == COLORSCHED_QUICK || method == COLORSCHED_QUICK_FLAT;
 }
 
-static int32_t read_number(typed *t, option_id id, int32_t least, int32_t most, int32_t otherwise) {
+static int64_t read_wide_number(typed *t, option_id id, int64_t least, int64_t most, int64_t otherwise) {
   if (t->status || !t->text[id])
     return otherwise;
   char *end = NULL;
+  errno = 0;
   long long number = strtoll(t->text[id], &end, 10);
-  if (end != t->text[id] && !*end && number >= least && number <= most)
-    return (int32_t)number;
-  t->status = BAD_USAGE(t->error, "--%s takes a whole number from %d to %d, not '%s'",
+  if (end != t->text[id] && !*end && !errno && number >= least && number <= most)
+    return number;
+  t->status = BAD_USAGE(t->error, "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
                         option_specs[id].name, least, most, t->text[id]);
   return otherwise;
+}
+
+static int32_t read_number(typed *t, option_id id, int32_t least, int32_t most, int32_t otherwise) {
+  return (int32_t)read_wide_number(t, id, least, most, otherwise);
 }
 
 static colorsched_status read_grid(const char *text, int32_t radius, colorsched_sets *boxes,
@@ -140,7 +147,10 @@ static colorsched_status read_values(typed *t, request *r) {
   r->reading.format = t->text[OPT_FORMAT];
   r->reading.columns = t->text[OPT_COLUMNS];
   r->reading.skip_lines = read_number(t, OPT_SKIP_LINES, 0, INT32_MAX, 0);
-  r->reading.cells = read_choice(t, OPT_CELLS, cells_names, COLORSCHED_CELLS_ALL + 1, 0);
+  r->reading.cells = read_choice(t, OPT_CELLS, cells_names, COLORSCHED_CELLS_HIGHEST + 1, 0);
+  r->reading.no_ties = t->text[OPT_NO_TIES] != NULL;
+  r->reading.has_padding = t->text[OPT_PADDING] != NULL;
+  r->reading.padding = read_wide_number(t, OPT_PADDING, INT64_MIN, INT64_MAX, 0);
   r->reading.strict = t->text[OPT_STRICT] != NULL;
   r->all_rows = t->text[OPT_ALL_ROWS] != NULL;
   r->plan_path = t->text[OPT_PLAN];
@@ -189,7 +199,7 @@ static colorsched_status refuse_idle_options(const typed *t, const request *r) {
                      method_names[method]);
   if (t->text[OPT_REPEATS] && r->running.engine == COLORSCHED_ENGINE_ATOMIC)
     return BAD_USAGE(t->error, "--repeats does not apply to --engine atomic, which runs once");
-  static const option_id for_lists[] = {OPT_FORMAT, OPT_CELLS};
+  static const option_id for_lists[] = {OPT_FORMAT, OPT_CELLS, OPT_PADDING};
   for (size_t i = 0; r->boxes.grid_dims && i < sizeof for_lists / sizeof *for_lists; i++)
     if (t->text[for_lists[i]])
       return BAD_USAGE(t->error, "--%s does not apply to patch centers",

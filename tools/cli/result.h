@@ -10,7 +10,7 @@ typedef struct result {
   size_t row_bytes;
   uint64_t *touched; /* a bit per row */
   int64_t n_touched;
-  struct placed_row *by_place; /* the input's rows in the file's order, for --all-rows */
+  struct placed_row *by_place; /* the input's rows in the file's order, for a mesh or --all-rows */
 } result;
 
 /* Fills `row_bytes`, `touched` and `n_touched`. Returns false if memory ran out. */
@@ -22,7 +22,7 @@ int64_t result_next_row(const result *r, int64_t row);
 /* One scalar of `out`, in digits that read back exactly. */
 const char *result_digits(const result *r, int64_t cell, char digits[32]);
 
-/* Orders the rows for --all-rows, or warns if the array's positions would mislead without it. */
+/* Orders the rows for a mesh or --all-rows, or warns if the array's positions would mislead without it. */
 colorsched_status result_prepare_npy(result *r, job *j);
 
 /* Writers, of a result. */

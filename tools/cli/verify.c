@@ -108,6 +108,7 @@ static colorsched_status check_everything(job *j) {
   CHECK(job_plan(j));
   progress_show("checking the plan");
   CHECK(job_blame(j, j->request.path, colorsched_plan_check(j->plan, &j->sets, &j->error)));
+  CHECK(job_check_ties(j));
   if (job_talks(j))
     job_print_heading(j);
   record(j, "host", "schedule", "ok", "no two elements can write one row at the same time");

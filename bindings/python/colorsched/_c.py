@@ -18,7 +18,7 @@ DEVICES = ("cpu", "cuda")
 QUICK_METHODS = ("quick", "quick-flat")
 METHODS = ("grow", "greedy", "metis", "ordered", "imported", *QUICK_METHODS)
 ENGINES = ("auto", "colors", "tiles", "gather", "atomic", "strands")
-CELLS = ("highest", "all")
+CELLS = ("auto", "all", "highest")
 OPS = ("add", "min", "max", "mean")
 ON_BAD_FAIL, ON_BAD_ASSERT, ON_BAD_DEFER, ON_BAD_SKIP = range(4)
 
@@ -168,8 +168,13 @@ class InputOptions(Struct):
         (c_char_p, "columns"),
         (i64, "skip_lines"),
         (c_int, "cells"),
-        (i32, "strict"),
+        (i32, "strict no_ties has_padding"),
+        (i64, "padding"),
     )
+
+
+class InputInfo(Struct):
+    _fields_ = fields((i64, "tied_rows cells_left_out"), (i32, "is_mesh"))
 
 
 class Geometry(Struct):
@@ -244,6 +249,8 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "bound_destroy": (None, BOUND),
     "input_read": fallible(c_char_p, POINTER(InputOptions), MADE),
     "input_sets": (SETS, c_void_p),
+    "input_ties": (c_void_p, c_void_p),
+    "input_describe": fallible(c_void_p, POINTER(InputInfo)),
     "input_format": (c_char_p, c_void_p),
     "input_warning": (c_char_p, c_void_p, i64),
     "input_row_name": (c_char_p, c_void_p, i64, c_char_p),
@@ -257,6 +264,8 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
 }
 
 library = ctypes.CDLL(str(Path(__file__).with_name("libcolorsched.so")))
+_readers = ctypes.CDLL(str(Path(__file__).with_name("libcolorsched_files.so")))
 for _name, _signature in FUNCTIONS.items():
-    _function = getattr(library, f"colorsched_{_name}")
+    _function = getattr(_readers if _name.startswith("input_") else library, f"colorsched_{_name}")
+    setattr(library, f"colorsched_{_name}", _function)
     _function.restype, _function.argtypes = _signature[0], _signature[1:]

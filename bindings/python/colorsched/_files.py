@@ -21,6 +21,9 @@ class Input:
     n_rows: int
     points: NDArray[np.float64] | None  # (n_rows, 3), if the file has coordinates
     format: str
+    ties: NDArray[np.int32]  # per row, the lowest that it is tied to, or itself
+    tied_rows: int  # those that are tied to another
+    cells_left_out: int
 
     def __init__(self, handle: Handle) -> None:
         self._handle = handle
@@ -29,6 +32,11 @@ class Input:
         self.n_rows = sets.n_rows
         self._n_elements = sets.n_elements
         self.format = _c.library.colorsched_input_format(handle).decode()
+        info = _c.InputInfo()
+        call("input_describe", handle, info)
+        self.tied_rows, self.cells_left_out = info.tied_rows, info.cells_left_out
+        ties = _c.library.colorsched_input_ties(handle)
+        self.ties = copy_of(ties, self.n_rows) if ties else np.arange(self.n_rows, dtype=np.int32)
         geometry = _c.Geometry()
         call("input_geometry", handle, geometry)
         self.points = None
@@ -54,8 +62,10 @@ def read(
     *,
     columns: str | None = None,
     skip_lines: int = 0,
-    cells: Literal["highest", "all"] = "highest",
+    cells: Literal["auto", "highest", "all"] = "auto",
     strict: bool = False,
+    padding: int | None = None,
+    ties: bool = True,
 ) -> Input:
     """Reads any file that the command does. The options are those of the command, too."""
     options = _c.InputOptions(
@@ -65,6 +75,9 @@ def read(
         skip_lines=skip_lines,
         cells=choice("cells", cells, _c.CELLS),
         strict=bool(strict),
+        no_ties=not ties,
+        has_padding=padding is not None,
+        padding=0 if padding is None else padding,
     )
     handle = Handle("input_read", c_string(path), options)
     for index in itertools.count():

@@ -20,10 +20,10 @@ if [ "$(readlink /proc/self/ns/mnt)" = "$(readlink "/proc/$PPID/ns/mnt")" ]; the
   fail "this would hide libraries from other programs; run it by make test-wheel"
 fi
 "$unrepaired" --version >/dev/null
-for library in $(ldd "$unrepaired" | awk '/lib(metis|jansson|gomp)/ { print $3 }'); do
+for library in $(ldd "$unrepaired" | awk '/lib(metis|jansson|gomp|lz4|b64)/ { print $3 }'); do
   mount --bind /dev/null "$library"
 done
-for name in libmetis.so.5 libjansson.so.4 libgomp.so.1; do
+for name in libmetis.so.5 libjansson.so.4 libgomp.so.1 liblz4.so.1 libb64.so.0d; do
   [ "$name $METIS" != "libmetis.so.5 0" ] || continue
   if python -c "import ctypes; ctypes.CDLL('$name')" 2>/dev/null; then fail "$name still loads"; fi
   echo "hidden: $name"

@@ -1,4 +1,4 @@
-/* Plans from labels that came from outside: the caller's, or a plan file's. */
+/* Plans from labels that came from outside: the caller's, a plan file's, or another plan's. */
 #include "partition/tile.h"
 #include "plan/build.h"
 #include "plan/check.h"
@@ -9,6 +9,7 @@
 typedef struct request {
   const colorsched_sets *sets;
   const colorsched_coloring *coloring;
+  const colorsched_plan *model; /* whose coloring it is, or NULL */
 } request;
 
 /* Numbers each tile's steps from 0. */
@@ -88,6 +89,40 @@ colorsched_status plan_adopt_grown(colorsched_plan *plan, int32_t *tile, pool *s
   return COLORSCHED_OK;
 }
 
+/* Whether each row's writers have ascending colors. */
+static colorsched_status keeps_order(const lists *sets, const int32_t *color, pool *scratch,
+                                     bool *keeps, colorsched_error *error) {
+  *keeps = false;
+  if (sets->boxes.dims)
+    return COLORSCHED_OK;
+  int32_t *last = pool_filled(scratch, sets->n_rows, -1);
+  if (!last)
+    return FAIL_MEMORY(error, "the order of the writers");
+  const int32_t *row = sets->rows;
+  for (int32_t e = 0; e < sets->n_elements; e++)
+    for (int32_t left = lists_arity(sets, e); left > 0; left--, row++) {
+      if (*row >= 0 && last[*row] > color[e])
+        return COLORSCHED_OK;
+      if (*row >= 0)
+        last[*row] = color[e];
+    }
+  *keeps = true;
+  return COLORSCHED_OK;
+}
+
+static colorsched_status follow_model(colorsched_plan *plan, const colorsched_plan *model,
+                                      pool *scratch, colorsched_error *error) {
+  bool keeps_method = true;
+  if (model->info.method == COLORSCHED_ORDERED)
+    TRY(keeps_order(&plan->sets, plan->labels.color, scratch, &keeps_method, error));
+  if (keeps_method)
+    plan->info.method = model->info.method;
+  if (!model->grown_tile)
+    return COLORSCHED_OK;
+  int32_t *grown = pool_copy(&plan->memory, model->grown_tile, plan->sets.n_elements, sizeof *grown);
+  return grown ? plan_adopt_grown(plan, grown, scratch, error) : FAIL_MEMORY(error, "the tiles");
+}
+
 static colorsched_status fill_from_coloring(const void *context, colorsched_plan *plan,
                                             pool *scratch, colorsched_error *error) {
   const request *asked = context;
@@ -98,6 +133,8 @@ static colorsched_status fill_from_coloring(const void *context, colorsched_plan
   plan->info.granule = given.granule;
   plan->info.tiled = given.tile != NULL;
   plan->info.tile_entries = given.tile ? default_tile_entries(&plan->sets) : 0;
+  if (asked->model)
+    plan->info.tile_entries = asked->model->info.tile_entries;
   draft_labels labels;
   TRY(plan_draft_labels(plan, &labels, error));
   size_t bytes = (size_t)given.n_elements * sizeof *given.color;
@@ -107,11 +144,19 @@ static colorsched_status fill_from_coloring(const void *context, colorsched_plan
     memcpy(labels.tile, given.tile, bytes);
     memcpy(labels.step, given.step, bytes);
   }
-  return plan_adopt_labels(plan, labels, scratch, error);
+  TRY(plan_adopt_labels(plan, labels, scratch, error));
+  return asked->model ? follow_model(plan, asked->model, scratch, error) : COLORSCHED_OK;
 }
 
 colorsched_status colorsched_plan_import(const colorsched_sets *sets,
                                          const colorsched_coloring *coloring,
                                          colorsched_plan **plan, colorsched_error *error) {
-  return plan_build(fill_from_coloring, &(request){sets, coloring}, plan, error);
+  return plan_build(fill_from_coloring, &(request){sets, coloring, NULL}, plan, error);
+}
+
+colorsched_status colorsched_plan_transfer(const colorsched_plan *plan, const colorsched_sets *sets,
+                                           colorsched_plan **transferred, colorsched_error *error) {
+  if (!plan || !transferred)
+    return FAIL_NULL(error, plan ? "transferred" : "plan");
+  return plan_build(fill_from_coloring, &(request){sets, &plan->labels, plan}, transferred, error);
 }
