@@ -104,12 +104,19 @@ has sums.npy "'descr': '<i4'" "'shape': (3,2,)"
 same "$(od -An -j 128 -t d4 sums.npy | xargs)" '2 2 2 2 1 1'
 ok run sparse.ws -o sums.npy
 has stderr 'not numbered 0, 1, 2'
+printf '1 3 0\n3 0 0\n' >padded.txt
+refused '--padding 0' run padded.txt
+ok run padded.txt --padding 0 --type i32 --all-rows -o sums.npy
+same "$(od -An -j 128 -t d4 sums.npy | xargs)" '0 1 0 2'
 
 # Node 4 is unused, and the others are listed out of order.
 printf '*Node\n4,9,9\n2,1,0\n1,0,0\n3,0,1\n5,2,2\n*Element,type=S3\n1,1,2,3\n*Element,type=B31\n2,2,5\n' >nodes.inp
 ok run nodes.inp --type i32 -o sums.npy --json
-has stdout '1 B31' --all-rows
-ok run nodes.inp --type i32 --cells all --all-rows --granule 2 -o sums.npy -o sums.vtk
+same "$(key cells_left_out) $(od -An -j 128 -t d4 sums.npy | xargs)" '0 0 2 1 1 1'
+ok run nodes.inp --type i32 --cells highest -o sums.npy
+has stdout '1 cell of lower dimension left out'
+same "$(od -An -j 128 -t d4 sums.npy | xargs)" '0 1 1 1 0'
+ok run nodes.inp --type i32 --cells all --granule 2 -o sums.npy -o sums.vtk
 same "$(cat stderr) $(od -An -j 128 -t d4 sums.npy | xargs)" ' 0 2 1 1 1'
 same "$(tail -n 5 sums.vtk | xargs)" 'value 1 4 int 1 2 1 1'
 ok plan sums.vtk --cells all -o mixed.svg
@@ -117,9 +124,7 @@ has stdout '2 elements'
 
 printf '4 3\n5 6 0.5\n6 7 2\n' >weighted.txt
 printf 'edge,length\n0,2.5\n1,3.5\n' >lengths.csv
-ok run weighted.txt --skip-lines 1 --columns 1-2 --values lengths.csv
-holds stdout row,value 5,0 6,3.5 7,3.5
-has stderr 'lengths.csv:1: column 1 is read as values'
+refused 'lengths.csv:1: the column "edge"' run weighted.txt --skip-lines 1 --columns 1-2 --values lengths.csv
 
 ok run "$data/holes-small.msh" --json --threads 1 --device cpu -o one.csv
 checksum=$(key checksum)
@@ -155,6 +160,36 @@ same "$(key edges)" 3
 holds g.mtx '%%MatrixMarket matrix coordinate pattern symmetric' '4 4 3' '2 1' '4 1' '4 2'
 holds g.graph '4 3' '2 4' '1 4' '' '1 2'
 has g.dot '0 -- 1;' '0 -- 3;' '1 -- 3;' '2 [label="2"];'
+
+# Ties. The equation closes three bars to a ring.
+printf '*Element,type=T2D2\n1,1,2\n2,2,3\n3,3,4\n*Equation\n2\n4,1,1.,1,1,-1.\n' >ring.inp
+ok plan ring.inp --no-ties --json -o open.plan -o open.csv
+same "$(key colors) $(key tied_nodes)" '2 0'
+for method in greedy ordered quick-flat grow quick $metis; do
+  ok plan ring.inp --method "$method" --json -o ring.plan -o ring.csv
+  same "$(key method) $(key tied_nodes) $(tail -n 3 ring.csv | cut -d , -f 3,5 | sort -u | wc -l)" "\"$method\" 2 3"
+  ok verify ring.inp --plan ring.plan --device cpu --json
+  same "$(key method)" "\"$method\""
+  ok verify ring.inp --method "$method" --device cpu
+  has stdout '2 nodes tied'
+done
+for plan in ring.plan open.plan; do
+  ok run ring.inp --plan $plan
+  holds stdout row,value 1,1 2,2 3,2 4,1
+done
+for plan in open.plan open.csv; do
+  exits 1 colorsched verify ring.inp --plan $plan
+  has stderr '(id 1)' '(id 3)' 'through a tie' --no-ties
+  ok verify ring.inp --plan $plan --no-ties --device cpu
+done
+ok info ring.inp --json
+same "$(key rows_touched) $(key tied_nodes)" '4 2'
+ok graph ring.inp -o ring.graph
+holds ring.graph '3 3' '2 3' '1 3' '1 2'
+# Node 6 is tied to node 1, and shares a granule with node 5.
+printf '*Element,type=MASS\n1,1\n2,5\n3,6\n*MPC\nTIE,6,1\n' >words.inp
+ok plan words.inp --granule 2 --json
+same "$(key colors)" 3
 
 # bench
 ok bench two.ws --method greedy --device cpu --threads 1 --json

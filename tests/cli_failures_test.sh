@@ -104,7 +104,7 @@ refused 'standard input' run - --values -
 refused 'standard output' plan a.ws --json -o -
 refused 'unknown extension' run a.ws -o sums.svg
 refused 'needs -o and a .npy' run a.ws --all-rows
-refused 'highest (the default) or all' info a.ws --cells some
+refused 'highest or all' info a.ws --cells some
 printf '# dofs\n0 1 2\n2 -1 3\n' >flipped.ws
 ok info flipped.ws
 ok verify path.ws --strict

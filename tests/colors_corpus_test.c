@@ -19,7 +19,8 @@ START_TEST(first_fit_agrees_and_search_beats_colpack) {
     char path[512];
     snprintf(path, sizeof path, CORPUS "%s", strtok_r(line, "\t", &rest));
     colorsched_input *input = NULL;
-    ASSERT_OK(colorsched_input_read(path, NULL, &input, &error));
+    ASSERT_OK(colorsched_input_read(
+        path, &(colorsched_input_options){.cells = COLORSCHED_CELLS_HIGHEST}, &input, &error));
     colorsched_plan_options options = options_for(COLORSCHED_GREEDY);
     colorsched_plan_info first_fit = checked_info(colorsched_input_sets(input), options);
     ck_assert_int_eq(first_fit.lower_bound, next_number(&rest));

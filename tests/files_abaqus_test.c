@@ -1,7 +1,8 @@
 /* Abaqus and CalculiX decks as their users write them. */
 #include "support/inputs.h"
 
-#define BOLT "*Part,name=P\n*Element,type=C3D4\n1,1,2,3,4\n*End Part\n"
+#define TET "*Element,type=C3D4\n1,1,2,3,4\n"
+#define BOLT "*Part,name=P\n" TET "*End Part\n"
 #define PLACED(name) "*Instance,name=" name ",part=P\n*End Instance\n"
 #define N9 "1,2,3,4,5,6,7,8,9,"
 #define L9 "1 2 3 4 5 6 7 8 9"
@@ -10,7 +11,27 @@ static const readable readable_decks[] = {
     {"a.inp",
      "*Element,type=C3D4\n1,1,2,3,4\n*Element,type=S3\n2,1,2,3\n*Element,type=B31\n3,1,2\n"
      "*Element,type=s3\n4,2,3,4\n",
-     "1:1 2 3 4", "left out (2 S3, 1 B31)"},
+     "1:1 2 3 4", NULL},
+    {"a.inp", TET "*Element,type=S3,elset=Skin\n2,1,2,3\n*Shell Section,elset=SKIN\n",
+     "1:1 2 3 4|2:1 2 3", NULL},
+    {"a.inp",
+     TET "*Beam General Section,elset=\"A b\"\n*Element,type=B31\n2,1,2\n3,2,3\n4,3,4\n"
+         "*Elset,elset=Even,generate\n2,2000000000,2\n*Elset,elset=\"a B\"\nEven,\n",
+     "1:1 2 3 4|2:1 2|4:3 4", NULL},
+    {"a.inp", TET "*Element,type=MASS,elset=M\n2,1\n*Element,type=MASS\n3,2\n*Mass,elset=M\n",
+     "1:1 2 3 4|2:1", NULL},
+    {"a.inp",
+     "*Part,name=P\n" TET
+     "*Element,type=S3,elset=S\n2,1,2,3\n*Membrane Section,elset=S\n*End Part\n"
+     "*Part,name=Q\n" TET "*Element,type=S3,elset=S\n2,1,2,3\n*End Part\n" PLACED(
+         "A") "*Instance,name=B,part=Q\n*End Instance\n",
+     "A.1:A.1 A.2 A.3 A.4|A.2:A.1 A.2 A.3|B.1:B.1 B.2 B.3 B.4", NULL},
+    {"a.inp", "*Element,type=CPS6\n1,1,2,3,4,5,6\n*Element,type=T2D3\n2,1,4,2\n3,2,9,3\n",
+     "1:1 2 3 4 5 6|3:2 9 3", NULL},
+    {"a.inp", "*Element,type=C3D8\n1,1,2,3,3,5,6,7,7\n*Element,type=S3\n2,5,6,7\n3,1,2,7\n",
+     "1:1 2 3 3 5 6 7 7|3:1 2 7", NULL},
+    {"a.inp", TET "*Tie,name=T\nA,B\n*Tie,name=U\n", "1:1 2 3 4",
+     "a.inp:3: the ties of *TIE are not covered"},
     {"a.inp", "*Element,type=F3D4\n1,1,2,3,4\n*Element,type=S3\n2,1,2,3\n", "1:1 2 3 4|2:1 2 3",
      NULL},
     {"a.inp", "*Element,type=S3\n2,1,2,3\n*Element,type=F3D3\n1,1,2,4\n", "2:1 2 3|1:1 2 4", NULL},
@@ -43,6 +64,12 @@ static const unreadable unreadable_decks[] = {
     {"a.inp", BOLT PLACED("A") "*Element,type=MASS\n1,B.1\n",
      "a.inp:8: no instance above is named B", 0},
     {"a.inp", BOLT PLACED("A") PLACED("a"), "a second instance", 0},
+    {"a.inp", TET "*Equation\n2\nLeft,1,1.,2,1,-1.\n",
+     "a.inp:4: the deck does not list the members", 0},
+    {"a.inp", TET "*Nfill,nset=L\n*MPC\nTIE,L,1\n", "--no-ties", 0},
+    {"a.inp", TET "*Equation\n2\n1,1,1.\n2\n", "a.inp:6: the equation does not have the terms", 0},
+    {"a.inp", TET "*Nset,nset=L,generate\n1,2000000000\n*MPC\nTIE,L,1\n", "over 100 times the mesh",
+     COLORSCHED_ERROR_LIMIT},
     {"a.inp", "4 1 0 0 0\n1 0. 0. 0.\n", "AVS UCD", 0},
     {"a.inp", "/PREP7\nET,1,185\n", "an ANSYS deck", COLORSCHED_ERROR_UNSUPPORTED},
     {"a.mtx", "1,1, 1,1, 2.5e3\n", "Abaqus writes", 0},

@@ -17,7 +17,10 @@ static void check_file(const char *path, const char *format, const char *figures
                    foreign[i][1]);
       return;
     }
-  input = input_at(path);
+  colorsched_input_options options = colorsched_input_options_defaults();
+  options.cells = COLORSCHED_CELLS_HIGHEST;
+  options.geometry = 1;
+  ASSERT_OK(colorsched_input_read(path, &options, &input, &error));
   ck_assert_str_eq(colorsched_input_format(input), format);
   ck_assert_msg(!strcmp(figures_of(input), figures), "%s gives %s", path, figures_of(input));
   colorsched_geometry geometry = colorsched_geometry_defaults();
@@ -25,8 +28,10 @@ static void check_file(const char *path, const char *format, const char *figures
   ck_assert_int_eq(geometry.points != NULL, strstr("gmsh inp vtk", format) != NULL);
   colorsched_input_destroy(input);
 
+  /* Two files have lower cells that lie on no other. */
   ASSERT_OK(colorsched_input_read(path, NULL, &input, &error));
-  ck_assert_str_eq(figures_of(input), figures);
+  ck_assert_int_eq(strcmp(figures_of(input), figures) != 0,
+                   strstr(path, "beamhtfc") || strstr(path, "uGridEx"));
   colorsched_input_destroy(input);
 }
 

@@ -67,7 +67,7 @@ static const readable readable_files[] = {
     {"a", "c note\np col 3 2\nn 1 5\ne 2 2\ne 3 2\n", "1:|2:2-3|3:2-3", NULL},
     {"a.col", "p edge 3 1\ne 1 2\ne 2 3\n", "1:1-2|2:1-2 2-3|3:2-3", "declares 1 edges"},
     {"a.txt", MSH2 NODES2 "$Elements\n1\n5 1 0 1 2\n$EndElements\n$Periodic\n0\n$EndPeriodic\n",
-     "5:1 2", "$Periodic"},
+     "5:1 2", NULL},
     {"a.msh",
      MSH4 "$Nodes\n1 2 1 2\n1 1 1 2\n1 2\n0 0 0 .1\n1 0 0 .9\n$EndNodes\n$Elements\n"
           "1 1 1 1\n1 1 1 1\n1 1 2\n$EndElements\n",
@@ -80,7 +80,7 @@ static const readable readable_files[] = {
      NULL},
     {"a.vtk", GRID POINTS "CELLS 2 7\n2 0 1\n3 2 1 0\nCELL_TYPES 2\n3 5\n", "1:2 1 0", NULL},
     {"a.msh", MSH2 NODES2 "$Elements\n3\n1 2 0 1 2 3\n2 1 0 3 4\n3 15 0 4\n$EndElements\n",
-     "1:1 2 3", "left out (1 lines with nodes of their own)"},
+     "1:1 2 3|2:3 4", NULL},
     {"a.msh",
      MSH4 "$Nodes\n1 9 1 2\n1 1 0 2\n1 2\n0 0 0\n1 0 0\n$EndNodes\n$Elements\n"
           "1 1 1 1\n1 1 1 1\n1 1 2\n$EndElements\n",
@@ -229,14 +229,14 @@ START_TEST(cells_reduce_to_their_corners) {
   static const int32_t voxel[] = {0, 1, 3, 2, 4, 5, 7, 6};
   colorsched_input *input = input_at(SEEDS "vtk/polyhedron.vtk");
   colorsched_geometry geometry = geometry_of(input);
-  ck_assert_str_eq(listing_of(input), "0:4 6 5 4 5 8 5 6 8 6 4 8|1:0 1 2 3 4 5 6 7");
+  ck_assert_str_eq(listing_of(input), "0:4 6 5 8|1:0 1 2 3 4 5 6 7");
   ck_assert_mem_eq(geometry.cell_type, "\2\14", 2);
   ck_assert_mem_eq(geometry.corners + geometry.corner_start[1], voxel, sizeof voxel);
   colorsched_input_destroy(input);
 
   input = input_at(SEEDS "vtk/surface.vtk");
-  ck_assert_str_eq(listing_of(input), "1:0 1 3|2:1 2 5 4 3");
-  ck_assert_mem_eq(geometry_of(input).cell_type, "\5\7", 2);
+  ck_assert_str_eq(listing_of(input), "0:0 5|1:0 1 3|2:1 2 5 4 3");
+  ck_assert_mem_eq(geometry_of(input).cell_type, "\3\5\7", 3);
   colorsched_input_destroy(input);
 
   input = input_at(saved_text("a.msh", MSH2 NODES2 "$Elements\n1\n1 8 0 1 3 2\n$EndElements\n"));

@@ -75,6 +75,25 @@ START_TEST(only_tables_have_columns) {
 }
 END_TEST
 
+START_TEST(only_tables_have_padding) {
+  colorsched_input_options options = colorsched_input_options_defaults();
+  colorsched_input *input = NULL;
+  options.has_padding = 1;
+  options.padding = 1;
+  if (!samples[_i].is_table) {
+    ASSERT_FAILS(colorsched_input_read(samples[_i].path, &options, &input, &error),
+                 COLORSCHED_ERROR_INVALID, "only in a table");
+    return;
+  }
+  char *listing = plain_listing(samples[_i].path);
+  ck_assert_ptr_nonnull(strstr(listing, " 1 "));
+  input = read_with(samples[_i].path, options);
+  ck_assert_ptr_null(strstr(listing_of(input), " 1 "));
+  colorsched_input_destroy(input);
+  free(listing);
+}
+END_TEST
+
 START_TEST(geometry_is_kept_if_asked_for_and_present) {
   colorsched_input_options options = colorsched_input_options_defaults();
   for (options.geometry = 0; options.geometry < 2; options.geometry++) {
@@ -91,7 +110,7 @@ END_TEST
 START_TEST(some_demands_are_met_anyway) {
   char *listing = plain_listing(samples[_i].path);
   colorsched_input_options options = colorsched_input_options_defaults();
-  options.cells = samples[_i].has_geometry ? COLORSCHED_CELLS_HIGHEST : COLORSCHED_CELLS_ALL;
+  options.cells = samples[_i].has_geometry ? COLORSCHED_CELLS_AUTO : COLORSCHED_CELLS_ALL;
   options.strict = !samples[_i].is_table;
   assert_listing(samples[_i].path, options, listing);
   free(listing);
@@ -168,6 +187,7 @@ Suite *test_suite(void) {
   use_scratch_folder(tests);
   tcase_add_loop_test(tests, lines_are_skipped, 0, N_CASES(samples));
   tcase_add_loop_test(tests, only_tables_have_columns, 0, N_CASES(samples));
+  tcase_add_loop_test(tests, only_tables_have_padding, 0, N_CASES(samples));
   tcase_add_loop_test(tests, geometry_is_kept_if_asked_for_and_present, 0, N_CASES(samples));
   tcase_add_loop_test(tests, some_demands_are_met_anyway, 0, N_CASES(samples));
   tcase_add_loop_test(tests, strict_refuses_all_padding, 0, N_CASES(padded));

@@ -33,7 +33,8 @@ static const readable readable_files[] = {
     {"a.tsv", "Element ID\tNode 1\tNode 2\tNode 3\n-\t-\t-\t-\n7\t0\t1\t12\n9\t12\t3\n", NAMED,
      NULL},
     {"a.csv", "n1,n2,n3,element\n0,1,12,7\n12,3,,9\n", NAMED, NULL},
-    {"a.csv", "id,n1,n2,n3,Remarks\n7,0,1,12,looks fine\n9,12,3,,2\n", NAMED, NULL},
+    {"a.csv", "id,n1,n2,n3,Remarks\n7,0,1,12,looks fine\n9,12,3,,2\n", NAMED,
+     "numbers in it are not read"},
     {"a.txt", "%element n1 n2 n3\n7 0 1 12\n9 12 3\n", NAMED, NULL},
     {"a.plt", "ZONE TWO\n0 1 12\n12 3\n", CLEAN, NULL},
     {"a.csv", "element,nodes\n7,0,1,12\n9,12,3\n", NAMED, NULL},
@@ -44,25 +45,26 @@ static const readable readable_files[] = {
     {"a.csv", "#,n1,n2,n3\n7,0,1,12\n9,12,3\n", NAMED, NULL},
     {"a.csv", "\"#\";\"n1\";\"n2\";\"n3\"\n7;0;1;12\n9;12;3\n", NAMED, NULL},
     {"a.csv", "id,n1,n2,n3\n7,000,001,012\n9,012,003\n", NAMED, NULL},
-    {"a.txt", "Bridge\n1 5 6\n2 6 7\n", "0:1 5 6|1:2 6 7", ":1: column 1 is read as rows"},
     {"a.csv", "i,j\n0,1\n1,2\n", "0:0 1|1:1 2", NULL},
     {"a.csv", ",n1,n2,n3\n,0,1,12\n,12,3\n", CLEAN, NULL},
-    {"a.csv", "owner,neighbour\n4,5\n", "0:4 5", ":1: every column is read as rows"},
-    {"a.txt", "# element n1 n2\n0 4 5\n", "0:0 4 5", ":1: this comment is no header"},
-    {"a.csv", "0,1\n4.0,5.0\n", "0:0 1|1:4 5", "numbers the columns"},
-    {"a.csv", "0,1,2\n4,5,6\n5,6,\n", "0:0 1 2|1:4 5 6|2:5 6", "numbers the columns"},
+    {"a.txt", "# element n1 n2\n0 4 5\n", "0:4 5", NULL},
+    {"a.csv", "n1,n2,n3,remarks\n0,1,12,inlet; left\n12,3,,wall\n", CLEAN, NULL},
+    {"a.csv", "n1,n2,n3,remarks\n0,1,12,\n12,3,,wall, far #2\n", CLEAN, NULL},
+    {"a.csv", "part;n1;n2;n3\nleft, upper arm;0;1;12\nleg;12;3\n", CLEAN, NULL},
+    {"a.tsv", "n1\tn2\tn3\tnote\n0\t1\t12\ta, b; c\n12\t3\n", CLEAN, NULL},
+    {"a.csv", "#,n1,n2,n3,note\n7,0,1,12,a; b\n9,12,3\n", NAMED, NULL},
+    {"a.txt", "n1 n2 note\n5 6 far left wall 2\n6 7\n", "0:5 6|1:6 7", NULL},
+    {"a.csv", "Exported,2024\nelement,n1,n2,n3\n7,0,1,12\n9,12,3\n", NAMED, NULL},
+    {"a.txt", "Spring network\n5 6\n9 7\n", "0:5 6|1:9 7", NULL},
+    {"a.txt", "Saved on 2024-05-01 12:00\n0 1 12\n12 3\n", CLEAN, NULL},
+    {"a.txt", "# FromNodeId\tToNodeId\n5\t6\n", "0:5 6", NULL},
+    {"a.ws", "0 1 2\n2 3 0\n", "0:0 1 2|1:2 3 0", NULL},
+    {"a.csv", "0;1;2\n1;2;3\n3;4;\n", "0:0 1 2|1:1 2 3|2:3 4", NULL},
+    {"a.csv", "5,6,7.0\n6,8,\n", "0:5 6 7|1:6 8", NULL},
+    {"a.txt", "5.000 6.000\n", "0:5 6", NULL},
     {"a.ws", "# a mesh\n0 1 2\n4 5 6\n", "0:0 1 2|1:4 5 6", NULL},
-    {"a.csv", "0,7,8\n1,8,9\n2,9,4\n", "0:0 7 8|1:1 8 9|2:2 9 4", "column 1 is read as rows"},
-    {"a.csv", "0,0,1\n1,1,2\n2,2,3\n", "0:0 0 1|1:1 1 2|2:2 2 3", "column 1 is read as rows"},
     {"a.ws", "0 1\n1 2\n2 0\n", "0:0 1|1:1 2|2:2 0", NULL},
-    {"a.txt", "4\t3\n10\t11\n11\t12\n12\t13\n", "0:4 3|1:10 11|2:11 12|3:12 13", "--skip-lines 1"},
     {"a.txt", "% sym unweighted\n% 2 3 3\n0 1 12\n% note\n12 3\n", CLEAN, NULL},
-    {"a.txt", "Mesh 2\n4 5 6\n", "0:4 5 6", ":1: skipped as a title"},
-    {"a.txt", "2\n4 5\n5 6\n", "0:2|1:4 5|2:5 6", "counts the others"},
-    {"a.txt", "3 3 0\n1 5 6 7\n2 6 7 8\n9 7 8 4\n", "0:3 3 0|1:1 5 6 7|2:2 6 7 8|3:9 7 8 4",
-     "counts the others"},
-    {"a.txt", "4 3\n1 2\n2 3\n3\n1\n", "0:4 3|1:1 2|2:2 3|3:3|4:1", "format as hgr"},
-    {"a.txt", "1 2 10\n1 2\n7\n8\n", "0:1 2 10|1:1 2|2:7|3:8", "format as hgr"},
     {"a.ws", "9223372036854775807 0\n-1 -1\n5 5\n", "0:9223372036854775807 0|1:|2:5 5", NULL},
     {"a.ws", "1e+05 1e18\n", "0:100000 1000000000000000000", NULL},
     {"a.ws", "", "", "no elements"},
@@ -74,7 +76,7 @@ static const unreadable unreadable_files[] = {
     {"a.ws", "0 1\n1 x\n", "a.ws:2: expected a row, found \"x\"", 0},
     {"a.ws", "0 1\nTotal 3 4\n", "a.ws:2: expected a row, found \"Total\"", 0},
     {"a.ws", "O 1 2\n1 2 3\n", "a.ws:1: expected a row, found \"O\"", 0},
-    {"a.ws", "l 2\n4 5\n", "a.ws:1: expected numbers, found words", 0},
+    {"a.ws", "l 2\n4 5\n", "a.ws:1: words stand among numbers", 0},
     {"a.csv", "n1,n2,n3\nn/a,n/a,2\n4,5\n", "a.csv:2: expected a row, found \"n/a\"", 0},
     {"a.ws", "1x 2y\n1 2\n", "a.ws:1: expected a row, found \"1x\"", 0},
     {"a.ws", "1 2\r\n\r\n3 -2\r\n", "a.ws:3: row -2 is negative", 0},
@@ -90,23 +92,28 @@ static const unreadable unreadable_files[] = {
     {"a.csv", "1 234;5\n", "not one number", 0},
     {"a.txt", "1,0 2,0\n", "decimal commas", 0},
     {"a.txt", "1,0\n2 3\n", "a.txt:2: lines differ in their separators", 0},
-    {"a.csv", "tet,n1,n2\n0,1,2\n", "a.csv:1: the column \"tet\"", 0},
-    {"a.csv", "n1,n2,material\n0,1,2\n", "the column \"material\"", 0},
-    {"a.csv", "source,target,weight\n0,1,2\n", "the column \"weight\"", 0},
-    {"a.csv", "element,row\n0,1\n0,2\n", "cannot tell whether column 1", 0},
-    {"a.txt", "\"V1\" \"V2\"\n\"1\" 4 5\n", "one column less", 0},
-    {"a.csv", "tri,a,b,c\n4,0,1,2\n", "a.csv:1: the column \"tri\"", 0},
-    {"a.txt", "e i j\n4 0 1\n", "a.txt:1: the column \"e\"", 0},
-    {"a.txt", "element nodes\n1 5 6\n2 6 7\n", "a.txt:1: cannot tell whether column 1", 0},
-    {"a.txt", "Element Node 1 Node 2\n8 5 6\n9 6 7\n", "cannot tell whether column 1", 0},
-    {"a.txt", "\"a\" \"b\"\n\"1\" 4 5\n\"2\" 5 6\n", "cannot tell whether column 1", 0},
-    {"a.txt", "   0  1\n0  5  6\n1  6  7\n", "seem to number the columns", 0},
+    {"a.csv", "tet,n1,n2\n0,1,2\n", "a.csv:1: column 1, \"tet\"", 0},
+    {"a.csv", "n1,n2,material\n0,1,2\n", "column 3, \"material\"", 0},
+    {"a.csv", "source,target,weight\n0,1,2\n", "a.csv:1: column 1, \"source\"", 0},
+    {"a.csv", "element,row\n0,1\n4,2\n", "both columns could hold rows", 0},
+    {"a.txt", "\"V1\" \"V2\"\n\"1\" 4 5\n", "a.txt:2: the line has more cells", 0},
+    {"a.csv", "tri,a,b,c\n4,0,1,2\n", "a.csv:1: column 1, \"tri\"", 0},
+    {"a.txt", "e i j\n4 0 1\n", "a.txt:1: column 1, \"e\"", 0},
+    {"a.txt", "element nodes\n1 5 6\n2 6 7\n", "a.txt:1: the line seems to name columns", 0},
+    {"a.txt", "Element Node 1 Node 2\n8 5 6\n9 6 7\n", "seems to name columns", 0},
+    {"a.txt", "\"a\" \"b\"\n\"1\" 4 5\n\"2\" 5 6\n", "more cells than the header", 0},
+    {"a.txt", "   0  1\n0  5  6\n1  6  7\n", "--skip-lines 1 --columns 2-", 0},
     {"a.csv", "998\n1,000\n", "a.csv:2: \"1,000\" could be one number or two", 0},
     {"a.csv", "5,00, 6,00\n", "\"5,00\" could be one number or two", 0},
     {"a.tsv", "5\t6\n7\t12 050\n", "a.tsv:2: \"12 050\" could be one number or two", 0},
-    {"a.csv", ",0,1\n,1,2\n", "cannot tell whether line 1", 0},
-    {"a.txt", "2 3 0\n1 5 6 7\n2 6 7 8\n", "TetGen or Triangle", COLORSCHED_ERROR_UNSUPPORTED},
+    {"a.csv", ",0,1\n,1,2\n", "a.csv:1: the line could be a header or data", 0},
+    {"a.txt", "2 3 0\n1 5 6 7\n2 6 7 8\n", "could count the others", 0},
     {"a.csv", "element,nodes\n1,5\n1,6\n", "a.csv:3: element 1 is on the line above too", 0},
+    {"a.csv", "10,11,inlet; left\n11,14\n", "a.csv:1: words stand among numbers", 0},
+    {"a.txt", "10 11 far left wall\n11 14\n", "a.txt:1: words stand among numbers", 0},
+    {"a.txt", "n1 n2 note\n5 6 wall\n6 7 8\n", "column 3, \"note\"", 0},
+    {"a.csv", "n1,n2,note\n5,6,wall\n,,wall\n", "a.csv:3: the line has nothing", 0},
+    {"a.csv", "7;10;2.000\n", "could group thousands", 0},
     {"a.txt", "Dear reader,\nthis is a letter.\n", "found only text", 0},
 };
 
@@ -136,8 +143,9 @@ static const struct {
     {"1-2", 0, "a,b,note\n5,6,steel; hard\n6,7,x\n", "0:5 6|1:6 7"},
     {"1-2", 0, "5 6 steel, hard\n6 7 x; y\n", "0:5 6|1:6 7"},
     {"2-3", 0, "left arm,5,6\nleg,6,7\n", "0:5 6|1:6 7"},
-    {"2-", 0, "element,0,1\n0,5,6\n", "only it has text"},
-    {"1,5", 0, "5 6\n", "no line reaches the chosen column 5"},
+    {"2-", 0, "element,0,1\n0,5,6\n", "0:5 6"},
+    {"2-", 0, "tri,7,8\n0,5,6\n", "a.txt:1: the line has a word above a number"},
+    {"1,5", 0, "5 6\n", "no line reaches column 5"},
     {"1", 0, "*Element,type=T2D2\n1,5,6\n", "only in a table"},
     {"0-2", 0, "", "list them from 1"},
     {"3-2", 0, "", "list them from 1"},
@@ -166,6 +174,62 @@ START_TEST(the_user_chooses_lines_and_columns) {
 }
 END_TEST
 
+/* Each is refused, naming the line and an option, and that option gives the elements. */
+static const struct {
+  const char *text;
+  const char *line;
+  const char *option;
+  colorsched_input_options settled;
+  const char *listing;
+} doubts[] = {
+    {"0,1,2\n4,5,6\n5,6,1\n", ":1:", "--skip-lines 1", {.skip_lines = 1}, "0:4 5 6|1:5 6 1"},
+    {"0 1 2\n0 1 2\n1 2 3\n", ":1:", "--skip-lines 1", {.skip_lines = 1}, "0:0 1 2|1:1 2 3"},
+    {"Mesh\n0\t1\n4\t5.0\n1\t\n", ":2:", "--skip-lines", {.skip_lines = 2}, "0:4 5|1:1"},
+    {"0,1\n4,5\n", ":1:", "--columns 1-", {.columns = "1-"}, "0:0 1|1:4 5"},
+    {"4 3\n10 11\n11 12\n9 12\n",
+     ":1:",
+     "--skip-lines 1",
+     {.skip_lines = 1},
+     "0:10 11|1:11 12|2:9 12"},
+    {"2\n4 5\n9 6\n", ":1:", "--skip-lines 1", {.skip_lines = 1}, "0:4 5|1:9 6"},
+    {"Mesh 2\n4 5 6\n", ":1:", "--skip-lines", {.skip_lines = 1}, "0:4 5 6"},
+    {"0,7,8\n1,8,9\n2,9,4\n", ":1:", "--columns 2-", {.columns = "2-"}, "0:7 8|1:8 9|2:9 4"},
+    {"0,0,1\n1,1,2\n2,2,3\n", ":1:", "--columns 2-", {.columns = "2-"}, "0:0 1|1:1 2|2:2 3"},
+    {"51 7\n52 9\n53 7\n54 8\n", ":1:", "--columns 2-", {.columns = "2-"}, "0:7|1:9|2:7|3:8"},
+    {"2 7 8\n3 8 9 5\n2 9 4\n", ":1:", "--columns 2-", {.columns = "2-"}, "0:7 8|1:8 9 5|2:9 4"},
+    {",Unnamed: 0,n1,n2\n0,0,5,6\n", ":1:", "--columns", {.columns = "3-"}, "0:5 6"},
+    {",element,n1,n2\n0,9,5,6\n", ":1:", "--columns", {.columns = "3-"}, "0:5 6"},
+    {"owner,neighbour\n4,5\n", ":1:", "--columns 1-", {.columns = "1-"}, "0:4 5"},
+    {"u v w\n4 5 1\n", ":1:", "--columns", {.columns = "1-2"}, "0:4 5"},
+    {"# from to weight\n4 5 1\n", ":1:", "--columns", {.columns = "1-2"}, "0:4 5"},
+    {"n1,n2\n4,5\n6,7,1\n", ":3:", "--columns", {.columns = "1-2"}, "0:4 5|1:6 7"},
+    {"10 11 1.0\n12 13 2.0\n", ":1:", "--columns", {.columns = "1-2"}, "0:10 11|1:12 13"},
+    {"1,0;10;11\n2,0;12;13\n", ":1:", "--columns", {.columns = "2-"}, "0:10 11|1:12 13"},
+    {"1 2 5\n6 7 0\n9 0 0\n", ":2:", "--padding 0", {.has_padding = 1}, "0:1 2 5|1:6 7|2:9"},
+    {"5 2 0\n2 7 0\n", ":1:", "--padding -1", {.has_padding = 1, .padding = -1}, "0:5 2 0|1:2 7 0"},
+    {"n1,n2,n3\n0,2,5\n6,9999,9999\n",
+     ":3:",
+     "--padding 9999",
+     {.has_padding = 1, .padding = 9999},
+     "0:0 2 5|1:6"},
+    {"5 2 -99\n", ":1:", "--padding -99", {.has_padding = 1, .padding = -99}, "0:5 2"},
+};
+
+START_TEST(a_doubt_names_the_option_that_settles_it) {
+  const char *path = saved_text("a.txt", doubts[_i].text);
+  colorsched_input *input = NULL;
+  colorsched_error refusal;
+  ck_assert_int_eq(colorsched_input_read(path, NULL, &input, &refusal), COLORSCHED_ERROR_INVALID);
+  ck_assert_msg(strstr(refusal.message, doubts[_i].line) &&
+                    strstr(refusal.message, doubts[_i].option),
+                "%s", refusal.message);
+  ASSERT_OK(colorsched_input_read(path, &doubts[_i].settled, &input, &error));
+  ck_assert_str_eq(listing_of(input), doubts[_i].listing);
+  ck_assert_ptr_null(colorsched_input_warning(input, 0));
+  colorsched_input_destroy(input);
+}
+END_TEST
+
 static colorsched_status read_boxes(const char *text, colorsched_input **input,
                                     colorsched_error *error) {
   static const int64_t grid[] = {10, 20};
@@ -177,6 +241,12 @@ static colorsched_status read_boxes(const char *text, colorsched_input **input,
 
 static const char *const saved_centers[] = {"4 -1\n5 6\n",
                                             "x,y\n4,-1\n5,6\n",
+                                            "Y [px],X [px]\n-1,4\n6,5\n",
+                                            "y (px) x (px)\n-1 4\n6 5\n",
+                                            "pos_y;pos_x\n-1;4\n6;5\n",
+                                            "centerY,centerX,note\n-1,4,a;b\n6,5\n",
+                                            "cy,cx\n-1,4\n6,5\n",
+                                            "i,j\n4,-1\n5,6\n",
                                             "Centers\nid;Y;X\n1;-1,0;4\n2;6;5\n",
                                             "# y x\n-1.0e+00 4\n6 5\n",
                                             ",0,1\n0,4,\u22121\n1,5,6\n",
@@ -198,6 +268,13 @@ START_TEST(centers_must_fit_the_grid) {
   ASSERT_FAILS(read_boxes("1 2\n1 2 3\n", &input, &error), COLORSCHED_ERROR_INVALID,
                "centers.csv:2: expected 2 coordinates");
   ASSERT_FAILS(read_boxes("x,y,z\n1,2,3\n", &input, &error), COLORSCHED_ERROR_INVALID, "found 3");
+  ASSERT_FAILS(read_boxes("row,col\n1,2\n", &input, &error), COLORSCHED_ERROR_INVALID, "--columns");
+  ASSERT_FAILS(read_boxes("j,i\n1,2\n", &input, &error), COLORSCHED_ERROR_INVALID,
+               "order of the axes");
+  ASSERT_FAILS(read_boxes("# columns: y x\n1 2\n", &input, &error), COLORSCHED_ERROR_INVALID,
+               "centers.csv:1: the line seems to name");
+  ASSERT_FAILS(read_boxes("0,1\n5,2\n", &input, &error), COLORSCHED_ERROR_INVALID,
+               "--skip-lines 1");
   ASSERT_FAILS(read_boxes("1 3000000000\n", &input, &error), COLORSCHED_ERROR_INVALID,
                "found 3000000000");
 }
@@ -243,7 +320,7 @@ static const char *const bad_colorings[][2] = {
     {"element,color\n0,5\n1,\n2,7\n", "c.csv:3: expected a color, found nothing"},
     {"element,color\n0,-1\n", "found -1"},
     {"element,color,tile\n0,0,0\n", "\"step\" is missing"},
-    {"element,color,color\n0,0,1\n", "two columns are named \"color\""},
+    {"element,color,color\n0,0,1\n", "c.csv:1: two columns have one name"},
     {"id,color\n0,0\n1,1\n2,2\n", "names the column \"element\""},
     {"row,value\n0,0\n1,1\n2,2\n", "names the column \"element\""},
     {"0,0,0\n", "names the column \"element\""},
@@ -266,6 +343,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, ambiguous_and_bad_forms_name_their_cause, 0,
                       N_CASES(unreadable_files));
   tcase_add_loop_test(tests, the_user_chooses_lines_and_columns, 0, N_CASES(chosen));
+  tcase_add_loop_test(tests, a_doubt_names_the_option_that_settles_it, 0, N_CASES(doubts));
   tcase_add_loop_test(tests, centers_become_boxes, 0, N_CASES(saved_centers));
   tcase_add_test(tests, centers_must_fit_the_grid);
   tcase_add_loop_test(tests, colorings_go_by_their_headers, 0, N_CASES(saved_colorings));

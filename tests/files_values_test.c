@@ -46,6 +46,8 @@ static const struct {
     {RAGGED, "element,v1,v2,v3\n1,1,2,3\n2,4,5\n3,6\n", 1},
     {RAGGED, ",0,1,2\n0,1,2,3\n1,4,5,\n2,6,,\n", 1},
     {"id,n1,n2\n9,0,1\n4,1\n", "id,v1,v2\n9,1,2,3,4\n4,5,6\n", 2},
+    {RAGGED, "a,b,c,note\n1,2,3,x; y\n4,5,,\n6,,,z\n", 1},
+    {"0\n0\n1\n2\n1\n0\n", "element,value\n0,1\n1,2\n2,3\n3,4\n4,5\n5,6\n", 1},
     {PADDED, "1 2 3\n4 5\n6\n", 1},
     {PADDED, "1 2 3\n4 9 5\n9 9 9\n6 9 9\n", 1},
     {PADDED, "element,v1,v2,v3\n0,1,2,3\n1,4,5\n2\n3,6\n", 1},
@@ -82,6 +84,8 @@ static const struct {
     {"1,5 2,5 3,5\n", COLORSCHED_F64, "decimal comma"},
     {"1,5;2.500;3\n", COLORSCHED_F64, "both decimal commas and points"},
     {"v3,v2,v1\n3,2,1\n", COLORSCHED_F64, "v.csv:1: the columns are not in the order"},
+    {"edge,left,right\n30,0.5,1\n10,0.25\n20\n", COLORSCHED_F64,
+     "v.csv:1: the column \"edge\" could hold labels"},
     {"1 2 3kg\n", COLORSCHED_F64, "found \"3kg\""},
     {"1 2 1e999\n", COLORSCHED_F64, "too large for f64"},
     {"1 2 1e39\n", COLORSCHED_F32, "too large for f32"},
@@ -95,6 +99,21 @@ START_TEST(bad_values_name_their_cause) {
   ASSERT_FAILS(read_values(RAGGED, saved_text("v.csv", bad_values[_i].values), bad_values[_i].type,
                            1, values, &error),
                COLORSCHED_ERROR_INVALID, bad_values[_i].message);
+}
+END_TEST
+
+START_TEST(labels_are_not_summed) {
+  double values[6];
+  const char *edges = "5 6\n6 7\n9 5\n";
+  ASSERT_FAILS(read_values(edges, saved_text("v", "0 0.5\n1 0.25\n2 4\n"), COLORSCHED_F64, 1,
+                           values, &error),
+               COLORSCHED_ERROR_INVALID, "v:1: column 1 counts up");
+  ASSERT_FAILS(read_values(edges, saved_text("v", "flux edge\n0.5 10\n0.25 20\n4 30\n"),
+                           COLORSCHED_F64, 1, values, &error),
+               COLORSCHED_ERROR_INVALID, "\"edge\" could hold labels");
+  ASSERT_OK(read_values(edges, saved_text("v", "left,right\n1.5,0.5\n2,0.25\n3,4\n"),
+                        COLORSCHED_F64, 1, values, &error));
+  ck_assert(values[0] == 1.5 && values[5] == 4);
 }
 END_TEST
 
@@ -199,6 +218,7 @@ Suite *test_suite(void) {
   use_scratch_folder(tests);
   tcase_add_loop_test(tests, saved_forms_read_alike, 0, N_CASES(saved_values));
   tcase_add_loop_test(tests, bad_values_name_their_cause, 0, N_CASES(bad_values));
+  tcase_add_test(tests, labels_are_not_summed);
   tcase_add_test(tests, extreme_values_are_exact);
   tcase_add_test(tests, reals_are_rounded_once);
   tcase_add_test(tests, the_locale_changes_nothing);

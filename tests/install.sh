@@ -23,9 +23,15 @@ build_with_pkg_config() {
   cflags=$(pkg-config --cflags colorsched)
   shared=$(pkg-config --libs colorsched)
   static=$(pkg-config --static --libs colorsched | sed 's/-lcolorsched/-l:libcolorsched.a/')
+  core=$(pkg-config --libs colorsched-core)
+  core_static=$(pkg-config --static --libs colorsched-core | sed 's/-lcolorsched/-l:libcolorsched.a/')
   quietly cc -c $cflags support/example.c support/tets.c laplace/cpu.c
   quietly cc -o cpu_shared cpu.o example.o tets.o $shared -lm
   quietly cc -o cpu_static cpu.o example.o tets.o $static
+  quietly cc -o cpu_reader_shared $cflags reader.c $shared
+  quietly cc -o cpu_reader_static $cflags reader.c $static
+  quietly cc -o cpu_core_shared cpu.o example.o tets.o -Wl,--no-as-needed $core -lm
+  quietly cc -o cpu_core_static cpu.o example.o tets.o -Wl,--no-as-needed $core_static
   [ -n "$nvcc" ] || return 0
   quietly "$nvcc" -c -arch="sm_$arch" -std=c++17 --extended-lambda $cflags laplace/gpu.cu
   quietly "$nvcc" -o gpu_shared -arch="sm_$arch" gpu.o example.o tets.o $shared
@@ -43,7 +49,8 @@ use_installed() {
   prefix=$2 lib=$2/$3
   export PKG_CONFIG_PATH="$lib/pkgconfig"
   cd "$(mktemp -d -p "$work")"
-  cp -R "$1/examples/support" "$1/examples/laplace" "$1/tests/install/CMakeLists.txt" .
+  cp -R "$1/examples/support" "$1/examples/laplace" "$1/tests/install/CMakeLists.txt" \
+    "$1/tests/install/parent/reader.c" .
   rm -rf "$1"
   shift 3
   check_files

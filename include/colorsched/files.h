@@ -35,7 +35,8 @@ typedef struct colorsched_input_options {
   const colorsched_sets *boxes;
   int32_t geometry; /* non-zero keeps a mesh's coordinates and cell shapes, if it has any */
   /* The columns of a table to read, from 1 and as for cut(1): "1-2", "2-" or "1,3-5". No header
-   * then changes what a column means. "1-" reads all as they stand, with no doubts. Any other file takes only NULL. */
+   * then changes what a column means. "1-" reads all as they stand, with no doubts. Any other file
+   * takes only NULL. */
   const char *columns;
   int64_t skip_lines; /* at the start of the file */
   colorsched_cells cells;
@@ -68,9 +69,9 @@ COLORSCHED_API void colorsched_input_destroy(colorsched_input *input);
 COLORSCHED_API const colorsched_sets *colorsched_input_sets(const colorsched_input *input);
 
 /* Ties are nodes that a file joins without giving them one number, as by a constraint. This lends,
- * per row, the lowest row that it is tied to, or itself; NULL if no rows are tied. Elements are kept
- * apart by a plan of sets that list ties[row] in place of each row, and colorsched_plan_transfer
- * then makes that a plan of the input's sets. */
+ * per row, the lowest row that it is tied to, or itself; NULL if no rows are tied. Elements are
+ * kept apart by a plan of sets that list ties[row] in place of each row, and
+ * colorsched_plan_transfer then makes that a plan of the input's sets. */
 COLORSCHED_API const int32_t *colorsched_input_ties(const colorsched_input *input);
 
 typedef struct colorsched_input_info {
@@ -96,7 +97,8 @@ COLORSCHED_API const char *colorsched_input_format(const colorsched_input *input
  * or a coloring may add more. */
 COLORSCHED_API const char *colorsched_input_warning(const colorsched_input *input, int64_t index);
 
-/* Likewise the other files that this one includes or has as pieces, whether or not they had to be read. */
+/* Likewise the other files that this one includes or has as pieces, whether or not they had to be
+ * read. */
 COLORSCHED_API const char *colorsched_input_included_path(const colorsched_input *input,
                                                           int64_t index);
 

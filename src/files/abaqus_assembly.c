@@ -170,7 +170,8 @@ void assembly_begin_instance(assembly *model, word name, word part_name) {
 
 void assembly_end_instance(assembly *model) {
   if (model->instance && !model->mesh->in->status)
-    place_part(model, (part *)model->parts.data + ((int64_t *)model->placed_parts.data)[model->instance - 1]);
+    place_part(model, (part *)model->parts.data +
+                          ((int64_t *)model->placed_parts.data)[model->instance - 1]);
   model->instance = 0;
   model->placing = (placement){0};
 }

@@ -39,8 +39,8 @@ typedef struct assembly {
   array parts;
   key_set part_names;
   key_set instance_names;
-  bool in_part;     /* the last one */
-  int64_t instance; /* from 1; 0 outside an instance */
+  bool in_part;       /* the last one */
+  int64_t instance;   /* from 1; 0 outside an instance */
   array placed_parts; /* of int64_t, per instance */
   placement placing;
   bool by_meshio; /* which gives a line of three nodes the type of a beam of two */

@@ -81,7 +81,8 @@ void sets_give_up(deck_sets *sets, int64_t set) {
 
 void sets_begin_statement(deck_sets *sets, statement_kind kind) {
   source *in = sets->model->mesh->in;
-  statement made = {kind, current_scope(sets->model), sets->references.count, 0, in->path, in->line};
+  statement made = {kind,    current_scope(sets->model), sets->references.count, 0, in->path,
+                    in->line};
   source_push(in, &sets->statements, &made, sizeof made);
 }
 
@@ -184,8 +185,7 @@ static void list_members(listing *job, reference to, bool as_nodes, int depth, a
   }
   named_set *set = find_set(job->sets, to);
   if ((set ? set->unknown : as_nodes) || depth > MAX_SET_DEPTH)
-    source_fail(job->mesh->in,
-                "the deck does not list the members of a set that is named here: %s",
+    source_fail(job->mesh->in, "the deck does not list the members of a set that is named here: %s",
                 job->way_out);
   if (!set || set->is_open)
     return;
@@ -257,7 +257,8 @@ static void carry_out_all(deck_sets *sets) {
       continue;
     if (about->scope >= 0)
       carry_out(&job, about, about->scope);
-    for (int64_t instance = 0; about->scope < 0 && instance <= model->placed_parts.count; instance++)
+    for (int64_t instance = 0; about->scope < 0 && instance <= model->placed_parts.count;
+         instance++)
       if (scope_of_part(model, instance) == about->scope)
         carry_out(&job, about, instance);
   }

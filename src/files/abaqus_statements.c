@@ -137,7 +137,8 @@ static void read_equation(statement_reader *reader, source *in) {
 static void read_mpc(statement_reader *reader, source *in) {
   word field = take_field(in);
   int64_t number = 0;
-  bool is_type = parse_integer(field, &number) ? field.length : number && reader->lines == USER_MPCS;
+  bool is_type =
+      parse_integer(field, &number) ? field.length : number && reader->lines == USER_MPCS;
   if (is_type || !reader->has_mpc)
     sets_begin_statement(&reader->sets,
                          word_among(field, "PLANE STRAIGHT MEANROT DIST") ? TIE_ALL : TIE_IN_TURN);

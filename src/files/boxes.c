@@ -2,7 +2,8 @@
 #include "formats.h"
 #include "table.h"
 
-/* The letter of an axis that stands apart, as in "Y [px]", y_pos and centerY, or in yc and centerx. */
+/* The letter of an axis that stands apart, as in "Y [px]", y_pos and centerY, or in yc and centerx.
+ */
 static int axis_named(word cell) {
   column_name name = name_of(cell);
   int n_letters = 0;

@@ -25,8 +25,8 @@ typedef struct builder {
   array points;
   int64_t lowest_node;
   int64_t highest_node;
-  array faces;          /* of int64_t: per face of a polyhedron its count of nodes, then those */
-  key_set with_section; /* the names of cells that are kept whatever they lie on */
+  array faces;           /* of int64_t: per face of a polyhedron its count of nodes, then those */
+  key_set with_section;  /* the names of cells that are kept whatever they lie on */
   int64_t suspect_entry; /* the first that could be padding which no option names */
   int64_t suspect_line;  /* its line + 1; 0 if there is none */
   key_set tied_nodes;

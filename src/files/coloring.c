@@ -48,7 +48,8 @@ static void read_line(table *rows, int32_t *labels, int64_t n) {
                 element, n);
   else if (labels[element] >= 0)
     source_fail(in, "element %" PRId64 " is listed twice", element);
-  for (int which = COLOR; which <= STEP && rows->header.wanted_column[which] >= 0 && !in->status; which++)
+  for (int which = COLOR; which <= STEP && rows->header.wanted_column[which] >= 0 && !in->status;
+       which++)
     labels[(which - COLOR) * n + element] = (int32_t)take_label(rows, which);
 }
 

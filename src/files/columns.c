@@ -1,7 +1,7 @@
 #include "columns.h"
 
-#include "tokens.h"
 #include "support/error.h"
+#include "tokens.h"
 
 static char *scan_bound(char *at, int64_t *bound) {
   int64_t number = 0;

@@ -3,6 +3,7 @@
 #define COLORSCHED_FILES_COLUMNS_H
 
 #include "colorsched.h"
+
 #include "array.h"
 
 typedef struct column_range {

@@ -8,9 +8,10 @@
 void table_refuse(const table *rows, int64_t line, const char *doubt, const char *way_out) {
   rows->in->line = line;
   source_fail(rows->in, "%s: %s", doubt,
-              rows->takes_options ? way_out
-                                  : "give each column a name, as in element,v1,v2 or element,color, "
-                                    "and start titles with #");
+              rows->takes_options
+                  ? way_out
+                  : "give each column a name, as in element,v1,v2 or element,color, "
+                    "and start titles with #");
 }
 
 static int64_t number_in(const table *rows, int64_t column) {
@@ -75,7 +76,8 @@ void table_watch(table *rows) {
     return;
   int64_t first = number_in(rows, 0);
   seen->column_sizes &= first == width - 1 && width > 2;
-  seen->column_counts &= first >= 0 && first - (rows->n_lines - 1) == seen->first_number && width > 1;
+  seen->column_counts &=
+      first >= 0 && first - (rows->n_lines - 1) == seen->first_number && width > 1;
   /* In a chain of elements, each starts with a row of the one above. */
   seen->chained = seen->chained && seen->holds_next && !lists_within(rows, 1, first, first);
   seen->holds_next = seen->chained && lists_within(rows, 1, first + 1, first + 1);
@@ -96,10 +98,12 @@ void table_doubt_first_line(const table *rows, bool is_own_text) {
   bool ragged = seen->narrowest < seen->first_width && !rows->saw_decimal_point;
   bool is_data = is_own_text || seen->below_comment || (seen->column_counts && seen->chained) ||
                  (ragged && seen->meets_first_line) || seen->widest > seen->first_width;
-  if (one_short ? (seen->line_counts || seen->line_counts_down) && (seen->indented || !seen->by_blanks)
-                : seen->line_counts && !is_data)
+  if (one_short
+          ? (seen->line_counts || seen->line_counts_down) && (seen->indented || !seen->by_blanks)
+          : seen->line_counts && !is_data)
     table_refuse(rows, seen->first_line, "the line counts up, so it could number the columns",
-                 one_short ? "use --skip-lines 1 --columns 2-" IF_DATA : "use --skip-lines 1" IF_DATA);
+                 one_short ? "use --skip-lines 1 --columns 2-" IF_DATA
+                           : "use --skip-lines 1" IF_DATA);
 }
 
 void table_doubt_columns(const table *rows) {
@@ -127,7 +131,8 @@ void table_doubt_others(const table *rows, const char *data) {
     rows->in->line = rows->header.line;
     if (column->n_numbers > column->n_words || rows->header.separator == ' ')
       source_fail(rows->in,
-                  "column %" PRId64 ", \"%s\", holds numbers that may be no %s: choose with --columns" IF_DATA,
+                  "column %" PRId64
+                  ", \"%s\", holds numbers that may be no %s: choose with --columns" IF_DATA,
                   i + 1, column->text, data);
     source_warn(rows->in, "column %" PRId64 ", \"%s\", is text, so the numbers in it are not read",
                 i + 1, column->text);

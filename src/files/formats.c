@@ -53,7 +53,8 @@ static const foreign_format foreign_formats[] = {
     {"a Wavefront OBJ file", "obj", "mtllib ", NULL,
      BY_MESHIO("") " (not with negative indices or normals per face), or save it as legacy VTK in "
                    "ParaView"},
-    {"a VTK XML file other than .vtu and .pvtu", "vtp vts vtr vti vtm pvtp", NULL, NULL, SAVE_AS_VTU},
+    {"a VTK XML file other than .vtu and .pvtu", "vtp vts vtr vti vtm pvtp", NULL, NULL,
+     SAVE_AS_VTU},
     {"an XDMF file", "xdmf xmf", "<Xdmf", NULL, BY_MESHIO("")},
     {"an Exodus mesh", "e exo ex2 exii g gen", NULL, "CDF\x01",
      BY_MESHIO("--input-format exodus ")},

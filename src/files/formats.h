@@ -19,7 +19,8 @@ void read_dimacs(builder *mesh);
 shape vtk_cell_shape(source *in, int64_t cell, int64_t type, int32_t arity);
 
 /* Box coordinates are no rows, so they go straight to the input, whose sets give the grid. */
-void read_boxes(source *in, const colorsched_input_options *options, column_choice columns, colorsched_input *input);
+void read_boxes(source *in, const colorsched_input_options *options, column_choice columns,
+                colorsched_input *input);
 
 #define SAVE_AS_VTU "save it as one .vtu with ParaView's filter Append Datasets"
 

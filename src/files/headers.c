@@ -19,8 +19,9 @@ column_name name_of(word cell) {
 
 static bool is_label(word cell) {
   column_name name = name_of(cell);
-  return name.number < 0 && (word_among((word){name.letters, name.length}, "id index cell cellid") ||
-                             !strncmp(name.letters, "elem", 4));
+  return name.number < 0 &&
+         (word_among((word){name.letters, name.length}, "id index cell cellid") ||
+          !strncmp(name.letters, "elem", 4));
 }
 
 /* As in n1,n2 or node_a,node_b or i,j. The w of u,v,w is a weight among rows. */
@@ -79,9 +80,9 @@ static void add_column(const table *rows, table_header *header, word cell) {
 
 /* Whether it names the data, as no title does. */
 static bool is_clear(const table_header *header) {
-  return header->n_data > 1 || (header->separator != ' ' && header->columns.count > 1 &&
-                                header->label_column >= 0 &&
-                                *table_column_at(header, header->label_column)->text);
+  return header->n_data > 1 ||
+         (header->separator != ' ' && header->columns.count > 1 && header->label_column >= 0 &&
+          *table_column_at(header, header->label_column)->text);
 }
 
 /* A clear header gives way only to another, and not to a line of units. */
@@ -188,8 +189,9 @@ static bool fits_data(const table *rows, const table_header *header, bool is_com
            (header->is_terse || (header->n_data == n_names && n_names + 1 == width));
   if (is_comment)
     return is_clear(header) || header->is_terse ||
-           (!header->is_prose && (header->label_column >= 0 ||
-                                  !strcmp(table_column_at(header, width - 1)->name.letters, "weight")));
+           (!header->is_prose &&
+            (header->label_column >= 0 ||
+             !strcmp(table_column_at(header, width - 1)->name.letters, "weight")));
   if (header->separator != ' ')
     return header->separator == rows->separator && (n_names >= width || header->is_terse);
   return starts_as_header(header) || (n_names == width && (is_clear(header) || !header->is_prose));
@@ -197,7 +199,8 @@ static bool fits_data(const table *rows, const table_header *header, bool is_com
 
 /* A line that is no header must not look like one. */
 static void drop_header(const table *rows, table_header *header, bool is_comment) {
-  bool hints_at_label = !is_comment && !header->label_column && header->separator == ' ' && !header->is_prose;
+  bool hints_at_label =
+      !is_comment && !header->label_column && header->separator == ' ' && !header->is_prose;
   if (!rows->columns.ranges.count && (hints_at_label || (rows->wanted_as && header->shuffled)))
     table_refuse(rows, header->line, "the line seems to name columns, but not one each",
                  "--skip-lines and --columns choose the data");
@@ -296,7 +299,8 @@ static void reach_data(table *rows, table_header *comment) {
     keep_separator(rows, &rows->header);
   }
   if (doubtful_line)
-    table_refuse(rows, doubtful_line, "words stand among numbers, so the line could be a title or data",
+    table_refuse(rows, doubtful_line,
+                 "words stand among numbers, so the line could be a title or data",
                  "--skip-lines passes over a title, and --columns over words");
   if (!rows->n_lines && n_headings && (n_headings == MAX_HEADINGS || !is_clear(&rows->header)))
     source_fail(in, "expected lines of numbers, found only text");

@@ -12,12 +12,19 @@ void colorsched_input_destroy(colorsched_input *input) {
     return;
   notes_free(&input->warnings);
   notes_free(&input->included_paths);
-  const void *arrays[] = {input->sets.indices,     input->sets.offsets,
-                          input->row_name,         input->row_place,
-                          input->element_name,     input->instances.data,
-                          input->padding.data,     input->geometry.points,
-                          input->geometry.corners, input->geometry.corner_start,
-                          input->labels,           input->geometry.cell_type, input->ties};
+  const void *arrays[] = {input->sets.indices,
+                          input->sets.offsets,
+                          input->row_name,
+                          input->row_place,
+                          input->element_name,
+                          input->instances.data,
+                          input->padding.data,
+                          input->geometry.points,
+                          input->geometry.corners,
+                          input->geometry.corner_start,
+                          input->labels,
+                          input->geometry.cell_type,
+                          input->ties};
   for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
     free((void *)arrays[i]);
   free(input);

@@ -3,6 +3,7 @@
 #define COLORSCHED_FILES_INPUT_H
 
 #include "colorsched.h"
+
 #include "notes.h"
 
 typedef struct instance_name {

@@ -104,7 +104,8 @@ static void match_side(lower_cells *lower, cell whole, int dimension, const int6
   }
 }
 
-/* Each shape with known sides is a ring of corners: alone, below an apex, or below a second ring. */
+/* Each shape with known sides is a ring of corners: alone, below an apex, or below a second ring.
+ */
 static void match_sides(lower_cells *lower, cell c) {
   int64_t n = count_corners(c);
   bool solid = dimension_of(c) == 3;

@@ -15,7 +15,8 @@ void builder_row_or_padding(builder *mesh, int64_t row_name, int64_t place) {
     source_push(mesh->in, &mesh->input->padding,
                 &(int64_t){key_of_pair(builder_count(mesh), place)}, sizeof(int64_t));
   else
-    source_fail(mesh->in, "row %" PRId64 " is negative: if it is padding, use --padding %" PRId64, row_name, row_name);
+    source_fail(mesh->in, "row %" PRId64 " is negative: if it is padding, use --padding %" PRId64,
+                row_name, row_name);
 }
 
 /* 0, 999 and longer runs of nines, or all the bits of an integer. */
@@ -29,7 +30,8 @@ static bool is_usual_padding(int64_t number) {
 
 void builder_watch_padding(builder *mesh) {
   const int64_t *entries = mesh->entries.data;
-  if (!mesh->suspect_line && mesh->entries.count && is_usual_padding(entries[mesh->entries.count - 1])) {
+  if (!mesh->suspect_line && mesh->entries.count &&
+      is_usual_padding(entries[mesh->entries.count - 1])) {
     mesh->suspect_line = mesh->in->line + 1;
     mesh->suspect_entry = mesh->entries.count - 1;
   }

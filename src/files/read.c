@@ -107,4 +107,3 @@ colorsched_status colorsched_input_read(const char *path, const colorsched_input
     *input = made;
   return status;
 }
-

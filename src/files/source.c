@@ -188,7 +188,8 @@ bool source_line(source *in) {
       source_refuse(in, COLORSCHED_ERROR_LIMIT, "the line is longer than 1 GiB");
     }
     /* One byte more tells CR from CRLF. */
-  } while (in->next + length + (in->next[length] == '\r') == in->filled && source_may_hold(in, length) && fill(in));
+  } while (in->next + length + (in->next[length] == '\r') == in->filled &&
+           source_may_hold(in, length) && fill(in));
   in->at = "";
   if (in->status || in->next == in->filled)
     return false;

@@ -6,6 +6,7 @@
 #define COLORSCHED_FILES_SOURCE_H
 
 #include "colorsched.h"
+
 #include "notes.h"
 
 #include <iconv.h>

@@ -190,8 +190,7 @@ static void refuse_split_numbers(table *rows) {
     int64_t ignored = 0;
     bool joined = head.text + head.length + 1 == tail.text &&
                   (tail.text[-1] == ',' || (tail.text[-1] == ' ' && tail.length == 3));
-    if (joined &&
-        scan_digits(head.text, &ignored) == tail.text - 1 &&
+    if (joined && scan_digits(head.text, &ignored) == tail.text - 1 &&
         scan_digits(tail.text, &ignored) == tail.text + tail.length)
       source_fail(rows->in,
                   "\"%.*s%c%.*s\" could be one number or two: save numbers without grouping, "
@@ -208,9 +207,28 @@ static void doubt_first_words(table *rows) {
       rows->first_words |= 1ULL << i;
     else if (rows->first_words >> i & cell_is_number(cell) && !rows->doubts.title_line &&
              !rows->skips_lines)
-      table_refuse(rows, rows->doubts.first_line, "the line has a word above a number, so it could be a header",
+      table_refuse(rows, rows->doubts.first_line,
+                   "the line has a word above a number, so it could be a header",
                    "use --skip-lines 1, or give the table a header");
   }
+}
+
+/* Among integers that are saved as reals, 2.000 is two. Among plain ones it may be two thousand. */
+static void refuse_grouping_points(table *rows) {
+  table_doubts *seen = &rows->doubts;
+  for (int64_t i = 0; i < rows->cells.count; i++) {
+    word cell = table_cell(rows, i);
+    if (!seen->saw_bare_digits && cell.length)
+      seen->saw_bare_digits = strspn(cell.text, "0123456789") >= (size_t)cell.length;
+    if (cell.length > 4 && cell.length < 8 && !seen->thousands_line && *cell.text != '0' &&
+        !memcmp(cell.text + cell.length - 4, ".000", 4))
+      seen->thousands_line = rows->in->line;
+  }
+  if (!seen->saw_bare_digits || !seen->thousands_line)
+    return;
+  rows->in->line = seen->thousands_line;
+  source_fail(rows->in, "a point before 000 could group thousands, since other numbers have none: "
+                        "save numbers without grouping");
 }
 
 static void keep_chosen_columns(table *rows) {
@@ -259,8 +277,8 @@ static bool note_other_cell(table_column *column, word cell) {
 static void sift_cells(table *rows) {
   const table_header *header = &rows->header;
   word *cells = rows->cells.data;
-  bool is_open = rows->holds_values ||
-                 (header->n_data == 1 && !header->label_column && header->columns.count == 2 && header->separator != ' ');
+  bool is_open = rows->holds_values || (header->n_data == 1 && !header->label_column &&
+                                        header->columns.count == 2 && header->separator != ' ');
   bool in_text = false;
   rows->label = (word){"", 0};
   for (int64_t i = 0; i < rows->cells.count; i++) {
@@ -298,6 +316,8 @@ bool table_next(table *rows) {
   if (rows->columns.ranges.count)
     keep_chosen_columns(rows);
   refuse_split_numbers(rows);
+  if (!rows->holds_values)
+    refuse_grouping_points(rows);
   return !rows->in->status;
 }
 

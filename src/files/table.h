@@ -36,9 +36,9 @@ typedef struct table_header {
   int64_t wanted_column[MAX_WANTED]; /* -1 if absent */
   char separator;
   bool named_twice; /* a wanted column */
-  bool shuffled; /* as in v2,v1 or x1,x2,y1,y2 or y,x */
-  bool is_prose; /* a sentence, or above an empty line */
-  bool is_terse; /* single words between commas or semicolons */
+  bool shuffled;    /* as in v2,v1 or x1,x2,y1,y2 or y,x */
+  bool is_prose;    /* a sentence, or above an empty line */
+  bool is_terse;    /* single words between commas or semicolons */
 } table_header;
 
 static inline table_header no_header(void) {
@@ -69,6 +69,8 @@ typedef struct table_doubts {
   bool holds_next;
   uint64_t always_real; /* a bit per column, by its spelling */
   uint64_t always_whole;
+  bool saw_bare_digits;
+  int64_t thousands_line; /* the first with a number like 2.000 */
 } table_doubts;
 
 typedef struct table {
@@ -80,10 +82,11 @@ typedef struct table {
   bool holds_values;           /* the numbers of other columns are data too */
   table_header header;
   table_doubts doubts;
-  /* Of word: the current line, without empty cells at its end. Those that are no data are emptied. */
+  /* Of word: the current line, without empty cells at its end. Those that are no data are emptied.
+   */
   array cells;
   word label;
-  int64_t n_lines;     /* of data, so far */
+  int64_t n_lines;      /* of data, so far */
   uint64_t first_words; /* a bit for each column in which the first line has a word */
 
   char text_separator; /* the only one, if some column may hold the others as text */
@@ -96,7 +99,8 @@ typedef struct table {
 } table;
 
 /* `options` is NULL for values and colorings. */
-void table_start(table *rows, source *in, const colorsched_input_options *options, column_choice columns);
+void table_start(table *rows, source *in, const colorsched_input_options *options,
+                 column_choice columns);
 void table_free(table *rows);
 
 /* Moves to the next line of data, past titles, headers, comments and empty lines. */

@@ -35,36 +35,41 @@ void builder_tie(builder *mesh, int64_t node, int64_t other) {
     unite(mesh->tie_parents.data, a, b);
 }
 
-/* Unites the rows that are given one key. */
-typedef struct meeting {
-  key_set keys;
-  array first_rows; /* of int32_t, per key */
-} meeting;
-
-static void meet(builder *mesh, meeting *place, int64_t key, int32_t row) {
-  int64_t number = key_set_add(&place->keys, key);
-  if (number < 0)
+/* Unites the rows that have one hash, unless that is 0. A slot holds its high half, and a row + 1.
+ */
+static void unite_by_hash(builder *mesh, const uint64_t *hashes) {
+  enum { LOOK_AHEAD = 16 };
+  int32_t n_rows = (int32_t)mesh->input->sets.n_rows;
+  uint64_t mask = 15;
+  while (mask < 2 * (uint64_t)n_rows)
+    mask = 2 * mask + 1;
+  uint64_t *slots = calloc(mask + 1, sizeof *slots);
+  if (!slots)
     source_fail_memory(mesh->in);
-  else if (number == place->first_rows.count)
-    source_push(mesh->in, &place->first_rows, &row, sizeof row);
-  else
-    unite(mesh->input->ties, row, ((int32_t *)place->first_rows.data)[number]);
-}
-
-static void end_meeting(meeting *place) {
-  key_set_free(&place->keys);
-  free(place->first_rows.data);
+  for (int32_t row = 0; slots && row < n_rows; row++) {
+    uint64_t hash = hashes[row];
+    uint64_t at = hash & mask;
+    if (row < n_rows - LOOK_AHEAD)
+      __builtin_prefetch(&slots[hashes[row + LOOK_AHEAD] & mask]);
+    if (!hash)
+      continue;
+    while (slots[at] && ((slots[at] ^ hash) >> 32 || hashes[(uint32_t)slots[at] - 1] != hash))
+      at = (at + 1) & mask;
+    if (slots[at])
+      unite(mesh->input->ties, row, (int32_t)((uint32_t)slots[at] - 1));
+    else
+      slots[at] = (hash >> 32 << 32) + (uint64_t)row + 1;
+  }
+  free(slots);
 }
 
 /* A tie also leads through nodes that no element lists. */
-static void tie_listed_nodes(builder *mesh) {
-  meeting groups = {0};
-  for (int32_t row = 0; row < mesh->input->sets.n_rows && !mesh->in->status; row++) {
+static void tie_listed_nodes(builder *mesh, uint64_t *hashes) {
+  for (int32_t row = 0; row < mesh->input->sets.n_rows; row++) {
     int32_t number = (int32_t)key_set_find(&mesh->tied_nodes, mesh->input->row_name[row]);
-    if (number >= 0)
-      meet(mesh, &groups, root_of(mesh->tie_parents.data, number), row);
+    hashes[row] = number < 0 ? 0 : key_mix((uint64_t)root_of(mesh->tie_parents.data, number) + 1);
   }
-  end_meeting(&groups);
+  unite_by_hash(mesh, hashes);
 }
 
 static const double *point_of(const builder *mesh, int32_t row) {
@@ -103,22 +108,18 @@ static double tolerance_of(const builder *mesh) {
 
 /* Of four grids that are shifted by the tolerance, each axis can part two near points in only one.
  * So they share a box in some grid, and no distances need be taken. */
-static void tie_equal_points(builder *mesh) {
+static void tie_equal_points(builder *mesh, uint64_t *hashes) {
   enum { GRIDS = 4 };
   double tolerance = tolerance_of(mesh);
   for (int shift = 0; shift < GRIDS; shift++) {
-    meeting boxes = {0};
-    for (int32_t row = 0; row < mesh->input->sets.n_rows && !mesh->in->status; row++) {
+    for (int32_t row = 0; row < mesh->input->sets.n_rows; row++) {
       const double *point = point_of(mesh, row);
-      if (!is_finite(point))
-        continue;
-      uint64_t hash = 0;
-      for (int axis = 0; axis < 3; axis++)
-        hash = key_mix(hash + 1) +
-               (uint64_t)(int64_t)floor((point[axis] / tolerance + shift) / GRIDS);
-      meet(mesh, &boxes, (int64_t)(hash & INT64_MAX), row);
+      uint64_t hash = is_finite(point) ? key_mix(1) : 0;
+      for (int axis = 0; axis < 3 && hash; axis++)
+        hash = key_mix(hash + (uint64_t)(int64_t)floor((point[axis] / tolerance + shift) / GRIDS));
+      hashes[row] = hash;
     }
-    end_meeting(&boxes);
+    unite_by_hash(mesh, hashes);
   }
 }
 
@@ -129,9 +130,10 @@ void builder_make_ties(builder *mesh) {
     return;
   int32_t *ties = input->ties = malloc((size_t)n_rows * sizeof *ties);
   bool *has_others = calloc((size_t)n_rows, sizeof *has_others);
-  if (ties && has_others) {
+  uint64_t *hashes = calloc((size_t)n_rows, sizeof *hashes);
+  if (ties && has_others && hashes) {
     count_from(0, n_rows, ties);
-    (mesh->points.count ? tie_equal_points : tie_listed_nodes)(mesh);
+    (mesh->points.count ? tie_equal_points : tie_listed_nodes)(mesh, hashes);
     for (int32_t row = 0; row < n_rows; row++) {
       int32_t root = ties[row] = root_of(ties, row);
       input->info.tied_rows += root == row ? 0 : has_others[root] ? 1 : 2;
@@ -141,6 +143,7 @@ void builder_make_ties(builder *mesh) {
     source_fail_memory(mesh->in);
   }
   free(has_others);
+  free(hashes);
   if (!input->info.tied_rows) {
     free(ties);
     input->ties = NULL;

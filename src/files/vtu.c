@@ -19,7 +19,8 @@ static void read_points(builder *mesh, vtu_file *file, vtu_piece *piece) {
 static array read_offsets(vtu_file *file, vtu_piece *piece, vtu_role role, int64_t count) {
   vtu_numbers numbers = vtu_open(file, piece, role, count);
   array ends = {0};
-  for (int32_t end = 0; !file->in->status && (count < 0 ? vtu_has_more(&numbers) : ends.count < count);) {
+  for (int32_t end = 0;
+       !file->in->status && (count < 0 ? vtu_has_more(&numbers) : ends.count < count);) {
     end = (int32_t)vtu_take_integer(&numbers, "an offset", end, INT32_MAX);
     source_push(file->in, &ends, &end, sizeof end);
   }

@@ -4,7 +4,16 @@
 
 #include "tokens.h"
 
-typedef enum vtu_role { VTU_POINTS, VTU_CONNECTIVITY, VTU_OFFSETS, VTU_TYPES, VTU_FACES, VTU_FACE_CONNECTIVITY, VTU_FACE_OFFSETS, VTU_ROLES } vtu_role;
+typedef enum vtu_role {
+  VTU_POINTS,
+  VTU_CONNECTIVITY,
+  VTU_OFFSETS,
+  VTU_TYPES,
+  VTU_FACES,
+  VTU_FACE_CONNECTIVITY,
+  VTU_FACE_OFFSETS,
+  VTU_ROLES
+} vtu_role;
 
 typedef struct vtu_array {
   int64_t line; /* of its tag; 0 if the piece lacks it */
@@ -14,7 +23,7 @@ typedef struct vtu_array {
   int64_t n_components;
   int64_t offset; /* in the appended data, up to `end` */
   int64_t end;
-  array text;     /* between its tags */
+  array text; /* between its tags */
 } vtu_array;
 
 typedef struct vtu_piece {
@@ -38,7 +47,8 @@ typedef struct vtu_file {
 
 extern const char *const vtu_role_names[VTU_ROLES];
 
-/* Keeps the arrays of points and cells as they are stored, and fills the fields after `in`. vtu_free must follow. */
+/* Keeps the arrays of points and cells as they are stored, and fills the fields after `in`.
+ * vtu_free must follow. */
 void vtu_parse(vtu_file *file);
 void vtu_free(vtu_file *file);
 

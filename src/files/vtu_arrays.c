@@ -137,8 +137,8 @@ static void inflate_blocks(payload *from, vtu_numbers *numbers, int64_t wanted) 
     int64_t n_stored = ((int64_t *)stored.data)[i];
     int64_t count = i + 1 < n_blocks ? size : total - numbers->bytes.count;
     const char *bytes = take_bytes(from, n_stored);
-    if (!bytes ||
-        !inflate_block(file, bytes, n_stored, (char *)numbers->bytes.data + numbers->bytes.count, count))
+    if (!bytes || !inflate_block(file, bytes, n_stored,
+                                 (char *)numbers->bytes.data + numbers->bytes.count, count))
       fail_array(numbers, "has damaged compressed data");
     else
       numbers->bytes.count += count;

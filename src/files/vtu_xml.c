@@ -7,7 +7,8 @@
 
 #include <expat.h>
 
-const char *const vtu_role_names[VTU_ROLES] = {"Points", "connectivity", "offsets", "types", "faces", "face_connectivity", "face_offsets"};
+const char *const vtu_role_names[VTU_ROLES] = {
+    "Points", "connectivity", "offsets", "types", "faces", "face_connectivity", "face_offsets"};
 
 /* Of VTKFile, UnstructuredGrid, Piece, Points or Cells, and DataArray. */
 enum { ROOT_DEPTH = 1, PIECE_DEPTH = 3, SECTION_DEPTH, ARRAY_DEPTH, MAX_DEPTH = 100 };
@@ -22,8 +23,8 @@ typedef struct walk {
   vtu_piece *piece; /* the open one, like the next two */
   enum { OTHER, POINTS, CELLS } section;
   vtu_array *data;
-  int64_t n_kept; /* bytes */
-  array offsets;  /* of int64_t: where each appended array starts, needed or not */
+  int64_t n_kept;      /* bytes */
+  array offsets;       /* of int64_t: where each appended array starts, needed or not */
   int64_t appended_at; /* the byte after that tag, where XML ends; 0 before it */
 } walk;
 
@@ -55,7 +56,7 @@ static void read_root(walk *at, const char *tag, const char **attributes) {
                   "this is a VTK XML file of the type \"%.*s\", and only UnstructuredGrid is "
                   "read: " SAVE_AS_VTU,
                   SHOWN(type));
-  at->file->compressor = !compressor.length                            ? VTU_PLAIN
+  at->file->compressor = !compressor.length                             ? VTU_PLAIN
                          : word_is(compressor, "vtkZLibDataCompressor") ? VTU_ZLIB
                          : word_is(compressor, "vtkLZ4DataCompressor")  ? VTU_LZ4
                          : word_is(compressor, "vtkLZMADataCompressor") ? VTU_LZMA

@@ -43,7 +43,8 @@ static void read_line(builder *mesh, table *rows) {
       builder_row_or_padding(mesh, row_in(rows, table_cell(rows, i)), place++);
   if (!place && header->line && (header->label_column < 0 || !header->n_data)) {
     table_doubt_others(rows, "rows");
-    source_fail(mesh->in, "the line has nothing in the columns of rows: choose them with --columns");
+    source_fail(mesh->in,
+                "the line has nothing in the columns of rows: choose them with --columns");
   }
   if (header->label_column >= 0) {
     element = table_integer(rows, rows->label, "an element's number", 0, INT64_MAX);
@@ -88,7 +89,8 @@ static bool first_line_counts_others(builder *mesh) {
   int32_t width = starts[1];
   if (!width || width > 4)
     return false;
-  if (first[0] == others && starts[2] != 2 * width && (others > 2 || width == 1 || !first[width - 1]))
+  if (first[0] == others && starts[2] != 2 * width &&
+      (others > 2 || width == 1 || !first[width - 1]))
     return true;
   if (width == 3 && first[2] >= 10 && first[2] <= 11 && first[0] == others - first[1])
     return true; /* hMETIS, with a line for each vertex's weight */
@@ -106,8 +108,8 @@ static bool first_line_counts_others(builder *mesh) {
 static bool is_own_text(const table *rows) {
   const char *path = rows->in->path;
   const char *ending = strrchr(path, '.');
-  return rows->doubts.by_blanks &&
-         (!strcmp(path, "<stdin>") || strstr(path, ".ws.gz") || (ending && !strcasecmp(ending, ".ws")));
+  return rows->doubts.by_blanks && (!strcmp(path, "<stdin>") || strstr(path, ".ws.gz") ||
+                                    (ending && !strcasecmp(ending, ".ws")));
 }
 
 void read_write_sets(builder *mesh) {

@@ -34,7 +34,21 @@ static void check_input(const colorsched_input *input) {
     REQUIRE(colorsched_input_row_name(input, row, name));
     REQUIRE(place >= 0 && (place < colorsched_input_file_rows(input) || place == INT64_MAX));
   }
+  const int32_t *ties = colorsched_input_ties(input);
+  for (int32_t row = 0; ties && row < sets->n_rows; row++)
+    REQUIRE(ties[row] >= 0 && ties[row] <= row && ties[ties[row]] == ties[row]);
   check_geometry(input);
+}
+
+/* Whether a piece of a .pvtu file could lie outside the working folder. */
+static bool names_a_folder(const uint8_t *data, size_t size) {
+  bool in_source = false;
+  for (size_t i = 0; i + 1 < size; i++) {
+    in_source = (in_source && data[i] != '<') || (size - i > 6 && !memcmp(data + i, "Source", 6));
+    if (in_source && (data[i] == '&' || (data[i] == '/' && data[i + 1] != '>')))
+      return true;
+  }
+  return false;
 }
 
 static void fuzz_input(const uint8_t *data, size_t size) {
@@ -46,11 +60,13 @@ static void fuzz_input(const uint8_t *data, size_t size) {
   /* Keeps *INCLUDE within the working folder. */
   if ((target_is("inp") || target_is("detect")) && memchr(data, '/', size))
     return;
+  if (names_a_folder(data, size))
+    return;
   const char *path = fuzz_file(data, size);
   for (options.geometry = 0; options.geometry < 2; options.geometry++) {
     colorsched_input *input = NULL;
     colorsched_error error;
-    options.cells = options.geometry && size % 2 ? COLORSCHED_CELLS_ALL : COLORSCHED_CELLS_HIGHEST;
+    options.cells = options.geometry && size % 2 ? COLORSCHED_CELLS_ALL : COLORSCHED_CELLS_AUTO;
     options.strict = options.geometry && size % 3 == 0 && !options.boxes;
     options.columns = options.geometry && target_is("ws") ? "1,3-" : NULL;
     if (colorsched_input_read(path, &options, &input, &error))

@@ -18,6 +18,8 @@ quietly() {
   "$@" >"$work/log" 2>&1 || { cat "$work/log" >&2; fail "$*"; }
 }
 
+readers='lib\(colorsched_files\|expat\|z\.\|lz4\|lzma\|b64\)'
+
 needs() {
   readelf -d "$1" | grep NEEDED | grep -q "$2"
 }
@@ -30,6 +32,9 @@ check_programs() {
       *) [ -e "$program" ] || continue; "$program" >"$work/log" || [ $? = 77 ] || fail "$program" ;;
     esac
     case $program in
+      *core*) ! needs "$program" "$readers" || fail "$program links the readers" ;;
+    esac
+    case $program in
       *_static) ! needs "$program" libcolorsched || fail "$program needs the shared library" ;;
       *) needs "$program" 'libcolorsched\.so\.[0-9]*]' || fail "$program lacks the soname" ;;
     esac
@@ -38,8 +43,9 @@ check_programs() {
 
 # Takes the libraries' folder.
 check_exports() {
-  exported=$(nm -A -D --defined-only "$1/libcolorsched.so" &&
-    nm -A -g --defined-only "$1/libcolorsched.a")
+  exported=$(nm -A -D --defined-only "$1/libcolorsched.so" "$1/libcolorsched_files.so" &&
+    nm -A -g --defined-only "$1/libcolorsched.a" "$1/libcolorsched_files.a")
+  ! needs "$1/libcolorsched.so" "$readers" || fail "the core links what only the readers need"
   [ "$(echo "$exported" | grep -c ' colorsched_plan_create$')" = 2 ] || fail "the API is hidden"
-  ! echo "$exported" | grep -v ' colorsched_[a-z0-9_]*$' || fail "other names are exported"
+  ! echo "$exported" | grep -v ' colorsched_[a-z0-9_]*$' | grep ' ' || fail "other names are exported"
 }

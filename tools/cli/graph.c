@@ -50,7 +50,8 @@ colorsched_status command_graph(job *j) {
   CHECK(job_read(j));
   progress_show("finding the conflicts");
   colorsched_graph *graph = NULL;
-  CHECK(job_blame(j, j->request.path, colorsched_graph_create(&j->tied_sets, 0, &graph, &j->error)));
+  CHECK(
+      job_blame(j, j->request.path, colorsched_graph_create(&j->tied_sets, 0, &graph, &j->error)));
   graph_view view = {j->input, colorsched_graph_vertices(graph), colorsched_graph_edges(graph),
                      colorsched_graph_offsets(graph), colorsched_graph_neighbors(graph)};
   colorsched_status status = COLORSCHED_OK;

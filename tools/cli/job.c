@@ -219,8 +219,8 @@ void job_print_heading(const job *j) {
   putchar('\n');
   int64_t left_out = j->about.cells_left_out;
   if (left_out)
-    printf("  %" PRId64 " cell%s of lower dimension left out; --cells all keeps every cell\n", left_out,
-           plural(left_out));
+    printf("  %" PRId64 " cell%s of lower dimension left out; --cells all keeps every cell\n",
+           left_out, plural(left_out));
   if (j->about.tied_rows)
     printf("  %" PRId64 " nodes tied; plans keep their elements apart, unless --no-ties is given\n",
            j->about.tied_rows);

@@ -19,7 +19,7 @@ typedef struct job {
   colorsched_input_info about;
   colorsched_sets tied_sets; /* `sets`, unless rows are tied */
   int32_t *tied_indices;     /* in that case, its indices */
-  void *gpu_indices;       /* copies of the arrays of `sets`, if the GPU plans */
+  void *gpu_indices;         /* copies of the arrays of `sets`, if the GPU plans */
   void *gpu_offsets;
   colorsched_plan *plan;
   colorsched_plan_info plan_info;

@@ -61,7 +61,8 @@ static bool is_quick(colorsched_method method) {
   return method == COLORSCHED_QUICK || method == COLORSCHED_QUICK_FLAT;
 }
 
-static int64_t read_wide_number(typed *t, option_id id, int64_t least, int64_t most, int64_t otherwise) {
+static int64_t read_wide_number(typed *t, option_id id, int64_t least, int64_t most,
+                                int64_t otherwise) {
   if (t->status || !t->text[id])
     return otherwise;
   char *end = NULL;
@@ -69,8 +70,9 @@ static int64_t read_wide_number(typed *t, option_id id, int64_t least, int64_t m
   long long number = strtoll(t->text[id], &end, 10);
   if (end != t->text[id] && !*end && !errno && number >= least && number <= most)
     return number;
-  t->status = BAD_USAGE(t->error, "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
-                        option_specs[id].name, least, most, t->text[id]);
+  t->status =
+      BAD_USAGE(t->error, "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+                option_specs[id].name, least, most, t->text[id]);
   return otherwise;
 }
 

@@ -22,7 +22,8 @@ int64_t result_next_row(const result *r, int64_t row);
 /* One scalar of `out`, in digits that read back exactly. */
 const char *result_digits(const result *r, int64_t cell, char digits[32]);
 
-/* Orders the rows for a mesh or --all-rows, or warns if the array's positions would mislead without it. */
+/* Orders the rows for a mesh or --all-rows, or warns if the array's positions would mislead without
+ * it. */
 colorsched_status result_prepare_npy(result *r, job *j);
 
 /* Writers, of a result. */

@@ -1,4 +1,5 @@
-/* The sets that keep tied elements apart: those of the file, with one row for each group of ties. */
+/* The sets that keep tied elements apart: those of the file, with one row for each group of ties.
+ */
 #include "job.h"
 
 #include <stdlib.h>
@@ -46,8 +47,9 @@ colorsched_status job_check_ties(job *j) {
     return COLORSCHED_OK;
   colorsched_coloring coloring = colorsched_coloring_defaults();
   CHECK(colorsched_plan_tile_coloring(j->plan, &coloring, &j->error));
-  colorsched_status status = job_blame(j, j->request.plan_path ? j->request.plan_path : j->request.path,
-                                       colorsched_coloring_check(&j->tied_sets, &coloring, &j->error));
+  colorsched_status status =
+      job_blame(j, j->request.plan_path ? j->request.plan_path : j->request.path,
+                colorsched_coloring_check(&j->tied_sets, &coloring, &j->error));
   if (status != COLORSCHED_ERROR_CONFLICT)
     return status;
   return FAILURE(&j->error, status, "%s, through a tie: plan again, or use --no-ties",

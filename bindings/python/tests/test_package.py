@@ -70,8 +70,22 @@ def test_read_takes_the_options_of_the_command(tmp_path):
     assert colorsched.read(path, columns="1-2", skip_lines=1).cells.tolist() == [[0, 1], [1, 2]]
     path.write_text("*Element,type=S3\n1,1,2,3\n*Element,type=B31\n2,3,4\n")
     assert colorsched.read(path, cells="all").offsets.tolist() == [0, 3, 5]
-    with pytest.warns(UserWarning, match="1 B31"):
-        assert colorsched.read(path).n_rows == 3
+    highest = colorsched.read(path, cells="highest")
+    assert (highest.n_rows, highest.cells_left_out, colorsched.read(path).n_rows) == (3, 1, 4)
+    path.write_text("1 2 0\n2 0 0\n")
+    assert colorsched.read(path, padding=0).offsets.tolist() == [0, 2, 3]
+
+
+def test_read_gives_the_ties(tmp_path):
+    deck = "*Element,type=T2D2\n1,1,2\n2,2,3\n3,3,4\n*MPC\nTIE,4,1\n"
+    (path := tmp_path / "ring.inp").write_text(deck)
+    ring = colorsched.read(path)
+    assert (ring.ties.tolist(), ring.tied_rows) == ([0, 1, 2, 0], 2)
+    assert colorsched.Plan(ring.ties[ring.cells], method="greedy").info.colors == 3
+    path.write_text(deck + "*Tie,name=T\n")
+    assert colorsched.read(path, ties=False).ties.tolist() == [0, 1, 2, 3]
+    with pytest.warns(UserWarning, match="not covered"):
+        colorsched.read(path)
 
 
 @pytest.mark.skipif(not Path("/usr/share/doc/libxxhash-dev").exists(), reason="it needs Debian")

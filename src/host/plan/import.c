@@ -119,7 +119,8 @@ static colorsched_status follow_model(colorsched_plan *plan, const colorsched_pl
     plan->info.method = model->info.method;
   if (!model->grown_tile)
     return COLORSCHED_OK;
-  int32_t *grown = pool_copy(&plan->memory, model->grown_tile, plan->sets.n_elements, sizeof *grown);
+  int32_t *grown =
+      pool_copy(&plan->memory, model->grown_tile, plan->sets.n_elements, sizeof *grown);
   return grown ? plan_adopt_grown(plan, grown, scratch, error) : FAIL_MEMORY(error, "the tiles");
 }
 
