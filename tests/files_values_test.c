@@ -111,6 +111,9 @@ START_TEST(labels_are_not_summed) {
   ASSERT_FAILS(read_values(edges, saved_text("v", "flux edge\n0.5 10\n0.25 20\n4 30\n"),
                            COLORSCHED_F64, 1, values, &error),
                COLORSCHED_ERROR_INVALID, "\"edge\" could hold labels");
+  ASSERT_FAILS(read_values(edges, saved_text("v", "# edge flux\n10 0.5\n20 0.25\n30 4\n"),
+                           COLORSCHED_F64, 1, values, &error),
+               COLORSCHED_ERROR_INVALID, "v:2: column 1 counts up");
   ASSERT_OK(read_values(edges, saved_text("v", "left,right\n1.5,0.5\n2,0.25\n3,4\n"),
                         COLORSCHED_F64, 1, values, &error));
   ck_assert(values[0] == 1.5 && values[5] == 4);

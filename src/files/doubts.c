@@ -41,7 +41,9 @@ static void watch_first_line(table *rows) {
     seen->line_counts_down &= number_in(rows, i) == width - 1 - i;
   }
   seen->first_number = number_in(rows, 0);
-  seen->column_counts = seen->column_sizes = seen->chained = seen->holds_next = true;
+  seen->last_number = -1;
+  seen->column_counts = seen->column_rises = seen->column_sizes = seen->chained = seen->holds_next =
+      true;
   seen->always_real = seen->always_whole = UINT64_MAX;
 }
 
@@ -53,7 +55,7 @@ static void watch_spelling(table *rows) {
     word cell = table_cell(rows, i);
     uint64_t bit = (i < 63 ? 1ULL << i : 0) | (uint64_t)(i + 1 == rows->cells.count) << 63;
     if (cell.length && is_digit(*cell.text))
-      *(strcspn(cell.text, ".,") < (size_t)cell.length ? &real : &whole) |= bit;
+      *(strcspn(cell.text, ".,eE") < (size_t)cell.length ? &real : &whole) |= bit;
   }
   rows->doubts.always_real &= real;
   rows->doubts.always_whole &= whole;
@@ -72,9 +74,11 @@ void table_watch(table *rows) {
     seen->meets_first_line = lists_within(rows, 0, 0, seen->first_width - 1);
   if (seen->always_whole && (seen->always_real || rows->holds_values))
     watch_spelling(rows);
-  if (!seen->column_counts && !seen->column_sizes)
+  if (!seen->column_rises && !seen->column_sizes)
     return;
   int64_t first = number_in(rows, 0);
+  seen->column_rises &= first > seen->last_number;
+  seen->last_number = first;
   seen->column_sizes &= first == width - 1 && width > 2;
   seen->column_counts &=
       first >= 0 && first - (rows->n_lines - 1) == seen->first_number && width > 1;

@@ -34,15 +34,17 @@ static bool in_one_series(const table *rows, const column_name *a, const column_
          (rows->holds_values || (a->letters[last] != 'w' && b->letters[last] != 'w'));
 }
 
-/* The first neighbors that form a series, and all later names that continue it. */
+/* The first two names of a series, with at most one between, and all that continue it. */
 static void find_series(const table *rows, table_header *header) {
   table_column *columns = header->columns.data;
   const column_name *last = NULL;
   int64_t highest = -1;
   for (int64_t i = 0; i < header->columns.count; i++) {
     const column_name *name = &columns[i].name;
-    bool starts = !last && i + 1 < header->columns.count && columns[i + 1].role == OTHER_COLUMN &&
-                  in_one_series(rows, name, &columns[i + 1].name);
+    bool starts = false;
+    for (int64_t next = i + 1; !last && next <= i + 2 && next < header->columns.count; next++)
+      starts |=
+          columns[next].role == OTHER_COLUMN && in_one_series(rows, name, &columns[next].name);
     if (columns[i].role != OTHER_COLUMN)
       continue;
     header->shuffled |= name->number >= 0 && name->number < highest;
@@ -167,7 +169,8 @@ static bool numbers_its_columns(const table *rows) {
   word first = table_cell(rows, 0);
   int64_t value = 0;
   int64_t i = 1;
-  while (!parse_integer(table_cell(rows, i), &value) && value == i - 1)
+  int64_t lag = !(first.length && word_is(table_cell(rows, 1), "1"));
+  while (!parse_integer(table_cell(rows, i), &value) && value == i - lag)
     i++;
   if (i == 1 || cell_is_number(table_cell(rows, i)))
     return false;
@@ -178,23 +181,27 @@ static bool starts_as_header(const table_header *header) {
   return is_clear(header) && table_column_at(header, 0)->role != OTHER_COLUMN;
 }
 
+static bool ends_in_weight(const table_header *header) {
+  return !strncmp(table_column_at(header, header->columns.count - 1)->name.letters, "weight", 6);
+}
+
 /* Words between blanks are more often a title or a remark than a header. */
 static bool fits_data(const table *rows, const table_header *header, bool is_comment) {
   int64_t n_names = header->columns.count;
   int64_t width = rows->cells.count;
   if (!n_names || (is_clear(header) && header->separator != ' ' && !is_comment))
     return n_names;
+  if (n_names == width && (is_clear(header) || ends_in_weight(header)))
+    return true;
   if (is_comment && n_names != width)
     return starts_as_header(header) &&
            (header->is_terse || (header->n_data == n_names && n_names + 1 == width));
   if (is_comment)
-    return is_clear(header) || header->is_terse ||
-           (!header->is_prose &&
-            (header->label_column >= 0 ||
-             !strcmp(table_column_at(header, width - 1)->name.letters, "weight")));
+    return header->is_terse || (!header->is_prose && header->label_column >= 0);
   if (header->separator != ' ')
     return header->separator == rows->separator && (n_names >= width || header->is_terse);
-  return starts_as_header(header) || (n_names == width && (is_clear(header) || !header->is_prose));
+  return starts_as_header(header) ||
+         (n_names == width && !header->is_prose && is_blank(rows->separator));
 }
 
 /* A line that is no header must not look like one. */
@@ -242,6 +249,8 @@ static void keep_separator(table *rows, const table_header *header) {
 static bool take_comment(table *rows, char *text, table_header *comment) {
   char *mark = text + strspn(text, " \t");
   bool quoted = !strncmp(mark, "\"#", 2);
+  if (table_starts_with_text(rows, mark))
+    return false;
   if (*mark == '#' ? rows->cells.count > 0
                    : !quoted && !(*mark == '%' && (count_cells(rows).numbers || is_blank(mark[1]))))
     return false;

@@ -36,15 +36,40 @@ static bool starts_comment(char *text) {
   return *text == '#' && !word_among(w, "#N/A #REF! #VALUE! #DIV/0! #NUM! #NAME? #NULL! #SPILL!");
 }
 
+static bool is_text_column(const table *rows, int64_t column) {
+  const table_header *header = &rows->header;
+  if (rows->columns.ranges.count)
+    return column && !column_is_chosen(&rows->columns, column);
+  return column < header->columns.count && table_column_at(header, column)->role == OTHER_COLUMN;
+}
+
+bool table_starts_with_text(const table *rows, const char *line) {
+  const char *mark = line + (*line == '"');
+  if ((*mark != '#' && *mark != '%') || rows->text_separator == ' ' || !rows->text_separator ||
+      !is_text_column(rows, 0))
+    return false;
+  const char *at = mark;
+  while ((at = strchr(at + 1, rows->text_separator)) && !is_digit(at[1 + strspn(at + 1, " \"")]))
+    continue;
+  if (at && mark == line)
+    source_fail(rows->in,
+                "the line could be a comment or data: remove it, or put its text in quotes");
+  return at;
+}
+
 /* The end of the line's cells, and the kinds of character before it, outside quotes. */
 static char *survey(const table *rows, char *text, int *kinds) {
   char *end = text;
   int seen = 0;
+  int64_t column = 0;
   for (;; end++) {
-    for (; kind(*end) < QUOTE; end++)
+    for (; kind(*end) < QUOTE; end++) {
       seen |= kind(*end);
+      column += *end == rows->text_separator && *end != ' ';
+    }
     char *closing = *end == '"' ? strchr(end + 1, '"') : NULL;
-    bool within_text = has_text(rows) && end > text && !kind(end[-1]);
+    bool within_text = has_text(rows) && end > text &&
+                       (!kind(end[-1]) || (column && is_text_column(rows, column)));
     if (!*end || (!within_text && starts_comment(end)))
       break;
     seen |= kind(*end);
@@ -139,7 +164,8 @@ void table_split(table *rows, char *text) {
     settle_commas(rows, text, end);
   }
   cut_cells(rows, text, end);
-  if (rows->n_lines && rows->cells.count && starts_comment(table_cell(rows, 0).text))
+  if (rows->n_lines && rows->cells.count && starts_comment(table_cell(rows, 0).text) &&
+      !table_starts_with_text(rows, text))
     rows->cells.count = 0; /* a comment that a spreadsheet has quoted */
 }
 
@@ -165,7 +191,7 @@ static bool split_plain(table *rows, char *at) {
 static bool next_data(table *rows) {
   source *in = rows->in;
   while (source_line(in)) {
-    if (*in->at == '%')
+    if (!table_starts_with_text(rows, in->at) && *in->at == '%')
       continue;
     rows->plain = split_plain(rows, in->at);
     if (!rows->plain)
@@ -266,8 +292,10 @@ static bool note_other_cell(table_column *column, word cell) {
     column->n_words++;
     return false;
   }
-  column->could_label &= parse_integer(cell, &number) == INTEGER_EXACT &&
-                         (!column->n_numbers || number != column->last_number);
+  bool whole = parse_integer(cell, &number) == INTEGER_EXACT;
+  column->has_fraction |= !whole;
+  column->has_point |= strcspn(cell.text, ".,") < (size_t)cell.length;
+  column->could_label &= whole && (!column->n_numbers || number != column->last_number);
   column->last_number = number;
   column->n_numbers += !cell_is_missing(cell);
   return true;

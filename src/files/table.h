@@ -24,6 +24,8 @@ typedef struct table_column {
   int64_t n_words;
   int64_t n_numbers;
   int64_t last_number;
+  bool has_point;
+  bool has_fraction;
   bool could_label; /* whole numbers, each another than the last */
 } table_column;
 
@@ -64,7 +66,9 @@ typedef struct table_doubts {
   int64_t narrowest;
   int64_t first_number;
   bool column_counts; /* each line so far starts with one more than the last */
-  bool column_sizes;  /* or with the count of its other numbers */
+  bool column_rises;  /* or with a greater number */
+  int64_t last_number;
+  bool column_sizes; /* or with the count of its other numbers */
   bool chained;
   bool holds_next;
   uint64_t always_real; /* a bit per column, by its spelling */
@@ -146,6 +150,8 @@ void table_doubt_others(const table *rows, const char *data);
 
 /* For table_next. The first splits `text` into `cells`. */
 void table_split(table *rows, char *text);
+/* Whether the line is data although it starts as a comment does. Fails if that is in doubt. */
+bool table_starts_with_text(const table *rows, const char *line);
 bool table_find_data(table *rows);
 void table_watch(table *rows);
 

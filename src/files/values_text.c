@@ -110,21 +110,27 @@ static void read_line(value_table *file) {
 static void doubt_labels(const table *rows) {
   const table_header *header = &rows->header;
   const table_doubts *seen = &rows->doubts;
-  bool has_reals = rows->saw_decimal_point || rows->saw_decimal_comma;
-  if (!header->line && table_column_counts(rows) && has_reals && seen->always_whole & 1)
-    table_refuse(rows, seen->first_line, "column 1 counts up, so it could number the lines", "");
   if (header->label_column >= 0 && *table_column_at(header, header->label_column)->text)
     return;
+  bool has_fractions = false;
+  for (int64_t i = 0; i < header->columns.count; i++)
+    has_fractions |= table_column_at(header, i)->has_fraction;
   rows->in->line = header->line;
   for (int64_t i = 0; i < header->columns.count; i++) {
     const table_column *column = table_column_at(header, i);
     if (column->role == OTHER_COLUMN && column->name.number < 0 && column->n_numbers &&
-        column->could_label)
+        column->could_label && (has_fractions || !column->has_point))
       source_fail(rows->in,
                   "the column \"%s\" could hold labels or values: name it element, or name the "
                   "values v1,v2 and so on. --columns does not apply to values",
                   column->text);
   }
+  bool is_named =
+      header->line && (!header->label_column || table_column_at(header, 0)->name.number >= 0);
+  bool rises = seen->column_rises && rows->n_lines > 2 && (seen->title_line || seen->below_comment);
+  if (!is_named && (rises || table_column_counts(rows)) && seen->always_whole & 1 &&
+      (rows->saw_decimal_point || rows->saw_decimal_comma))
+    table_refuse(rows, seen->first_line, "column 1 counts up, so it could number the lines", "");
 }
 
 void read_text_values(value_sink *sink) {
