@@ -104,7 +104,7 @@ static const unreadable unreadable_files[] = {
     {"a.csv", "tri,a,b,c\n4,0,1,2\n", "a.csv:1: column 1, \"tri\"", 0},
     {"a.txt", "e i j\n4 0 1\n", "a.txt:1: column 1, \"e\"", 0},
     {"a.txt", "element nodes\n1 5 6\n2 6 7\n", "a.txt:1: the line seems to name columns", 0},
-    {"a.txt", "Element Node 1 Node 2\n8 5 6\n9 6 7\n", "seems to name columns", 0},
+    {"a.txt", "Element Node 1 Node 2\n8 5 6\n9 6 7\n", "a.txt:1: column 3", 0},
     {"a.txt", "\"a\" \"b\"\n\"1\" 4 5\n\"2\" 5 6\n", "more cells than the header", 0},
     {"a.txt", "   0  1\n0  5  6\n1  6  7\n", "--skip-lines 1 --columns 2-", 0},
     {"a.csv", "998\n1,000\n", "a.csv:2: \"1,000\" could be one number or two", 0},

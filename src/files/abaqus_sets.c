@@ -66,7 +66,7 @@ void sets_add(deck_sets *sets, int64_t set, reference members) {
     return;
   array *list = &((named_set *)sets->sets.data)[set].members;
   reference *last = list->count ? (reference *)list->data + list->count - 1 : NULL;
-  if (last && last->set < 0 && members.set < 0 && last->step == 1 && members.step == 1 &&
+  if (list->count && last->set < 0 && members.set < 0 && last->step == 1 && members.step == 1 &&
       last->instance == members.instance && last->of_elements == members.of_elements &&
       last->last == members.first - 1)
     last->last = members.last;

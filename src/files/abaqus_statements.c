@@ -145,9 +145,11 @@ static void read_mpc(statement_reader *reader, source *in) {
   reader->has_mpc = true;
   if (!is_type && number)
     refer(reader, field, false);
-  while (more_on_line(in))
-    if (!word_is(field = take_field(in), "0"))
+  while (more_on_line(in)) {
+    field = take_field(in);
+    if (!word_is(field, "0"))
       refer(reader, field, false);
+  }
 }
 
 void statements_line(statement_reader *reader, source *in) {
