@@ -116,6 +116,9 @@ same "$(key cells_left_out) $(od -An -j 128 -t d4 sums.npy | xargs)" '0 0 2 1 1 
 ok run nodes.inp --type i32 --cells highest -o sums.npy
 has stdout '1 cell of lower dimension left out'
 same "$(od -An -j 128 -t d4 sums.npy | xargs)" '0 1 1 1 0'
+ok plan nodes.inp --cells highest -o highest.plan
+refused --cells run nodes.inp --plan highest.plan
+ok run nodes.inp --cells highest --plan highest.plan
 ok run nodes.inp --type i32 --cells all --granule 2 -o sums.npy -o sums.vtk
 same "$(cat stderr) $(od -An -j 128 -t d4 sums.npy | xargs)" ' 0 2 1 1 1'
 same "$(tail -n 5 sums.vtk | xargs)" 'value 1 4 int 1 2 1 1'

@@ -58,6 +58,7 @@ static const readable readable_files[] = {
     {"a.csv", "part,n1,n2,n3\n\"#1\",0,1,12\n# a, b\n\"#2\",12,3\n", CLEAN, NULL},
     {"a.csv", "three lower words\n0,1,12\n12,3\n", CLEAN, NULL},
     {"a.csv", "id,1,2,3\n7,0,1,12\n9,12,3\n", NAMED, NULL},
+    {"a.txt", "(mm) (mm)\n0 1 12\n12 3\n", CLEAN, NULL},
     {"a.csv", "Exported,2024\nelement,n1,n2,n3\n7,0,1,12\n9,12,3\n", NAMED, NULL},
     {"a.txt", "Spring network\n5 6\n9 7\n", "0:5 6|1:9 7", NULL},
     {"a.txt", "Saved on 2024-05-01 12:00\n0 1 12\n12 3\n", CLEAN, NULL},

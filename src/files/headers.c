@@ -89,8 +89,6 @@ static bool is_clear(const table_header *header) {
 
 /* A clear header gives way only to another, and not to a line of units. */
 static void describe_line(const table *rows, table_header *kept) {
-  if (rows->cells.count < 2)
-    return;
   table_header header = no_header();
   header.line = rows->in->line;
   header.separator = rows->separator;
@@ -100,7 +98,7 @@ static void describe_line(const table *rows, table_header *kept) {
     if (rows->separator != ' ' || !strchr("([", *table_cell(rows, i).text)) /* a unit */
       add_column(rows, &header, table_cell(rows, i));
   find_series(rows, &header);
-  bool replaces = is_clear(&header) || !is_clear(kept);
+  bool replaces = header.columns.count > 1 && (is_clear(&header) || !is_clear(kept));
   free(replaces ? kept->columns.data : header.columns.data);
   if (replaces)
     *kept = header;

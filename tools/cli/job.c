@@ -75,6 +75,9 @@ static colorsched_status load_plan(job *j, const char *path) {
   colorsched_status status = colorsched_plan_load(path, &j->sets, &j->plan, &j->error);
   if (status == COLORSCHED_ERROR_CONFLICT)
     return job_blame(j, path, status);
+  if (status == COLORSCHED_ERROR_STALE && j->about.is_mesh)
+    return FAILURE(&j->error, status, "%s (was it made with other --cells, such as highest?)",
+                   j->error.message);
   if (status || j->request.planning.granule == 1)
     return status;
   colorsched_coloring coloring = colorsched_coloring_defaults();
