@@ -55,7 +55,7 @@ static void watch_spelling(table *rows) {
     word cell = table_cell(rows, i);
     uint64_t bit = (i < 63 ? 1ULL << i : 0) | (uint64_t)(i + 1 == rows->cells.count) << 63;
     if (cell.length && is_digit(*cell.text))
-      *(strcspn(cell.text, ".,eE") < (size_t)cell.length ? &real : &whole) |= bit;
+      *(strcspn(cell.text, ".,") < (size_t)cell.length ? &real : &whole) |= bit;
   }
   rows->doubts.always_real &= real;
   rows->doubts.always_whole &= whole;
