@@ -11,11 +11,12 @@ ALL_FFLAGS = -std=f2018 -fopenmp -ffp-contract=off -Wall -Wextra $(if $(WERROR),
 
 # In the order in which they use each other.
 FORTRAN_SOURCES := $(addprefix bindings/fortran/src/,types.f90 errors.f90 c.f90 sets.f90 plans.f90 \
-  runners.f90 order_free.f90 reductions.f90 bounds.f90 arrays.F90 callbacks.f90 colorsched.f90)
+  runners.f90 order_free.f90 reductions.f90 bounds.f90 matrices.f90 arrays.F90 callbacks.f90 \
+  colorsched.f90)
 FORTRAN_C_OBJECTS := $(call objects,bindings/fortran/src/inline.c)
 FORTRAN_LIB := $(BUILD)/libcolorsched_fortran.a
 FORTRAN_PROGRAMS := $(addprefix $(BUILD)/bindings/,fortran_test fortran_order_free_test \
-  explicit_dynamics)
+  fortran_matrix_test explicit_dynamics)
 LAYOUT := $(BUILD)/bindings/layout
 
 .PHONY: fortran install-fortran uninstall-fortran
@@ -43,7 +44,8 @@ $(FORTRAN_LIB): $(wildcard bindings/fortran/src/*) $(FORTRAN_C_OBJECTS)
 
 $(LAYOUT).c $(LAYOUT).f90: bindings/fortran/tests/layout.awk $(wildcard include/colorsched/*.h)
 	mkdir -p $(@D) && $(CC) -E -P -dD -include include/colorsched/bounded.h \
-	  include/colorsched/order_free.h | awk -v language=$(if $(filter %.c,$@),c,fortran) -f $< >$@
+	  -include include/colorsched/matrix.h include/colorsched/order_free.h | \
+	  awk -v language=$(if $(filter %.c,$@),c,fortran) -f $< >$@
 
 $(LAYOUT)_c: $(LAYOUT).c bindings/fortran/tests/layout.h
 	$(CC) -Iinclude -Ibindings/fortran/tests $(ALL_CFLAGS) -o $@ $<
@@ -54,6 +56,8 @@ $(BUILD)/bindings/fortran_test: bindings/fortran/tests/module_test.f90
 $(BUILD)/bindings/fortran_order_free_test: bindings/fortran/tests/order_free_test.f90
 $(BUILD)/bindings/fortran_test $(BUILD)/bindings/fortran_order_free_test: \
   bindings/fortran/tests/checks.inc bindings/fortran/tests/replanning.inc
+$(BUILD)/bindings/fortran_matrix_test: bindings/fortran/tests/matrix_test.f90 \
+  bindings/fortran/tests/checks.inc
 $(BUILD)/bindings/explicit_dynamics: bindings/fortran/explicit_dynamics.f90
 $(FORTRAN_PROGRAMS) $(LAYOUT)_fortran: $(FORTRAN_LIB) $(STATIC_LIB)
 	mkdir -p $(@D) && $(FC) $(ALL_FFLAGS) -Ibindings/fortran/tests $(LDFLAGS) -o $@ \

@@ -12,8 +12,8 @@ typedef struct problem {
   tet_mesh mesh;
   PetscInt *closures; /* four dofs per cell; as in DMPlex, a constrained one is -1 - dof */
   colorsched_sets dofs;
-  colorsched_runner *runner;
-  PetscScalar *entries; /* every element matrix, for MatSetValuesCOO */
+  colorsched_matrix *map;
+  PetscScalar *entries; /* every element matrix */
 } problem;
 
 typedef PetscErrorCode stage(problem *p, Mat matrix);
@@ -79,7 +79,6 @@ static PetscErrorCode set_up_coo(problem *p, Mat matrix) {
   const PetscCount n = 16 * (PetscCount)p->mesh.n_cells;
   PetscInt *rows = zeros(n, sizeof *rows);
   PetscInt *columns = zeros(n, sizeof *columns);
-  p->entries = zeros(n, sizeof *p->entries);
   for (int32_t cell = 0; cell < p->mesh.n_cells; cell++) {
     const PetscInt *dofs = p->closures + 4 * cell;
     for (int i = 0; i < 16; i++) {
@@ -91,11 +90,15 @@ static PetscErrorCode set_up_coo(problem *p, Mat matrix) {
   return MatSetPreallocationCOO(matrix, n, rows, columns);
 }
 
-static PetscErrorCode assemble_by_coo(problem *p, Mat matrix) {
+static const PetscScalar *element_matrices(problem *p) {
 #pragma omp parallel for
   for (int32_t cell = 0; cell < p->mesh.n_cells; cell++)
     cell_stiffness(p->mesh, cell, p->entries + 16 * cell);
-  return MatSetValuesCOO(matrix, p->entries, INSERT_VALUES);
+  return p->entries;
+}
+
+static PetscErrorCode assemble_by_coo(problem *p, Mat matrix) {
+  return MatSetValuesCOO(matrix, element_matrices(p), INSERT_VALUES);
 }
 
 /* Maps the element matrices onto PETSc's own pattern, so any assembled AIJ matrix will do. */
@@ -114,32 +117,15 @@ static PetscErrorCode set_up_colorsched(problem *p, Mat matrix) {
   pattern.offset_type = pattern.column_type = INDEX_TYPE;
   colorsched_matrix_options options = colorsched_matrix_options_defaults();
   options.pattern = &pattern;
-  colorsched_matrix *map;
-  CHECK(colorsched_matrix_create(&p->dofs, NULL, &options, &map, &error));
-  PetscCall(MatRestoreRowIJ(matrix, 0, PETSC_FALSE, PETSC_FALSE, &n, &offsets, &columns, &lent));
-
-  colorsched_sets slots = colorsched_sets_defaults();
-  CHECK(colorsched_matrix_slots(map, &slots, &error));
-  colorsched_runner_options how = colorsched_runner_defaults();
-  how.replace = 1;
-  how.uses = COLORSCHED_USE_ACCUMULATE;
-  p->runner = runner_with(plan_with(&slots, NULL), &how);
-  colorsched_matrix_destroy(map);
-  return 0;
-}
-
-static int fill_matrices(void *mesh, const int32_t *cells, int32_t n, void *values, int thread) {
-  (void)thread;
-  for (int32_t i = 0; i < n; i++)
-    cell_stiffness(*(const tet_mesh *)mesh, cells[i], (double *)values + 16 * i);
-  return 0;
+  CHECK(colorsched_matrix_create(&p->dofs, NULL, &options, &p->map, &error));
+  return MatRestoreRowIJ(matrix, 0, PETSC_FALSE, PETSC_FALSE, &n, &offsets, &columns, &lent);
 }
 
 static PetscErrorCode assemble_by_colorsched(problem *p, Mat matrix) {
   PetscScalar *values;
   PetscCall(MatSeqAIJGetArray(matrix, &values));
-  colorsched_array out = colorsched_array_strided(values, 0, 0);
-  CHECK(colorsched_accumulate(p->runner, fill_matrices, &p->mesh, &out, &error));
+  colorsched_assembly into = colorsched_assembly_into(COLORSCHED_F64, values, NULL);
+  CHECK(colorsched_matrix_assemble(p->map, &into, element_matrices(p), NULL, NULL, &error));
   PetscCall(MatSeqAIJRestoreArray(matrix, &values));
   return end_assembly(matrix);
 }
@@ -161,7 +147,8 @@ static PetscErrorCode time_method(problem *p, method how, PetscInt repeats, Mat 
 }
 
 /* A row's diagonal entry is the largest that was summed into it. */
-static PetscErrorCode compare_entries(const char *name, Mat matrix, Mat reference, PetscInt n) {
+static PetscErrorCode compare_entries(const char *name, Mat matrix, Mat reference, PetscInt n,
+                                      int roundings) {
   long long n_entries = 0;
   long long n_wrong = 0;
   for (PetscInt row = 0; row < n; row++) {
@@ -175,13 +162,13 @@ static PetscErrorCode compare_entries(const char *name, Mat matrix, Mat referenc
       largest = fmax(largest, fabs(values[1][i]));
     n_wrong += length[0] != length[1];
     for (PetscInt i = 0; i < PetscMin(length[0], length[1]); i++, n_entries++)
-      n_wrong += columns[0][i] != columns[1][i] ||
-                 !(fabs(values[0][i] - values[1][i]) <= 32 * PETSC_MACHINE_EPSILON * largest);
+      n_wrong += columns[0][i] != columns[1][i] || !(fabs(values[0][i] - values[1][i]) <=
+                                                     roundings * PETSC_MACHINE_EPSILON * largest);
     PetscCall(MatRestoreRow(matrix, row, &length[0], &columns[0], &values[0]));
     PetscCall(MatRestoreRow(reference, row, &length[1], &columns[1], &values[1]));
   }
-  expect(n_entries && !n_wrong, "%s matches MatSetValues to rounding in all %lld entries", name,
-         n_entries);
+  expect(n_entries && !n_wrong, "%s matches MatSetValues %s in all %lld entries", name,
+         roundings ? "to rounding" : "exactly", n_entries);
   return 0;
 }
 
@@ -244,6 +231,7 @@ int main(int argc, char **argv) {
   PetscCheck(side >= 4 && side <= 200, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE,
              "-side must be from 4 to 200");
   problem p = {.mesh = mesh_unit_cube((int32_t)side)};
+  p.entries = zeros(16 * p.mesh.n_cells, sizeof *p.entries);
   p.closures = find_closures(p.mesh);
   p.dofs = sets_of(p.closures, p.mesh.n_cells, p.mesh.n_nodes);
   printf("%d cells\n", p.mesh.n_cells);
@@ -252,10 +240,12 @@ int main(int argc, char **argv) {
   for (int m = 0; m < N_METHODS; m++)
     PetscCall(time_method(&p, methods[m], repeats, &matrices[m]));
   for (int m = COO; m < N_METHODS; m++)
-    PetscCall(compare_entries(methods[m].name, matrices[m], matrices[REFERENCE], p.mesh.n_nodes));
+    PetscCall(compare_entries(methods[m].name, matrices[m], matrices[REFERENCE], p.mesh.n_nodes,
+                              m == OURS ? 0 : 32));
   PetscCall(solve(&p, matrices[OURS], side));
   for (int m = 0; m < N_METHODS; m++)
     PetscCall(MatDestroy(&matrices[m]));
+  colorsched_matrix_destroy(p.map);
   PetscCall(PetscFinalize());
   return finish();
 }

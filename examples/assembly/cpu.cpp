@@ -2,14 +2,25 @@
 #include "problem.h"
 
 #include <colorsched.hpp>
+#include <vector>
 
 int main() {
-  const model made = set_up(COLORSCHED_CPU);
-  auto run = [&](colorsched_error *error) {
-    return colorsched::cpu::assemble(made.runner, made.code, error);
-  };
-  verify(made, made.code, run);
-  CHECK(run(&error));
-  check_assembly(made.code, made.code.values, made.code.load);
+  const tet_mesh mesh = mesh_unit_cube(16);
+  colorsched_sets nodes = colorsched_sets_fixed_i32(mesh.n_cells, 4, mesh.cells, mesh.n_nodes);
+  colorsched_matrix *matrix;
+  colorsched_matrix_info info;
+  colorsched_csr pattern;
+  CHECK(colorsched_matrix_create(&nodes, nullptr, nullptr, &matrix, &error));
+  CHECK(colorsched_matrix_describe(matrix, &info, &error));
+  CHECK(colorsched_matrix_pattern(matrix, &pattern, &error));
+
+  std::vector<double> values(info.n_values);
+  std::vector<double> load(info.n_rows);
+  CHECK(
+      colorsched::cpu::assemble(matrix, {values.data(), load.data()}, laplace_cell{mesh}, &error));
+
+  compare_with_loop(mesh, static_cast<const int32_t *>(pattern.offsets),
+                    static_cast<const int32_t *>(pattern.columns), values.data(), load.data());
+  colorsched_matrix_destroy(matrix);
   return finish();
 }

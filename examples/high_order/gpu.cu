@@ -4,18 +4,15 @@
 
 int main() {
   skip_without_gpu();
-  model mixed = mixed_model();
-  const assemble_element &host = mixed.code;
-  const int n_values = host.row_start[N_DOFS];
-  const assemble_element code = {to_gpu(host.kind, N_ELEMENTS),
-                                 to_gpu(host.first_node, N_ELEMENTS + 1),
-                                 to_gpu(host.nodes, host.first_node[N_ELEMENTS]),
-                                 to_gpu(host.row_start, N_DOFS + 1),
-                                 to_gpu(host.columns, n_values),
-                                 gpu_zeros<double>(n_values),
-                                 gpu_zeros<double>(N_DOFS)};
-  CHECK(colorsched::assemble(team_runner(mixed, COLORSCHED_CUDA), code, nullptr, &error));
-  check_assembly(mixed, to_host(code.values, n_values), to_host(code.load, N_DOFS));
+  model mixed = mixed_model(true);
+  const int64_t n_values = mixed.info.n_values;
+  double *values = gpu_zeros<double>(n_values);
+  double *load = gpu_zeros<double>(N_DOFS);
+  const elastic_element code{to_gpu(mixed.kinds, N_ELEMENTS)};
+  CHECK(colorsched::assemble(mixed.matrix, {values, load}, code, nullptr, &error));
+  check_assembly(to_host(static_cast<const int32_t *>(mixed.pattern.offsets), N_DOFS + 1),
+                 to_host(static_cast<const int32_t *>(mixed.pattern.columns), n_values),
+                 to_host(values, n_values), to_host(load, N_DOFS));
   colorsched_matrix_destroy(mixed.matrix);
   return finish();
 }

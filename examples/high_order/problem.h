@@ -1,5 +1,5 @@
 /* Linear elasticity (both Lame constants 1) under gravity, on mixed elements whose matrices are
- * 30x30 and 81x81. A team that has a node to itself also has its three matrix rows and its load. */
+ * 30x30 and 81x81. A team of threads shares each. */
 #include "elements.h"
 
 #include <colorsched/views.hpp>
@@ -28,44 +28,38 @@ HOST_DEVICE inline double stiffness(const shape *table, int n, int n_points, int
 #define TEAM_MEMORY
 #endif
 
-struct assemble_element {
-  using assembler = colorsched::assembler<MOST_NODES, colorsched::block_team<128>>;
+struct elastic_element {
+  using adder =
+      colorsched::matrix_adder<double, 3 * MOST_NODES, 3 * MOST_NODES, colorsched::block_team<128>>;
   const int32_t *kind;
-  const int32_t *first_node, *nodes;
-  const int32_t *row_start, *columns;
-  double *values, *load;
 
-  HOST_DEVICE void operator()(int element, assembler &mine) const {
+  HOST_DEVICE void operator()(int element, adder &add) const {
     TEAM_MEMORY shape table[MOST_POINTS * MOST_NODES];
-    const int32_t *node = nodes + first_node[element];
     const int n = nodes_of(kind[element]);
     const int n_points = points_of(kind[element]);
-    mine.share(n * n_points, [&](int i) {
+    add.share(n * n_points, [&](int i) {
       table[i] = kind[element] == HEXAHEDRON ? hexahedron_shape(i % n, i / n)
                                              : tetrahedron_shape(kind[element], i % n, i / n);
     });
-    mine.sync();
-    mine.each_corner([&](int corner) {
-      mine.share(9 * n, [&](int i) {
-        const int axis = i / (3 * n);
-        const int column = i % (3 * n);
-        int slot = colorsched_csr_find(row_start, columns, 3 * node[corner] + axis,
-                                       3 * node[column / 3] + column % 3);
-        mine.add(values[slot], stiffness(table, n, n_points, 3 * corner + axis, column));
-      });
-      for (int point = 0; mine.rank() == 0 && point < n_points; point++)
-        load[3 * node[corner] + 2] -= table[point * n].weight * table[point * n + corner].value;
+    add.sync();
+    add.share(9 * n * n, [&](int i) {
+      add(i / (3 * n), i % (3 * n), stiffness(table, n, n_points, i / (3 * n), i % (3 * n)));
+    });
+    add.share(n, [&](int node) {
+      for (int point = 0; point < n_points; point++)
+        add(3 * node + 2, -table[point * n].weight * table[point * n + node].value);
     });
   }
 };
 
 struct model {
-  colorsched_sets nodes;
   colorsched_matrix *matrix;
-  assemble_element code;
+  colorsched_matrix_info info;
+  colorsched_csr pattern;
+  const int32_t *kinds; /* on the host */
 };
 
-static inline model mixed_model(void) {
+static inline model mixed_model(bool on_gpu) {
   int32_t *kinds = (int32_t *)zeros(N_ELEMENTS, sizeof(int32_t));
   int32_t *first = (int32_t *)zeros(N_ELEMENTS + 1, sizeof(int32_t));
   int32_t *listed = (int32_t *)zeros(N_ELEMENTS * MOST_NODES, sizeof(int32_t));
@@ -82,24 +76,12 @@ static inline model mixed_model(void) {
   colorsched_sets nodes = colorsched_sets_mixed_i32(N_ELEMENTS, first, listed, N_NODES);
   colorsched_matrix_options options = colorsched_matrix_options_defaults();
   options.row_block = options.column_block = 3;
-  options.pattern_only = 1;
-  colorsched_matrix *matrix;
-  colorsched_csr pattern = colorsched_csr_defaults();
-  CHECK(colorsched_matrix_create(&nodes, nullptr, &options, &matrix, &error));
-  CHECK(colorsched_matrix_pattern(matrix, &pattern, &error));
-  const int32_t *row_start = (const int32_t *)pattern.offsets;
-  return {nodes,
-          matrix,
-          {kinds, first, listed, row_start, (const int32_t *)pattern.columns,
-           (double *)zeros(row_start[N_DOFS], sizeof(double)),
-           (double *)zeros(N_DOFS, sizeof(double))}};
-}
-
-static inline colorsched_runner *team_runner(const model &made, colorsched_device device) {
-  colorsched_runner_options how = colorsched_runner_defaults();
-  how.device = device;
-  how.uses = COLORSCHED_USE_TEAM_ASSEMBLE;
-  return runner_with(plan_with(&made.nodes, nullptr), &how);
+  options.on_gpu = on_gpu;
+  model made = {nullptr, {}, {}, kinds};
+  CHECK(colorsched_matrix_create(&nodes, nullptr, &options, &made.matrix, &error));
+  CHECK(colorsched_matrix_describe(made.matrix, &made.info, &error));
+  CHECK(colorsched_matrix_pattern(made.matrix, &made.pattern, &error));
+  return made;
 }
 
 /* u = (x^2, xy, yz), which both kinds of element hold exactly. */
@@ -109,9 +91,8 @@ static inline double trial_displacement(int dof) {
 }
 
 /* By hand, u . K u is the integral of (3x + y)^2 + 10x^2 + 3y^2 + z^2, and u . f that of -yz. */
-static inline void check_assembly(const model &made, const double *values, const double *load) {
-  const int32_t *offsets = made.code.row_start;
-  const int32_t *columns = made.code.columns;
+static inline void check_assembly(const int32_t *offsets, const int32_t *columns,
+                                  const double *values, const double *load) {
   double energy = 0;
   double work = 0;
   for (int row = 0; row < N_DOFS; row++) {

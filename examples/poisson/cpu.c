@@ -1,30 +1,14 @@
 /* Poisson's equation in plain C: assembles CSR and the right-hand side, and solves by CG. */
 #include "problem.h"
 
-static int fill_matrices(void *mesh, const int32_t *cells, int32_t n, void *values, int thread) {
-  (void)thread;
-  for (int32_t i = 0; i < n; i++)
-    cell_stiffness(*(const tet_mesh *)mesh, cells[i], (double *)values + 16 * i);
-  return 0;
-}
-
-static int fill_loads(void *mesh, const int32_t *cells, int32_t n, void *values, int thread) {
-  double *next = values;
-  (void)thread;
-  for (int32_t i = 0; i < n; i++) {
-    double load = cell_load(*(const tet_mesh *)mesh, cells[i]);
-    for (int corner = 0; corner < 4; corner++)
-      *next++ = load;
-  }
-  return 0;
-}
-
-static double *assemble(const colorsched_sets *sets, colorsched_fill_fn *fill, tet_mesh mesh) {
-  colorsched_runner *runner = runner_on(COLORSCHED_CPU, plan_with(sets, NULL), COLORSCHED_F64, 1);
-  double *sums = zeros(sets->n_rows, sizeof *sums);
-  colorsched_array out = colorsched_array_strided(sums, 0, 0);
-  CHECK(colorsched_accumulate(runner, fill, &mesh, &out, &error));
-  return sums;
+static void assemble(colorsched_matrix *matrix, tet_mesh mesh, double *values, double *load) {
+  double *matrices = zeros(16 * mesh.n_cells, sizeof *matrices);
+  double *vectors = zeros(4 * mesh.n_cells, sizeof *vectors);
+#pragma omp parallel for
+  for (int32_t cell = 0; cell < mesh.n_cells; cell++)
+    cell_system(mesh, cell, matrices + 16 * cell, vectors + 4 * cell);
+  colorsched_assembly into = colorsched_assembly_into(COLORSCHED_F64, values, load);
+  CHECK(colorsched_matrix_assemble(matrix, &into, matrices, vectors, NULL, &error));
 }
 
 static double dot(const double *a, const double *b, int64_t n) {
@@ -71,14 +55,15 @@ static double *conjugate_gradients(const colorsched_csr *pattern, const double *
 static const double *solve(tet_mesh mesh) {
   colorsched_sets dofs = free_dofs(mesh);
   colorsched_matrix *matrix;
-  colorsched_csr pattern = colorsched_csr_defaults();
-  colorsched_sets slots = colorsched_sets_defaults();
+  colorsched_matrix_info info;
+  colorsched_csr pattern;
   CHECK(colorsched_matrix_create(&dofs, NULL, NULL, &matrix, &error));
+  CHECK(colorsched_matrix_describe(matrix, &info, &error));
   CHECK(colorsched_matrix_pattern(matrix, &pattern, &error));
-  CHECK(colorsched_matrix_slots(matrix, &slots, &error));
 
-  double *values = assemble(&slots, fill_matrices, mesh);
-  double *load = assemble(&dofs, fill_loads, mesh);
+  double *values = zeros(info.n_values, sizeof *values);
+  double *load = zeros(info.n_rows, sizeof *load);
+  assemble(matrix, mesh, values, load);
   const double *u = conjugate_gradients(&pattern, values, load);
   colorsched_matrix_destroy(matrix);
   return u;

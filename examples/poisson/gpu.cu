@@ -11,31 +11,18 @@
       stop(__FILE__, __LINE__, cusparseGetErrorString(status));                                    \
   } while (0)
 
-static double *assemble_matrix(const colorsched_sets &slots, tet_mesh mesh) {
-  double *values = gpu_zeros<double>(slots.n_rows);
-  colorsched_plan *plan = plan_with(&slots, nullptr);
-  colorsched_runner *runner = runner_on(COLORSCHED_CUDA, plan, COLORSCHED_F64, 1);
-  auto code = [=] __device__(int cell, colorsched::adder<double, 16> &add) {
+static void assemble(colorsched_matrix *matrix, tet_mesh mesh, double *values, double *load) {
+  auto code = [=] __device__(int cell, colorsched::matrix_adder<double, 4> &add) {
     double entries[16];
-    cell_stiffness(mesh, cell, entries);
-    for (int i = 0; i < 16; i++)
-      add(i, entries[i]);
+    double shares[4];
+    cell_system(mesh, cell, entries, shares);
+    for (int i = 0; i < 4; i++) {
+      for (int j = 0; j < 4; j++)
+        add(i, j, entries[4 * i + j]);
+      add(i, shares[i]);
+    }
   };
-  CHECK(colorsched::accumulate(runner, values, code, nullptr, &error));
-  return values;
-}
-
-static double *assemble_load(const colorsched_sets &dofs, tet_mesh mesh) {
-  double *load = gpu_zeros<double>(dofs.n_rows);
-  colorsched_plan *plan = plan_with(&dofs, nullptr);
-  colorsched_runner *runner = runner_on(COLORSCHED_CUDA, plan, COLORSCHED_F64, 1);
-  auto code = [=] __device__(int cell, colorsched::adder<double, 4> &add) {
-    double share = cell_load(mesh, cell);
-    for (int corner = 0; corner < 4; corner++)
-      add(corner, share);
-  };
-  CHECK(colorsched::accumulate(runner, load, code, nullptr, &error));
-  return load;
+  CHECK(colorsched::assemble(matrix, {values, load}, code, nullptr, &error));
 }
 
 __device__ double block_dot(const double *a, const double *b, int n) {
@@ -108,21 +95,23 @@ static double *conjugate_gradients(cusparseSpMatDescr_t a, int n, double *r) {
 static const double *solve(tet_mesh mesh) {
   const int n = mesh.n_nodes;
   colorsched_sets dofs = free_dofs(mesh);
+  colorsched_matrix_options options = colorsched_matrix_options_defaults();
+  options.on_gpu = 1;
   colorsched_matrix *matrix;
-  colorsched_csr pattern = colorsched_csr_defaults();
-  colorsched_sets slots = colorsched_sets_defaults();
-  CHECK(colorsched_matrix_create(&dofs, nullptr, nullptr, &matrix, &error));
+  colorsched_matrix_info info;
+  colorsched_csr pattern;
+  CHECK(colorsched_matrix_create(&dofs, nullptr, &options, &matrix, &error));
+  CHECK(colorsched_matrix_describe(matrix, &info, &error));
   CHECK(colorsched_matrix_pattern(matrix, &pattern, &error));
-  CHECK(colorsched_matrix_slots(matrix, &slots, &error));
 
-  tet_mesh on_gpu = to_gpu(mesh);
+  double *values = gpu_zeros<double>(info.n_values);
+  double *load = gpu_zeros<double>(n);
+  assemble(matrix, to_gpu(mesh), values, load);
   cusparseSpMatDescr_t a;
-  CHECK_SPARSE(cusparseCreateCsr(
-      &a, n, n, slots.n_rows, to_gpu(static_cast<const int32_t *>(pattern.offsets), n + 1),
-      to_gpu(static_cast<const int32_t *>(pattern.columns), slots.n_rows),
-      assemble_matrix(slots, on_gpu), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
-      CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
-  const double *u = to_host(conjugate_gradients(a, n, assemble_load(dofs, on_gpu)), n);
+  CHECK_SPARSE(cusparseCreateCsr(&a, n, n, info.n_values, const_cast<void *>(pattern.offsets),
+                                 const_cast<void *>(pattern.columns), values, CUSPARSE_INDEX_32I,
+                                 CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
+  const double *u = to_host(conjugate_gradients(a, n, load), n);
   CHECK_SPARSE(cusparseDestroySpMat(a));
   colorsched_matrix_destroy(matrix);
   return u;

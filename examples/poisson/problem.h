@@ -26,6 +26,14 @@ HOST_DEVICE static inline double cell_load(tet_mesh mesh, int cell) {
   return 3 * PI * PI * solution(center) * shape_gradients(mesh, cell, gradient) / 4;
 }
 
+HOST_DEVICE static inline void cell_system(tet_mesh mesh, int cell, double matrix[16],
+                                           double vector[4]) {
+  double load = cell_load(mesh, cell);
+  cell_stiffness(mesh, cell, matrix);
+  for (int corner = 0; corner < 4; corner++)
+    vector[corner] = load;
+}
+
 /* A dof per node, but -1 on the boundary: those rows and columns are skipped, and stay empty. */
 static inline colorsched_sets free_dofs(tet_mesh mesh) {
   int32_t *dofs = (int32_t *)zeros(4 * mesh.n_cells, sizeof *dofs);

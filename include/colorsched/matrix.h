@@ -64,9 +64,9 @@ COLORSCHED_SHARED int32_t colorsched_csr_find(const int32_t *row_start, const in
 }
 
 typedef enum colorsched_storage {
-  COLORSCHED_CSR = 0,           /* a slot is one scalar */
-  COLORSCHED_BSR = 1,           /* a slot is a block, row by row; the pattern counts in blocks */
-  COLORSCHED_BSR_BY_COLUMNS = 2 /* the same, with each block column by column */
+  COLORSCHED_STORAGE_CSR = 0, /* a slot is one scalar */
+  COLORSCHED_STORAGE_BSR = 1, /* a slot is a block, row by row; the pattern counts in blocks */
+  COLORSCHED_STORAGE_BSR_BY_COLUMNS = 2 /* the same, with each block column by column */
 } colorsched_storage;
 
 typedef struct colorsched_matrix_options {
@@ -122,6 +122,7 @@ COLORSCHED_API colorsched_status colorsched_matrix_create(const colorsched_sets 
 COLORSCHED_API void colorsched_matrix_destroy(colorsched_matrix *matrix);
 
 typedef struct colorsched_matrix_info {
+  int64_t n_elements;
   int64_t n_rows; /* in scalars, and so the length of a right-hand side */
   int64_t n_columns;
   int64_t n_values;

@@ -4,12 +4,6 @@
 #include "colorsched/detail/scalars.cuh"
 #include "matrix/search.h"
 
-#ifndef ATONCE
-#define ATONCE 4
-#endif
-#ifndef CB
-#define CB 6
-#endif
 using namespace colorsched::detail;
 
 namespace {
@@ -73,7 +67,7 @@ struct even_strips {
 template <class T>
 __device__ void copy_scalars(const row_tile<T> &rows, const even_strips &all, int first, int step,
                              const T *from, unsigned scalars, int place) {
-  constexpr int at_once = ATONCE;
+  constexpr int at_once = 8;
   auto to = shared_cell<T>::at(shared_memory<T>() + first * rows.room.pitch + place);
   int to_step = static_cast<int>(opaque(step * rows.room.pitch));
   unsigned bytes = opaque(scalars * rows.job.parts * unsigned{sizeof(T)});
@@ -126,7 +120,7 @@ template <int Planes, class T> __device__ void copy_strips(const row_tile<T> &ro
 }
 
 template <int Planes, class T, class Form>
-__global__ void __launch_bounds__(block_threads, Planes == 1 ? CB : 4)
+__global__ void __launch_bounds__(block_threads, Planes == 1 ? 6 : 4)
     collect_tile(const __grid_constant__ matrix_job job, const __grid_constant__ tile_room room,
                  const __grid_constant__ Form form) {
   row_tile<T> rows(job, room);
@@ -178,21 +172,22 @@ template <class T> __global__ void add_atomically(const __grid_constant__ matrix
 template <int Planes, class T> void collect(matrix_launcher &launch, const matrix_job &job) {
   const colorsched_detail_matrix &matrix = job.matrix;
   const colorsched_detail_batch &batch = job.batch;
-  int threads = getenv("THREADS") ? atoi(getenv("THREADS")) : 256;
+  constexpr int threads = block_threads;
+  const shape size{1, threads, 0, carve_out_for_copies};
   int n_columns = matrix.columns.arity * matrix.columns.block;
   int64_t scalars = int64_t{n_columns} * matrix.rows.block;
-  bool is_even = colorsched_detail_is_even(&job) && scalars && scalars <= threads && !getenv("ANY");
+  bool is_even = colorsched_detail_is_even(&job) && scalars && scalars <= threads;
   launch.long_rows(stored_term<T>{});
   if (is_even) {
     even_strips all{unsigned(scalars), unsigned(n_columns), unsigned(threads / scalars),
                     unsigned(batch.first * matrix.rows.arity),
                     unsigned((batch.end - batch.first) * matrix.rows.arity)};
-    return launch.tiles(collect_tile<Planes, T, even_strips>, threads, 0, all);
+    return launch.tiles(collect_tile<Planes, T, even_strips>, size, all);
   }
   int lane_bits = 0;
   while (1 << lane_bits < std::min(n_columns, warp_threads))
     lane_bits++;
-  launch.tiles(collect_tile<Planes, T, int>, threads, 0, lane_bits);
+  launch.tiles(collect_tile<Planes, T, int>, size, lane_bits);
 }
 
 template <class T>

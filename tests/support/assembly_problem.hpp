@@ -110,9 +110,9 @@ public:
       : shape(std::move(its_shape)), device(on), state_(seed) {
     options.row_block = shape.rows.block;
     options.column_block = shape.columns.block;
-    options.storage = draw(2)   ? COLORSCHED_CSR
-                      : draw(2) ? COLORSCHED_BSR
-                                : COLORSCHED_BSR_BY_COLUMNS;
+    options.storage = draw(2)   ? COLORSCHED_STORAGE_CSR
+                      : draw(2) ? COLORSCHED_STORAGE_BSR
+                                : COLORSCHED_STORAGE_BSR_BY_COLUMNS;
     options.full_diagonal = draw(3) == 0;
     options.threads = static_cast<int32_t>(draw(4));
     options.max_stored_bytes = most_bytes;
@@ -189,7 +189,8 @@ private:
     each_entry([&](int64_t row, int64_t column, T value) {
       int64_t a = row % down();
       int64_t b = column % across();
-      int64_t within = options.storage == COLORSCHED_BSR ? a * across() + b : b * down() + a;
+      int64_t within =
+          options.storage == COLORSCHED_STORAGE_BSR ? a * across() + b : b * down() + a;
       values[slot_of_[row / down()].at(column / across()) * slot_size() + within] += value;
     });
     for (int e = 0; e < shape.n_elements(); e++)

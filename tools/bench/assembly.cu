@@ -343,7 +343,7 @@ void compare_on_csr(const std::string &name, const cells &mesh) {
   auto more = [&](report &results, judge<double> &judged) {
     Element element{problem.on_device()};
     measure_known_slots(judged, matrix_slots(mesh, block).rows, element);
-    matrix_job job{results, judged, mesh, COLORSCHED_CSR, block * mesh.n_rows};
+    matrix_job job{results, judged, mesh, COLORSCHED_STORAGE_CSR, block * mesh.n_rows};
     lazy<Element> code([&] { return element; });
     measure_matrix<false>(job, "matrix", mesh, code);
     measure_matrix_from_memory(job, code);

@@ -114,7 +114,8 @@ public:
   }
 
   void searching(const std::string &suffix, const lazy_stored &elements) {
-    lazy<matrix_ptr> matrix([&] { return make_matrix(elements->nodes, mesh_, 1, COLORSCHED_CSR); });
+    lazy<matrix_ptr> matrix(
+        [&] { return make_matrix(elements->nodes, mesh_, 1, COLORSCHED_STORAGE_CSR); });
     judge_.measure_baselines("searching-atomics" + suffix, [&](cudaStream_t stream) {
       colorsched_csr pattern;
       MUST(colorsched_matrix_pattern(matrix->get(), &pattern, &error));
@@ -128,7 +129,8 @@ public:
   void matrix(report &results, const lazy_stored &as_given, const lazy_stored &clustered,
               const lazy<vector<int>> &clusters) {
     using element = by_local_numbers<E>;
-    matrix_job job{results, judge_, mesh_, E::width > 1 ? COLORSCHED_BSR : COLORSCHED_CSR, 0};
+    matrix_job job{results, judge_, mesh_,
+                   E::width > 1 ? COLORSCHED_STORAGE_BSR : COLORSCHED_STORAGE_CSR, 0};
     lazy<element> given([&] { return element{code(as_given)}; });
     measure_matrix<true>(job, "matrix", mesh_, given);
     measure_matrix<false>(job, "matrix-once", mesh_, given);

@@ -102,7 +102,7 @@ void measure_matrix_from_memory(const matrix_job &job, int block, const fill_val
                mesh.arity,
                block,
                mesh.n_rows,
-               job.storage == COLORSCHED_BSR,
+               job.storage == COLORSCHED_STORAGE_BSR,
                n_rows * mesh.arity * block,
                job.n_rhs ? n_rows : 0};
   device_array<double> values(all.n_vectors + all.n_matrices);
@@ -138,7 +138,7 @@ void bench_hub_matrix(const std::string &name, const cells &mesh) {
         expected[slots.rows[i]] += values[i];
     judge<double> judged(results, vector<double>(slots.n_rows), expected);
     device_array<double> matrices(values);
-    matrix_job job{results, judged, bordered, COLORSCHED_CSR, 0};
+    matrix_job job{results, judged, bordered, COLORSCHED_STORAGE_CSR, 0};
     measure_assembly(
         job, variant, bordered, 1, [&](colorsched_matrix *matrix, cudaStream_t stream) {
           colorsched_assembly into =

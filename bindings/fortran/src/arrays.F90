@@ -25,3 +25,27 @@ module colorsched_arrays_i64
 #define SCALAR_TYPE COLORSCHED_I64
 #include "arrays.inc"
 end module
+
+module colorsched_assemblies_f64
+#define SCALAR real(c_double)
+#define SCALAR_TYPE COLORSCHED_F64
+#include "assemblies.inc"
+end module
+
+module colorsched_assemblies_f32
+#define SCALAR real(c_float)
+#define SCALAR_TYPE COLORSCHED_F32
+#include "assemblies.inc"
+end module
+
+module colorsched_assemblies_complex_f64
+#define SCALAR complex(c_double)
+#define SCALAR_TYPE COLORSCHED_COMPLEX_F64
+#include "assemblies.inc"
+end module
+
+module colorsched_assemblies_complex_f32
+#define SCALAR complex(c_float)
+#define SCALAR_TYPE COLORSCHED_COMPLEX_F32
+#include "assemblies.inc"
+end module

@@ -20,6 +20,55 @@ module colorsched_c
       type(colorsched_error), intent(inout), optional :: error
     end function
 
+    integer(c_int) function c_matrix_create(rows, columns, options, matrix, error) &
+        bind(c, name='colorsched_matrix_create')
+      import
+      type(colorsched_sets), intent(in) :: rows
+      type(colorsched_sets), intent(in), optional :: columns
+      type(colorsched_matrix_options), intent(in) :: options
+      type(c_ptr), intent(out) :: matrix
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    subroutine c_matrix_destroy(matrix) bind(c, name='colorsched_matrix_destroy')
+      import
+      type(c_ptr), value :: matrix
+    end subroutine
+
+    integer(c_int) function c_matrix_describe(matrix, info, error) &
+        bind(c, name='colorsched_matrix_describe')
+      import
+      type(c_ptr), value :: matrix
+      type(colorsched_matrix_info), intent(inout) :: info
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_matrix_pattern(matrix, pattern, error) &
+        bind(c, name='colorsched_matrix_pattern')
+      import
+      type(c_ptr), value :: matrix
+      type(colorsched_csr), intent(inout) :: pattern
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_matrix_assemble(matrix, into, matrices, vectors, stream, error) &
+        bind(c, name='colorsched_matrix_assemble')
+      import
+      type(c_ptr), value :: matrix, matrices, vectors, stream
+      type(colorsched_assembly), intent(in) :: into
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_copy_indices(device, to, from, bytes, stream, error) &
+        bind(c, name='colorsched_device_copy')
+      import
+      integer(c_int), value :: device
+      integer(c_int32_t), intent(out) :: to(*)
+      type(c_ptr), value :: from, stream
+      integer(c_size_t), value :: bytes
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
     integer(c_int) function c_plan_create(sets, options, plan, error) &
         bind(c, name='colorsched_plan_create')
       import

@@ -17,6 +17,13 @@ module colorsched
   use colorsched_order_free, only: colorsched_order_free_workspace, &
     colorsched_order_free_scatter, colorsched_order_free_status
   use colorsched_reductions, only: colorsched_reduce, colorsched_dot
+  use colorsched_matrices, only: colorsched_matrix, colorsched_matrix_create, &
+    colorsched_matrix_destroy, colorsched_matrix_describe, colorsched_matrix_pattern, &
+    colorsched_matrix_assemble
+  use colorsched_assemblies_f64
+  use colorsched_assemblies_f32
+  use colorsched_assemblies_complex_f64
+  use colorsched_assemblies_complex_f32
   use colorsched_bounds
   use colorsched_arrays_f64
   use colorsched_arrays_f32

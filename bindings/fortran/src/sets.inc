@@ -1,8 +1,12 @@
 ! The constructors of write sets, for indices of INDEX_KIND. A pointer dummy makes the compiler
 ! refuse an argument that is no target, or that it would have to copy.
 private
-public :: colorsched_sets_fixed, colorsched_sets_mixed, colorsched_sets_patches
+public :: colorsched_sets_fixed, colorsched_sets_mixed, colorsched_sets_patches, &
+  colorsched_csr_pattern
 
+interface colorsched_csr_pattern
+  module procedure csr_pattern
+end interface
 interface colorsched_sets_fixed
   module procedure fixed
 end interface
@@ -73,4 +77,19 @@ type(colorsched_sets) function patches(centers, grid, radius) result(sets)
   sets%extent(:dims) = 2_c_int64_t * radius + 1
   sets%anchor(:dims) = radius
   sets%n_rows = product(sets%grid(:dims))
+end function
+
+! A matrix's pattern, from 1. It is square unless `n_columns` says otherwise.
+type(colorsched_csr) function csr_pattern(offsets, columns, n_columns) result(pattern)
+  integer(INDEX_KIND), intent(in), pointer, contiguous :: offsets(:), columns(:)
+  integer, intent(in), optional :: n_columns
+  pattern = colorsched_csr(n_rows=BAD_OFFSETS, offset_type=INDEX_TYPE, column_type=INDEX_TYPE)
+  if (size(offsets) == 0) return
+  if (offsets(ubound(offsets, 1)) - offsets(lbound(offsets, 1)) > size(columns, kind=c_int64_t)) &
+    return
+  pattern%n_rows = size(offsets) - 1
+  pattern%n_columns = pattern%n_rows
+  if (present(n_columns)) pattern%n_columns = n_columns
+  pattern%offsets = c_loc(offsets)
+  if (size(columns) > 0) pattern%columns = c_loc(columns)
 end function

@@ -28,6 +28,8 @@ module colorsched_types
     enumerator :: COLORSCHED_ENGINE_AUTO = 0, COLORSCHED_ENGINE_COLORS, COLORSCHED_ENGINE_TILES, &
       COLORSCHED_ENGINE_GATHER, COLORSCHED_ENGINE_ATOMIC, COLORSCHED_ENGINE_STRANDS
     enumerator :: COLORSCHED_ADD = 0, COLORSCHED_MIN, COLORSCHED_MAX, COLORSCHED_MEAN
+    enumerator :: COLORSCHED_STORAGE_CSR = 0, COLORSCHED_STORAGE_BSR, &
+      COLORSCHED_STORAGE_BSR_BY_COLUMNS
     enumerator :: COLORSCHED_USE_SCATTER = 1, COLORSCHED_USE_ACCUMULATE = 2, &
       COLORSCHED_USE_EXCLUSIVE = 4, COLORSCHED_USE_APPLY = 8, COLORSCHED_USE_ALL = 15, &
       COLORSCHED_USE_ASSEMBLE = 16, COLORSCHED_USE_TEAM_ASSEMBLE = 32
@@ -112,6 +114,36 @@ module colorsched_types
     type(c_ptr) :: separate(COLORSCHED_MAX_SEPARATE) = c_null_ptr
   end type
 
+  type, bind(c) :: colorsched_csr
+    integer(c_int64_t) :: n_rows = 0, n_columns = 0
+    type(c_ptr) :: offsets = c_null_ptr, columns = c_null_ptr
+    integer(c_int) :: offset_type = COLORSCHED_I32, column_type = COLORSCHED_I32
+    integer(c_int64_t) :: base = 1
+    integer(c_int) :: device = COLORSCHED_CPU
+  end type
+
+  type, bind(c) :: colorsched_matrix_options
+    integer(c_int64_t) :: row_block = 1, column_block = 1
+    integer(c_int) :: storage = COLORSCHED_STORAGE_CSR
+    type(c_ptr) :: pattern = c_null_ptr
+    integer(c_int32_t) :: full_diagonal = 0, pattern_only = 0, on_gpu = 0, threads = 0
+    integer(c_int64_t) :: max_stored_bytes = 0
+  end type
+
+  type, bind(c) :: colorsched_matrix_info
+    integer(c_int64_t) :: n_elements = 0, n_rows = 0, n_columns = 0, n_values = 0, &
+      element_matrix_values = 0, element_vector_values = 0, table_bytes = 0, stored_bytes = 0
+    integer(c_int32_t) :: recomputed = 0
+    integer(c_int) :: device = COLORSCHED_CPU
+  end type
+
+  type, bind(c) :: colorsched_assembly
+    integer(c_int) :: type = COLORSCHED_F64
+    type(c_ptr) :: values = c_null_ptr, rhs = c_null_ptr
+    integer(c_int32_t) :: add = 0, column_major = 1
+    integer(c_int) :: engine = COLORSCHED_ENGINE_AUTO
+  end type
+
   type, bind(c) :: colorsched_bound
     real(c_double) :: largest = 0
     integer(c_int64_t) :: count = 0
@@ -152,6 +184,20 @@ contains
 
   pure type(colorsched_runner_options) function colorsched_runner_defaults() result(made)
     made = colorsched_runner_options()
+  end function
+
+  pure type(colorsched_csr) function colorsched_csr_defaults() result(made)
+    made = colorsched_csr()
+  end function
+
+  pure type(colorsched_matrix_options) function colorsched_matrix_options_defaults() result(made)
+    made = colorsched_matrix_options()
+  end function
+
+  pure type(colorsched_assembly) function colorsched_assembly_into(type, values, rhs) result(made)
+    integer(c_int), intent(in) :: type
+    type(c_ptr), intent(in) :: values, rhs
+    made = colorsched_assembly(type, values, rhs)
   end function
 
   pure type(colorsched_runner_info) function colorsched_runner_info_defaults() result(made)

@@ -19,8 +19,10 @@ function field(name) {
 function defaults(made, i) {
   made = struct == "colorsched_runner_options" ? "colorsched_runner" : struct
   made = struct == "colorsched_array" ? "colorsched_array_strided(NULL, 0, 0)" : made "_defaults()"
-  if (language != "c") sub(/NULL/, "c_null_ptr", made)
-  emit("{ " struct " s = " made "; " (struct == "colorsched_sets" ? "s.base = 1;" : ""), "s = " made)
+  if (struct == "colorsched_assembly") made = "colorsched_assembly_into(0, NULL, NULL)"
+  if (language != "c") gsub(/NULL/, "c_null_ptr", made)
+  emit("{ " struct " s = " made "; " (struct ~ /_(sets|csr)$/ ? "s.base = 1;" : "") \
+    (struct == "colorsched_assembly" ? "s.column_major = 1;" : ""), "s = " made)
   for (i = 1; i <= n_fields; i++)
     emit("bytes(&s." fields[i] ", sizeof s." fields[i] ");", \
       "print '(*(i0, :, 1x))', transfer(s%" fields[i] ", [0_c_int8_t])")
@@ -41,7 +43,7 @@ $1 ~ /^COLORSCHED_/ && $2 == "=" { constant($1) }
 }
 struct && /^}/ {
   emit("printf(\"%zu\\n\", sizeof(" struct "));", "print '(i0)', c_sizeof(s)")
-  if (struct !~ /_(error|bound|usage)$/) defaults()
+  if (struct !~ /_(error|bound|usage|matrix_info)$/) defaults()
   emit("", "end block")
   struct = ""
 }

@@ -1,5 +1,6 @@
 #!/bin/sh
-# The module's constants, structs and defaults are those of the C headers, but for `base`.
+# The module's constants, structs and defaults are those of the C headers, but for `base` and
+# `column_major`.
 set -e
 folder=${BUILD:-build}/bindings
 "$folder/layout_c" >"$folder/layout.txt"

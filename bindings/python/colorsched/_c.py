@@ -196,8 +196,16 @@ class MatrixOptions(Struct):
     defaults: ClassVar = {"row_block": 1, "column_block": 1}
     _fields_ = fields(
         (i64, "row_block column_block"),
+        (c_int, "storage"),
         (c_void_p, "pattern"),
-        (i32, "full_diagonal pattern_only threads"),
+        (i32, "full_diagonal pattern_only on_gpu threads"),
+        (i64, "max_stored_bytes"),
+    )
+
+
+class Assembly(Struct):
+    _fields_ = fields(
+        (c_int, "type"), (c_void_p, "values rhs"), (i32, "add column_major"), (c_int, "engine")
     )
 
 
@@ -259,6 +267,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "input_destroy": (None, c_void_p),
     "matrix_create": fallible(SETS, SETS, POINTER(MatrixOptions), MADE),
     "matrix_pattern": fallible(c_void_p, POINTER(Csr)),
+    "matrix_assemble": fallible(c_void_p, POINTER(Assembly), c_void_p, c_void_p, c_void_p),
     "matrix_slots": fallible(c_void_p, SETS),
     "matrix_destroy": (None, c_void_p),
 }

@@ -1,105 +1,178 @@
-"""Sparse matrix assembly as a scatter."""
+"""Sparse matrices: a pattern that is made once, and assemblies into it."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+import importlib
+from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _c
-from ._calls import Handle, call, copy_of
-from ._frameworks import to_numpy
+from ._calls import Handle, call, copy_of, count
+from ._frameworks import CPU, Framework, lies_on_gpu, required_framework, to_numpy
 from ._layout import scalar_type
 from ._plan import Plan
 from ._sets import Indices, Sets, copy_sets
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
 
+class MatrixPattern:
+    """A CSR pattern under SciPy's names, which assembles element matrices.
 
-class PatternArrays(NamedTuple):
-    indptr: Indices
-    indices: Indices
-    slots: Indices  # each element's matrix row by row, with -1 for a dropped entry
-    slot_offsets: Indices | None  # set if the element matrices differ in size
-
-
-class Shapes(NamedTuple):
-    matrix: tuple[int, int]
-    elements: Indices  # the rows and columns of each element's matrix
-
-
-class MatrixPattern(PatternArrays):
-    """A CSR pattern under SciPy's names, and the place in its data of each element's entries.
-
-    `indptr` and `indices` are new copies each time, because SciPy rewrites a matrix's in place.
+    `indptr` and `indices` are new copies each time, because SciPy rewrites a matrix's in place. It
+    unpacks as those two, `slots` and `slot_offsets`.
     """
 
-    # No fields, since callers unpack the four.
-    _shapes: Shapes | None = None
-    _plan: Plan | None = None
+    def __init__(
+        self, rows: Sets, columns: Sets, blocks: tuple[int, int], full_diagonal: bool
+    ) -> None:
+        self._rows, self._columns = rows, columns
+        self._blocks, self._full_diagonal = blocks, full_diagonal
+        self._matrices: dict[tuple[int, int], Handle] = {}
+        self._placed: dict[tuple[Framework, int], tuple[Any, Any]] = {}
+        pattern = _c.Csr()
+        call("matrix_pattern", self._matrix(CPU, 0), pattern)
+        self.shape: tuple[int, int] = pattern.n_rows, pattern.n_columns
+        self._indptr = copy_of(pattern.offsets, pattern.n_rows + 1)
+        self._indices = copy_of(pattern.columns, int(self._indptr[-1]))
+        self._sizes = np.stack([rows.arities() * blocks[0], columns.arities() * blocks[1]], axis=1)
+        self._n_entries = int(self._sizes.prod(axis=1, dtype=np.int64).sum())
+        self._has_one_size = bool((self._sizes == self._sizes[:1]).all())
 
     @property
     def indptr(self) -> Indices:
-        return self[0].copy()
+        return self._indptr.copy()
 
     @property
     def indices(self) -> Indices:
-        return self[1].copy()
+        return self._indices.copy()
 
     @property
-    def shape(self) -> tuple[int, int]:
-        return self._known_shapes().matrix
+    def slots(self) -> Indices:
+        """The place in the data of each element's entries, row by row; -1 for a dropped one."""
+        return self._slots[0]
 
-    def assemble(self, element_matrices: ArrayLike, *, threads: int = 0) -> csr_matrix:
-        """Sums the element matrices into a new SciPy matrix, whose arrays are its own.
+    @property
+    def slot_offsets(self) -> Indices | None:
+        """Where each element's slots start, if the elements differ in size."""
+        return self._slots[1]
+
+    def assemble(self, element_matrices: ArrayLike, *, threads: int = 0) -> Any:
+        """Sums the element matrices, in their order, into a new matrix whose arrays are its own.
 
         They are an (elements, rows, columns) array, a list of matrices, or all entries in the shape
-        of `slots` or flat. The first call makes a plan, which later ones reuse.
+        of `slots` or flat. The result is SciPy's, or for an array on a GPU its own library's.
         """
-        from scipy.sparse import csr_matrix  # only this call needs SciPy
-
         entries = self._entries(element_matrices)
-        if scalar_type("element_matrices", entries.dtype).endswith("float16"):
-            raise TypeError(f"`element_matrices` holds {entries.dtype}, which SciPy does not take")
-        if self._plan is None:
-            self._plan = Plan(
-                self.slots, offsets=self.slot_offsets, n_rows=len(self[1]), threads=threads
+        framework = required_framework("element_matrices", entries)
+        dtype = scalar_type("element_matrices", entries.dtype)
+        device = framework.device_of(entries)
+        if dtype.endswith("float16"):
+            raise TypeError(f"`element_matrices` holds {dtype}; a matrix needs 32 bits or more")
+        entries = framework.packed(entries, dtype)
+        if dtype.startswith("int"):
+            data = self._slot_plan.scatter(entries.reshape(-1), threads=threads)
+        else:
+            data = self._sums(framework, entries, dtype, threads)
+        if device == CPU:
+            sparse = importlib.import_module("scipy.sparse")  # only this call needs SciPy
+            return sparse.csr_matrix((data, self.indices, self.indptr), shape=self.shape)
+        if (framework, device) not in self._placed:
+            placed = framework.on(device, self._indptr), framework.on(device, self._indices)
+            self._placed[framework, device] = placed
+        indptr, indices = self._placed[framework, device]
+        if framework.module.__name__ == "torch":
+            return framework.module.sparse_csr_tensor(
+                indptr.clone(), indices.clone(), data, self.shape, check_invariants=False
             )
-        data = self._plan.scatter(np.require(entries, None, ["C", "A"]), threads=threads)
-        return csr_matrix((data, self.indices, self.indptr), shape=self.shape)
+        with entries.device:
+            sparse = importlib.import_module("cupyx.scipy.sparse")
+            return sparse.csr_matrix((data, indices.copy(), indptr.copy()), shape=self.shape)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {"_shapes": self._shapes}  # the plan would double the size
+    def __iter__(self) -> Iterator[Any]:
+        yield from (self.indptr, self.indices)
+        yield from self._slots
 
-    def _known_shapes(self) -> Shapes:
-        if self._shapes is None:
-            raise ValueError("this pattern has no shape, since matrix_pattern did not make it")
-        return self._shapes
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._rows, self._columns, self._blocks, self._full_diagonal)
 
-    def _entries(self, matrices: Any) -> NDArray[Any]:
-        wanted = self._known_shapes().elements
+    def _matrix(self, device: int, threads: int) -> Handle:
+        """Call it with `device` current."""
+        if (device, threads) not in self._matrices:
+            options = _c.MatrixOptions(
+                row_block=self._blocks[0],
+                column_block=self._blocks[1],
+                full_diagonal=self._full_diagonal,
+                on_gpu=device != CPU,
+                threads=threads,
+            )
+            columns = None if self._columns is self._rows else self._columns.view()
+            made = Handle("matrix_create", self._rows.view(), columns, options)
+            self._matrices.setdefault((device, threads), made)
+        return self._matrices[device, threads]
+
+    @cached_property
+    def _slots(self) -> tuple[Indices, Indices | None]:
+        slots = _c.Sets()
+        call("matrix_slots", self._matrix(CPU, 0), slots)
+        return copy_sets(slots)
+
+    @cached_property
+    def _slot_plan(self) -> Plan:
+        """For integers, which a matrix does not take, and which sum alike in any order."""
+        return Plan(self.slots, offsets=self.slot_offsets, n_rows=len(self._indices))
+
+    def _sums(self, framework: Framework, entries: Any, dtype: str, threads: int) -> Any:
+        device = framework.device_of(entries)
+        threads = count("threads", threads, 0)
+        gpu = framework.gpu(device)
+        data = framework.empty(device, self._indices.shape, dtype)
+        into = _c.Assembly(type=_c.TYPES.index(dtype), values=framework.address(data))
+        with gpu.on_device(device) if gpu else nullcontext():
+            matrix = self._matrix(device, 0 if gpu else threads)
+            stream = gpu.current_stream(device)[0] if gpu else None
+            call("matrix_assemble", matrix, into, framework.address(entries), None, stream)
+        framework.keep_for_graph(device, entries)
+        return data
+
+    def _entries(self, matrices: Any) -> Any:
+        """Checks their shapes, and gives a NumPy array or one on a GPU."""
+        wanted = self._sizes
         if isinstance(matrices, list | tuple) and {np.ndim(each) for each in matrices} == {2}:
             shapes = np.array([np.shape(each) for each in matrices])
-            entries = np.concatenate([to_numpy(each).ravel() for each in matrices])
+            if all(map(lies_on_gpu, matrices)):
+                module = required_framework("element_matrices", matrices[0]).module
+                entries = module.concatenate([each.reshape(-1) for each in matrices])
+            else:
+                entries = np.concatenate([to_numpy(each).ravel() for each in matrices])
         else:
-            entries = to_numpy(matrices)
-            if entries.shape in (self.slots.shape, (self.slots.size,)):
-                return entries.ravel()
-            if entries.ndim != 3:
-                raise ValueError(
-                    f"`element_matrices` has shape {entries.shape}; it must be "
-                    f"({len(wanted)}, rows, columns) or ({self.slots.size},)"
-                )
-            shapes = np.broadcast_to(entries.shape[1:], (len(entries), 2))
+            entries = matrices if lies_on_gpu(matrices) else to_numpy(matrices)
+            shapes = self._shapes_in(tuple(entries.shape))
+        required_framework("element_matrices", entries).check("element_matrices", entries)
         if len(shapes) != len(wanted):
             raise ValueError(f"there are {len(shapes)} matrices for {len(wanted)} elements")
-        if (wrong := np.argwhere(shapes != wanted)).size:
+        if shapes is not wanted and (wrong := np.argwhere(shapes != wanted)).size:
             at = wrong[0, 0]
             given, needed = (tuple(each[at].tolist()) for each in (shapes, wanted))
             raise ValueError(f"the matrix of element {at} has shape {given}; it must be {needed}")
-        return entries.ravel()
+        return entries
+
+    def _shapes_in(self, shape: tuple[int, ...]) -> Any:
+        n = len(self._sizes)
+        fitting: list[tuple[int, ...]] = [(self._n_entries,)]
+        if self._has_one_size:
+            fitting += [(n, self._n_entries // max(n, 1)), (n, *self._sizes[:1].ravel().tolist())]
+        if shape in fitting:
+            return self._sizes
+        if len(shape) != 3:
+            raise ValueError(
+                f"`element_matrices` has shape {shape}; it must be "
+                f"({n}, rows, columns) or ({self._n_entries},)"
+            )
+        return np.broadcast_to(shape[1:], (shape[0], 2))
 
 
 def matrix_pattern(
@@ -131,16 +204,4 @@ def matrix_pattern(
         raise ValueError("`column_offsets`, `n_columns` and `column_block` need `column_dofs`")
     else:
         column_block = block
-    options = _c.MatrixOptions(
-        row_block=block, column_block=column_block, full_diagonal=bool(full_diagonal)
-    )
-    column_view = None if columns is rows else columns.view()
-    matrix = Handle("matrix_create", rows.view(), column_view, options)
-    pattern, slots = _c.Csr(), _c.Sets()
-    call("matrix_pattern", matrix, pattern)
-    call("matrix_slots", matrix, slots)
-    indptr = copy_of(pattern.offsets, pattern.n_rows + 1)
-    made = MatrixPattern(indptr, copy_of(pattern.columns, int(indptr[-1])), *copy_sets(slots))
-    sizes = rows.arities() * block, columns.arities() * column_block
-    made._shapes = Shapes((pattern.n_rows, pattern.n_columns), np.stack(sizes, axis=1))
-    return made
+    return MatrixPattern(rows, columns, (block, column_block), bool(full_diagonal))

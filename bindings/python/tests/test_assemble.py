@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from samples import ROOT, banded_cells, whole_numbers, wide_reals
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array, csr_matrix
 
 import colorsched
-from colorsched import InputError, MatrixPattern, matrix_pattern
+from colorsched import InputError, matrix_pattern
 
 MANUAL = ROOT / "docs/python.md"
 VELOCITY = banded_cells(60, 6) - 1
@@ -52,13 +52,40 @@ def test_a_square_matrix_from_each_form_of_input(dtype, block):
         assert_same(pattern.assemble(given), expected)
 
 
-def test_the_rectangular_matrices_of_stokes(arrays):
+def test_the_rectangular_matrices_of_stokes():
     matrices = whole_numbers((60, 3, 12))
     expected = coo_sum(PRESSURE, blocked(VELOCITY, 2), matrices, (PRESSURE.max() + 1, 80))
     divergence = matrix_pattern(PRESSURE, column_dofs=VELOCITY, column_block=2, n_columns=40)
     gradient = matrix_pattern(VELOCITY, block=2, n_rows=40, column_dofs=PRESSURE)
-    assert_same(divergence.assemble(arrays.put(matrices)), expected)
+    assert_same(divergence.assemble(matrices), expected)
     assert_same(gradient.assemble(matrices.transpose(0, 2, 1)), expected.T.tocsr())
+
+
+def on_host(matrix, arrays):
+    if not arrays.on_gpu:
+        return matrix
+    if hasattr(matrix, "get"):
+        return matrix.get()
+    parts = matrix.values(), matrix.col_indices(), matrix.crow_indices()
+    return csr_array(tuple(map(arrays.get, parts)), shape=tuple(matrix.shape))
+
+
+@pytest.mark.filterwarnings("ignore:Sparse CSR tensor support")
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.complex128, np.complex64])
+def test_the_bits_are_the_serial_loops_on_any_device(arrays, dtype):
+    rows, columns = banded_cells(3000), banded_cells(3000, 3, seed=1)
+    matrices = wide_reals((3000, 4, 6)).astype(dtype)
+    if np.iscomplexobj(matrices):
+        matrices += 1j * matrices[::-1]
+    pattern = matrix_pattern(rows, column_dofs=columns, column_block=2)
+    expected = np.zeros(pattern.shape, dtype)
+    np.add.at(expected, (rows[:, :, None], np.array(blocked(columns, 2))[:, None, :]), matrices)
+    placed = arrays.put(matrices)
+    turned = arrays.put(matrices.transpose(0, 2, 1).copy()).swapaxes(1, 2)
+    for given in placed, turned, list(placed), placed.reshape(-1):
+        found = pattern.assemble(given)
+        assert isinstance(found, csr_matrix) != arrays.on_gpu
+        assert on_host(found, arrays).toarray().tobytes() == expected.tobytes()
 
 
 def test_the_manuals_advice_for_scikit_fem_gives_its_matrices():
@@ -104,7 +131,7 @@ def test_one_matrix_may_be_broadcast():
 def test_a_matrix_shares_nothing():
     pattern, matrices = matrix_pattern([[0, 1]]), np.array([[[1.0, 0], [0, 1]]])
     first, second = pattern.assemble(matrices), pattern.assemble(matrices)
-    others = matrices, *pattern[:3], second.data, second.indices, second.indptr
+    others = matrices, *list(pattern)[:3], second.data, second.indices, second.indptr
     for own in first.data, first.indices, first.indptr:
         assert not any(np.shares_memory(own, other) for other in others)
     first.eliminate_zeros()
@@ -115,8 +142,6 @@ def test_copies_of_a_pattern_keep_its_shape():
     pattern = matrix_pattern([[0]], column_dofs=[[1]], n_columns=3)
     for other in pickle.loads(pickle.dumps(pattern)), copy.deepcopy(pattern):
         assert other.assemble([[[2.0]]]).toarray().tolist() == [[0, 2, 0]]
-    with pytest.raises(ValueError, match="no shape"):
-        MatrixPattern(*pattern).assemble([[[2.0]]])
 
 
 @pytest.mark.parametrize(

@@ -55,6 +55,7 @@ def test_every_field_has_the_offset_and_size_that_c_gives_it(tmp_path):
 
 def test_structs_start_with_the_defaults_of_c(tmp_path):
     makers = {_c.RunnerOptions: "colorsched_runner_defaults()"}
+    makers[_c.Assembly] = "colorsched_assembly_into(COLORSCHED_F64, NULL, NULL)"
     makers[_c.Array] = "colorsched_array_strided(NULL, 0, 0)"
     expected = {
         f"{makers.get(struct, name + '_defaults()')}.{field}": getattr(struct(), field) or 0

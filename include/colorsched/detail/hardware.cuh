@@ -8,9 +8,6 @@
 #include <cuda_runtime.h>
 #include <initializer_list>
 
-#ifndef HINT
-#define HINT ""
-#endif
 namespace colorsched::detail {
 
 constexpr int warp_threads = 32;
@@ -42,6 +39,10 @@ inline bool can_await([[maybe_unused]] const cudaFuncAttributes &kernel) {
 #endif
   return false;
 }
+
+// Copies in flight lie in the L1 cache. A kernel that lives on them leaves it a part, as on an H200
+// the 92 KiB that this percentage of shared memory does.
+constexpr int carve_out_for_copies = 71;
 
 // The percentage of a multiprocessor's shared memory that as many blocks as fit there would take.
 inline int carve_out_for(const cudaFuncAttributes &kernel, int threads, int64_t shared_bytes) {
@@ -179,7 +180,7 @@ template <class T> struct shared_cell {
   // As start_copy.
   __device__ void copy_if(bool copies, const T *from) const {
 #if __CUDA_ARCH__ >= 800
-    asm volatile(COLORSCHED_DETAIL_IF("@p cp.async.ca.shared.global" HINT " [%0], [%1], %3;")::"r"(address),
+    asm volatile(COLORSCHED_DETAIL_IF("@p cp.async.ca.shared.global [%0], [%1], %3;")::"r"(address),
                  "l"(__cvta_generic_to_global(from)), "r"(int{copies}), "n"(sizeof(T))
                  : "memory");
 #else

@@ -29,8 +29,10 @@ inline cudaError_t set_attribute(const void *kernel, cudaFuncAttribute which, in
 
 // A cache preference for the whole device, which many programs set, takes shared memory from every
 // kernel that has no carve-out of its own. So under one, this gives the kernel what it would have
-// got without: enough for all the blocks that its threads and registers allow.
-inline cudaError_t keep_shared_memory(const void *kernel, int threads, int64_t shared_bytes) {
+// got without: enough for all the blocks that its threads and registers allow. With a
+// preference or without, it gets `most_percent` at most, unless one block needs more.
+inline cudaError_t keep_shared_memory(const void *kernel, int threads, int64_t shared_bytes,
+                                      int most_percent = 100) {
   cudaFuncCache preference = cudaFuncCachePreferNone;
   cudaError_t result = cudaDeviceGetCacheConfig(&preference);
   if (result != cudaSuccess || (preference == cudaFuncCachePreferNone && !shared_bytes))
@@ -38,8 +40,8 @@ inline cudaError_t keep_shared_memory(const void *kernel, int threads, int64_t s
   cudaFuncAttributes own{};
   result = cudaFuncGetAttributes(&own, kernel);
   int percent = cudaSharedmemCarveoutDefault;
-  if (preference != cudaFuncCachePreferNone)
-    percent = carve_out_for(own, threads, shared_bytes);
+  if (preference != cudaFuncCachePreferNone || most_percent < 100)
+    percent = std::min(carve_out_for(own, threads, shared_bytes), most_percent);
   return result != cudaSuccess || percent == own.preferredShmemCarveout
              ? result
              : set_attribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, percent);

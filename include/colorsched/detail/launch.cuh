@@ -30,6 +30,7 @@ struct shape {
   dim3 blocks;
   int threads = block_threads;
   int64_t shared_bytes = 0;
+  int most_carve_out = 100; // in percent
 };
 
 // Launches one run's kernels in order, and keeps the first failure.
@@ -52,7 +53,7 @@ public:
       prepare(reinterpret_cast<const void *>(kernel), size.shared_bytes);
     if (!status_)
       check(keep_shared_memory(reinterpret_cast<const void *>(kernel), size.threads,
-                               size.shared_bytes));
+                               size.shared_bytes, size.most_carve_out));
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;

@@ -1,6 +1,7 @@
 /* The CPU as a device. */
 #include "backend/backend.h"
 #include "support/error.h"
+#include "support/pool.h"
 
 #include <stdlib.h>
 
@@ -21,6 +22,7 @@ static colorsched_status allocate(size_t bytes, void **memory, colorsched_error 
   *memory = bytes < PTRDIFF_MAX / 2 ? malloc(bytes) : NULL;
   if (!*memory)
     return FAIL(error, COLORSCHED_ERROR_MEMORY, "out of memory for %zu bytes", bytes);
+  prefer_huge_pages(*memory, bytes);
   return COLORSCHED_OK;
 }
 

@@ -60,6 +60,31 @@ GENERIC void copy_strips(arithmetic how, const colorsched_detail_assembly *job,
   }
 }
 
+/* The usual layout, in a third of the instructions: real scalars, and every strip at hand. */
+GENERIC void copy_even_strips(arithmetic how, const colorsched_detail_assembly *job,
+                              const colorsched_detail_row_tile *tile, void *planes) {
+  const colorsched_detail_matrix *matrix = &job->matrix;
+  const int32_t *entries = matrix->tiles.entries + tile->first_strip;
+  int64_t down = matrix->rows.block;
+  int64_t n_columns = (int64_t)matrix->columns.arity * matrix->columns.block;
+  int64_t pitch = colorsched_detail_pitch((int32_t)n_columns);
+  for (int32_t strip = 0; strip < tile->n_strips; strip++) {
+    int64_t later = entries[min32(strip + STRIPS_AHEAD, tile->n_strips - 1)] * down;
+    __builtin_prefetch(scalar_at(how, job->batch.matrices, later * n_columns));
+    __builtin_prefetch(scalar_at(how, job->batch.matrices, (later + 1) * n_columns - 1));
+    if (job->rhs)
+      __builtin_prefetch(scalar_at(how, job->batch.vectors, later));
+    for (int64_t a = 0, row = entries[strip] * down; a < down; a++, row++) {
+      void *to = scalar_at(how, planes, a * matrix->tiles.plane + strip * pitch);
+      if (job->rhs)
+        copy_scalar(how, to, scalar_at(how, job->batch.vectors, row));
+      for (int64_t j = 0; j < n_columns; j++)
+        copy_scalar(how, scalar_at(how, to, 1 + j),
+                    scalar_at(how, job->batch.matrices, row * n_columns + j));
+    }
+  }
+}
+
 GENERIC any_scalar sum_from(arithmetic how, const colorsched_detail_assembly *job,
                             const void *cell) {
   any_scalar sum = {0};
@@ -119,7 +144,11 @@ GENERIC void sum_tile(arithmetic how, const colorsched_detail_assembly *job,
                       colorsched_detail_row_tile tile) {
   any_scalar planes[COLORSCHED_DETAIL_MOST_TILE_SCALARS];
   for (int32_t part = 0; part < job->parts; part++) {
-    copy_strips(how, job, &tile, part, planes);
+    if (job->parts == 1 && job->batch.end - job->batch.first == job->matrix.n_elements &&
+        colorsched_detail_is_even(job) && tile.n_terms)
+      copy_even_strips(how, job, &tile, planes);
+    else
+      copy_strips(how, job, &tile, part, planes);
     for (int32_t a = 0; a < job->matrix.rows.block; a++)
       sum_plane(how, job, &tile, a, part,
                 scalar_at(how, planes, (int64_t)a * job->matrix.tiles.plane));

@@ -13,7 +13,7 @@ static colorsched_status check_options(const colorsched_matrix_options *options,
   if (options->pattern_only && options->pattern)
     return FAIL(error, COLORSCHED_ERROR_INVALID,
                 "`pattern_only` builds a pattern, so `pattern` must be NULL");
-  if ((unsigned)options->storage > COLORSCHED_BSR_BY_COLUMNS)
+  if ((unsigned)options->storage > COLORSCHED_STORAGE_BSR_BY_COLUMNS)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "unknown `storage` %d", (int)options->storage);
   if (options->max_stored_bytes < 0)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`max_stored_bytes` is negative");
@@ -110,16 +110,17 @@ static void choose_storage(colorsched_matrix *matrix, colorsched_storage storage
   int32_t down = matrix->tables.rows.block;
   int32_t across = matrix->tables.columns.block;
   int32_t *by = matrix->tables.placement.values_by;
-  matrix->down = storage == COLORSCHED_CSR ? down : 1;
-  matrix->across = storage == COLORSCHED_CSR ? across : 1;
-  by[0] = storage == COLORSCHED_CSR ? 1 : down * across;
-  by[1] = storage == COLORSCHED_BSR ? across : storage == COLORSCHED_BSR_BY_COLUMNS;
-  by[2] = storage == COLORSCHED_BSR_BY_COLUMNS ? down : storage == COLORSCHED_BSR;
+  matrix->down = storage == COLORSCHED_STORAGE_CSR ? down : 1;
+  matrix->across = storage == COLORSCHED_STORAGE_CSR ? across : 1;
+  by[0] = storage == COLORSCHED_STORAGE_CSR ? 1 : down * across;
+  by[1] = storage == COLORSCHED_STORAGE_BSR ? across : storage == COLORSCHED_STORAGE_BSR_BY_COLUMNS;
+  by[2] = storage == COLORSCHED_STORAGE_BSR_BY_COLUMNS ? down : storage == COLORSCHED_STORAGE_BSR;
 }
 
 static void take_counts(colorsched_matrix *matrix) {
   const colorsched_detail_matrix *tables = &matrix->tables;
   colorsched_matrix_info *info = &matrix->info;
+  info->n_elements = tables->n_elements;
   info->n_rows = (int64_t)matrix->n_row_indices * tables->rows.block;
   info->n_columns = (int64_t)matrix->n_column_indices * tables->columns.block;
   info->n_values = (int64_t)matrix->n_slots * tables->placement.values_by[0];

@@ -3,19 +3,17 @@
 #include "matrix/matrix.h"
 #include "parallel/kernels.h"
 #include "support/numbers.h"
-#include <stdlib.h>
 
 /* Tuning, on an H200. */
-enum { TILE_STRIPS = 256, LEAST_TILE_SCALARS = 1024 };
+enum { TILE_STRIPS = 256, LEAST_PLANE_SCALARS = 1920 };
 
-/* A GPU copies the tables 16 bytes at a time, and reads up to four blocks' worth of entries. */
+/* A GPU copies the tables 16 bytes at a time, and reads up to eight blocks' worth of entries. */
 enum { SPARE_ITEMS = 8, SPARE_ENTRIES = 2048 };
 
 static int32_t plane_for(const colorsched_detail_matrix *matrix) {
   int64_t pitch = colorsched_detail_pitch(matrix->columns.arity * matrix->columns.block);
-  int64_t strips = getenv("STRIPS") ? atoi(getenv("STRIPS")) : TILE_STRIPS;
-  int64_t most = getenv("MOST") ? atoi(getenv("MOST")) : COLORSCHED_DETAIL_MOST_TILE_SCALARS;
-  return (int32_t)min64(max64(strips * pitch, LEAST_TILE_SCALARS),
+  int64_t most = COLORSCHED_DETAIL_MOST_TILE_SCALARS;
+  return (int32_t)min64(max64(TILE_STRIPS * pitch, LEAST_PLANE_SCALARS),
                         min64(most / matrix->rows.block, COLORSCHED_DETAIL_MOST_PLANE_SCALARS));
 }
 

@@ -13,13 +13,11 @@ struct pool_block {
   alignas(max_align_t) unsigned char data[];
 };
 
-/* Planning jumps around large arrays, where small pages cost a fault each and many TLB misses. It
- * is only a hint. Zeroed arrays go without, since some are touched only here and there. */
-static void prefer_huge_pages(unsigned char *data, size_t bytes) {
+void prefer_huge_pages(void *data, size_t bytes) {
   const size_t huge_page = 2 << 20;
   size_t lead = -(uintptr_t)data % huge_page;
   if (bytes >= lead + huge_page)
-    madvise(data + lead, (bytes - lead) / huge_page * huge_page, MADV_HUGEPAGE);
+    madvise((char *)data + lead, (bytes - lead) / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 /* The smallest that is large enough, so that the others remain for larger arrays. */

@@ -26,4 +26,8 @@ void pool_drop(pool *owner, const void *array);
 void pool_recycle(pool *owner);
 void pool_free(pool *owner);
 
+/* Our loops jump around large arrays, where small pages cost a fault each and many TLB misses. It
+ * is only a hint. A pool's zeroed arrays go without, since some are touched only here and there. */
+void prefer_huge_pages(void *data, size_t bytes);
+
 #endif

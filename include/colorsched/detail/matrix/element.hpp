@@ -186,7 +186,9 @@ template <class Code> struct code_on_cpu {
   mutable std::mutex guard{};
   mutable std::exception_ptr failure = nullptr;
 
-  void run(const colorsched_detail_assembly &job, int32_t first, int32_t end) const {
+  // With all of the code inlined, the adder stays in registers and its checks fold away.
+  __attribute__((flatten)) void run(const colorsched_detail_assembly &job, int32_t first,
+                                    int32_t end) const {
     for (int32_t place = first; place < end; place++) {
       view_of<Code> add;
       auto &mine = access::cells(add);

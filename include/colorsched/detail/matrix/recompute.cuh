@@ -7,12 +7,10 @@
 
 namespace colorsched::detail {
 
-#ifndef FEW
-#define FEW 32
-#endif
 // Tuning, on an H200. The rows of a few scalars are chosen after the code has run. Else the code is
 // compiled once for each corner, and so loses what only the others need.
-constexpr int few_scalars = FEW;
+constexpr int few_scalars = 32;
+constexpr int recompute_threads = 128;
 constexpr int most_rerun_corners = 8;
 
 // Most meshes have just the corners of their code, and so a division by a constant.
@@ -111,14 +109,8 @@ __device__ __forceinline__ void fill_strips(const row_tile<T> &rows, const Code 
   }
 }
 
-#ifndef MAXT
-#define MAXT 256
-#endif
-#ifndef MINB
-#define MINB resident_blocks<Code>(block_threads)
-#endif
 template <class Code, int Block>
-__global__ void __launch_bounds__(MAXT, MINB)
+__global__ void __launch_bounds__(recompute_threads, resident_blocks<Code>(recompute_threads))
     recompute_tile(const __grid_constant__ matrix_job job, const __grid_constant__ tile_room room,
                    const __grid_constant__ Code code) {
   if constexpr (can_recompute<Code, Block>()) {
@@ -160,16 +152,16 @@ template <class Code> struct recomputed_term {
 template <int Block, class Code>
 void recompute_rows(matrix_launcher &launch, const colorsched_detail_matrix &matrix,
                     const Code &code, bool has_few) {
-  int threads = getenv("RTHREADS") ? atoi(getenv("RTHREADS")) : 128;
   launch.long_rows(recomputed_term<Code>{code});
-  launch.tiles(recompute_tile<Code, Block>, threads,
-               has_few ? 0 : colorsched_detail_corner_list_bytes(&matrix), code);
+  launch.tiles(recompute_tile<Code, Block>,
+               {1, recompute_threads, has_few ? 0 : colorsched_detail_corner_list_bytes(&matrix)},
+               code);
 }
 
 // Code that needs more registers takes longer to run again than its values take to store.
 template <class Code, int Block> cudaError_t is_light(bool &light) {
   constexpr int most_registers = 128;
-  constexpr size_t most_local_bytes = 256;
+  constexpr size_t most_local_bytes = 128;
   cudaFuncAttributes kernel{};
   cudaError_t result = cudaFuncGetAttributes(&kernel, recompute_tile<Code, Block>);
   light = kernel.numRegs <= most_registers && kernel.localSizeBytes <= most_local_bytes;

@@ -75,8 +75,9 @@ public:
                       : job.matrix.tiles.strip_offsets[tile.first_strip + strip];
   }
 
-  // A thread takes one column of a block, `Planes` rows at a time. Taking the heavy blocks apart saves
-  // shared memory's time, but writes sectors in two goes: that is for tiles that read little memory.
+  // A thread takes one column of a block, `Planes` rows at a time. Taking the heavy blocks apart
+  // saves shared memory's time, but writes sectors in two goes: that is for tiles that read little
+  // memory.
   template <int Planes, bool HeavyApart> __device__ void sum() const {
     finish_copies();
     __syncthreads();
@@ -126,7 +127,8 @@ private:
   __device__ const uint16_t *heavy_blocks() const { return term_ends() + tile.n_blocks; }
 
   // The last threads take the heavy blocks first, since they get the fewest others.
-  template <bool HeavyApart, class Visit> __device__ __forceinline__ void each_block(int across, const Visit &visit) const {
+  template <bool HeavyApart, class Visit>
+  __device__ __forceinline__ void each_block(int across, const Visit &visit) const {
     auto split = [&](int i) {
       return across == 1 ? i : static_cast<int>(__umulhi(i, room.per_column_block));
     };
@@ -168,11 +170,7 @@ private:
     }
 #pragma unroll
     for (int p = 0; p < Planes; p++)
-#ifdef STCS
- __stcs(cells[p], sums[p]);
-#else
       *cells[p] = sums[p];
-#endif
   }
 
   // The last warp has the heavy blocks, so this starts with the one before.
@@ -291,12 +289,13 @@ public:
     launch_(kernel, size, job_, arguments...);
   }
 
-  // A block has `more_bytes` of shared memory after its tile's room.
+  // `size` has the threads, and the shared memory that a block needs after its tile's room.
   template <class Kernel, class... Arguments>
-  void tiles(Kernel kernel, int threads, int more_bytes, const Arguments &...arguments) {
+  void tiles(Kernel kernel, shape size, const Arguments &...arguments) {
     tile_room room(job_);
-    unsigned blocks = static_cast<unsigned>(job_.matrix.tiles.n_tiles) * job_.parts;
-    (*this)(kernel, {blocks, threads, room.bytes + more_bytes}, room, arguments...);
+    size.blocks = static_cast<unsigned>(job_.matrix.tiles.n_tiles) * job_.parts;
+    size.shared_bytes += room.bytes;
+    (*this)(kernel, size, room, arguments...);
   }
 
   template <class Value> void long_rows(const Value &value) {
