@@ -14,4 +14,4 @@ awk '
   start { gsub(/[ \t]/, ""); snippet = snippet $0 }
   END { exit stale || !checked }
 ' examples/*/* bindings/mpi/example.c bindings/petsc/poisson.c \
-  README.md docs/embedding.md docs/recipes.md docs/mpi.md
+  README.md docs/embedding.md docs/matrices.md docs/recipes.md docs/mpi.md
