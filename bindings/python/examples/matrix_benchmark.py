@@ -3,6 +3,7 @@
 import sys
 import timeit
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 from scipy.sparse import coo_matrix
@@ -15,7 +16,8 @@ def milliseconds(work: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    cells = colorsched.read(sys.argv[1]).cells
+    small = Path(__file__).parents[3] / "datasets/holes-small.msh"
+    cells = colorsched.read(sys.argv[1] if sys.argv[1:] else small).cells
     arity = cells.shape[1]
     matrices = np.random.default_rng(1).random((len(cells), arity, arity))
     places = np.repeat(cells, arity, axis=1).ravel(), np.tile(cells, arity).ravel()
