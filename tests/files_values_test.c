@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define EDGES "5 6\n6 7\n9 5\n"
 #define RAGGED "0 1 2\n2 3\n4\n"
 #define PADDED "0 1 2\n2 -1 3\n-1 -1 -1\n4 -1 -1\n"
 
@@ -48,6 +49,10 @@ static const struct {
     {"id,n1,n2\n9,0,1\n4,1\n", "id,v1,v2\n9,1,2,3,4\n4,5,6\n", 2},
     {RAGGED, "a,b,c,note\n1,2,3,x; y\n4,5,,\n6,,,z\n", 1},
     {"0\n0\n1\n2\n1\n0\n", "element,value\n0,1\n1,2\n2,3\n3,4\n4,5\n5,6\n", 1},
+    {EDGES, "left,right\n1,2\n3,4\n5,6\n", 1},
+    {EDGES, "mass,heat\n1.0,2.0\n3.0,4.0\n5.0,6.0\n", 1},
+    {EDGES, "# flux values\n1 2\n3 4\n5 6\n", 1},
+    {EDGES, "# 3 elements\n1 2\n3 4\n5 6\n", 1},
     {PADDED, "1 2 3\n4 5\n6\n", 1},
     {PADDED, "1 2 3\n4 9 5\n9 9 9\n6 9 9\n", 1},
     {PADDED, "element,v1,v2,v3\n0,1,2,3\n1,4,5\n2\n3,6\n", 1},
@@ -102,21 +107,23 @@ START_TEST(bad_values_name_their_cause) {
 }
 END_TEST
 
+static const char *const labelled_values[][2] = {
+    {"0 0.5\n1 0.25\n2 4\n", "v:1: column 1 counts up"},
+    {"0 5\n1 7\n2 4\n", "v:1: column 1 counts up"},
+    {"0.0e+00 5.0e-01\n1.0e+00 2.5e-01\n2.0e+00 4.0e+00\n", "v:1: column 1 counts up"},
+    {"Var1,Var2\n1,0.5\n2,0.25\n3,4\n", "v:2: column 1 counts up"},
+    {",0,1\n0,0,0.5\n1,1,0.25\n2,2,4\n", "v:2: column 2 counts up"},
+    {"# the flux of each\n10 0.5\n20 0.25\n30 4\n", "v:2: column 1 counts up"},
+    {"flux edge\n0.5 10\n0.25 20\n4 30\n", "\"edge\" could hold labels"},
+    {"# edge flux\n3.0e+01 0.5\n2.0e+01 0.25\n1.0e+01 4\n", "\"edge\" could hold labels"},
+    {"Unnamed: 0,flux\n0,0.5\n1,0.25\n2,4\n", "\"Unnamed: 0\" could hold labels"},
+    {"element,node,flux\n0,5,0.5\n1,6,0.25\n2,9,4\n", "\"node\" could hold labels"}};
+
 START_TEST(labels_are_not_summed) {
   double values[6];
-  const char *edges = "5 6\n6 7\n9 5\n";
-  ASSERT_FAILS(read_values(edges, saved_text("v", "0 0.5\n1 0.25\n2 4\n"), COLORSCHED_F64, 1,
+  ASSERT_FAILS(read_values(EDGES, saved_text("v", labelled_values[_i][0]), COLORSCHED_F64, 1,
                            values, &error),
-               COLORSCHED_ERROR_INVALID, "v:1: column 1 counts up");
-  ASSERT_FAILS(read_values(edges, saved_text("v", "flux edge\n0.5 10\n0.25 20\n4 30\n"),
-                           COLORSCHED_F64, 1, values, &error),
-               COLORSCHED_ERROR_INVALID, "\"edge\" could hold labels");
-  ASSERT_FAILS(read_values(edges, saved_text("v", "# edge flux\n10 0.5\n20 0.25\n30 4\n"),
-                           COLORSCHED_F64, 1, values, &error),
-               COLORSCHED_ERROR_INVALID, "v:2: column 1 counts up");
-  ASSERT_OK(read_values(edges, saved_text("v", "left,right\n1.5,0.5\n2,0.25\n3,4\n"),
-                        COLORSCHED_F64, 1, values, &error));
-  ck_assert(values[0] == 1.5 && values[5] == 4);
+               COLORSCHED_ERROR_INVALID, labelled_values[_i][1]);
 }
 END_TEST
 
@@ -221,7 +228,7 @@ Suite *test_suite(void) {
   use_scratch_folder(tests);
   tcase_add_loop_test(tests, saved_forms_read_alike, 0, N_CASES(saved_values));
   tcase_add_loop_test(tests, bad_values_name_their_cause, 0, N_CASES(bad_values));
-  tcase_add_test(tests, labels_are_not_summed);
+  tcase_add_loop_test(tests, labels_are_not_summed, 0, N_CASES(labelled_values));
   tcase_add_test(tests, extreme_values_are_exact);
   tcase_add_test(tests, reals_are_rounded_once);
   tcase_add_test(tests, the_locale_changes_nothing);

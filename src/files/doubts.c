@@ -20,6 +20,8 @@ static int64_t number_in(const table *rows, int64_t column) {
   return whole && number < INT64_MAX ? number : -1;
 }
 
+static int64_t first_unlabelled(const table *rows) { return !rows->header.label_column; }
+
 /* From the column `from` on. */
 static bool lists_within(const table *rows, int64_t from, int64_t low, int64_t high) {
   for (int64_t i = from; i < rows->cells.count; i++)
@@ -40,7 +42,7 @@ static void watch_first_line(table *rows) {
     seen->line_counts &= number_in(rows, i) == i;
     seen->line_counts_down &= number_in(rows, i) == width - 1 - i;
   }
-  seen->first_number = number_in(rows, 0);
+  seen->first_number = number_in(rows, first_unlabelled(rows));
   seen->last_number = -1;
   seen->column_counts = seen->column_rises = seen->column_sizes = seen->chained = seen->holds_next =
       true;
@@ -76,20 +78,21 @@ void table_watch(table *rows) {
     watch_spelling(rows);
   if (!seen->column_rises && !seen->column_sizes)
     return;
-  int64_t first = number_in(rows, 0);
+  int64_t from = first_unlabelled(rows);
+  int64_t first = number_in(rows, from);
   seen->column_rises &= first > seen->last_number;
   seen->last_number = first;
   seen->column_sizes &= first == width - 1 && width > 2;
   seen->column_counts &=
-      first >= 0 && first - (rows->n_lines - 1) == seen->first_number && width > 1;
+      first >= 0 && first - (rows->n_lines - 1) == seen->first_number && width > from + 1;
   /* In a chain of elements, each starts with a row of the one above. */
-  seen->chained = seen->chained && seen->holds_next && !lists_within(rows, 1, first, first);
-  seen->holds_next = seen->chained && lists_within(rows, 1, first + 1, first + 1);
+  seen->chained = seen->chained && seen->holds_next && !lists_within(rows, from + 1, first, first);
+  seen->holds_next = seen->chained && lists_within(rows, from + 1, first + 1, first + 1);
 }
 
 bool table_column_counts(const table *rows) {
   const table_doubts *seen = &rows->doubts;
-  int64_t least = seen->title_line ? 2 : seen->first_number <= 1 ? 3 : 4;
+  int64_t least = seen->title_line && !rows->header.line ? 2 : seen->first_number <= 1 ? 3 : 4;
   return seen->column_counts && !seen->chained && rows->n_lines >= least;
 }
 
@@ -110,12 +113,32 @@ void table_doubt_first_line(const table *rows, bool is_own_text) {
                            : "use --skip-lines 1" IF_DATA);
 }
 
+/* pandas, R, MATLAB and spreadsheets make up names, which say nothing of what a column holds. */
+bool table_starts_unnamed(const table *rows) {
+  int64_t at = first_unlabelled(rows);
+  if (at >= rows->header.columns.count)
+    return !rows->header.line;
+  table_column *column = table_column_at(&rows->header, at);
+  word letters = {column->name.letters, column->name.length};
+  return column->name.number >= 0 && (!letters.length || word_among(letters, "var column") ||
+                                      (letters.length == 1 && *column->text == 'V'));
+}
+
 void table_doubt_columns(const table *rows) {
   const table_doubts *seen = &rows->doubts;
-  if (rows->header.line || rows->columns.ranges.count)
+  int64_t first = first_unlabelled(rows);
+  if (rows->columns.ranges.count || !table_starts_unnamed(rows))
     return;
   if (table_column_counts(rows))
-    table_refuse(rows, seen->first_line, "column 1 counts up, so it could number the lines",
+    table_refuse(rows, seen->first_line,
+                 first ? "column 2 counts up, so it could number the lines"
+                       : "column 1 counts up, so it could number the lines",
+                 first ? "use --columns 3-, or --columns 2- if it holds rows"
+                       : "use --columns 2-" IF_DATA);
+  if (rows->header.line)
+    return;
+  if (seen->may_be_labelled && seen->column_rises && !seen->chained && rows->n_lines > 2)
+    table_refuse(rows, seen->first_line, "column 1 rises, and the text above could call it a label",
                  "use --columns 2-" IF_DATA);
   if (seen->column_sizes && rows->n_lines > 2)
     table_refuse(rows, seen->first_line, "column 1 could count the rows on each line",

@@ -17,21 +17,49 @@ column_name name_of(word cell) {
   return name;
 }
 
-static bool is_label(word cell) {
+/* As in element, id or elem_no, but not elem_a or element_type. A bare number may be a count,
+ * unless it comes first. */
+static bool is_label(word cell, bool is_first) {
+  static const char *const stems[] = {"elements", "element", "elem", "el", "e", "cell", ""};
   column_name name = name_of(cell);
-  return name.number < 0 &&
-         (word_among((word){name.letters, name.length}, "id index cell cellid") ||
-          !strncmp(name.letters, "elem", 4));
+  for (size_t i = 0; name.number < 0 && i < sizeof stems / sizeof *stems; i++) {
+    int length = (int)strlen(stems[i]);
+    word rest = {name.letters + length, name.length - length};
+    if (!strncmp(name.letters, stems[i], (size_t)length) &&
+        (!rest.length ? length > 1
+                      : word_among(rest, "id index idx") ||
+                            ((length || is_first) && word_among(rest, "no nr num number label"))))
+      return true;
+  }
+  return false;
 }
 
-/* As in n1,n2 or node_a,node_b or i,j. The w of u,v,w is a weight among rows. */
+/* The two ends of a pair get names of one series, so from_node,to_node reads as node_a,node_b. */
+static column_name as_end_of_pair(column_name name) {
+  static const char *const ends[] = {"from",  "to",  "source", "target", "src", "dst",
+                                     "start", "end", "left",   "right",  "col", "row"};
+  for (size_t i = 0; name.number < 0 && i < sizeof ends / sizeof *ends; i++) {
+    size_t length = strlen(ends[i]);
+    if (strncmp(name.letters, ends[i], length) != 0)
+      continue;
+    memmove(name.letters + 1, name.letters + length, sizeof name.letters - length);
+    name.letters[0] = (char)('A' + i + i / 2);
+    name.length -= (int)length - 1;
+    break;
+  }
+  return name;
+}
+
+/* As in n1,n2 or node_a,node_b or xpos,ypos or i,j. The w of u,v,w is a weight among rows. */
 static bool in_one_series(const table *rows, const column_name *a, const column_name *b) {
   if (a->number >= 0 || b->number >= 0)
     return a->number >= 0 && b->number >= 0 && !strcmp(a->letters, b->letters);
-  int last = a->length - 1;
-  return last >= 0 && a->length == b->length && !memcmp(a->letters, b->letters, (size_t)last) &&
-         abs(a->letters[last] - b->letters[last]) <= 1 &&
-         (rows->holds_values || (a->letters[last] != 'w' && b->letters[last] != 'w'));
+  int at = 0;
+  while (at + 1 < a->length && a->letters[at] == b->letters[at])
+    at++;
+  return a->length && a->length == b->length && abs(a->letters[at] - b->letters[at]) <= 1 &&
+         !strcmp(a->letters + at + 1, b->letters + at + 1) &&
+         (rows->holds_values || (a->letters[at] != 'w' && b->letters[at] != 'w'));
 }
 
 /* The first two names of a series, with at most one between, and all that continue it. */
@@ -60,7 +88,8 @@ static void find_series(const table *rows, table_header *header) {
 
 static void add_column(const table *rows, table_header *header, word cell) {
   int64_t at = header->columns.count;
-  table_column column = {.role = OTHER_COLUMN, .name = name_of(cell), .could_label = true};
+  table_column column = {
+      .role = OTHER_COLUMN, .name = as_end_of_pair(name_of(cell)), .could_label = true};
   snprintf(column.text, sizeof column.text, "%.*s", SHOWN(cell));
   int wanted = rows->wanted_as ? rows->wanted_as(cell) : -1;
   if (wanted >= 0) {
@@ -70,7 +99,7 @@ static void add_column(const table *rows, table_header *header, word cell) {
     header->wanted_column[wanted] = at;
     header->n_data++;
     column.role = DATA_COLUMN;
-  } else if (header->label_column < 0 && (cell.length ? is_label(cell) : !at)) {
+  } else if (header->label_column < 0 && (cell.length ? is_label(cell, !at) : !at)) {
     header->label_column = at;
     column.role = LABEL_COLUMN;
   }
@@ -94,7 +123,9 @@ static void describe_line(const table *rows, table_header *kept) {
   header.separator = rows->separator;
   header.is_prose = rows->separator == ' ';
   header.is_terse = rows->separator == ',' || rows->separator == ';';
-  for (int64_t i = 0; i < rows->cells.count; i++)
+  word first = table_cell(rows, 0);
+  bool introduced = rows->separator == ' ' && first.length && first.text[first.length - 1] == ':';
+  for (int64_t i = introduced; i < rows->cells.count; i++)
     if (rows->separator != ' ' || !strchr("([", *table_cell(rows, i).text)) /* a unit */
       add_column(rows, &header, table_cell(rows, i));
   find_series(rows, &header);
@@ -172,7 +203,8 @@ static bool numbers_its_columns(const table *rows) {
     i++;
   if (i == 1 || cell_is_number(table_cell(rows, i)))
     return false;
-  return first.length ? is_label(first) : rows->separator != '\t' || is_digit(*rows->in->next);
+  return first.length ? is_label(first, true)
+                      : rows->separator != '\t' || is_digit(*rows->in->next);
 }
 
 static bool starts_as_header(const table_header *header) {
@@ -189,13 +221,15 @@ static bool fits_data(const table *rows, const table_header *header, bool is_com
   int64_t width = rows->cells.count;
   if (!n_names || (is_clear(header) && header->separator != ' ' && !is_comment))
     return n_names;
-  if (n_names == width && (is_clear(header) || ends_in_weight(header)))
+  if (n_names == width && (header->n_data > 1 || ends_in_weight(header)))
+    return true;
+  if (n_names == width && rows->holds_values && header->label_column <= 0)
     return true;
   if (is_comment && n_names != width)
     return starts_as_header(header) &&
            (header->is_terse || (header->n_data == n_names && n_names + 1 == width));
   if (is_comment)
-    return header->is_terse || (!header->is_prose && header->label_column >= 0);
+    return header->is_terse;
   if (header->separator != ' ')
     return header->separator == rows->separator && (n_names >= width || header->is_terse);
   return starts_as_header(header) ||
@@ -203,9 +237,11 @@ static bool fits_data(const table *rows, const table_header *header, bool is_com
 }
 
 /* A line that is no header must not look like one. */
-static void drop_header(const table *rows, table_header *header, bool is_comment) {
+static void drop_header(table *rows, table_header *header, bool is_comment) {
   bool hints_at_label =
       !is_comment && !header->label_column && header->separator == ' ' && !header->is_prose;
+  rows->doubts.may_be_labelled |=
+      !header->label_column && header->columns.count == rows->cells.count;
   if (!rows->columns.ranges.count && (hints_at_label || (rows->wanted_as && header->shuffled)))
     table_refuse(rows, header->line, "the line seems to name columns, but not one each",
                  "--skip-lines and --columns choose the data");
@@ -221,6 +257,7 @@ static void settle_header(table *rows, table_header *comment) {
     if (rows->columns.ranges.count || !fits_data(rows, comment, true))
       drop_header(rows, comment, true);
     *header = *comment;
+    header->is_prose = true;
     *comment = no_header();
   }
   if (header->named_twice)
@@ -254,7 +291,8 @@ static bool take_comment(table *rows, char *text, table_header *comment) {
     return false;
   rows->doubts.below_comment = true;
   table_split(rows, mark + 1 + quoted + (quoted && mark[2] == '"'));
-  describe_line(rows, comment);
+  if (!count_cells(rows).numbers || (rows->cells.count > 2 && numbers_its_columns(rows)))
+    describe_line(rows, comment);
   if (comment->is_terse && !is_clear(&rows->header))
     keep_separator(rows, comment);
   return true;

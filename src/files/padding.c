@@ -55,7 +55,7 @@ void builder_doubt_padding(builder *mesh) {
     for (; end > starts[e] && entries[end - 1] == suspect; end--)
       n_uses++;
     for (int32_t i = starts[e]; i < end; i++)
-      if (suspect ? entries[i] > suspect / 2 : !entries[i])
+      if (suspect ? entries[i] > suspect - suspect / 10 : !entries[i])
         return;
   }
   if (n_uses < 2 && starts[1] < 4)

@@ -132,6 +132,8 @@ static void cut_cells(table *rows, char *at, const char *end) {
   while (at < end) {
     char *stop = cell_end(at, end, stops);
     word cell = word_trimmed(at, stop);
+    if (rows->n_lines && cell.length && *cell.text == '"' && !strchr(cell.text + 1, '"'))
+      source_fail(rows->in, "a cell in quotes goes on past the line's end: remove its line break");
     if (cell.length > 1 && *cell.text == '"' && cell.text[cell.length - 1] == '"')
       cell = word_trimmed(cell.text + 1, cell.text + cell.length - 1);
     if (cell.length || !by_blanks)

@@ -39,7 +39,7 @@ typedef struct table_header {
   char separator;
   bool named_twice; /* a wanted column */
   bool shuffled;    /* as in v2,v1 or x1,x2,y1,y2 or y,x */
-  bool is_prose;    /* a sentence, or above an empty line */
+  bool is_prose;    /* a sentence, a comment, or above an empty line */
   bool is_terse;    /* single words between commas or semicolons */
 } table_header;
 
@@ -56,7 +56,8 @@ typedef struct table_doubts {
   int64_t title_line; /* the last line of text above the data, or 0 */
   bool below_comment;
   bool indented;
-  int64_t first_line; /* of data; these describe it */
+  bool may_be_labelled; /* a line above has a word per column, and the first is that of a label */
+  int64_t first_line;   /* of data; these describe it */
   int64_t first_width;
   bool by_blanks;
   bool line_counts; /* 0 1 2 and so on */
@@ -142,8 +143,10 @@ static inline bool table_first_line_is_open(const table *rows) {
   return !rows->header.line && !rows->skips_lines && !columns_are_all(&rows->columns);
 }
 
-/* After the last line: whether the first column could number the lines, and the refusals. */
+/* After the last line: whether the first column beside a label could number the lines; whether it
+ * lacks a name that a person gave; and the refusals. */
 bool table_column_counts(const table *rows);
+bool table_starts_unnamed(const table *rows);
 void table_doubt_first_line(const table *rows, bool is_own_text);
 void table_doubt_columns(const table *rows);
 void table_doubt_others(const table *rows, const char *data);

@@ -106,31 +106,46 @@ static void read_line(value_table *file) {
   sink_element(sink, count, get_value, file);
 }
 
+/* As in ux1,uy1,ux2,uy2, where only the first and third are of one series. */
+static bool shares_its_number(const table_header *header, int64_t at) {
+  int64_t number = table_column_at(header, at)->name.number;
+  for (int64_t i = 0; number >= 0 && i < header->columns.count; i++)
+    if (i != at && table_column_at(header, i)->name.number == number)
+      return true;
+  return false;
+}
+
 /* The count of numbers on a line shows a column too many, unless another is missing. */
 static void doubt_labels(const table *rows) {
   const table_header *header = &rows->header;
   const table_doubts *seen = &rows->doubts;
-  if (header->label_column >= 0 && *table_column_at(header, header->label_column)->text)
-    return;
+  bool labelled = header->label_column >= 0 && *table_column_at(header, header->label_column)->text;
+  bool may_be_title = header->is_prose && header->separator == ' ';
   bool has_fractions = false;
   for (int64_t i = 0; i < header->columns.count; i++)
     has_fractions |= table_column_at(header, i)->has_fraction;
   rows->in->line = header->line;
   for (int64_t i = 0; i < header->columns.count; i++) {
     const table_column *column = table_column_at(header, i);
-    if (column->role == OTHER_COLUMN && column->name.number < 0 && column->n_numbers &&
-        column->could_label && (has_fractions || !column->has_point))
+    bool stands_out = labelled       ? has_fractions && !column->has_point
+                      : may_be_title ? has_fractions
+                                     : has_fractions || !column->has_point;
+    if (column->role == OTHER_COLUMN && column->n_numbers && column->could_label && stands_out &&
+        !shares_its_number(header, i))
       source_fail(rows->in,
                   "the column \"%s\" could hold labels or values: name it element, or name the "
                   "values v1,v2 and so on. --columns does not apply to values",
                   column->text);
   }
-  bool is_named =
-      header->line && (!header->label_column || table_column_at(header, 0)->name.number >= 0);
-  bool rises = seen->column_rises && rows->n_lines > 2 && (seen->title_line || seen->below_comment);
-  if (!is_named && (rises || table_column_counts(rows)) && seen->always_whole & 1 &&
-      (rows->saw_decimal_point || rows->saw_decimal_comma))
-    table_refuse(rows, seen->first_line, "column 1 counts up, so it could number the lines", "");
+  bool is_open = table_starts_unnamed(rows) || (may_be_title && !header->n_data && !labelled);
+  bool rises = seen->column_rises && rows->n_lines > 2 && !header->line &&
+               (seen->title_line || seen->below_comment) && seen->always_whole & 1 &&
+               (rows->saw_decimal_point || rows->saw_decimal_comma);
+  if (rises || (is_open && table_column_counts(rows)))
+    table_refuse(rows, seen->first_line,
+                 header->label_column ? "column 1 counts up, so it could number the lines"
+                                      : "column 2 counts up, so it could number the lines",
+                 "");
 }
 
 void read_text_values(value_sink *sink) {
