@@ -119,6 +119,16 @@ same "$(od -An -j 128 -t d4 sums.npy | xargs)" '0 1 1 1 0'
 ok plan nodes.inp --cells highest -o highest.plan
 refused --cells run nodes.inp --plan highest.plan
 ok run nodes.inp --cells highest --plan highest.plan
+
+# Release 1.1 saved this plan, for sets with a point of a polyhedron once per face.
+polyhedron=$root/tests/fuzz/seeds/vtk/polyhedron.vtk
+ok run "$polyhedron" --plan "$root/tests/fixtures/polyhedron-v1.plan" --type i32
+holds stdout row,value 0,1 1,1 2,1 3,1 4,2 5,2 6,2 7,1 8,1
+ok verify "$polyhedron" --plan "$root/tests/fixtures/polyhedron-v1.plan" --json
+same "$(key method) $(key colors)" '"greedy" 2'
+ok run - --format vtk-1.1 --plan "$root/tests/fixtures/polyhedron-v1.plan" <"$polyhedron"
+has stdout 4,4 8,3
+
 ok run nodes.inp --type i32 --cells all --granule 2 -o sums.npy -o sums.vtk
 same "$(cat stderr) $(od -An -j 128 -t d4 sums.npy | xargs)" ' 0 2 1 1 1'
 same "$(tail -n 5 sums.vtk | xargs)" 'value 1 4 int 1 2 1 1'

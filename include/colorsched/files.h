@@ -27,7 +27,8 @@ typedef enum colorsched_cells {
 
 typedef struct colorsched_input_options {
   /* "ws", "metis", "gmsh", "inp", "vtk", "vtu", "npy", "mtx", "hgr" or "col". NULL goes by the
-   * file's first lines, then by its extension, and takes anything else as "ws". */
+   * file's first lines, then by its extension, and takes anything else as "ws".
+   * "vtk-1.1" and "vtu-1.1" give a polyhedron the repeated points that release 1.1 planned for. */
   const char *format;
   /* If set, the file holds a line of `grid_dims` coordinates per box, and `format` must be NULL.
    * The input's sets are these, with the file's elements and indices. They lie on the host, and

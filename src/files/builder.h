@@ -14,6 +14,7 @@ typedef struct builder {
   column_choice columns;
   const colorsched_input_options *options;
   bool wants_geometry; /* until the file turns out to have none */
+  bool repeats_points; /* a polyhedron keeps each listing of a point */
 
   array entries;       /* of int64_t: the rows' names; a negative one will be dropped */
   array starts;        /* of int32_t: per element, and one more */

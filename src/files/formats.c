@@ -16,6 +16,8 @@ static const file_format formats[] = {
     {"mtx", "mtx mm", read_matrix_market, .first_row_name = 1},
     {"hgr", "hgr", read_hmetis, .first_row_name = 1},
     {"col", "col clq", read_dimacs, .first_row_name = 1},
+    {"vtk-1.1", "", read_vtk, .has_cells = true, .repeats_points = true},
+    {"vtu-1.1", "", read_vtu, .has_cells = true, .repeats_points = true},
 };
 
 /* How a line of each starts, in any case. Only comments and titles can come before it. */

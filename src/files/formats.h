@@ -31,6 +31,7 @@ typedef struct file_format {
   int first_row_name;
   bool has_cells; /* it is a mesh */
   bool has_columns;
+  bool repeats_points; /* of a polyhedron, as release 1.1 did, whose plans fit only such sets */
 } file_format;
 
 /* By its name or one of its extensions; NULL if there is none. */

@@ -173,11 +173,11 @@ static void mark_left_out(lower_cells *lower, int top) {
 }
 
 /* A polyhedron's faces repeat its points, and their counts have been struck out. */
-static bool is_new_point(builder *mesh, key_set *seen, int64_t point) {
+static bool keeps_point(builder *mesh, key_set *seen, int64_t point) {
   int64_t known = seen->keys.count;
   if (point >= 0 && key_set_add(seen, point) < 0)
     source_fail_memory(mesh->in);
-  return seen->keys.count > known;
+  return mesh->repeats_points ? point >= 0 : seen->keys.count > known;
 }
 
 static void close_gaps(builder *mesh, const uint8_t *is_left_out) {
@@ -196,7 +196,7 @@ static void close_gaps(builder *mesh, const uint8_t *is_left_out) {
     }
     key_set seen = {0};
     for (; from < to; from++)
-      if (shapes[e] != SHAPE_POLYHEDRON || is_new_point(mesh, &seen, entries[from]))
+      if (shapes[e] != SHAPE_POLYHEDRON || keeps_point(mesh, &seen, entries[from]))
         entries[n_entries++] = entries[from];
     if (shapes[e] == SHAPE_POLYHEDRON)
       key_set_free(&seen);

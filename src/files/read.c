@@ -55,7 +55,8 @@ static void read_elements(source *in, const colorsched_input_options *options,
                   .input = input,
                   .columns = columns,
                   .options = options,
-                  .wants_geometry = options->geometry};
+                  .wants_geometry = options->geometry,
+                  .repeats_points = format->repeats_points};
   builder_start(&mesh);
   if (!in->status)
     format->read(&mesh);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 static colorsched_status space_out(job *j, int64_t *n_spaced) {
-  int64_t first_row = strstr("ws npy vtk vtu", colorsched_input_format(j->input)) ? 0 : 1;
+  int64_t first_row = strstr("ws npy vtk-1.1 vtu-1.1", colorsched_input_format(j->input)) ? 0 : 1;
   int64_t granule = j->request.planning.granule;
   int64_t n_granules = 0;
   int64_t previous = -1;

@@ -63,6 +63,12 @@ void job_pass_on_warnings(job *j) {
     job_warn(j, warning);
 }
 
+/* Anything else cannot be read twice. */
+static bool is_regular(const char *path) {
+  struct stat about;
+  return strcmp(path, "-") != 0 && !stat(path, &about) && S_ISREG(about.st_mode);
+}
+
 static colorsched_status import_plan(job *j, const char *path) {
   colorsched_coloring coloring = colorsched_coloring_defaults();
   CHECK(colorsched_input_read_coloring(j->input, path, &coloring, &j->error));
@@ -71,8 +77,30 @@ static colorsched_status import_plan(job *j, const char *path) {
   return job_blame(j, path, colorsched_plan_import(&j->sets, &coloring, &j->plan, &j->error));
 }
 
+/* Release 1.1 listed a polyhedron's point once for each face. Its plans open with the sets of that
+ * reading, and fit today's, which have the same rows. */
+static bool migrate_plan(job *j, const char *path) {
+  job old = {.request = j->request};
+  char format[16];
+  snprintf(format, sizeof format, "%s-1.1", colorsched_input_format(j->input));
+  colorsched_input_options options = j->request.reading;
+  options.format = format;
+  options.no_ties = 1;
+  if (!is_regular(j->request.path) || !is_regular(path) ||
+      colorsched_input_read(j->request.path, &options, &old.input, NULL))
+    return false;
+  old.sets = *colorsched_input_sets(old.input);
+  bool migrated = !job_space_rows(&old) &&
+                  !colorsched_plan_load(path, &old.sets, &old.plan, NULL) &&
+                  !colorsched_plan_transfer(old.plan, &j->sets, &j->plan, NULL);
+  job_free(&old);
+  return migrated;
+}
+
 static colorsched_status load_plan(job *j, const char *path) {
   colorsched_status status = colorsched_plan_load(path, &j->sets, &j->plan, &j->error);
+  if (status == COLORSCHED_ERROR_STALE && migrate_plan(j, path))
+    status = COLORSCHED_OK;
   if (status == COLORSCHED_ERROR_CONFLICT)
     return job_blame(j, path, status);
   if (status == COLORSCHED_ERROR_STALE && j->about.is_mesh)
@@ -89,11 +117,9 @@ static colorsched_status load_plan(job *j, const char *path) {
 /* Under another name than .plan, a plan file shows by its first byte. A pipe cannot be tried. */
 static bool names_a_table(const char *path) {
   enum { FIRST_BYTE_OF_A_PLAN = 0x89 };
-  struct stat about;
   if (has_extension(path, ".plan"))
     return false;
-  bool regular = strcmp(path, "-") != 0 && !stat(path, &about) && S_ISREG(about.st_mode);
-  FILE *file = regular ? fopen(path, "rb") : NULL;
+  FILE *file = is_regular(path) ? fopen(path, "rb") : NULL;
   if (!file)
     return true;
   int first = fgetc(file);
