@@ -64,6 +64,7 @@ static const readable readable_files[] = {
     {"a.txt", "Saved on 2024-05-01 12:00\n0 1 12\n12 3\n", CLEAN, NULL},
     {"a.txt", "# FromNodeId\tToNodeId\n5\t6\n", "0:5 6", NULL},
     {"a.txt", "# element 0\n5 6\n# element 1\n9 7\n", "0:5 6|1:9 7", NULL},
+    {"a.txt", "Mesh: first try\n5 6\n9 7\n", "0:5 6|1:9 7", NULL},
     {"a.txt", "# 2 elements\n5 6\n9 7\n", "0:5 6|1:9 7", NULL},
     {"a.txt", "# elements, from Gmsh 4\n5 6\n9 7\n", "0:5 6|1:9 7", NULL},
     {"a.txt", "# element connectivity list\n0 1 12\n12 3\n", CLEAN, NULL},
@@ -230,6 +231,7 @@ static const struct {
      "--padding 999",
      {.has_padding = 1, .padding = 999},
      "0:1 2 5|1:609"},
+    {"# weighted edges: u v weight\n4 5 1\n", ":1:", "--columns", {.columns = "1-2"}, "0:4 5"},
     {"u v w\n4 5 1\n", ":1:", "--columns", {.columns = "1-2"}, "0:4 5"},
     {"# from to weight\n4 5 1\n", ":1:", "--columns", {.columns = "1-2"}, "0:4 5"},
     {"n1,n2\n4,5\n6,7,1\n", ":3:", "--columns", {.columns = "1-2"}, "0:4 5|1:6 7"},
@@ -301,7 +303,7 @@ START_TEST(centers_must_fit_the_grid) {
                "centers.csv:2: expected 2 coordinates");
   ASSERT_FAILS(read_boxes("x,y,z\n1,2,3\n", &input, &error), COLORSCHED_ERROR_INVALID, "found 3");
   ASSERT_FAILS(read_boxes("row,col\n1,2\n", &input, &error), COLORSCHED_ERROR_INVALID, "--columns");
-  ASSERT_FAILS(read_boxes("# row col\n1 2\n", &input, &error), COLORSCHED_ERROR_INVALID,
+  ASSERT_FAILS(read_boxes("# row column\n1 2\n", &input, &error), COLORSCHED_ERROR_INVALID,
                "order of the axes");
   ASSERT_FAILS(read_boxes("# ypos xpos\n1 2\n", &input, &error), COLORSCHED_ERROR_INVALID,
                "order of the axes");

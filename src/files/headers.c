@@ -34,16 +34,19 @@ static bool is_label(word cell, bool is_first) {
   return false;
 }
 
-/* The two ends of a pair get names of one series, so from_node,to_node reads as node_a,node_b. */
+/* The two ends of a pair get names of one series, so from_node,to_node reads as node_a,node_b.
+ * A row is a y, and so comes second. */
 static column_name as_end_of_pair(column_name name) {
-  static const char *const ends[] = {"from",  "to",  "source", "target", "src", "dst",
-                                     "start", "end", "left",   "right",  "col", "row"};
+  static const char *const ends[][2] = {
+      {"from", "A"},   {"to", "B"},    {"source", "D"}, {"target", "E"}, {"src", "G"},
+      {"dst", "H"},    {"start", "J"}, {"end", "K"},    {"left", "M"},   {"right", "N"},
+      {"column", "P"}, {"col", "P"},   {"row", "Q"}};
   for (size_t i = 0; name.number < 0 && i < sizeof ends / sizeof *ends; i++) {
-    size_t length = strlen(ends[i]);
-    if (strncmp(name.letters, ends[i], length) != 0)
+    size_t length = strlen(ends[i][0]);
+    if (strncmp(name.letters, ends[i][0], length) != 0)
       continue;
     memmove(name.letters + 1, name.letters + length, sizeof name.letters - length);
-    name.letters[0] = (char)('A' + i + i / 2);
+    name.letters[0] = *ends[i][1];
     name.length -= (int)length - 1;
     break;
   }
@@ -123,11 +126,14 @@ static void describe_line(const table *rows, table_header *kept) {
   header.separator = rows->separator;
   header.is_prose = rows->separator == ' ';
   header.is_terse = rows->separator == ',' || rows->separator == ';';
-  word first = table_cell(rows, 0);
-  bool introduced = rows->separator == ' ' && first.length && first.text[first.length - 1] == ':';
+  int64_t introduced = 0; /* by words up to a colon */
+  for (int64_t i = 0; rows->separator == ' ' && i < rows->cells.count; i++)
+    if (table_cell(rows, i).text[table_cell(rows, i).length - 1] == ':')
+      introduced = i + 1;
   for (int64_t i = introduced; i < rows->cells.count; i++)
     if (rows->separator != ' ' || !strchr("([", *table_cell(rows, i).text)) /* a unit */
       add_column(rows, &header, table_cell(rows, i));
+  header.is_prose |= introduced > 0;
   find_series(rows, &header);
   bool replaces = header.columns.count > 1 && (is_clear(&header) || !is_clear(kept));
   free(replaces ? kept->columns.data : header.columns.data);

@@ -297,7 +297,8 @@ static bool note_other_cell(table_column *column, word cell) {
   bool whole = parse_integer(cell, &number) == INTEGER_EXACT;
   column->has_fraction |= !whole;
   column->has_point |= strcspn(cell.text, ".,") < (size_t)cell.length;
-  column->could_label &= whole && (!column->n_numbers || number != column->last_number);
+  column->could_label &=
+      whole && number >= 0 && (!column->n_numbers || number != column->last_number);
   column->last_number = number;
   column->n_numbers += !cell_is_missing(cell);
   return true;

@@ -26,7 +26,7 @@ typedef struct table_column {
   int64_t last_number;
   bool has_point;
   bool has_fraction;
-  bool could_label; /* whole numbers, each another than the last */
+  bool could_label; /* whole numbers from 0, each another than the last */
 } table_column;
 
 /* What a line above the data says about the columns. */

@@ -128,7 +128,7 @@ static void doubt_labels(const table *rows) {
   for (int64_t i = 0; i < header->columns.count; i++) {
     const table_column *column = table_column_at(header, i);
     bool stands_out = labelled       ? has_fractions && !column->has_point
-                      : may_be_title ? has_fractions
+                      : may_be_title ? has_fractions && column->n_numbers > 2
                                      : has_fractions || !column->has_point;
     if (column->role == OTHER_COLUMN && column->n_numbers && column->could_label && stands_out &&
         !shares_its_number(header, i))
