@@ -14,6 +14,16 @@ void cpu_scatter(const prepared_call *prepared, const colorsched_array *values,
   abort();
 }
 
+colorsched_status cpu_assemble(const colorsched_detail_assembly *job, matrix_step step, int threads,
+                               void *stream, colorsched_error *error) {
+  (void)job;
+  (void)step;
+  (void)threads;
+  (void)stream;
+  (void)error;
+  abort();
+}
+
 colorsched_status find_backend(colorsched_device device, const backend **found,
                                colorsched_error *error) {
   *found = NULL;
