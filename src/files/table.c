@@ -132,6 +132,8 @@ static void cut_cells(table *rows, char *at, const char *end) {
   while (at < end) {
     char *stop = cell_end(at, end, stops);
     word cell = word_trimmed(at, stop);
+    if (rows->n_lines && cell.length && *cell.text == '"' && !strchr(cell.text + 1, '"'))
+      source_fail(rows->in, "a cell in quotes goes on past the line's end: remove its line break");
     if (cell.length > 1 && *cell.text == '"' && cell.text[cell.length - 1] == '"')
       cell = word_trimmed(cell.text + 1, cell.text + cell.length - 1);
     if (cell.length || !by_blanks)
@@ -295,7 +297,8 @@ static bool note_other_cell(table_column *column, word cell) {
   bool whole = parse_integer(cell, &number) == INTEGER_EXACT;
   column->has_fraction |= !whole;
   column->has_point |= strcspn(cell.text, ".,") < (size_t)cell.length;
-  column->could_label &= whole && (!column->n_numbers || number != column->last_number);
+  column->could_label &=
+      whole && number >= 0 && (!column->n_numbers || number != column->last_number);
   column->last_number = number;
   column->n_numbers += !cell_is_missing(cell);
   return true;
