@@ -75,6 +75,20 @@ START_TEST(an_exception_reaches_the_caller) {
 }
 END_TEST
 
+START_TEST(element_code_may_ask_about_its_matrix) {
+  cases::bars given;
+  auto code = [&](int, colorsched::matrix_adder<double, 2> &add) {
+    colorsched_matrix_info info;
+    add(0, colorsched_matrix_describe(given.matrix, &info, nullptr)
+               ? 0.0
+               : static_cast<double>(info.n_elements));
+  };
+  ASSERT_OK(
+      colorsched::cpu::assemble(given.matrix, {given.values.get(), given.rhs.get()}, code, &error));
+  ck_assert_double_eq(given.rhs.get()[0], cases::bars::n);
+}
+END_TEST
+
 START_TEST(two_threads_share_a_matrix) {
   cases::bars given;
   int wrong[2] = {};
@@ -106,6 +120,7 @@ Suite *test_suite(void) {
   tcase_add_test(tests, misuse_is_refused);
   tcase_add_test(tests, a_lacking_row_fails_the_call);
   tcase_add_test(tests, an_exception_reaches_the_caller);
+  tcase_add_test(tests, element_code_may_ask_about_its_matrix);
   tcase_add_test(tests, two_threads_share_a_matrix);
   return suite;
 }

@@ -88,7 +88,8 @@ typedef struct colorsched_matrix_options {
   int32_t on_gpu;  /* non-zero makes the matrix on the GPU even if the sets lie on the host */
   int32_t threads; /* on the CPU; 0 means OpenMP's default */
   /* The most that an assembly from element code may store at a time; 0 means 1 GiB. It takes the
-   * elements in as many batches as that needs, which never changes the bits. */
+   * elements in as many batches as that needs, which never changes the bits. Each takes a pass over
+   * the rows near those that it touches. */
   int64_t max_stored_bytes;
 } colorsched_matrix_options;
 

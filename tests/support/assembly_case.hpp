@@ -135,7 +135,7 @@ template <class Calls> struct assembly_cases {
 
   // Blocks that no tile holds, and one element that lists every index.
   static matrix_shape with_large_elements(int seed) {
-    matrix_shape shape = chain_of_bars(seed % 2 ? 3 : 300);
+    matrix_shape shape = chain_of_bars(seed % 2 ? 3 : seed % 4 ? 300 : 520);
     shape.rows.block = seed % 2 ? 70 : 1;
     for (int index = 0; index < shape.rows.n_indices; index++)
       shape.rows.indices.push_back(index);

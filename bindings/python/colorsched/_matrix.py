@@ -31,10 +31,11 @@ class MatrixPattern:
     ) -> None:
         self._rows, self._columns = rows, columns
         self._blocks, self._full_diagonal = blocks, full_diagonal
-        self._matrices: dict[tuple[int, int], Handle] = {}
+        self._matrices: dict[int, tuple[int, Handle]] = {}  # by device, with their threads
         self._placed: dict[tuple[Framework, int], tuple[Any, Any]] = {}
         pattern = _c.Csr()
-        call("matrix_pattern", self._matrix(CPU, 0), pattern)
+        matrix = self._matrix(CPU, 0)
+        call("matrix_pattern", matrix, pattern)
         self.shape: tuple[int, int] = pattern.n_rows, pattern.n_columns
         self._indptr = copy_of(pattern.offsets, pattern.n_rows + 1)
         self._indices = copy_of(pattern.columns, int(self._indptr[-1]))
@@ -101,7 +102,8 @@ class MatrixPattern:
 
     def _matrix(self, device: int, threads: int) -> Handle:
         """Call it with `device` current."""
-        if (device, threads) not in self._matrices:
+        made = self._matrices.get(device)
+        if made is None or made[0] != threads:
             options = _c.MatrixOptions(
                 row_block=self._blocks[0],
                 column_block=self._blocks[1],
@@ -110,14 +112,15 @@ class MatrixPattern:
                 threads=threads,
             )
             columns = None if self._columns is self._rows else self._columns.view()
-            made = Handle("matrix_create", self._rows.view(), columns, options)
-            self._matrices.setdefault((device, threads), made)
-        return self._matrices[device, threads]
+            made = threads, Handle("matrix_create", self._rows.view(), columns, options)
+            self._matrices[device] = made
+        return made[1]
 
     @cached_property
     def _slots(self) -> tuple[Indices, Indices | None]:
         slots = _c.Sets()
-        call("matrix_slots", self._matrix(CPU, 0), slots)
+        matrix = self._matrices[CPU][1]  # it must last until they are copied
+        call("matrix_slots", matrix, slots)
         return copy_sets(slots)
 
     @cached_property

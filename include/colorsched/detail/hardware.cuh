@@ -92,6 +92,12 @@ __device__ inline void store_or_add(double *cell, double value, bool stores) {
                : "memory");
 }
 
+// `sum += value`, whatever the caller's flags: with subnormals, and never fused.
+__device__ inline void add_unflushed(double &sum, double value) { sum = __dadd_rn(sum, value); }
+__device__ inline void add_unflushed(float &sum, float value) {
+  asm("add.rn.f32 %0, %0, %1;" : "+f"(sum) : "f"(value));
+}
+
 // The compiler would turn a plain choice among an array's items into an index, and so take the
 // array out of the registers.
 template <class T> __device__ T choose(bool is_first, T first, T second) {

@@ -171,7 +171,7 @@ static colorsched_status reserve_store(run *own, const colorsched_detail_matrix_
                                        bool is_capturing, int64_t *n_elements) {
   colorsched_matrix *matrix = own->matrix;
   element_store *store = &matrix->store;
-  int64_t *bytes = &matrix->info.stored_bytes;
+  atomic_llong *bytes = &store->bytes;
   int64_t matrix_bytes = (int64_t)code->rows * code->columns * scalar_bytes(own);
   int64_t each = matrix_bytes + (own->job.rhs ? code->rows * scalar_bytes(own) : 0);
   int64_t wanted = min64(store->most_bytes / each, max32(own->job.matrix.n_elements, 1)) * each;
@@ -279,8 +279,8 @@ static colorsched_status run_code(run *own, const colorsched_assembly *into,
     own->job.chosen = observer->how == ONLY_CHOSEN ? observer->chosen : NULL;
     n = own->job.chosen ? observer->n_chosen : n;
   }
-  own->matrix->info.recomputed = recomputes(own, code);
-  if (!own->matrix->info.recomputed)
+  own->matrix->store.was_spared = recomputes(own, code);
+  if (!own->matrix->store.was_spared)
     return run_batches(own, code, n);
   TRY(clear(own));
   return code->recompute(code->context, &own->job, own->stream, own->error);
@@ -298,8 +298,8 @@ colorsched_status colorsched_detail_assemble(int version, colorsched_matrix *mat
   run own;
   TRY(open_run(matrix, into, stream, &own, error));
   TRY(check_code(&own, into, code));
-  pthread_mutex_lock(&matrix->lock);
+  pthread_mutex_lock(&matrix->store.lock);
   colorsched_status status = run_code(&own, into, code);
-  pthread_mutex_unlock(&matrix->lock);
+  pthread_mutex_unlock(&matrix->store.lock);
   return status;
 }

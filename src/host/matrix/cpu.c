@@ -159,8 +159,9 @@ GENERIC void sum_long_row(arithmetic how, const colorsched_detail_assembly *job,
   const colorsched_detail_matrix *matrix = &job->matrix;
   int32_t first = colorsched_detail_terms_from(matrix, sum, job->batch.first);
   int32_t end = colorsched_detail_terms_from(matrix, sum, job->batch.end);
-  sum_terms(how, job, matrix->long_rows.targets[sum], matrix->long_rows.terms + first, end - first,
-            false);
+  if (first < end || !job->add)
+    sum_terms(how, job, matrix->long_rows.targets[sum], matrix->long_rows.terms + first,
+              end - first, false);
 }
 
 GENERIC void add_element(arithmetic how, const colorsched_detail_assembly *job, int32_t element) {

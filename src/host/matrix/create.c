@@ -176,6 +176,7 @@ colorsched_status colorsched_matrix_create(const colorsched_sets *rows,
                               .store.most_bytes = chosen.max_stored_bytes ? chosen.max_stored_bytes
                                                                           : INT64_C(1) << 30};
   pthread_mutex_init(&made->lock, NULL);
+  pthread_mutex_init(&made->store.lock, NULL);
   colorsched_status status =
       build(made, sides, sides + (columns && columns != rows), &chosen, error);
   if (status)
@@ -194,6 +195,7 @@ void colorsched_matrix_destroy(colorsched_matrix *matrix) {
   if (matrix->store.last_use)
     matrix->device->release_event(matrix->store.last_use);
   pthread_mutex_destroy(&matrix->lock);
+  pthread_mutex_destroy(&matrix->store.lock);
   free(matrix);
 }
 
@@ -219,6 +221,8 @@ colorsched_status colorsched_matrix_describe(const colorsched_matrix *matrix,
     return FAIL_NULL(error, "matrix");
   pthread_mutex_lock((pthread_mutex_t *)&matrix->lock);
   colorsched_matrix_info now = matrix->info;
+  now.stored_bytes = matrix->store.bytes;
+  now.recomputed = matrix->store.was_spared;
   now.table_bytes = (int64_t)matrix->memory.top.total;
   pthread_mutex_unlock((pthread_mutex_t *)&matrix->lock);
   return GIVE(info, now, error);

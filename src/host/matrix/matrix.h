@@ -6,6 +6,7 @@
 #include "parallel/queue.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 /* What verification asks of the calls that it has the caller make, and what it learns of them. */
 typedef struct matrix_observer {
@@ -21,7 +22,10 @@ typedef struct matrix_observer {
 
 /* Room for the values of a batch of elements. */
 typedef struct element_store {
+  pthread_mutex_t lock; /* held for an assembly */
   void *memory;
+  atomic_llong bytes;
+  atomic_bool was_spared; /* by the last assembly, which recomputed */
   int64_t most_bytes;
   bool is_captured; /* by a graph, so it must stay where it is */
   void *last_use;   /* an event */
@@ -41,10 +45,10 @@ struct colorsched_matrix {
   int32_t n_slots;
   colorsched_csr pattern; /* without offsets, if the caller brought it */
   matrix_observer *observer;
-  pthread_mutex_t lock; /* for the rest */
-  colorsched_matrix_info info;
-  colorsched_sets slots; /* without indices, until they are asked for */
+  colorsched_matrix_info info; /* but for what changes */
   element_store store;
+  pthread_mutex_t lock;  /* for the slots, and the memory that they add */
+  colorsched_sets slots; /* without indices, until they are asked for */
 };
 
 /* Lists the strips, the blocks, and the terms of each block, in the queue's tables. But the blocks

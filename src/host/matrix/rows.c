@@ -1,7 +1,6 @@
 /* From the elements' indices to each row's blocks, and the terms that they sum. */
 #include "matrix/long_kernels.h"
 #include "matrix/matrix.h"
-#include "parallel/kernels.h"
 #include "support/numbers.h"
 
 /* Tuning, on an H200. */
@@ -54,8 +53,44 @@ static row_facts cut_tiles(queue *to, row_tile_task *task) {
   return facts;
 }
 
-/* By column and then by row, so that each sum keeps its terms in the order of their entries. */
-static void sort_long_terms(queue *to, long_row_task *task) {
+/* Counts their blocks, and leaves their sums sorted by row and column. */
+static void find_long_columns(queue *to, long_row_task *task) {
+  int64_t n_rows = task->rows.n_rows;
+  TAKE_ZEROS(to, task->sizes, n_rows);
+  TAKE_ZEROS(to, task->lengths, n_rows);
+  TAKE(to, task->cell_start, n_rows + 1);
+  TAKE(to, task->sum_start, n_rows + 1);
+  TAKE(to, task->count, 1);
+  for (arena_mark mark = to->work.top;;) {
+    enqueue_clear(to, task->count, sizeof *task->count);
+    enqueue_size_long_rows(to, task, n_rows);
+    task->n_cells = (uint32_t)queue_total(to, task->cell_start, n_rows);
+    if (task->n_cells == COLORSCHED_MAX_COUNT)
+      fail_limit(to, "the longest rows need tables of");
+    if (!queue_read(to, task->count, 0))
+      break;
+    arena_release(&to->work, mark);
+    TAKE_ZEROS(to, task->cells, task->n_cells);
+    enqueue_clear(to, task->lengths, n_rows * sizeof *task->lengths);
+    enqueue_hash_long_columns(to, task, (int64_t)WARP_THREADS * task->rows.matrix.n_entries);
+  }
+  int32_t n = task->rows.matrix.long_rows.n_sums = queue_total(to, task->sum_start, n_rows);
+  keyed_items by_column;
+  TAKE(to, task->sums.keys, n);
+  TAKE(to, task->sums.items, n);
+  enqueue_note_long_lengths(to, task, n_rows);
+  enqueue_gather_long_columns(to, task, task->n_cells);
+  arena_mark mark = to->work.top;
+  TAKE(to, by_column.keys, n);
+  TAKE(to, by_column.items, n);
+  enqueue_sort(to, task->sums, by_column, n, bit_length(task->n_columns));
+  enqueue_sort(to, (keyed_items){by_column.items, by_column.keys},
+               (keyed_items){task->sums.items, task->sums.keys}, n, bit_length(n_rows));
+  arena_release(&to->work, mark);
+}
+
+/* Grouping keeps each sum's terms in the order of their strips. */
+static void list_long_sums(queue *to, long_row_task *task) {
   colorsched_detail_long_rows *out = &task->rows.matrix.long_rows;
   int32_t n_strips = task->rows.matrix.n_entries;
   TAKE(to, task->strip_terms, n_strips + 1LL);
@@ -63,38 +98,19 @@ static void sort_long_terms(queue *to, long_row_task *task) {
   int32_t n = out->n_terms = queue_total(to, task->strip_terms, n_strips);
   if (n == COLORSCHED_MAX_COUNT)
     fail_limit(to, "the blocks that elements add to the longest rows number");
-  keyed_items first, second;
-  TAKE(to, task->listed, n);
-  TAKE(to, task->row_keys, n);
-  TAKE(to, task->column_keys, n);
-  TAKE(to, first.keys, n + 1LL);
-  TAKE(to, first.items, n + 1LL);
-  TAKE(to, second.keys, n);
-  task->order = TAKE(to, second.items, n);
+  device_groups sums;
+  out->start = (int32_t *)KEEP(to, sums.start, out->n_sums + 1LL);
+  TAKE(to, sums.members, n);
+  arena_mark mark = to->work.top;
+  TAKE(to, task->term_sums, n);
+  enqueue_key_long_terms(to, task, (int64_t)WARP_THREADS * n_strips);
+  enqueue_group(to, task->term_sums, n, out->n_sums, sums);
+  arena_release(&to->work, mark);
+  task->term_sums = sums.members;
+  KEEP(to, out->terms, n);
+  KEEP(to, out->long_sums, n / COLORSCHED_DETAIL_SHORT_SUM);
   enqueue_list_long_terms(to, task, n);
-  enqueue_sort(to, (keyed_items){task->column_keys, NULL}, first, n,
-               bit_length(task->n_columns + 1));
-  enqueue_look_up(to, &(look_up_task){(uint32_t)n, first.items, NULL, task->row_keys, first.keys},
-                  n);
-  enqueue_sort(to, first, second, n, bit_length(task->rows.n_rows));
-  group_task sums = {(uint32_t)n,       second.items, second.keys,
-                     task->column_keys, first.keys,   .group_start = (int32_t *)first.items};
-  enqueue_mark_groups(to, &sums, n + 1LL);
-  out->n_sums = queue_total(to, sums.heads, n);
-  enqueue_list_groups(to, &sums, n + 1LL);
-  task->heads = sums.heads;
-  out->start = queue_keep_copy(to, sums.group_start, out->n_sums + 1LL, sizeof(int32_t));
-  enqueue_count_long_blocks(to, task, out->n_sums);
-}
-
-static void list_long_rows(queue *to, long_row_task *task) {
-  colorsched_detail_long_rows *out = &task->rows.matrix.long_rows;
-  KEEP(to, out->targets, out->n_sums);
-  KEEP(to, out->terms, out->n_terms);
-  KEEP(to, out->long_sums, out->n_terms / COLORSCHED_DETAIL_SHORT_SUM);
-  TAKE_ZEROS(to, task->n_long_sums, 1);
-  enqueue_list_long_blocks(to, task, out->n_terms);
-  out->n_long_sums = (int32_t)queue_read(to, task->n_long_sums, 0);
+  out->n_long_sums = (int32_t)queue_read(to, task->count, 0);
 }
 
 void build_rows(queue *to, colorsched_matrix *matrix, arena *blocks) {
@@ -108,7 +124,7 @@ void build_rows(queue *to, colorsched_matrix *matrix, arena *blocks) {
   out->block_start = (int32_t *)lengths;
   enqueue_count_blocks(to, &task.rows, tiles->n_tiles, tile_workspace_bytes(tiles));
   if (has_long_rows)
-    sort_long_terms(to, &task);
+    find_long_columns(to, &task);
   matrix->n_blocks = queue_total(to, lengths, n_rows);
   if (matrix->n_blocks == COLORSCHED_MAX_COUNT)
     fail_limit(to, "the pattern's slots number");
@@ -122,7 +138,11 @@ void build_rows(queue *to, colorsched_matrix *matrix, arena *blocks) {
       KEEP(to, tiles->strip_offsets, out->n_entries);
   }
   enqueue_list_blocks(to, &task.rows, tiles->n_tiles, tile_workspace_bytes(tiles));
-  if (has_long_rows)
-    list_long_rows(to, &task);
+  if (has_long_rows) {
+    KEEP(to, out->long_rows.targets, out->long_rows.n_sums);
+    enqueue_list_long_blocks(to, &task, out->long_rows.n_sums);
+  }
+  if (has_long_rows && !matrix->pattern_only)
+    list_long_sums(to, &task);
   matrix->tables = *out;
 }

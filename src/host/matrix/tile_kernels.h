@@ -8,6 +8,9 @@
 /* One thread cuts a stretch of rows, so the last tile of each is short. */
 enum { MOST_TILE_ROWS = 256, STRETCH_ROWS = 1024, NO_BLOCK = COLORSCHED_DETAIL_NO_BLOCK };
 
+/* Sorting a tile's row takes the square of its length. */
+enum { MOST_ROW_TERMS = 512 };
+
 /* A block of more terms may be its row's heavy one. */
 enum { FEW_TERMS = 4 };
 
@@ -51,6 +54,7 @@ PORTABLE void weigh_rows(const row_tile_task *task) {
       weight += pitch_of(matrix, n_columns);
       n_terms += (uint32_t)n_columns;
     }
+    weight = n_terms > MOST_ROW_TERMS ? plane + 1 : weight;
     task->weights[row] = weight;
     task->row_terms[row] = weight <= plane ? n_terms : 0;
     if (weight > plane)

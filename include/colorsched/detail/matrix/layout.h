@@ -68,7 +68,7 @@ typedef struct colorsched_detail_long_rows {
   int32_t n_sums;
   int32_t n_terms;
   int32_t n_long_sums;
-  const int32_t *targets; /* per sum: a block, ~row of the right-hand side, or DROPPED */
+  const int32_t *targets; /* per sum: a block, or ~row of the right-hand side */
   const int32_t *start;
   const colorsched_detail_term *terms;
   const int32_t *long_sums; /* those of over SHORT_SUM terms */

@@ -166,7 +166,8 @@ private:
         places[i] = term[i];
 #pragma unroll
       for (int i = 0; i < at_once * Planes; i++)
-        sums[i % Planes] += (planes[i % Planes] + places[i / Planes]).load_if(i / Planes < left);
+        add_unflushed(sums[i % Planes],
+                      (planes[i % Planes] + places[i / Planes]).load_if(i / Planes < left));
     }
 #pragma unroll
     for (int p = 0; p < Planes; p++)
@@ -186,7 +187,7 @@ private:
       T total = job.add ? *cell : T{0};
 #pragma unroll 4
       for (int strip = row ? strip_ends[row - 1] : 0, end = strip_ends[row]; strip < end; strip++)
-        total += plane[offset(strip)];
+        add_unflushed(total, plane[offset(strip)]);
       *cell = total;
     }
   }
@@ -212,6 +213,7 @@ template <class T> struct long_sum {
       return;
     first = colorsched_detail_terms_from(&matrix, sum, job.batch.first);
     end = colorsched_detail_terms_from(&matrix, sum, job.batch.end);
+    cell = first < end || !job.add ? cell : nullptr;
   }
 };
 
@@ -239,7 +241,7 @@ __device__ void sum_as_block(const matrix_job &job, const long_sum<T> &sum, cons
       for (int i = 0; i < min(chunk, n - (round - 1) * chunk); i += 32)
 #pragma unroll
         for (int j = 0; j < 32; j++)
-          total += fetched[(round - 1) % 2][i + j];
+          add_unflushed(total, fetched[(round - 1) % 2][i + j]);
     }
     __syncthreads();
   }
@@ -273,7 +275,7 @@ __global__ void __launch_bounds__(block_threads, 1)
   T total = job.add ? *sum.cell : T{0};
 #pragma unroll Value::at_once
   for (int term = sum.first; term < sum.end; term++)
-    total += value(job, rows.terms[term], sum);
+    add_unflushed(total, value(job, rows.terms[term], sum));
   *sum.cell = total;
 }
 
