@@ -5,7 +5,7 @@ if [ $? = 3 ]; then exit 77; fi
 . tests/cli/common.sh
 
 : >empty.ws
-awk 'BEGIN { for (i = 0; i < 9000; i++) print i, i + 1, (i % 3 ? "" : 7 * i) }' >mixed.ws
+awk 'BEGIN { for (i = 0; i < 9000; i++) print (i % 3 ? "" : 7 * i), i, i + 1 }' >mixed.ws
 cp "$data/holes-small.msh" mesh.msh
 for input in mesh.msh mixed.ws 'mixed.ws --granule 4' empty.ws; do
   for method in quick 'quick --tile-entries 64' quick-flat; do

@@ -54,10 +54,12 @@ START_TEST(light_code_runs_again_for_the_same_bits) {
 END_TEST
 
 START_TEST(light_code_runs_again_for_a_long_row) {
+  matrix_shape shape = cases::with_a_hub(3000, 1);
+  for (size_t i = shape.rows.indices.size() / 2; i < shape.rows.indices.size(); i++)
+    shape.rows.indices[i] = shape.rows.indices[i / 4 * 4]; // so that long rows hold only a part
   int recomputed = 0;
   for (int seed = 1; seed <= 4; seed++)
-    recomputed += cases::from_code<double, 4, 4, colorsched::thread_team, 1>(
-        seed, cases::with_a_hub(3000, 1));
+    recomputed += cases::from_code<double, 4, 4, colorsched::thread_team, 1>(seed, shape);
   ck_assert_int_gt(recomputed, 0);
 }
 END_TEST

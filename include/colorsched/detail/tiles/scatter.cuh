@@ -69,7 +69,7 @@ void scatter_tiles(launcher &launch, const colorsched_detail_jagged &jagged,
   for_components(out.width, most_components, [&](stripe my, unsigned blocks_y) {
     shape size = tile_shape(jagged, my.count * scalar_bytes);
     size.blocks = {static_cast<unsigned>(jagged.n_tiles), blocks_y};
-    if (size.threads == min_tile_threads)
+    if (size.shared_bytes <= 40 * 1024) // four such blocks are enough
       size.most_carve_out = carve_out_for_copies;
     launch(kernel, size, jagged, values, call.sets.max_arity, out, my, join);
   });
