@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from hatchling.metadata.plugin.interface import MetadataHookInterface
 
 ROOT = Path(__file__).resolve().parents[2]
 LIBRARIES = ("libcolorsched.so", "libcolorsched_files.so")
@@ -59,6 +60,14 @@ def make(*targets: Path) -> None:
     command = ["make", "-s", f"-j{jobs}", f"BUILD={targets[0].parent}", *map(str, targets)]
     if subprocess.run(command, cwd=ROOT, env=environment).returncode:
         raise SystemExit("colorsched did not build. If nvcc is at fault, CUDA=0 leaves it out.")
+
+
+class LicenseHook(MetadataHookInterface):
+    def update(self, metadata: dict[str, Any]) -> None:
+        """The wheel of `make wheel` also has the licences of what it bundles."""
+        parts = os.environ.get("COLORSCHED_WHEEL_PARTS")
+        bundled = Path(parts, "licenses/SPDX").read_text().splitlines() if parts else []
+        metadata["license"] = " AND ".join(["MIT", *bundled])
 
 
 class MakeHook(BuildHookInterface):  # type: ignore[type-arg]

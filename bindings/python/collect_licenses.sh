@@ -16,6 +16,13 @@ for package in $packages; do cp "/usr/share/doc/$package/copyright" "$folder/$pa
   dpkg-query -W -f='${Package}: ${source:Package} ${source:Version}\n' $packages
 } >"$folder/SOURCES"
 
+# For the wheel's metadata. Jansson is under the MIT licence, as colorsched is.
+{
+  printf '%s\n' "GPL-3.0-or-later WITH GCC-exception-3.1" BSD-2-Clause LicenseRef-public-domain
+  [ "$METIS" = 0 ] || printf '%s\n' Apache-2.0 BSD-3-Clause LGPL-2.1-or-later
+  [ "$CUDA" != 1 ] || printf '%s\n' BSD-3-Clause LicenseRef-NVIDIA-CUDA-EULA
+} | sort -u >"$folder/SPDX"
+
 [ "$CUDA" = 1 ] || exit 0
 if [ ! -f "$CUDA_EULA" ]; then
   echo "The CUDA toolkit's licence was not found. Name it: make wheel CUDA_EULA=FILE" >&2

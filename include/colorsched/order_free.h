@@ -17,6 +17,8 @@ typedef struct colorsched_order_free_options {
   int32_t replace; /* non-zero ignores what the touched rows held, as a reduction always does */
   int64_t width;   /* scalars per row, and per listed entry */
   int32_t threads; /* on the CPU; 0 means OpenMP's default */
+  void *kept_sort; /* NULL, or see colorsched_kept_sort_bytes */
+  size_t kept_sort_bytes;
 } colorsched_order_free_options;
 
 /* The CPU, f64, width 1, adding to `out`. */
@@ -32,6 +34,12 @@ static inline colorsched_order_free_options colorsched_order_free_options_defaul
 COLORSCHED_API colorsched_status colorsched_order_free_workspace(
     const colorsched_sets *sets, const colorsched_order_free_options *how, size_t *bytes,
     colorsched_error *error);
+
+/* A GPU sorts the entries of wide rows, and can keep that sort in `kept_sort` for later scatters of
+ * any width and type. Each compares all its indices with the kept ones, and sorts again if any
+ * differs. The memory has this size, starts as zeros, and like a workspace is aligned and serves
+ * one call at a time. Nothing else may write it. Narrow rows and the CPU have no use for it. */
+COLORSCHED_API size_t colorsched_kept_sort_bytes(int64_t n_entries, int64_t n_rows);
 
 /* colorsched_scatter with no plan. Unless it is replaced, what a row held counts as one of its
  * values. The sets are fixed or mixed, and their `device` is that of `how`. The rows may have at

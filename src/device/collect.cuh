@@ -56,7 +56,7 @@ struct entry_code {
 };
 
 struct collect_job : tick_job {
-  const uint32_t *row_start;
+  uint32_t *row_start;
   uint32_t *sorted_entries;
   entry_code code;
   uint32_t *n_pieces;
@@ -69,20 +69,6 @@ struct collect_job : tick_job {
     return uint64_t{row_start[row] / longest_whole_row} * width + w;
   }
 };
-
-static __global__ void place_entries(const __grid_constant__ collect_job job,
-                                     const uint32_t *ranks) {
-  if (blockIdx.x == 0 && threadIdx.x == 0)
-    report_bad_index(job);
-  own_entry mine(job);
-  if (mine.row < 0)
-    return;
-  uint32_t rank = ranks[mine.number(job)];
-  uint32_t place = job.row_start[mine.row] + rank;
-  if (rank % piece_values == 0 && job.degree(mine.row) > longest_whole_row)
-    job.pieces[atomicAdd(job.n_pieces, 1)] = {static_cast<uint32_t>(mine.row), place};
-  job.sorted_entries[place] = job.code.of(mine.along, mine.across);
-}
 
 // The ticks of up to 2^12 values of f32, as f32_ticks counts them, but with no f64. Each
 // value is split in two by additions that round it, whose results end in the counts.
@@ -132,7 +118,12 @@ public:
                               uint32_t end)
       : job_(job), column_(cells::in(job.values, 0, w).at), first_(first), end_(end),
         has_held_(!job.replace && first == job.row_start[row]),
-        held_(has_held_ ? cells::in(job.out, row * job.out.stride, w) : cells{}) {}
+        held_(has_held_ ? cells::in(job.out, row * job.out.stride, w) : cells{}) {
+#pragma unroll
+    for (int group = 0; group < kept_groups; group++)
+      if (first + group * in_flight < end)
+        load_group(first + group * in_flight, kept_[group]);
+  }
 
   __device__ void find_scales(uint32_t (&scales)[N]) const {
     // With the sign turned over and moved to the end, words rise as scales do.
@@ -175,10 +166,27 @@ public:
 
 private:
   using cells = pack<Stored, N>;
+  // Tuning, on an H200. The first groups of values stay in registers, so most rows are read once.
   static constexpr int in_flight = 4;
+  static constexpr int kept_groups = 4;
 
   __device__ cells load(uint32_t entry) const {
     return *reinterpret_cast<const cells *>(column_ + job_.code.offset<InUnits>(job_.walk, entry));
+  }
+
+  // Past the end it gives -0, which changes no scale and no sum.
+  __device__ void load_group(uint32_t at, cells (&loaded)[in_flight]) const {
+    cells nothing;
+#pragma unroll
+    for (int c = 0; c < N; c++)
+      nothing.set(c, -0.0);
+    uint32_t entries[in_flight];
+#pragma unroll
+    for (int j = 0; j < in_flight; j++)
+      entries[j] = job_.sorted_entries[min(at + j, end_ - 1)];
+#pragma unroll
+    for (int j = 0; j < in_flight; j++)
+      loaded[j] = at + j < end_ ? load(entries[j]) : nothing;
   }
 
   template <class Visit> __device__ void each_value(Visit visit) const {
@@ -187,21 +195,20 @@ private:
       for (int c = 0; c < N; c++)
         visit(c, values.get(c));
     };
+    auto visit_group = [&](const cells(&group)[in_flight]) {
+#pragma unroll
+      for (int j = 0; j < in_flight; j++)
+        visit_pack(group[j]);
+    };
+#pragma unroll
+    for (int group = 0; group < kept_groups; group++)
+      if (first_ + group * in_flight < end_)
+        visit_group(kept_[group]);
 #pragma unroll 1
-    for (uint32_t at = first_; at < end_; at += in_flight) {
-      // A branch in `load` would keep each entry waiting for the value before it.
-      uint32_t entries[in_flight];
+    for (uint32_t at = first_ + kept_groups * in_flight; at < end_; at += in_flight) {
       cells loaded[in_flight];
-#pragma unroll
-      for (int j = 0; j < in_flight; j++)
-        entries[j] = job_.sorted_entries[min(at + j, end_ - 1)];
-#pragma unroll
-      for (int j = 0; j < in_flight; j++)
-        loaded[j] = load(entries[j]);
-#pragma unroll
-      for (int j = 0; j < in_flight; j++)
-        if (at + j < end_)
-          visit_pack(loaded[j]);
+      load_group(at, loaded);
+      visit_group(loaded);
     }
     if (has_held_)
       visit_pack(held_);
@@ -213,6 +220,7 @@ private:
   uint32_t end_;
   bool has_held_;
   cells held_;
+  cells kept_[kept_groups][in_flight];
 };
 
 template <colorsched_type Stored, int N, class Count>
@@ -225,7 +233,7 @@ __device__ void write_sums(const collect_job &job, uint32_t row, uint32_t w, uin
   pack<Stored, N>::in(job.out, row * job.out.stride, w) = sums;
 }
 
-// A thread has N neighboring cells of a short row to itself, and reads their values twice.
+// A thread has N neighboring cells of a short row to itself, and goes through their values twice.
 template <colorsched_type Stored, int N, bool InUnits>
 __device__ void collect_row(const collect_job &job, uint32_t row, uint32_t w) {
   uint32_t first = job.row_start[row];

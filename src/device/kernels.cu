@@ -1,6 +1,5 @@
 // The portable kernels in CUDA, and sorts and sums by CUB.
 #include "colorsched/detail/launch.cuh"
-#include "prefix_sum.h"
 #include "threads.cuh"
 
 // C programs do not link the C++ runtime. CUB's marks for profilers would need it, and so would the
@@ -216,17 +215,14 @@ void sort(queue *to, keyed_items from, keyed_items sorted, int64_t count, int bi
 }
 
 void sum_up(queue *to, uint32_t *terms, int64_t count) {
-  size_t bytes = cuda_prefix_sum(to, terms, count, nullptr, 0);
-  cuda_prefix_sum(to, terms, count, queue_take(to, &to->work, 1, bytes), bytes);
+  auto call = [&](void *spare, size_t &bytes) {
+    return cub::DeviceScan::ExclusiveSum(spare, bytes, terms, terms, static_cast<uint32_t>(count),
+                                         stream_of(to));
+  };
+  size_t bytes = call_cub(to, nullptr, 0, call);
+  call_cub(to, queue_take(to, &to->work, 1, bytes), bytes, call);
 }
 
 } // namespace
-
-size_t cuda_prefix_sum(queue *to, uint32_t *terms, int64_t count, void *spare, size_t bytes) {
-  return call_cub(to, spare, bytes, [&](void *memory, size_t &room) {
-    return cub::DeviceScan::ExclusiveSum(memory, room, terms, terms, static_cast<uint32_t>(count),
-                                         stream_of(to));
-  });
-}
 
 const kernel_runner cuda_kernels = {run, fill, sort, sum_up};

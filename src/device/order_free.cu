@@ -1,7 +1,7 @@
 // The order-free scatter on a GPU: its workspace, and which kernels run.
 #include "collect.cuh"
 #include "combine.cuh"
-#include "prefix_sum.h"
+#include "sort_entries.cuh"
 #include "support/error.h"
 
 #include <algorithm>
@@ -16,6 +16,10 @@ constexpr size_t pack_bytes = 8; // 16 take up to a quarter longer
 constexpr unsigned most_blocks = 1 << 20;
 constexpr unsigned blocks_for_pieces = 1056;
 
+// Tuning, on an H200. Up to these counts, one kernel runs all stages of a sum.
+constexpr int64_t most_values_at_once = 1 << 22;
+constexpr int64_t most_cells_at_once = 1 << 20;
+
 // Limbs of this many bytes stay in the L2 cache. Each range of them reads all values again.
 constexpr int64_t range_bytes = 16 << 20;
 constexpr int64_t most_ranges = 4;
@@ -29,12 +33,23 @@ constexpr int one_batch_low_bits = 36;
 constexpr int64_t batch_entries = 1 << 24;
 
 struct arrays {
-  collect_job job;
-  uint32_t *ranks;
-  void *spare; // for the prefix sum
-  size_t spare_bytes;
+  sort_job job;
   size_t zeroed_bytes;
   size_t bytes;
+};
+
+// Hands out neighboring arrays. It also counts their bytes where there is no memory yet.
+struct layout {
+  uintptr_t start;
+  size_t bytes = 0;
+
+  template <class Item> Item *take(size_t count) {
+    constexpr size_t sector = 32;
+    uintptr_t address = start + bytes;
+    bytes += count * sizeof(Item) + sector;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): to count bytes, there is no pointer to add to
+    return reinterpret_cast<Item *>((address + sector - 1) / sector * sector);
+  }
 };
 
 bool is_wide(const scatter_job &job) {
@@ -46,16 +61,18 @@ bool is_batched(const scatter_job &job) {
   return job.is_staged || job.n_entries >= one_batch_entries;
 }
 
-// What starts as zeros comes first, so that one call clears it and the report.
-arrays lay_out(const scatter_job &job, queue &summer) {
+// None of it depends on the width or the type, so a kept sort serves them all.
+void lay_out_sort(sort_job &job, layout &memory) {
+  job.header = memory.take<sort_header>(1);
+  job.n_pieces = &job.header->n_pieces;
+  job.pieces = memory.take<piece>(job.n_entries / piece_values + job.n_entries / longest_whole_row);
+  job.sorted_entries = memory.take<uint32_t>(job.n_entries);
+}
+
+// What starts as zeros comes first, so that it is cleared with the report.
+arrays lay_out(const scatter_job &job) {
   arrays made{};
-  auto take = [&](size_t bytes) {
-    constexpr size_t sector = 32;
-    uintptr_t address = reinterpret_cast<uintptr_t>(job.report) + sizeof *job.report + made.bytes;
-    made.bytes += bytes + sector;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): to count bytes, there is no pointer to add to
-    return reinterpret_cast<uint32_t *>((address + sector - 1) / sector * sector);
-  };
+  layout workspace{reinterpret_cast<uintptr_t>(job.report) + sizeof *job.report};
   static_cast<scatter_job &>(made.job) = job;
   made.job.n_limbs =
       job.type == COLORSCHED_F32 && job.n_entries < one_limb_entries && !job.is_staged ? 1 : 2;
@@ -63,26 +80,26 @@ arrays lay_out(const scatter_job &job, queue &summer) {
   if (job.is_staged || (!needs_ticks(&job) && !is_half(job.stored)))
     return made;
   if (job.is_mean || is_wide(job))
-    made.job.degrees = take((job.sets.n_rows + 1) * sizeof(uint32_t));
-  if (is_wide(job))
-    made.job.n_pieces = take(sizeof(uint32_t));
-  size_t most_long_rows = job.n_entries / longest_whole_row;
-  size_t n_cells = is_wide(job) ? most_long_rows * job.width : job.n_cells;
-  made.job.scales = take(n_cells * sizeof(uint32_t));
-  made.zeroed_bytes = made.bytes;
-  if (!needs_ticks(&job))
-    return made;
-  made.job.limbs =
-      reinterpret_cast<uint64_t *>(take(n_cells * sizeof(uint64_t) * made.job.n_limbs));
-  if (!is_wide(job))
-    return made;
-  made.job.pieces = reinterpret_cast<piece *>(
-      take((job.n_entries / piece_values + most_long_rows) * sizeof(piece)));
-  made.ranks = take(job.n_entries * sizeof(uint32_t));
-  made.job.sorted_entries = take(job.n_entries * sizeof(uint32_t));
-  made.job.row_start = made.job.degrees; // once they are summed up
-  made.spare_bytes = cuda_prefix_sum(&summer, nullptr, job.sets.n_rows + 1, nullptr, 0);
-  made.spare = take(made.spare_bytes);
+    made.job.degrees = workspace.take<uint32_t>(job.sets.n_rows + 1);
+  size_t n_cells =
+      is_wide(job) ? size_t{job.n_entries / longest_whole_row} * job.width : job.n_cells;
+  made.job.scales = workspace.take<uint32_t>(n_cells);
+  made.zeroed_bytes = workspace.bytes;
+  if (needs_ticks(&job))
+    made.job.limbs = workspace.take<uint64_t>(n_cells * made.job.n_limbs);
+  if (is_wide(job)) {
+    made.job.ranks = workspace.take<uint32_t>(job.n_entries);
+    made.job.block_totals = workspace.take<uint32_t>(most_blocks_together);
+    made.job.row_start = made.job.degrees; // once they are summed up
+    lay_out_sort(made.job, workspace);
+  }
+  made.bytes = workspace.bytes;
+  if (is_wide(job) && job.kept_sort) {
+    layout kept{reinterpret_cast<uintptr_t>(job.kept_sort)};
+    lay_out_sort(made.job, kept);
+    made.job.row_start = kept.take<uint32_t>(job.sets.n_rows + 1);
+    made.job.kept_rows = kept.take<int32_t>(job.n_entries);
+  }
   return made;
 }
 
@@ -108,20 +125,22 @@ void run(queue &to, Kernel kernel, int64_t blocks, const Arguments &...arguments
 template <colorsched_type Stored, int N, bool InUnits>
 void collect_packs(queue &to, const collect_job &job) {
   unsigned for_rows = blocks_for(job.n_cells / N, block_threads);
-  run(to, collect_stage<Stored, N, InUnits, COLORSCHED_STAGE_SCALES>, for_rows + blocks_for_pieces,
-      job, for_rows);
-  run(to, collect_stage<Stored, N, InUnits, COLORSCHED_STAGE_TICKS>, blocks_for_pieces, job, 0U);
-  run(to, collect_stage<Stored, N, InUnits, COLORSCHED_STAGE_ROUND>, blocks_for_pieces, job, 0U);
+  int64_t most_pieces = job.n_entries > longest_whole_row ? job.n_entries / piece_values : 0;
+  unsigned for_pieces =
+      std::min(blocks_for(most_pieces * (job.width / N), block_threads), blocks_for_pieces);
+  run(to, collect_stage<Stored, N, InUnits, COLORSCHED_STAGE_SCALES>, for_rows + for_pieces, job,
+      for_rows);
+  run(to, collect_stage<Stored, N, InUnits, COLORSCHED_STAGE_TICKS>, for_pieces, job, 0U);
+  run(to, collect_stage<Stored, N, InUnits, COLORSCHED_STAGE_ROUND>, for_pieces, job, 0U);
 }
 
-template <colorsched_type Stored> void collect(queue &to, const arrays &in) {
-  collect_job job = in.job;
+template <colorsched_type Stored> void collect(queue &to, sort_job job, word_range to_clear) {
   constexpr int most = pack_bytes / sizeof(stored_as<Stored>);
   bool packs = pack<Stored, most>::fill(job.values, job.width) &&
                pack<Stored, most>::fill(job.out, job.width);
   job.code = entry_code(job.walk, packs);
-  cuda_prefix_sum(&to, job.degrees, job.sets.n_rows + 1, in.spare, in.spare_bytes);
-  run(to, place_entries, own_entry::blocks(job), job, in.ranks);
+  int64_t n_threads = std::max<int64_t>(job.shares.count(), job.sets.n_rows / values_per_thread);
+  run_together(to, sort_entries, blocks_for(n_threads, block_threads), job, to_clear);
   (job.code.unit ? collect_packs<Stored, most, true> : collect_packs<Stored, 1, false>)(to, job);
 }
 
@@ -163,6 +182,25 @@ template <class T, class Index> void sum(queue &to, const tick_job &job) {
     visit(cell_step::finish);
 }
 
+bool is_summed_at_once(const scatter_job &job) {
+  return needs_ticks(&job) && !job.is_staged && job.n_cells <= most_cells_at_once &&
+         int64_t{job.n_entries} * job.width <= most_values_at_once;
+}
+
+template <class T, class Index>
+void sum_small(queue &to, const tick_job &job, word_range to_clear) {
+  int64_t n_threads = std::max<int64_t>(job.n_threads(), job.n_cells);
+  run_together(to, sum_at_once<T, Index>, blocks_for(n_threads, block_threads), job, to_clear);
+}
+
+// Calls `run` with a value of the type that the job sums in, and one of its indices' type.
+template <class Run> void with_types(const scatter_job &job, Run run) {
+  if (job.sets.index_type == COLORSCHED_I32)
+    job.type == COLORSCHED_F32 ? run(float{}, int32_t{}) : run(double{}, int32_t{});
+  else
+    job.type == COLORSCHED_F32 ? run(float{}, int64_t{}) : run(double{}, int64_t{});
+}
+
 void combine(queue &to, const tick_job &job) {
   int64_t blocks = std::min<int64_t>(job.n_threads() / block_threads + 1, most_blocks);
   if (is_half(job.stored)) {
@@ -175,32 +213,41 @@ void combine(queue &to, const tick_job &job) {
   run(to, combiners[job.type][job.op], blocks, job, false);
 }
 
-colorsched_status workspace_bytes(const scatter_job *job, size_t *bytes, colorsched_error *error) {
-  queue summer = queue_open({&cuda_backend, nullptr, nullptr, nullptr}, nullptr, 0, 0, error);
-  *bytes = lay_out(*job, summer).bytes;
-  return summer.status;
+colorsched_status workspace_bytes(const scatter_job *job, size_t *bytes,
+                                  colorsched_error * /*error*/) {
+  *bytes = lay_out(*job).bytes;
+  return COLORSCHED_OK;
 }
 
 colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error *error) {
   queue to = queue_open({&cuda_backend, nullptr, nullptr, nullptr}, stream, 0, 0, error);
-  arrays in = lay_out(*job, to);
+  arrays in = lay_out(*job);
   in.job.shares = bundles(job->walk, job->width);
   size_t kept = kept_report_bytes(job);
+  word_range to_clear{reinterpret_cast<uint32_t *>(job->report) + kept / sizeof(uint32_t),
+                      (sizeof *job->report - kept + in.zeroed_bytes) / sizeof(uint32_t)};
+  if (job->n_entries && is_wide(*job)) {
+    with_real_type(job->stored,
+                   [&](auto stored) { collect<decltype(stored)::value>(to, in.job, to_clear); });
+    return to.status;
+  }
+  if (job->n_entries && is_summed_at_once(*job)) {
+    with_types(*job, [&](auto real, auto index) {
+      sum_small<decltype(real), decltype(index)>(to, in.job, to_clear);
+    });
+    return to.status;
+  }
   if (runs_stage(job, COLORSCHED_STAGE_SCALES))
-    enqueue_clear(&to, reinterpret_cast<char *>(job->report) + kept,
-                  sizeof *job->report - kept + in.zeroed_bytes);
+    enqueue_clear(&to, to_clear.first, to_clear.count * sizeof(uint32_t));
   if (!job->is_staged && !job->n_entries)
     return to.status;
   if (job->is_staged && job->stage == COLORSCHED_STAGE_SCALES)
     enqueue_clear(&to, job->scales, job->n_cells * sizeof *job->scales);
   if (in.job.degrees)
-    run(to, count_degrees, own_entry::blocks(in.job), in.job, in.ranks);
-  if (is_wide(*job))
-    with_real_type(job->stored, [&](auto stored) { collect<decltype(stored)::value>(to, in); });
-  else if (needs_ticks(job) && job->sets.index_type == COLORSCHED_I32)
-    (job->type == COLORSCHED_F32 ? sum<float, int32_t> : sum<double, int32_t>)(to, in.job);
-  else if (needs_ticks(job))
-    (job->type == COLORSCHED_F32 ? sum<float, int64_t> : sum<double, int64_t>)(to, in.job);
+    run(to, count_degrees, blocks_for(in.job.shares.count(), block_threads), in.job);
+  if (needs_ticks(job))
+    with_types(*job,
+               [&](auto real, auto index) { sum<decltype(real), decltype(index)>(to, in.job); });
   else
     combine(to, in.job);
   if (job->is_staged ? job->stage == COLORSCHED_STAGE_SCALES : !needs_ticks(job))

@@ -5,6 +5,7 @@
 #include "bad_index.cuh"
 #include "bands.cuh"
 #include "order_free/ticks.h"
+#include "together.cuh"
 
 namespace colorsched::detail {
 
@@ -194,8 +195,7 @@ struct cache_lines {
   }
 };
 
-template <class T, class Index>
-__global__ void __launch_bounds__(block_threads) find_scales(const __grid_constant__ tick_job job) {
+template <class T, class Index> __device__ void raise_scales(const tick_job &job) {
   constexpr unsigned blocks_per_sample = 64;
   __shared__ cache_lines sample;
   EACH_CHUNK(chunk, 0, job.n_threads(), block_threads) {
@@ -213,38 +213,60 @@ __global__ void __launch_bounds__(block_threads) find_scales(const __grid_consta
   }
 }
 
-// For kernels with a thread per entry: neighboring blocks take the entries of the same bundles.
-struct own_entry {
-  uint32_t along;
-  uint32_t across;
-  int32_t row;
+template <class T, class Index>
+__global__ void __launch_bounds__(block_threads) find_scales(const __grid_constant__ tick_job job) {
+  raise_scales<T, Index>(job);
+}
 
-  __device__ explicit own_entry(const tick_job &job) {
-    bundle mine = job.shares[blockIdx.x / values_per_thread * block_threads + threadIdx.x];
-    along = mine.along(static_cast<int>(blockIdx.x % values_per_thread));
-    across = mine.across;
-    row = along < job.walk.along.count ? checked_row(job, along, across) : SKIPPED_ROW;
+// For stages with a thread per bundle: its entries in the chunk that starts at bundle `first`.
+class own_entries {
+public:
+  bundle place;
+  int32_t rows[values_per_thread];
+
+  __device__ own_entries(const tick_job &job, int64_t first)
+      : place(job.shares[static_cast<uint32_t>(first) + threadIdx.x]),
+        n_along_(job.walk.along.count) {
+#pragma unroll
+    for (int j = 0; j < values_per_thread; j++)
+      rows[j] = exists(j) ? row_at(&job, place.along(j), place.across) : int32_t{SKIPPED_ROW};
   }
+
+  __device__ bool exists(int j) const { return place.along(j) < n_along_; }
 
   // Under the count of entries, and side by side in a band.
-  __device__ uint32_t number(const tick_job &job) const {
-    return across * job.walk.along.count + along;
-  }
+  __device__ uint32_t number(int j) const { return place.across * n_along_ + place.along(j); }
 
-  static unsigned blocks(const tick_job &job) {
-    return blocks_for(job.shares.count(), block_threads) * values_per_thread;
-  }
+private:
+  uint32_t n_along_;
 };
 
 // Unless NULL, `ranks` gets a number for each entry among those of its row, in no fixed order.
-static __global__ void count_degrees(const __grid_constant__ tick_job job, uint32_t *ranks) {
-  own_entry mine(job);
-  unsigned equal = __match_any_sync(whole_warp, mine.row);
-  uint32_t below = __popc(equal & ((1U << threadIdx.x % warp_threads) - 1));
-  uint32_t first = mine.row >= 0 && !below ? atomicAdd(job.degrees + mine.row, __popc(equal)) : 0;
-  first = __shfl_sync(whole_warp, first, __ffs(static_cast<int>(equal)) - 1);
-  if (ranks && mine.row >= 0)
-    ranks[mine.number(job)] = first + below;
+__device__ inline void count_entries(const tick_job &job, uint32_t *ranks) {
+  EACH_CHUNK(chunk, 0, job.shares.count(), block_threads) {
+    own_entries mine(job, chunk);
+    unsigned equal[values_per_thread];
+    uint32_t firsts[values_per_thread];
+    unsigned lanes_below = (1U << threadIdx.x % warp_threads) - 1;
+#pragma unroll
+    for (int j = 0; j < values_per_thread; j++) {
+      equal[j] = __match_any_sync(whole_warp, mine.rows[j]);
+      bool leads = mine.rows[j] >= 0 && !(equal[j] & lanes_below);
+      firsts[j] = leads ? atomicAdd(job.degrees + mine.rows[j], __popc(equal[j])) : 0;
+    }
+#pragma unroll
+    for (int j = 0; j < values_per_thread; j++) {
+      uint32_t first = __shfl_sync(whole_warp, firsts[j], __ffs(static_cast<int>(equal[j])) - 1);
+      if (mine.rows[j] == BAD_ROW)
+        note_bad_entry(job, mine.place.along(j), mine.place.across);
+      else if (ranks && mine.rows[j] >= 0)
+        ranks[mine.number(j)] = first + __popc(equal[j] & lanes_below);
+    }
+  }
+}
+
+static __global__ void count_degrees(const __grid_constant__ tick_job job) {
+  count_entries(job, nullptr);
 }
 
 // For one thread of a later kernel.
@@ -257,9 +279,7 @@ __device__ inline void report_bad_index(const scatter_job &job) {
 
 enum class cell_step { begin, carry, finish };
 
-template <class T>
-__global__ void __launch_bounds__(block_threads)
-    visit_cells(const __grid_constant__ tick_job job, cell_step step) {
+template <class T> __device__ void step_cells(const tick_job &job, cell_step step) {
   if (step == cell_step::begin && !job.is_staged && blockIdx.x == 0 && threadIdx.x == 0)
     report_bad_index(job);
   for (uint64_t cell = blockIdx.x * block_threads + threadIdx.x; cell < job.n_cells;
@@ -283,6 +303,12 @@ __global__ void __launch_bounds__(block_threads)
                                  job.is_mean ? job.degrees[row] : 0));
     }
   }
+}
+
+template <class T>
+__global__ void __launch_bounds__(block_threads)
+    visit_cells(const __grid_constant__ tick_job job, cell_step step) {
+  step_cells<T>(job, step);
 }
 
 // Ticks for one cell meet in a cache in shared memory, where only 32-bit additions are quick. Which
@@ -338,8 +364,7 @@ struct cell_range {
 
 // `first` and `end` count threads. Only the last batch ends within a chunk.
 template <class T, class Index>
-__global__ void __launch_bounds__(block_threads)
-    add_ticks(const __grid_constant__ tick_job job, int64_t first, int64_t end, cell_range range) {
+__device__ void add_to_limbs(const tick_job &job, int64_t first, int64_t end, cell_range range) {
   __shared__ tick_cache<T> cache;
   if (range.count < job.n_cells && job.report->has_locality) {
     if (range.first)
@@ -375,6 +400,29 @@ __global__ void __launch_bounds__(block_threads)
       cache.empty_into(job);
     }
   }
+}
+
+template <class T, class Index>
+__global__ void __launch_bounds__(block_threads)
+    add_ticks(const __grid_constant__ tick_job job, int64_t first, int64_t end, cell_range range) {
+  add_to_limbs<T, Index>(job, first, end, range);
+}
+
+// All stages, for a job of one batch and one range.
+template <class T, class Index>
+__global__ void __launch_bounds__(block_threads, blocks_together)
+    sum_at_once(const __grid_constant__ tick_job job, word_range to_clear) {
+  to_clear.clear();
+  wait_for_grid();
+  if (job.degrees)
+    count_entries(job, nullptr);
+  raise_scales<T, Index>(job);
+  wait_for_grid();
+  step_cells<T>(job, cell_step::begin);
+  wait_for_grid();
+  add_to_limbs<T, Index>(job, 0, job.n_threads(), {0, job.n_cells});
+  wait_for_grid();
+  step_cells<T>(job, cell_step::finish);
 }
 
 } // namespace colorsched::detail

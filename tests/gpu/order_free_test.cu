@@ -2,6 +2,8 @@
 #include "gpu/support.cuh"
 #include "support/order_free_case.h"
 
+#include <random>
+
 START_TEST(exact_values_give_the_serial_result) {
   assert_order_free_is_serial(COLORSCHED_CUDA, _i);
 }
@@ -92,6 +94,83 @@ START_TEST(wide_rows_are_summed_whole_and_in_pieces) {
 }
 END_TEST
 
+// One memory serves indices that stay, that change in one place or all over, and other counts,
+// widths and layouts. Small whole values make the serial sums exact.
+START_TEST(a_kept_sort_is_never_stale) {
+  constexpr int most_entries = 6000;
+  constexpr int most_rows = 3000;
+  constexpr int most_width = 12;
+  std::mt19937 random(_i);
+  auto below = [&](int end) { return static_cast<int>(random() % end); };
+  colorsched_order_free_options how = with_no_plan(gpu_options(COLORSCHED_F32, most_width));
+  how.kept_sort_bytes = colorsched_kept_sort_bytes(most_entries, most_rows);
+  on_gpu<char> kept(std::vector<char>(how.kept_sort_bytes).data(), how.kept_sort_bytes);
+  how.kept_sort = kept.get();
+  std::vector<int> rows(most_entries);
+  int n = most_entries;
+  int n_rows = _i % 2 ? most_rows : 7;
+  for (int call = 0; call < 30; call++) {
+    int change = call ? below(8) : 0;
+    if (change == 0)
+      for (int &row : rows)
+        row = below(3) ? below(n_rows) : below(2) - 1;
+    else if (change == 1)
+      rows[below(n)] = below(n_rows + 1) - 1;
+    else if (change == 2)
+      n = most_entries - 2 * below(most_entries / 2);
+    else if (change == 3)
+      n_rows = std::min(n_rows + 1, most_rows);
+    int width = most_width - below(5);
+    int arity = below(4) ? 1 : 2;
+    bool is_by_corners = arity > 1 && below(2);
+    how.width = width;
+    std::vector<float> values(size_t{1} * n * width);
+    std::vector<float> expected(size_t{1} * n_rows * width);
+    for (int e = 0; e < n; e++)
+      for (int w = 0; w < width; w++) {
+        int place = is_by_corners ? e % 2 * (n / 2) + e / 2 : e;
+        float value = values[place * width + w] = static_cast<float>(below(100));
+        if (rows[e] >= 0)
+          expected[rows[e] * width + w] += value;
+      }
+    on_gpu<int> indices(rows.data(), n);
+    on_gpu<float> from(values.data(), values.size());
+    on_gpu<float> to(std::vector<float>(expected.size()).data(), expected.size());
+    colorsched_sets sets = colorsched_sets_fixed_i32(n / arity, arity, indices.get(), n_rows);
+    sets.device = COLORSCHED_CUDA;
+    size_t bytes = 0;
+    ASSERT_OK(colorsched_order_free_workspace(&sets, &how, &bytes, &error));
+    on_gpu<char> workspace(nullptr, bytes);
+    colorsched_array source = colorsched_array_strided(from.get(), 0, 0);
+    if (is_by_corners) {
+      source.stride = int64_t{n / 2} * width;
+      source.element_stride = width;
+    }
+    colorsched_array target = colorsched_array_strided(to.get(), 0, 0);
+    auto scatter = [&](colorsched_error *error) {
+      return colorsched_order_free_scatter_strided(&sets, &how, &source, &target, workspace.get(),
+                                                   bytes, nullptr, error);
+    };
+    ASSERT_OK(scatter(&error));
+    ck_assert(to.equals(expected.data()));
+    if (call % 10 == 9) {
+      ck_assert(!cudaMemcpy(indices.get(), &n_rows, sizeof n_rows, cudaMemcpyHostToDevice));
+      for (int again = 0; again < 2; again++)
+        ck_assert_int_eq(scatter(nullptr), COLORSCHED_ERROR_INVALID);
+      how.kept_sort_bytes = colorsched_kept_sort_bytes(n, n_rows) - 1;
+      ASSERT_FAILS(scatter(&error), COLORSCHED_ERROR_INVALID, "kept_sort");
+      how.kept_sort_bytes = colorsched_kept_sort_bytes(most_entries, most_rows);
+    }
+  }
+}
+END_TEST
+
+// Past the count up to which one kernel runs all stages.
+START_TEST(narrow_rows_are_summed_in_stages) {
+  check_equal_values<float>(5 << 20, 1 << 10, 1, 0.1F, _i ? 8 : 1);
+}
+END_TEST
+
 // On both sides of the counts at which the limbs change, with values that fill them.
 START_TEST(no_count_overflows) {
   const int64_t counts[] = {(1 << 27) - 32, (1 << 28) - 32, 3 << 27};
@@ -120,6 +199,8 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, a_graph_captures_the_calls, 0, 2);
   tcase_add_test(tests, a_graph_refuses_mixed_sets);
   tcase_add_loop_test(tests, wide_rows_are_summed_whole_and_in_pieces, 0, 4);
+  tcase_add_loop_test(tests, a_kept_sort_is_never_stale, 0, seeds(4));
+  tcase_add_loop_test(tests, narrow_rows_are_summed_in_stages, 0, 2);
   TCase *large = tcase_create("large");
   tcase_set_tags(large, "slow");
   tcase_add_loop_test(large, no_count_overflows, 0, 6);

@@ -26,8 +26,8 @@ colorsched_runner_options random_runner_options(uint64_t seed);
 
 /* The same scatter as an order-free one. */
 static inline colorsched_order_free_options with_no_plan(colorsched_runner_options how) {
-  colorsched_order_free_options options = {how.device,  how.type,  how.op,
-                                           how.replace, how.width, how.threads};
+  colorsched_order_free_options options = {how.device, how.type,    how.op, how.replace,
+                                           how.width,  how.threads, NULL,   0};
   return options;
 }
 

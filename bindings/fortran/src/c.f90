@@ -9,6 +9,8 @@ module colorsched_c
     integer(c_int32_t) :: replace = 0
     integer(c_int64_t) :: width = 1
     integer(c_int32_t) :: threads = 0
+    type(c_ptr) :: kept_sort = c_null_ptr
+    integer(c_size_t) :: kept_sort_bytes = 0
   end type
 
   interface

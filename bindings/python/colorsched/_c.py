@@ -5,8 +5,9 @@ from ctypes import POINTER, c_char, c_char_p, c_double, c_int, c_size_t, c_void_
 from ctypes import c_int32 as i32
 from ctypes import c_int64 as i64
 from ctypes import c_uint32 as u32
-from pathlib import Path
 from typing import Any, ClassVar
+
+from ._loading import load
 
 # Each name stands at the place of its value.
 STATUSES = (
@@ -130,7 +131,14 @@ class RunnerOptions(Struct):
 
 class OrderFreeOptions(Struct):
     defaults: ClassVar = {"width": 1}
-    _fields_ = fields((c_int, "device type op"), (i32, "replace"), (i64, "width"), (i32, "threads"))
+    _fields_ = fields(
+        (c_int, "device type op"),
+        (i32, "replace"),
+        (i64, "width"),
+        (i32, "threads"),
+        (c_void_p, "kept_sort"),
+        (c_size_t, "kept_sort_bytes"),
+    )
 
 
 class RunnerInfo(Struct):
@@ -234,6 +242,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "runner_destroy": (None, c_void_p),
     "scatter_strided": fallible(c_void_p, ARRAY, ARRAY, c_void_p),
     "order_free_workspace": fallible(SETS, ORDER_FREE, POINTER(c_size_t)),
+    "kept_sort_bytes": (c_size_t, i64, i64),
     "order_free_scatter_strided": fallible(
         SETS, ORDER_FREE, ARRAY, ARRAY, c_void_p, c_size_t, c_void_p
     ),
@@ -263,8 +272,8 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "matrix_destroy": (None, c_void_p),
 }
 
-library = ctypes.CDLL(str(Path(__file__).with_name("libcolorsched.so")))
-_readers = ctypes.CDLL(str(Path(__file__).with_name("libcolorsched_files.so")))
+library = load("libcolorsched.so")
+_readers = load("libcolorsched_files.so")
 for _name, _signature in FUNCTIONS.items():
     _function = getattr(_readers if _name.startswith("input_") else library, f"colorsched_{_name}")
     setattr(library, f"colorsched_{_name}", _function)

@@ -66,7 +66,7 @@ class Operand:
         found = in_place or walk(packed_axes(split.lead + split.batch + split.row, itemsize))
         assert found
         self.is_copied = not in_place
-        self._array, self.start, self.end = found
+        self.array, self.start, self.end = found
 
     def copy(self, given: Any) -> Any:
         copy = self._framework.packed(self._framework.permuted(given, self.order), self._dtype)
@@ -82,7 +82,7 @@ class Operand:
             raise ValueError(f"`{self._argument}` has no memory of its own")
         if address % self._alignment:
             raise ValueError(f"`{self._argument}` is not aligned to {self._alignment} bytes")
-        array = _c.Array.from_buffer_copy(self._array)
+        array = _c.Array.from_buffer_copy(self.array)
         array.data = address
         return array
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.nn import MessagePassing
 
-import colorsched.pyg
+import colorsched.torch
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 STEPS = 30
@@ -75,14 +75,14 @@ def train() -> tuple[Tensor, list[float]]:
 
 
 def main() -> None:
-    colorsched.pyg.enable()
+    colorsched.torch.enable()
     (first, losses), (second, _) = train(), train()
     assert losses[-1] < losses[0] / 2
     assert torch.equal(first, second)
     print(f"on {DEVICE} the loss fell from {losses[0]:.3f} to {losses[-1]:.3f} in {STEPS} steps")
     print(f"two runs gave the same {len(first)} weights, bit for bit")
 
-    colorsched.pyg.disable()
+    colorsched.torch.disable()
     print(f"without colorsched, {int((train()[0] != train()[0]).sum())} of them differ")
 
 

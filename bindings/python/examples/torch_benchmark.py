@@ -1,7 +1,7 @@
-"""Times colorsched.torch beside index_select, and index_add_ in both of its modes.
+"""Times PyTorch's scatters and `index_select`, as they are and under colorsched.torch.enable().
 
-Each side makes its own result, and gets other indices than in its last call. Times are
-wall-clock, Python's part included. With no GPU it runs small cases on the CPU, as a check.
+Each call makes its own result. Times are wall-clock, Python's part included. With no GPU it runs
+small cases on the CPU, as a check.
 """
 
 import statistics
@@ -12,43 +12,40 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-import colorsched
-from colorsched.torch import gather, scatter
+import colorsched.torch
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 N_EDGES = 1_000_000 if DEVICE == "cuda" else 2000
-N_NODES = N_EDGES // 10
-N_GRAPHS = 8
-SECONDS_PER_ROUND = 0.015
-ROUNDS = 3
+N_GRAPHS = 12  # more than have their sorts kept
+SECONDS_PER_ROUND = 0.015 if DEVICE == "cuda" else 0
+ROUNDS = 5
 
 
 class Case(NamedTuple):
     graph: str
     width: int
-    dtype: torch.dtype
-    planned: bool = False
+    dtype: torch.dtype = torch.float32
+    n_edges: int = N_EDGES
+
+    @property
+    def n_nodes(self) -> int:
+        return self.n_edges // 10
 
 
-DTYPES = torch.float32, torch.bfloat16
-UNIFORM_CASES = [Case("uniform", width, dtype) for dtype in DTYPES for width in (1, 3, 64, 128)]
+WIDTHS = 1, 16, 128
 CASES = [
-    *UNIFORM_CASES,
-    *(Case("power law", width, torch.float32) for width in (1, 3, 64, 128)),
-    *(Case("uniform", 128, dtype, planned=True) for dtype in DTYPES),
+    *(Case(graph, width) for graph in ("uniform", "power law", "sorted") for width in WIDTHS),
+    Case("uniform", 128, torch.bfloat16),
+    *(Case("uniform", width, n_edges=N_EDGES // 100) for width in WIDTHS),
 ]
 
 
-def receivers(graph: str) -> Tensor:
-    if graph == "uniform":
-        return torch.randint(N_NODES, (N_EDGES,), device=DEVICE)
-    # The node of rank r gets edges in proportion to 1 / r.
-    ranks = (N_NODES ** torch.rand(N_EDGES, device=DEVICE)).long() - 1
-    return torch.randperm(N_NODES, device=DEVICE)[ranks]
-
-
-def index_add(src: Tensor, index: Tensor) -> Tensor:
-    return src.new_zeros(N_NODES, *src.shape[1:]).index_add_(0, index, src)
+def receivers(case: Case) -> Tensor:
+    if case.graph == "power law":  # the node of rank r gets edges in proportion to 1 / r
+        ranks = (case.n_nodes ** torch.rand(case.n_edges, device=DEVICE)).long() - 1
+        return torch.randperm(case.n_nodes, device=DEVICE)[ranks]
+    index = torch.randint(case.n_nodes, (case.n_edges,), device=DEVICE)
+    return index.sort().values if case.graph == "sorted" else index
 
 
 def wait() -> None:
@@ -56,71 +53,84 @@ def wait() -> None:
         torch.cuda.synchronize()
 
 
-def microseconds(run: Callable[[int], object]) -> float:
-    """The median of some rounds. `run` takes the number of a graph."""
+def microseconds(run: Callable[[Tensor], object], graphs: list[Tensor]) -> float:
+    """The median of some rounds, whose calls take the graphs in turn."""
 
     def per_call(calls: int) -> float:
         wait()
         start = time.perf_counter()
         for call in range(calls):
-            run((call + 1) % N_GRAPHS)
+            run(graphs[call % len(graphs)])
         wait()
         return (time.perf_counter() - start) / calls
 
-    run(0)
-    calls = max(int(SECONDS_PER_ROUND / per_call(1)), 2)
+    per_call(len(graphs))
+    calls = max(int(SECONDS_PER_ROUND / per_call(len(graphs)) / len(graphs)), 1) * len(graphs)
     return 1e6 * statistics.median(per_call(calls) for _ in range(ROUNDS))
 
 
-def measure(case: Case, graphs: list[Tensor], ours: list[Tensor] | list[colorsched.Plan]) -> str:
-    src = torch.randn(N_EDGES, case.width, device=DEVICE).to(case.dtype).squeeze(1)
-    found = scatter(src, ours[0], dim_size=N_NODES)
-    exact = index_add(src.double(), graphs[0])
+def measure_scatter(case: Case) -> str:
+    graphs = [receivers(case) for _ in range(N_GRAPHS)]
+    src = torch.randn(case.n_edges, case.width, device=DEVICE).to(case.dtype).squeeze(1)
+    expanded = [each[:, None].expand_as(src) if src.ndim > 1 else each for each in graphs]
+    shape = case.n_nodes, *src.shape[1:]
+
+    def index_add(index: Tensor) -> Tensor:
+        return src.new_zeros(shape).index_add_(0, index, src)
+
+    def scatter_add(index: Tensor) -> Tensor:
+        return src.new_zeros(shape).scatter_add_(0, index, src)
+
+    def faster() -> float:
+        return min(microseconds(index_add, graphs[:1]), microseconds(scatter_add, expanded[:1]))
+
+    def segment_reduce(offsets: Tensor) -> Tensor:
+        return torch.segment_reduce(src, "sum", offsets=offsets, unsafe=True)
+
+    exact = src.new_zeros(shape, dtype=torch.float64).index_add_(0, graphs[0], src.double())
+    theirs = [faster()]
+    torch.use_deterministic_algorithms(True)
+    theirs.append(faster())
+    torch.use_deterministic_algorithms(False)
+    if case.graph == "sorted":
+        offsets = torch.searchsorted(graphs[0], torch.arange(case.n_nodes + 1, device=DEVICE))
+        theirs.append(microseconds(segment_reduce, [offsets]))
+    with colorsched.torch.enable():
+        found = scatter_add(expanded[0])
+        assert torch.equal(found, index_add(graphs[0]))
+        same, new = microseconds(scatter_add, expanded[:1]), microseconds(scatter_add, expanded)
     torch.testing.assert_close(found.double(), exact, rtol=torch.finfo(case.dtype).eps, atol=1e-4)
-    assert torch.equal(found, scatter(src, ours[0], dim_size=N_NODES))
-
-    own = microseconds(lambda graph: scatter(src, ours[graph], dim_size=N_NODES))
-    columns = f"{own:10.1f}"
-    for mode in "default", "error":  # the second is use_deterministic_algorithms(True)
-        torch.set_deterministic_debug_mode(mode)
-        theirs = microseconds(lambda graph: index_add(src, graphs[graph]))
-        columns += f"{theirs:14.1f} {theirs / own:6.2f}x"
-    torch.set_deterministic_debug_mode("default")
-    return columns
+    return f"{same:8.1f}{new:8.1f}" + "".join(f"{t:10.1f} {t / same:5.2f}x" for t in theirs)
 
 
-def measure_gather(case: Case, graphs: list[Tensor]) -> str:
-    x = torch.randn(N_NODES, case.width, device=DEVICE).to(case.dtype).squeeze(1)
-    assert torch.equal(gather(x, graphs[0]), x.index_select(0, graphs[0]))
-    own = microseconds(lambda graph: gather(x, graphs[graph]))
-    theirs = microseconds(lambda graph: x.index_select(0, graphs[graph]))
-    return f"{own:10.1f}{theirs:14.1f} {theirs / own:6.2f}x"
+def measure_gather(case: Case) -> str:
+    graphs = [receivers(case) for _ in range(N_GRAPHS)]
+    x = torch.randn(case.n_nodes, case.width, device=DEVICE).to(case.dtype).squeeze(1)
+    expected = x.index_select(0, graphs[0])
+    theirs = microseconds(lambda index: x.index_select(0, index), graphs)
+    with colorsched.torch.enable():
+        assert torch.equal(x.index_select(0, graphs[0]), expected)
+        own = microseconds(lambda index: x.index_select(0, index), graphs)
+    return f"{own:16.1f}{theirs:10.1f} {theirs / own:5.2f}x"
 
 
 def show(case: Case, columns: str) -> None:
-    label = case.graph + (", a plan" if case.planned else "")
     dtype = str(case.dtype).removeprefix("torch.")
-    print(f"{label:20}{dtype:9}{case.width:5} {columns}", flush=True)
+    print(f"{case.graph:10}{case.n_edges:8} {dtype:9}{case.width:4} {columns}", flush=True)
 
 
 def main() -> None:
     torch.manual_seed(0)
     name = torch.cuda.get_device_name() if DEVICE == "cuda" else "CPU"
-    print(f"{name}, PyTorch {torch.__version__}: {N_EDGES} edges to {N_NODES} nodes")
-    print("microseconds per call, and how many times as long as colorsched; a plan has one graph")
-    print(f"{'scatter':20}{'dtype':9}width{'colorsched':>11}{'default':>14}{'deterministic':>22}")
-    graphs = {kind: [receivers(kind) for _ in range(N_GRAPHS)] for kind in ("uniform", "power law")}
-    fixed = graphs["uniform"][0]
-    plan = colorsched.Plan(fixed, n_rows=N_NODES, method="greedy")
+    print(f"{name}, PyTorch {torch.__version__}: microseconds per call, for ten edges per node")
+    print("scatter_add_ under the switch, with the same index and with others in turn; then the")
+    print("faster of index_add_ and scatter_add_, that in deterministic mode, and segment_reduce")
     for case in CASES:
-        if case.planned:
-            columns = measure(case, [fixed] * N_GRAPHS, [plan] * N_GRAPHS)
-        else:
-            columns = measure(case, graphs[case.graph], graphs[case.graph])
-        show(case, columns)
-    print(f"{'gather':20}{'dtype':9}width{'colorsched':>11}{'index_select':>14}")
-    for case in UNIFORM_CASES:
-        show(case, measure_gather(case, graphs[case.graph]))
+        show(case, measure_scatter(case))
+    print("index_select under the switch, and without")
+    for case in CASES:
+        if case.graph == "uniform":
+            show(case, measure_gather(case))
 
 
 if __name__ == "__main__":

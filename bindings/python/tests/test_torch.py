@@ -1,6 +1,7 @@
 """colorsched.torch on the CPU. test_torch_gpu.py has what needs a GPU."""
 
 import gc
+import runpy
 import subprocess
 import sys
 
@@ -206,6 +207,49 @@ def test_vmap_and_tracing_work(index):
     assert_close(torch.vmap(lambda v: layer(v, index))(x), expected)
     if hasattr(torch.jit, "trace"):
         assert_close(torch.jit.trace(lambda v: layer(v, index), x[0])(x[1]), expected[1])
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("size", [lambda x: x.size(0), lambda x: x.shape[0] + 2, lambda x: None])
+def test_a_trace_follows_the_sizes_of_its_input(size):
+    def chain(n):
+        return reals(n, 2).requires_grad_(), torch.arange(n - 1), torch.arange(1, n)
+
+    def passed_on(x, senders, receivers):
+        return scatter(gather(x, senders), receivers, 0, size(x))
+
+    traced = torch.jit.trace(passed_on, chain(4))
+    for given in chain(2), chain(6):
+        found, expected = traced(*given), passed_on(*given)
+        assert_close(found, expected)
+        assert_close(*(torch.autograd.grad(y.square().sum(), given[0]) for y in (found, expected)))
+
+
+@pytest.mark.parametrize("reduce", ["min", "max"])
+def test_a_nan_reaches_the_gradient_of_an_extreme(reduce):
+    def gradient(function):
+        x = torch.tensor([float("nan"), 1, 2, 3], requires_grad=True)
+        return torch.autograd.grad(function(x, torch.tensor([0, 0, 1, 1]), 0, 2, reduce).sum(), x)
+
+    assert_close(gradient(scatter), gradient(reference.scatter), equal_nan=True)
+
+
+def test_a_plan_runs_after_the_main_thread_has_returned():
+    program = """
+import threading, torch, colorsched, colorsched.torch
+def work():
+    threading.main_thread().join()
+    print(colorsched.torch.scatter(torch.ones(3), colorsched.Plan([0, 1, 1])).tolist())
+threading.Thread(target=work).start()
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert result.stdout == "[1.0, 2.0]\n", result.stderr
+
+
+def test_an_old_pytorch_is_refused(monkeypatch):
+    monkeypatch.setattr(torch, "__version__", "2.9.1+cpu")
+    with pytest.raises(ImportError, match=r"2\.11 or later, not 2\.9\.1"):
+        runpy.run_path(colorsched.torch._version.__file__)
 
 
 @pytest.mark.filterwarnings("ignore")

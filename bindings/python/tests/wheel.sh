@@ -32,6 +32,8 @@ if "$unrepaired" --version 2>/dev/null; then fail "the unrepaired command still 
 
 python -m venv --without-pip new
 pip --python new/bin/python install --quiet --disable-pip-version-check --no-compile "$wheel"
+grep -q '^License-Expression: MIT AND .*GPL-3.0' new/lib/*/site-packages/colorsched-*/METADATA ||
+  fail "the metadata does not name the bundled licences"
 method=$([ "$METIS" = 0 ] && echo grow || echo metis)
 new/bin/colorsched verify "$mesh" --method "$method" --json >verified.json
 new/bin/python "$here/wheel_job.py" "$mesh" "$method"

@@ -105,7 +105,8 @@ static colorsched_status prepare(const colorsched_sets *sets,
                        .is_mean = call.is_mean,
                        .replace = call.replace,
                        .threads = how.threads,
-                       .width = (uint32_t)call.width};
+                       .width = (uint32_t)call.width,
+                       .kept_sort = how.kept_sort};
   TRY(read_lists(sets, &made->given, error));
   job->sets = made->given;
   if (job->sets.device != how.device)
@@ -119,6 +120,14 @@ static colorsched_status prepare(const colorsched_sets *sets,
     TRY(flatten(&job->sets, made->device, stream, error));
   job->n_entries = (uint32_t)(job->sets.n_elements * job->sets.arity);
   job->n_cells = (uint32_t)(job->sets.n_rows * call.width);
+  if (how.kept_sort) {
+    TRY(check_aligned(how.kept_sort, "kept_sort", error));
+    size_t needed = colorsched_kept_sort_bytes(job->n_entries, job->sets.n_rows);
+    if (how.kept_sort_bytes < needed)
+      return FAIL(error, COLORSCHED_ERROR_INVALID,
+                  "`kept_sort` has %zu bytes, but the scatter needs %zu", how.kept_sort_bytes,
+                  needed);
+  }
   made->call = call;
   made->call.sets.start = made->given.offsets; /* which is only compared with NULL */
   made->call.sets.max_arity = (int32_t)job->sets.arity;
@@ -165,6 +174,12 @@ static colorsched_status run(checked_scatter *scatter, const colorsched_array *v
                  runs_stage(job, COLORSCHED_STAGE_SCALES)
              ? read_report(&scatter->given, scatter->device, workspace, stream, error)
              : COLORSCHED_OK;
+}
+
+/* A header and some padding; per entry its row, its place and a share of the pieces; a start per
+ * row. */
+size_t colorsched_kept_sort_bytes(int64_t n_entries, int64_t n_rows) {
+  return 256 + (size_t)(8 * n_entries + n_entries / 6 + 4 * n_rows);
 }
 
 colorsched_status colorsched_order_free_workspace(const colorsched_sets *sets,

@@ -44,6 +44,7 @@ typedef struct scatter_job {
   uint32_t *scales;
   uint64_t *limbs;
   uint32_t *degrees; /* per row, where they are needed */
+  void *kept_sort;   /* or NULL */
 } scatter_job;
 
 static inline bool runs_stage(const scatter_job *job, colorsched_stage stage) {

@@ -1,4 +1,6 @@
-"""A scatter and a gather for PyTorch that are each other's gradient, so that training repeats.
+"""Makes training repeat: one switch for PyTorch's own operators, and a scatter and a gather.
+
+>>> colorsched.torch.enable()
 
 >>> messages = gather(x, senders)
 >>> x = scatter(messages, receivers, dim_size=len(x), reduce="mean")
@@ -12,9 +14,12 @@ from torch import Tensor
 
 from .._frameworks import type_name
 from .._plan import Plan
-from ._operators import NO_PLAN, gather_op, scatter_op
+from . import _version  # noqa: F401 - it refuses an old PyTorch before the others fail on it
+from ._operators import NO_PLAN, gather_op, rows_named, scatter_op, traced_scatter_op
+from ._overrides import Fallback
+from ._switch import disable, enable, fallbacks
 
-__all__ = ["gather", "scatter"]
+__all__ = ["Fallback", "disable", "enable", "fallbacks", "gather", "scatter"]
 
 
 def scatter(
@@ -37,8 +42,10 @@ def scatter(
     """
     dim = _checked_dim("src", src, index, dim, padding)
     if isinstance(index, Tensor):
+        if isinstance(dim_size, Tensor | None) and torch.jit.is_tracing():  # type: ignore
+            return traced_scatter_op(src, index, padding, dim, dim_size, reduce)
         if dim_size is None:
-            dim_size = torch.sym_max(index.max().long().item() + 1, 0) if index.numel() else 0
+            dim_size = rows_named(index)
         return scatter_op(src, index, padding, NO_PLAN, dim, dim_size, reduce)
     cells = index._source.shape
     if len(cells) == 2 and src.shape[dim : dim + 2] == cells:

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from .. import _c
 from .._calls import call
-from ._plans import TORCH
+from .._frameworks import CPU
 
 INDEX_TYPES = {torch.int64: "int64", torch.int32: "int32"}
 
@@ -25,9 +25,8 @@ OPTIONS = _c.FetchOptions()
 def fetch(x: Tensor, index: Tensor, padding: bool, dim: int, out: Tensor) -> None:
     """`index` and `out` are contiguous. On a GPU, a bad index fails a device assertion."""
     device, shape, itemsize = x.get_device(), x.shape, x.element_size()
-    gpu = TORCH.gpu(device)
-    if gpu and gpu.current_device() != device:
-        with gpu.on_device(device):
+    if device != CPU and torch._C._cuda_getDevice() != device:
+        with torch.cuda.device(device):
             return fetch(x, index, padding, dim, out)
     sets = _c.Sets.from_buffer_copy(SETS_OF_INDEX[index.dtype, padding])
     sets.n_elements, sets.n_rows, sets.indices = index.numel(), shape[dim], index.data_ptr()
@@ -40,8 +39,8 @@ def fetch(x: Tensor, index: Tensor, padding: bool, dim: int, out: Tensor) -> Non
             x = x.contiguous()
         options.batch_stride_bytes = x.stride(0) * itemsize or _c.BROADCAST
         options.row_stride_bytes = x.stride(1) * itemsize or _c.BROADCAST
-    if gpu:
-        sets.device, stream = _c.DEVICES.index("cuda"), gpu.current_stream(device)[0]
+    if device != CPU:
+        sets.device, stream = _c.DEVICES.index("cuda"), torch._C._cuda_getCurrentRawStream(device)
     else:
         options.threads, stream = torch.get_num_threads(), 0
     call("fetch_rows", sets, options, x.data_ptr(), out.data_ptr(), stream)

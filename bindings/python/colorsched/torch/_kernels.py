@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor
 
-from .. import _c, _order_free
 from .._errors import InputError
 from ._fetch import INDEX_TYPES, fetch
 from ._plans import TORCH, planned
+from ._rows import scatter_rows
 
 REDUCTIONS = ("sum", "add", "mean", "min", "max")
 
@@ -71,22 +71,18 @@ def scatter(
     check_scatter(src, index, reduce)
     if dim_size < 0:
         raise ValueError(f"`dim_size` is {dim_size}; it must not be negative")
-    threads = torch.get_num_threads() if src.is_cpu else 0
     out = src.new_zeros(resized(src, dim, dim_size))
     if index is None:
         known = planned(plan)
         check_length("src", src, dim, known.n_entries, "entries of the plan")
         if dim_size != known.n_rows:
             raise ValueError(f"`dim_size` is {dim_size}, but the plan has {known.n_rows} rows")
+        threads = torch.get_num_threads() if src.is_cpu else 0
         known.scatterer.run(TORCH, src, out, dim, (reduce, True, "auto", threads))
     else:
         check_length("src", src, dim, index.numel(), "entries of `index`")
-        index = index.contiguous()
-        rows = _order_free.Index(
-            index.data_ptr(), index.shape, INDEX_TYPES[index.dtype], not padding, _c.ON_BAD_ASSERT
-        )
         try:
-            _order_free.run(TORCH, src, rows, out, dim_size, dim, (reduce, True, threads))
+            scatter_rows(out, dim, index.contiguous(), src, reduce, True, not padding)
         except InputError as fault:
             raise in_torch_words(fault, index, dim_size) from None
     return out

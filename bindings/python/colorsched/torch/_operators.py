@@ -11,7 +11,7 @@ from torch import Tensor
 
 from .._plan import PLAN_OF_KEY
 from . import _kernels
-from ._registration import register
+from ._registration import register, register_composite
 
 NO_PLAN = 0
 
@@ -71,8 +71,11 @@ def scatter_gradient(ctx: Any, grad: Tensor) -> Tensor:
 
     if extremes:
         src, out = extremes
-        wins = src == gather(out.detach())
-        return gather(shared_among(grad, count(wins.int()))).where(wins, 0)
+        extreme = gather(out.detach())
+        wins = src == extreme
+        shares = gather(shared_among(grad, count(wins.int()))).where(wins, 0)
+        # As in scatter_reduce, a NaN reaches the gradient, where checks for overflow look for it.
+        return shares.where(~extreme.isnan(), extreme)
     if ctx.reduce == "mean":
         shape = [ctx.length if axis == dim else 1 for axis in range(grad.ndim)]
         ones = grad.new_ones((), dtype=torch.int32).expand(shape)
@@ -100,4 +103,24 @@ gather_op = register(
     fake_gather,
     remember,
     gather_gradient,
+)
+
+
+def rows_named(index: Tensor) -> int:
+    count: int = torch.sym_max(index.max().long().item() + 1, 0) if index.numel() else 0
+    return count
+
+
+def traced_scatter(
+    src: Tensor, index: Tensor, padding: bool, dim: int, dim_size: Tensor | None, reduce: str
+) -> Tensor:
+    """A trace would keep an integer as a constant. There a size is a tensor, which it follows."""
+    n_rows = rows_named(index) if dim_size is None else int(dim_size)
+    return scatter_op(src, index, padding, NO_PLAN, dim, n_rows, reduce)
+
+
+traced_scatter_op = register_composite(
+    "traced_scatter",
+    "Tensor src, Tensor index, bool padding, int dim, Tensor? dim_size, str reduce",
+    traced_scatter,
 )

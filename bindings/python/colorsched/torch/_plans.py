@@ -2,9 +2,10 @@
 
 import ctypes
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from functools import partial
 from math import prod
+from threading import Thread
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -27,12 +28,24 @@ Made = TypeVar("Made")
 def made_to_last(device: int, make: Callable[[], Made]) -> Made:
     """Another thread is outside the caller's modes, and the memory pool of a compiled graph."""
 
-    def on_device() -> Made:
-        with Home(TORCH, device).entered():
-            return make()
+    made: Future[Made] = Future()
 
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(on_device).result()
+    def on_device() -> None:
+        try:
+            with Home(TORCH, device).entered():
+                made.set_result(make())
+        except BaseException as error:
+            made.set_exception(error)
+
+    # An executor would refuse work once the main thread has returned.
+    thread = Thread(target=on_device)
+    try:
+        thread.start()
+    except RuntimeError:  # then early versions of Python 3.12 start no thread either
+        on_device()
+    else:
+        thread.join()
+    return made.result()
 
 
 class Lasting:

@@ -65,3 +65,11 @@ def register(
     torch.library.register_fake(operator, fake, lib=_library)
     registered: Kernel = operator
     return registered
+
+
+def register_composite(name: str, schema: str, kernel: Kernel) -> Kernel:
+    """For a kernel that only calls other operators, and so has their gradient."""
+    _library.define(f"{name}({schema}) -> Tensor")
+    _library.impl(name, kernel, "CompositeImplicitAutograd")
+    registered: Kernel = getattr(torch.ops.colorsched, name).default
+    return registered

@@ -1,0 +1,440 @@
+"""colorsched.torch.enable(), against PyTorch's own operators."""
+
+import math
+import random
+import subprocess
+import sys
+import threading
+import warnings
+
+import pytest
+
+pytest.importorskip("torch")
+
+import torch
+from torch.testing import assert_close
+
+from colorsched.torch import disable, enable, fallbacks
+
+TYPES = [torch.float64, torch.float32, torch.float16, torch.bfloat16, torch.complex64]
+REDUCTIONS = ["sum", "mean", "amin", "amax", "prod"]
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*(beta|deprecated)")
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    if request.param == "cuda":
+        request.getfixturevalue("torch_cuda")
+    torch.manual_seed(0)
+    fallbacks(clear=True)
+    yield request.param
+    disable()
+
+
+def outcome(call):
+    with warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+        try:
+            result = call()
+        except (RuntimeError, IndexError, TypeError, ValueError) as error:
+            return type(error), str(error).splitlines()[0]
+    return result, [str(each.message) for each in warned if "resized" in str(each.message)]
+
+
+def assert_unchanged(call, **tolerances):
+    expected, expected_words = outcome(call)
+    with enable():
+        found, words = outcome(call)
+    assert words == expected_words
+    if isinstance(expected, type):
+        assert found is expected
+    else:
+        assert_close(found, expected, equal_nan=True, check_stride=True, **tolerances)
+    return expected
+
+
+class Draw:
+    """Small whole values, whose sums are exact in any order, in all kinds of layouts."""
+
+    def __init__(self, seed, device):
+        self.random, self.device = random.Random(seed), device
+        self.dtype = self.random.choice(TYPES)
+        self.shape = [self.random.randint(1, 5) for _ in range(self.random.randint(1, 4))]
+        self.dim = self.random.randrange(-len(self.shape), len(self.shape))
+        torch.manual_seed(seed)
+
+    def laid_out(self, low, end, shape, dtype, may_expand=True):
+        order = self.random.sample(range(len(shape)), len(shape))
+        order = self.random.choice([order, sorted(order)])
+        steps = [self.random.choice([1, 1, 1, 2, 0 if may_expand else 1]) for _ in shape]
+        whole = torch.randint(low, end, [shape[d] * steps[d] or 1 for d in order])
+        whole = whole.to(self.device, dtype).permute([order.index(d) for d in range(len(shape))])
+        return whole[tuple(slice(None, None, step or 1) for step in steps)].expand(shape)
+
+    def values(self, shape, may_expand=True):
+        return self.laid_out(-2, 3, shape, self.dtype, may_expand)
+
+    def index(self, low, end, shape):
+        return self.laid_out(low, end, shape, self.random.choice([torch.int64, torch.int32]))
+
+    def resized(self, shape, length):
+        shape = list(shape)
+        shape[self.dim] = length
+        return shape
+
+    def assert_unchanged(self, name, *arguments, **options):
+        given = self.values(self.shape, may_expand=False)
+        variant = self.random.choice(["in place", "new", "out", "empty out", "resized out"])
+
+        def call():
+            if variant == "in place":
+                copy = given.new_empty_strided(given.shape, given.stride()).copy_(given)
+                return getattr(copy, f"{name}_")(*arguments, **options)
+            if variant == "new" or name in ("index_put", "put"):
+                return getattr(torch, name)(given, *arguments, **options)
+            out = given.new_empty({"out": self.shape, "empty out": 0, "resized out": 7}[variant])
+            assert getattr(torch, name)(given, *arguments, **options, out=out) is out
+            return out
+
+        return assert_unchanged(call)
+
+
+def index_add(draw):
+    n = draw.random.randint(1, 6)
+    index, source = (
+        draw.index(0, draw.shape[draw.dim], [n]),
+        draw.values(draw.resized(draw.shape, n)),
+    )
+    if draw.dtype.is_complex or draw.random.random() < 0.5:
+        alpha = draw.random.choice([1, 1, -2, 0.5])
+        return draw.assert_unchanged("index_add", draw.dim, index, source, alpha=alpha)
+    # PyTorch's own product fails for 16 bits on the CPU.
+    reductions = REDUCTIONS[1 : -1 if draw.dtype.itemsize == 2 else None]
+    reduce, include_self = draw.random.choice(reductions), draw.random.random() < 0.5
+    return draw.assert_unchanged(
+        "index_reduce", draw.dim, index, source, reduce, include_self=include_self
+    )
+
+
+def scatter_add(draw):
+    shape = [draw.random.choice([n, n, draw.random.randint(1, n)]) for n in draw.shape]
+    shape = draw.resized(shape, draw.random.randint(1, 6))
+    index = draw.index(0, draw.shape[draw.dim], shape)
+    if draw.random.random() < 0.4:
+        flat = draw.resized([1] * len(shape), shape[draw.dim])
+        index = draw.index(0, draw.shape[draw.dim], flat).expand(shape)
+    src = draw.values([n + (draw.random.random() < 0.2) for n in shape])
+    if draw.dtype.is_complex or draw.random.random() < 0.5:
+        return draw.assert_unchanged("scatter_add", draw.dim, index.long(), src)
+    reduce, include_self = draw.random.choice(REDUCTIONS), draw.random.random() < 0.5
+    return draw.assert_unchanged(
+        "scatter_reduce", draw.dim, index.long(), src, reduce, include_self=include_self
+    )
+
+
+def index_put(draw):
+    entries = draw.random.choice([[], [4], [2, 3]])
+    listed = [
+        draw.index(-n, n, [draw.random.choice([each, 1]) for each in entries])
+        if d == 0 or draw.random.random() < 0.5
+        else None
+        for d, n in enumerate(draw.shape)
+    ]
+    if len(listed) > 1 and listed[-1] is not None and draw.random.random() < 0.5:
+        listed[0] = None
+    elif draw.random.random() < 0.2:
+        listed[0] = torch.arange(draw.shape[0], device=draw.device) == 0
+    given = draw.values(draw.shape, may_expand=False)
+    shape = torch.ops.aten.index(given, listed).shape
+    values = draw.values(shape[draw.random.choice([0, 0, 1, 9]) :])
+    return assert_unchanged(lambda: torch.ops.aten.index_put(given, listed, values, True))
+
+
+def put(draw):
+    n = math.prod(draw.shape)
+    return draw.assert_unchanged("put", draw.index(-n, n, [2, 3]).long(), draw.values([6]), True)
+
+
+@pytest.mark.parametrize("family", [index_add, scatter_add, index_put, put])
+def test_random_calls_give_what_pytorch_gives(family, device):
+    for seed in range(120):
+        assert isinstance(family(Draw(seed, device)), torch.Tensor), seed
+    assert {each.reason for each in fallbacks()} <= {"a product"}
+
+
+def through_gradient(forward):
+    def call(index, values):
+        x = values.new_zeros(5, values.shape[1], requires_grad=True)
+        return torch.autograd.grad(forward(x, index), x, values)[0]
+
+    return call
+
+
+def wide(index, like):
+    return index[:, None].expand(-1, like.shape[1])
+
+
+def zeros(values):
+    return values.new_zeros(5, values.shape[1])
+
+
+SUMS = {
+    "index_add": lambda i, v: zeros(v).index_add(0, i, v),
+    "index_add out": lambda i, v: torch.index_add(zeros(v), 0, i, v, out=zeros(v)),
+    "scatter_add": lambda i, v: zeros(v).scatter_add_(0, wide(i, v), v),
+    "scatter_add whole": lambda i, v: zeros(v).scatter_add_(0, wide(i, v).contiguous(), v),
+    "scatter_reduce": lambda i, v: zeros(v).scatter_reduce(0, wide(i, v), v, "sum"),
+    "index_put": lambda i, v: zeros(v).index_put_((i - 5,), v, accumulate=True),
+    "gather": through_gradient(lambda x, i: x.gather(0, wide(i, x))),
+    "index_select": through_gradient(lambda x, i: x.index_select(0, i)),
+    "x[i]": through_gradient(lambda x, i: x[i]),
+    "take": through_gradient(lambda x, i: x.take(torch.arange(x.numel()).to(i).view_as(x)[i])),
+    "embedding": through_gradient(lambda x, i: torch.nn.functional.embedding(i, x)),
+}
+
+
+def hard_sums(device, width, n=4000):
+    """The values lie on a grid that is coarser than the ticks, so their sums are rounded once."""
+    index = torch.randint(5, (n,))
+    values = torch.randint(-(2**24), 2**24, (n, width)).float()
+    exact = torch.zeros(5, width).long().index_add_(0, index, values.long()).float()
+    return index.to(device), values.to(device), exact.to(device)
+
+
+@pytest.mark.parametrize("width", [1, 3, 16])
+@pytest.mark.parametrize("name", SUMS)
+def test_sums_are_ours(name, width, device):
+    index, values, exact = hard_sums(device, width)
+    with enable():
+        assert torch.equal(SUMS[name](index, values), exact)
+    assert not fallbacks()
+
+
+def test_it_is_undone_and_nests():
+    index, values, exact = hard_sums("cpu", 3)
+
+    def is_on():
+        return torch.equal(SUMS["index_add"](index, values), exact)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        with enable():
+            with enable():
+                assert is_on()
+            assert is_on()
+            assert not torch.autograd.is_multithreading_enabled()
+            assert not torch.are_deterministic_algorithms_enabled()
+    assert not is_on()
+    enable()
+    enable()
+    seen = []
+    thread = threading.Thread(target=lambda: seen.append(is_on()))
+    thread.start()
+    thread.join()
+    disable()
+    disable()
+    assert seen == [True]
+    assert not is_on()
+    assert torch.autograd.is_multithreading_enabled()
+    assert torch._inductor.config.post_grad_custom_post_pass is None
+    assert not torch._inductor.config.deterministic
+
+
+def test_mistakes_have_pytorchs_errors(device):
+    x, i = torch.ones(4, 2, device=device), torch.tensor([0, 1, 1], device=device)
+    v, w = torch.ones(3, 2, device=device), wide(i, x)
+    calls = [
+        lambda: x.index_add(2, i, v),
+        lambda: x.index_add(0, i, v[:2]),
+        lambda: x.index_add(0, i, v[:, :1]),
+        lambda: x.index_add(0, i[None], v),
+        lambda: x.index_add(0, i.short(), v),
+        lambda: x.index_add(0, i, v.double()),
+        lambda: x.index_add(0, i, v, alpha=1j),
+        lambda: x.index_add_(0, i, x[:3]),
+        lambda: x[:1].expand(4, 2).index_add_(0, i, v),
+        lambda: torch.index_add(x, 0, i, v, out=x.double()),
+        lambda: torch.index_add(x, 0, i[:1].expand(4), x, out=x),
+        lambda: x.index_reduce(0, i, v, "sum"),
+        lambda: x.scatter_add(0, i, v),
+        lambda: x.scatter_add(0, w, v[:2]),
+        lambda: x[:, :1].scatter_add(0, w, v),
+        lambda: x.scatter_reduce(0, w, v, "median"),
+        lambda: x.index_put((i, i[:2]), v[0], accumulate=True),
+        lambda: x.index_put((i,), x, accumulate=True),
+        lambda: x.index_put((i, i, i), v[0, 0], accumulate=True),
+        lambda: x.index_put((i > 0,), v[0], accumulate=True),
+        lambda: x.put(i, v, accumulate=True),
+    ]
+    if device == "cpu":
+        calls += [
+            call
+            for bad in (i - 5, i + 3)
+            for call in (
+                lambda bad=bad: x.index_add(0, bad, v),
+                lambda bad=bad: x.scatter_add(0, wide(bad, x), v),
+                lambda bad=bad: x.index_put((bad,), v, accumulate=True),
+            )
+        ]
+        calls += [lambda: x.index_add(0, i - 1, v), lambda: x.scatter_add(1, w + 1, v)]
+    for number, call in enumerate(calls):
+        assert isinstance(assert_unchanged(call), type), number
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "x.index_add(0, i - 1, v)",
+        "x.scatter_add(1, (i + 1)[:, None], v)",
+        "x.index_put((i - 5,), v, accumulate=True)",
+        "x.index_put((i, i + 1), v[:, 0], accumulate=True)",
+    ],
+)
+def test_a_bad_index_stops_a_gpu(call, torch_cuda):
+    program = f"""
+import torch, colorsched.torch
+colorsched.torch.enable()
+x, v, i = torch.ones(4, 2).cuda(), torch.ones(3, 2).cuda(), torch.tensor([0, 1, 1]).cuda()
+print({call})
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert result.returncode
+    assert "device-side assert" in result.stderr
+
+
+def test_special_values_and_shapes(device):
+    values = torch.tensor([1, math.nan, math.inf, -math.inf, math.inf, 2], device=device)
+    index, start = torch.tensor([0, 0, 1, 1, 2, 3], device=device), values[[0, 5, 5, 1, 1]]
+    for reduce in REDUCTIONS:
+        for include_self in True, False:
+            assert_unchanged(
+                lambda: start.scatter_reduce(0, index, values, reduce, include_self=include_self)
+            )
+    assert_unchanged(lambda: start.index_add(0, index[:0], values[:0]))
+    assert_unchanged(lambda: start.index_add(0, index[3], values[:1]))
+    assert_unchanged(lambda: start[0].index_add(0, index[0], values[0]))
+    assert_unchanged(lambda: start[0].scatter_add(0, index[:2], values[[0, 5]]))
+    assert_unchanged(lambda: start.scatter(0, index, values, reduce="add"))
+    assert_unchanged(lambda: start.scatter(0, index, values, reduce="multiply"))
+    assert_unchanged(lambda: start.index_put((index.cpu(),), torch.tensor(2.0), accumulate=True))
+    assert_unchanged(lambda: start.index_put((index[3:],), values[3:]))
+    rotated = torch.randn(6, dtype=torch.complex64, device=device)
+    assert_unchanged(lambda: rotated.conj().index_add(0, index, rotated.conj()))
+    assert_unchanged(lambda: rotated.imag.index_add(0, index, rotated.conj().imag))
+
+
+@pytest.mark.parametrize("reduce", REDUCTIONS)
+def test_a_few_entries_in_a_large_array(reduce, device):
+    start = torch.ones(64, 1 << 16, device=device)
+    index, values = torch.randint(3, (64, 4), device=device), torch.rand(64, 4, device=device)
+    assert_unchanged(lambda: start.scatter_reduce(1, index * 999, values, reduce))
+
+
+@pytest.mark.parametrize("options", [{}, {"padding_idx": 1}, {"scale_grad_by_freq": True}])
+def test_embeddings_keep_their_options(options, device):
+    layer = torch.nn.Embedding(7, 9, **options).to(device)
+    index = torch.randint(6, (5, 8), device=device).T
+    assert_unchanged(lambda: torch.autograd.grad(layer(index).sin().sum(), layer.weight))
+    assert not fallbacks()
+
+
+def test_what_pytorch_keeps_is_listed(device):
+    index = torch.tensor([0, 1, 1], device=device)
+    with enable():
+        for _ in range(2):
+            assert index.index_add(0, index, index).tolist() == [0, 3, 1]
+        halves = torch.ones(6, device=device)
+        assert halves[:3].index_add_(0, index, halves[3:]).tolist() == [2, 3, 1]
+        assert not torch.are_deterministic_algorithms_enabled()
+    assert fallbacks(clear=True) == {
+        ("index_add", device, "integers"): 2,
+        ("index_add_", device, "the output shares memory with an input"): 1,
+    }
+    assert not fallbacks()
+
+
+def layer(x: torch.Tensor, index: torch.Tensor) -> torch.Tensor:
+    messages = (x[index[0]] * x.index_select(0, index[1])).sin()
+    rows = index[1].unsqueeze(1).expand_as(messages)
+    return torch.zeros_like(x).scatter_add(0, rows, messages).index_add(0, index[0], messages)
+
+
+def test_transforms_work_as_before(device):
+    x = torch.randn(6, 2, dtype=torch.float64, device=device)
+    index, func = torch.randint(4, (2, 9), device=device), torch.func
+
+    def loss(x):
+        return layer(x, index).square().sum()
+
+    def in_inference_mode():
+        with torch.inference_mode():
+            return layer(x, index)
+
+    for call in (
+        lambda: func.hessian(loss)(x),
+        lambda: func.jvp(loss, (x,), (x,)),
+        lambda: func.vmap(func.grad(loss))(torch.stack([x, 2 * x])),
+        lambda: torch.jit.script(layer)(x, index),
+        lambda: torch.jit.trace(layer, (x[:4], index[:, :5]))(x, index),
+        in_inference_mode,
+    ):
+        assert not isinstance(assert_unchanged(call), type)
+    with enable():
+        assert torch.autograd.gradgradcheck(loss, x.requires_grad_())
+
+
+def test_compiled_code_has_our_sums(device):
+    index, values, exact = hard_sums(device, 8)
+
+    def sums(x, index, values):
+        gathered = (x[index] * values).sum()
+        return gathered, SUMS["scatter_add"](index, values), SUMS["index_add"](index, values)
+
+    def results():
+        x = zeros(values).requires_grad_()
+        gathered, *others = compiled(x, index, values)
+        return [*others, *torch.autograd.grad(gathered, x)]
+
+    compiled = torch.compile(sums, fullgraph=True)
+    if device == "cuda":  # what was compiled before must not stay; on the CPU that takes too long
+        assert not any(torch.equal(each, exact) for each in results())
+    with enable():
+        assert all(torch.equal(each, exact) for each in results())
+        assert torch._inductor.config.deterministic
+
+
+def test_a_kept_sort_follows_unseen_writes(torch_cuda):
+    index, values, _ = hard_sums("cuda", 16, 1 << 18)
+
+    def assert_right(found):
+        assert torch.equal(found, zeros(values).long().index_add_(0, index, values.long()).float())
+
+    with enable():
+        for place in 0, 1000, -1:
+            for stream in torch.cuda.current_stream(), torch.cuda.Stream():
+                with torch.cuda.stream(stream):
+                    for _ in range(2):
+                        assert_right(SUMS["scatter_add"](index, values))
+            index.data[place] = (index[place] + 1) % 5
+            torch.cuda.synchronize()
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            replayed = SUMS["scatter_add"](index, values)
+        index.copy_(index.flip(0))
+        graph.replay()
+        assert_right(replayed)
+        for shift in range(20):
+            moved = index.roll(shift)[shift:]
+            assert SUMS["index_add"](moved, values[shift:] * 0 + 1)[:, 0].tolist() == [
+                int((moved == row).sum()) for row in range(5)
+            ]
+    before = torch.cuda.memory_allocated()
+    disable()
+    assert torch.cuda.memory_allocated() < before
+
+
+def test_large_selections_are_the_same(torch_cuda):
+    x, index = torch.randn(1000, 4, 8).cuda(), torch.randint(1000, (1 << 18,)).cuda()
+    for given in x, x.bfloat16(), x[:, 1:], x.transpose(1, 2):
+        assert_unchanged(lambda: given.index_select(0, index[::2]), rtol=0, atol=0)
