@@ -118,12 +118,7 @@ public:
                               uint32_t end)
       : job_(job), column_(cells::in(job.values, 0, w).at), first_(first), end_(end),
         has_held_(!job.replace && first == job.row_start[row]),
-        held_(has_held_ ? cells::in(job.out, row * job.out.stride, w) : cells{}) {
-#pragma unroll
-    for (int group = 0; group < kept_groups; group++)
-      if (first + group * in_flight < end)
-        load_group(first + group * in_flight, kept_[group]);
-  }
+        held_(has_held_ ? cells::in(job.out, row * job.out.stride, w) : cells{}) {}
 
   __device__ void find_scales(uint32_t (&scales)[N]) const {
     // With the sign turned over and moved to the end, words rise as scales do.
@@ -166,9 +161,7 @@ public:
 
 private:
   using cells = pack<Stored, N>;
-  // Tuning, on an H200. The first groups of values stay in registers, so most rows are read once.
   static constexpr int in_flight = 4;
-  static constexpr int kept_groups = 4;
 
   __device__ cells load(uint32_t entry) const {
     return *reinterpret_cast<const cells *>(column_ + job_.code.offset<InUnits>(job_.walk, entry));
@@ -195,20 +188,13 @@ private:
       for (int c = 0; c < N; c++)
         visit(c, values.get(c));
     };
-    auto visit_group = [&](const cells(&group)[in_flight]) {
-#pragma unroll
-      for (int j = 0; j < in_flight; j++)
-        visit_pack(group[j]);
-    };
-#pragma unroll
-    for (int group = 0; group < kept_groups; group++)
-      if (first_ + group * in_flight < end_)
-        visit_group(kept_[group]);
 #pragma unroll 1
-    for (uint32_t at = first_ + kept_groups * in_flight; at < end_; at += in_flight) {
+    for (uint32_t at = first_; at < end_; at += in_flight) {
       cells loaded[in_flight];
       load_group(at, loaded);
-      visit_group(loaded);
+#pragma unroll
+      for (int j = 0; j < in_flight; j++)
+        visit_pack(loaded[j]);
     }
     if (has_held_)
       visit_pack(held_);
@@ -220,7 +206,6 @@ private:
   uint32_t end_;
   bool has_held_;
   cells held_;
-  cells kept_[kept_groups][in_flight];
 };
 
 template <colorsched_type Stored, int N, class Count>
@@ -233,7 +218,7 @@ __device__ void write_sums(const collect_job &job, uint32_t row, uint32_t w, uin
   pack<Stored, N>::in(job.out, row * job.out.stride, w) = sums;
 }
 
-// A thread has N neighboring cells of a short row to itself, and goes through their values twice.
+// A thread has N neighboring cells of a short row to itself, and reads their values twice.
 template <colorsched_type Stored, int N, bool InUnits>
 __device__ void collect_row(const collect_job &job, uint32_t row, uint32_t w) {
   uint32_t first = job.row_start[row];
@@ -289,7 +274,7 @@ __device__ void collect_piece(const collect_job &job, piece own, uint32_t w) {
 // The first stage has blocks for the short rows too. They come first, and the pieces fill the time
 // for which the longest of them outlast the others.
 template <colorsched_type Stored, int N, bool InUnits, colorsched_stage Stage>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, sizeof(pack<Stored, N>) == sizeof(float4) ? 4 : 0)
     collect_stage(const __grid_constant__ collect_job job, unsigned blocks_for_rows) {
   uint32_t packs = job.width / N;
   if (Stage == COLORSCHED_STAGE_SCALES && blockIdx.x < blocks_for_rows) {

@@ -12,9 +12,12 @@ namespace {
 // Tuning, on an H100. From this many bytes on, rows are sorted and collected. The kernels for
 // pieces often find none, so they get few blocks.
 constexpr size_t wide_row_bytes = 32;
-constexpr size_t pack_bytes = 8; // 16 take up to a quarter longer
+constexpr size_t pack_bytes = 8;
 constexpr unsigned most_blocks = 1 << 20;
 constexpr unsigned blocks_for_pieces = 1056;
+
+// Tuning, on an H200. From this width on, packs of four f32 take up to a tenth less time.
+constexpr uint32_t width_for_fours = 16;
 
 // Tuning, on an H200. Up to these counts, one kernel runs all stages of a sum.
 constexpr int64_t most_values_at_once = 1 << 22;
@@ -134,13 +137,20 @@ void collect_packs(queue &to, const collect_job &job) {
   run(to, collect_stage<Stored, N, InUnits, COLORSCHED_STAGE_ROUND>, for_pieces, job, 0U);
 }
 
+template <colorsched_type Stored, int N> bool has_packs(const collect_job &job) {
+  return pack<Stored, N>::fill(job.values, job.width) && pack<Stored, N>::fill(job.out, job.width);
+}
+
 template <colorsched_type Stored> void collect(queue &to, sort_job job, word_range to_clear) {
   constexpr int most = pack_bytes / sizeof(stored_as<Stored>);
-  bool packs = pack<Stored, most>::fill(job.values, job.width) &&
-               pack<Stored, most>::fill(job.out, job.width);
-  job.code = entry_code(job.walk, packs);
+  job.code = entry_code(job.walk, has_packs<Stored, most>(job));
   int64_t n_threads = std::max<int64_t>(job.shares.count(), job.sets.n_rows / values_per_thread);
   run_together(to, sort_entries, blocks_for(n_threads, block_threads), job, to_clear);
+  if constexpr (Stored == COLORSCHED_F32)
+    if (job.code.unit && job.width >= width_for_fours && has_packs<Stored, 4>(job)) {
+      collect_packs<Stored, 4, true>(to, job);
+      return;
+    }
   (job.code.unit ? collect_packs<Stored, most, true> : collect_packs<Stored, 1, false>)(to, job);
 }
 

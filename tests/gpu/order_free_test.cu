@@ -99,7 +99,7 @@ END_TEST
 START_TEST(a_kept_sort_is_never_stale) {
   constexpr int most_entries = 6000;
   constexpr int most_rows = 3000;
-  constexpr int most_width = 12;
+  constexpr int most_width = 20;
   std::mt19937 random(_i);
   auto below = [&](int end) { return static_cast<int>(random() % end); };
   colorsched_order_free_options how = with_no_plan(gpu_options(COLORSCHED_F32, most_width));
@@ -120,7 +120,7 @@ START_TEST(a_kept_sort_is_never_stale) {
       n = most_entries - 2 * below(most_entries / 2);
     else if (change == 3)
       n_rows = std::min(n_rows + 1, most_rows);
-    int width = most_width - below(5);
+    int width = most_width - 2 * below(5) - (call % 7 == 6);
     int arity = below(4) ? 1 : 2;
     bool is_by_corners = arity > 1 && below(2);
     how.width = width;

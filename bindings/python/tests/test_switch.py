@@ -429,8 +429,7 @@ def test_a_kept_sort_follows_unseen_writes(torch_cuda):
             assert SUMS["index_add"](moved, values[shift:] * 0 + 1)[:, 0].tolist() == [
                 int((moved == row).sum()) for row in range(5)
             ]
-    before = torch.cuda.memory_allocated()
-    disable()
+        before = torch.cuda.memory_allocated()
     assert torch.cuda.memory_allocated() < before
 
 

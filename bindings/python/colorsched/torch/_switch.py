@@ -74,7 +74,7 @@ def enable() -> AbstractContextManager[None]:
     from . import _compiler  # Inductor's settings are slow to import
 
     changes = {
-        _of_process: (_overrides.override, _compiler.fix_choices),
+        _of_process: (_overrides.override, _compiler.fix_choices, lambda: forget_sorts),
         _of_thread: (keep_backward_in_thread, _compiler.add_pass),
     }
     with _lock:
