@@ -162,12 +162,14 @@ public:
 private:
   using cells = pack<Stored, N>;
   static constexpr int in_flight = 4;
+  // Tuning, on an H200. Past the end, the widest packs do better to visit -0, which changes no
+  // scale and no sum. The others do better to load the last value again, and skip it.
+  static constexpr bool pads = sizeof(cells) == sizeof(float4);
 
   __device__ cells load(uint32_t entry) const {
     return *reinterpret_cast<const cells *>(column_ + job_.code.offset<InUnits>(job_.walk, entry));
   }
 
-  // Past the end it gives -0, which changes no scale and no sum.
   __device__ void load_group(uint32_t at, cells (&loaded)[in_flight]) const {
     cells nothing;
 #pragma unroll
@@ -179,7 +181,7 @@ private:
       entries[j] = job_.sorted_entries[min(at + j, end_ - 1)];
 #pragma unroll
     for (int j = 0; j < in_flight; j++)
-      loaded[j] = at + j < end_ ? load(entries[j]) : nothing;
+      loaded[j] = !pads || at + j < end_ ? load(entries[j]) : nothing;
   }
 
   template <class Visit> __device__ void each_value(Visit visit) const {
@@ -194,7 +196,8 @@ private:
       load_group(at, loaded);
 #pragma unroll
       for (int j = 0; j < in_flight; j++)
-        visit_pack(loaded[j]);
+        if (pads || at + j < end_)
+          visit_pack(loaded[j]);
     }
     if (has_held_)
       visit_pack(held_);
