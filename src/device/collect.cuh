@@ -275,7 +275,7 @@ __device__ void collect_piece(const collect_job &job, piece own, uint32_t w) {
 }
 
 // The first stage has blocks for the short rows too. They come first, and the pieces fill the time
-// for which the longest of them outlast the others.
+// for which the longest of them outlast the others. The widest packs get 64 registers.
 template <colorsched_type Stored, int N, bool InUnits, colorsched_stage Stage>
 __global__ void __launch_bounds__(block_threads, sizeof(pack<Stored, N>) == sizeof(float4) ? 4 : 0)
     collect_stage(const __grid_constant__ collect_job job, unsigned blocks_for_rows) {
