@@ -56,7 +56,7 @@ struct entry_code {
 };
 
 struct collect_job : tick_job {
-  const uint32_t *row_start;
+  uint32_t *row_start;
   uint32_t *sorted_entries;
   entry_code code;
   uint32_t *n_pieces;
@@ -69,20 +69,6 @@ struct collect_job : tick_job {
     return uint64_t{row_start[row] / longest_whole_row} * width + w;
   }
 };
-
-static __global__ void place_entries(const __grid_constant__ collect_job job,
-                                     const uint32_t *ranks) {
-  if (blockIdx.x == 0 && threadIdx.x == 0)
-    report_bad_index(job);
-  own_entry mine(job);
-  if (mine.row < 0)
-    return;
-  uint32_t rank = ranks[mine.number(job)];
-  uint32_t place = job.row_start[mine.row] + rank;
-  if (rank % piece_values == 0 && job.degree(mine.row) > longest_whole_row)
-    job.pieces[atomicAdd(job.n_pieces, 1)] = {static_cast<uint32_t>(mine.row), place};
-  job.sorted_entries[place] = job.code.of(mine.along, mine.across);
-}
 
 // The ticks of up to 2^12 values of f32, as f32_ticks counts them, but with no f64. Each
 // value is split in two by additions that round it, whose results end in the counts.
@@ -176,9 +162,26 @@ public:
 private:
   using cells = pack<Stored, N>;
   static constexpr int in_flight = 4;
+  // Tuning, on an H200. Past the end, the widest packs do better to visit -0, which changes no
+  // scale and no sum. The others do better to load the last value again, and skip it.
+  static constexpr bool pads = sizeof(cells) == sizeof(float4);
 
   __device__ cells load(uint32_t entry) const {
     return *reinterpret_cast<const cells *>(column_ + job_.code.offset<InUnits>(job_.walk, entry));
+  }
+
+  __device__ void load_group(uint32_t at, cells (&loaded)[in_flight]) const {
+    cells nothing;
+#pragma unroll
+    for (int c = 0; c < N; c++)
+      nothing.set(c, -0.0);
+    uint32_t entries[in_flight];
+#pragma unroll
+    for (int j = 0; j < in_flight; j++)
+      entries[j] = job_.sorted_entries[min(at + j, end_ - 1)];
+#pragma unroll
+    for (int j = 0; j < in_flight; j++)
+      loaded[j] = !pads || at + j < end_ ? load(entries[j]) : nothing;
   }
 
   template <class Visit> __device__ void each_value(Visit visit) const {
@@ -189,18 +192,11 @@ private:
     };
 #pragma unroll 1
     for (uint32_t at = first_; at < end_; at += in_flight) {
-      // A branch in `load` would keep each entry waiting for the value before it.
-      uint32_t entries[in_flight];
       cells loaded[in_flight];
+      load_group(at, loaded);
 #pragma unroll
       for (int j = 0; j < in_flight; j++)
-        entries[j] = job_.sorted_entries[min(at + j, end_ - 1)];
-#pragma unroll
-      for (int j = 0; j < in_flight; j++)
-        loaded[j] = load(entries[j]);
-#pragma unroll
-      for (int j = 0; j < in_flight; j++)
-        if (at + j < end_)
+        if (pads || at + j < end_)
           visit_pack(loaded[j]);
     }
     if (has_held_)
@@ -279,9 +275,9 @@ __device__ void collect_piece(const collect_job &job, piece own, uint32_t w) {
 }
 
 // The first stage has blocks for the short rows too. They come first, and the pieces fill the time
-// for which the longest of them outlast the others.
+// for which the longest of them outlast the others. The widest packs get 64 registers.
 template <colorsched_type Stored, int N, bool InUnits, colorsched_stage Stage>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, sizeof(pack<Stored, N>) == sizeof(float4) ? 4 : 0)
     collect_stage(const __grid_constant__ collect_job job, unsigned blocks_for_rows) {
   uint32_t packs = job.width / N;
   if (Stage == COLORSCHED_STAGE_SCALES && blockIdx.x < blocks_for_rows) {

@@ -63,11 +63,11 @@ lists lists_of_groups(grouping groups, int32_t n_rows);
 colorsched_status lists_adopt_rows(lists *sets, int32_t *rows, pool *owner,
                                    colorsched_error *error);
 
-COLORSCHED_SHARED int64_t lists_first(const lists *sets, int32_t element) {
-  return sets->start ? sets->start[element] : (int64_t)element * sets->max_arity;
+COLORSCHED_SHARED int64_t lists_first(const lists *sets, int64_t element) {
+  return sets->start ? sets->start[element] : element * sets->max_arity;
 }
 
-COLORSCHED_SHARED int32_t lists_arity(const lists *sets, int32_t element) {
+COLORSCHED_SHARED int32_t lists_arity(const lists *sets, int64_t element) {
   return sets->start ? sets->start[element + 1] - sets->start[element] : sets->max_arity;
 }
 

@@ -34,8 +34,13 @@ typedef struct sets_facts {
   uint32_t n_entries;
 } sets_facts;
 
+/* Only boxes, which no kernel lists, have more entries than 32 bits count. */
+PORTABLE int32_t first_entry_of(const lists *sets, uint32_t element) {
+  return (int32_t)lists_first(sets, element);
+}
+
 PORTABLE int32_t count_entries(const lists *sets) {
-  return lists_first(sets, (uint32_t)sets->n_elements);
+  return first_entry_of(sets, (uint32_t)sets->n_elements);
 }
 
 typedef struct read_task {
@@ -108,7 +113,7 @@ PORTABLE void keep_index_fault(const read_task *task, uint32_t entry) {
                          : entry / (uint32_t)out->max_arity;
   sets_fault fault = {FAULT_INDEX,
                       (int32_t)element,
-                      (int32_t)(entry - lists_first(out, element)),
+                      (int32_t)(entry - first_entry_of(out, element)),
                       task->given.base,
                       index_of_entry(&task->given, entry),
                       task->given.n_rows};

@@ -16,18 +16,13 @@
 namespace colorsched::detail {
 
 // The type of a scalar's parts. Complex types have a value_type, except CUDA's own.
-template <class T, class = void> struct part_of {
-  using type = T;
-};
-template <class T> struct part_of<T, std::void_t<typename T::value_type>> {
-  using type = typename T::value_type;
-};
-template <class T> struct part_of<T, std::void_t<decltype(T::x), decltype(T::y)>> {
-  using type = decltype(T::x);
-};
+template <class T> typename T::value_type part_of(int preferred);
+template <class T>
+std::enable_if_t<sizeof(T) == 2 * sizeof(T::y), decltype(T::x)> part_of(long second);
+template <class T> T part_of(...);
 
 template <class T> struct matrix_scalar {
-  using part = typename part_of<T>::type;
+  using part = decltype(part_of<T>(0));
   static constexpr int parts = std::is_class_v<T> ? 2 : 1;
   static_assert((std::is_same_v<part, double> || std::is_same_v<part, float>) &&
                     sizeof(T) == parts * sizeof(part),
@@ -140,12 +135,12 @@ template <class Code, int Block> struct rerunnable {
 template <class Code> struct matrix_code {
   using type = Code;
   static constexpr int rerun_block = 0;
-  static const Code &of(const Code &code) { return code; }
+  static const Code *of(const Code *code) { return code; }
 };
 template <class Code, int Block> struct matrix_code<rerunnable<Code, Block>> {
   using type = Code;
   static constexpr int rerun_block = Block;
-  static const Code &of(const rerunnable<Code, Block> &wrapped) { return wrapped.code; }
+  static const Code *of(const rerunnable<Code, Block> *wrapped) { return &wrapped->code; }
 };
 
 // Plain pointers are replaced, and their type is checked too.

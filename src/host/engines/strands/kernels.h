@@ -18,7 +18,7 @@ typedef struct turn_task {
 PORTABLE int32_t row_at_corner(const tiling *of, int32_t place, int32_t corner) {
   uint32_t element = element_at_place(of, place);
   return corner < lists_arity(&of->sets, element)
-             ? of->sets.rows[lists_first(&of->sets, element) + corner]
+             ? of->sets.rows[first_entry_of(&of->sets, element) + corner]
              : -1;
 }
 
@@ -34,7 +34,7 @@ PORTABLE void list_turns(const turn_task *task, uint32_t number, char *workspace
       uint32_t turn = row < 0 ? COLORSCHED_DETAIL_NO_TURN : 0;
       for (int32_t lower = 0; task->side_by_side && row >= 0 && lower < lane; lower++)
         turn += row_at_corner(of, tile.first_element + lower, corner) == row;
-      task->turns[lists_first(&of->sets, element) + corner] = (uint8_t)turn;
+      task->turns[first_entry_of(&of->sets, element) + corner] = (uint8_t)turn;
       highest = greater(highest, turn);
     }
   }
