@@ -48,6 +48,7 @@ $(foreach source,$(filter %.cpp %.cu,$(CPU_EXAMPLES) $(CUDA_EXAMPLES)),\
   $(call example_program,$(source))): LDLIBS += -lstdc++
 $(BUILD)/obj/examples/kokkos/% tidy/examples/kokkos/%: private CXX_DIALECT += -isystem $(KOKKOS_INCLUDE)
 $(BUILD)/examples/kokkos_main: LDLIBS += $(KOKKOS_LIBS)
-$(BUILD)/obj/examples/mfem/% tidy/examples/mfem/%: private CXX_DIALECT += -idirafter $(MFEM_DIR)/include
+$(BUILD)/obj/examples/mfem/% tidy/examples/mfem/%: private CXX_DIALECT += \
+  $(addprefix -isystem ,$(filter-out /usr/include,$(MFEM_DIR)/include))
 $(BUILD)/examples/mfem_main: LDLIBS += $(MFEM_LIBS)
 $(BUILD)/examples/poisson_gpu: LDLIBS += -lcusparse -Wl,-rpath,$(CUDA_LIBDIR)
