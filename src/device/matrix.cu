@@ -8,6 +8,13 @@ using namespace colorsched::detail;
 
 namespace {
 
+// On a multiprocessor. Those of sm_75 hold only 1,024 threads.
+#if __CUDA_ARCH__ == 750
+constexpr int collecting_blocks = 4;
+#else
+constexpr int collecting_blocks = 6;
+#endif
+
 template <class T> __device__ T of_lane(T value, int lane) {
   return __shfl_sync(whole_warp, value, lane);
 }
@@ -120,7 +127,7 @@ template <int Planes, class T> __device__ void copy_strips(const row_tile<T> &ro
 }
 
 template <int Planes, class T, class Form>
-__global__ void __launch_bounds__(block_threads, Planes == 1 ? 6 : 4)
+__global__ void __launch_bounds__(block_threads, Planes == 1 ? collecting_blocks : 4)
     collect_tile(const __grid_constant__ matrix_job job, const __grid_constant__ tile_room room,
                  const __grid_constant__ Form form) {
   row_tile<T> rows(job, room);
