@@ -9,16 +9,19 @@ from html import escape
 WIDTH, LEFT, RIGHT, TOP, ROW = 720, 190, 50, 64, 22
 TICKS = (0.5, 1, 2, 4, 8, 16)
 WINS, LOSES, INK = "#1f6fb2", "#c8553d", "#222"
+# A case with a matrix is shown by that, since it is the manual's way to assemble one.
+PAIRS = (("colorsched", "baseline"), ("matrix", "baseline-step"))
 
 
 def speedups(lines: Iterable[str]) -> tuple[str, dict[str, float]]:
     """The card, and each GPU case's baseline time over colorsched's."""
-    records = [record for record in map(json.loads, lines) if record["device"] != "CPU"]
+    records = [r for r in map(json.loads, lines) if not r["device"].startswith("CPU")]
     times = {(record["case"], record["variant"]): record["microseconds"] for record in records}
     ratios = {
-        case: times[case, "baseline"] / time
+        case: times[case, baseline] / time
+        for ours, baseline in PAIRS
         for (case, variant), time in times.items()
-        if variant == "colorsched" and (case, "baseline") in times
+        if variant == ours and (case, baseline) in times
     }
     if not ratios:
         sys.exit("chart.py: the input has no GPU case with both baseline and colorsched")
