@@ -16,7 +16,7 @@ def milliseconds(work: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    small = Path(__file__).parents[3] / "datasets/holes-small.msh"
+    small = Path(__file__).resolve().parents[3] / "datasets/holes-small.msh"
     cells = colorsched.read(sys.argv[1] if sys.argv[1:] else small).cells
     arity = cells.shape[1]
     matrices = np.random.default_rng(1).random((len(cells), arity, arity))
