@@ -210,9 +210,9 @@ PORTABLE void number_strips(const row_tile_task *task, const colorsched_detail_r
   team_sync();
 }
 
-/* Counts each row's columns, and with `lists` notes them and the cell of each term. */
+/* Counts each row's columns, and with `listing` notes them and the cell of each term. */
 PORTABLE void hash_columns(const row_tile_task *task, const colorsched_detail_row_tile *tile,
-                           tile_workspace room, bool lists) {
+                           tile_workspace room, bool listing) {
   enum { STRIPS_AHEAD = 16 };
   const colorsched_detail_matrix *matrix = &task->matrix;
   const colorsched_detail_side *side = &matrix->columns;
@@ -228,7 +228,7 @@ PORTABLE void hash_columns(const row_tile_task *task, const colorsched_detail_ro
     int32_t row = room.strip_row[strip];
     uint32_t first = (uint32_t)cells_for(first_term_of(task, tile, row));
     uint32_t end = (uint32_t)cells_for(first_term_of(task, tile, row + 1));
-    int32_t first_block = lists ? first_block_of(task, tile, row) : 0;
+    int32_t first_block = listing ? first_block_of(task, tile, row) : 0;
     for (int32_t corner = 0, n = colorsched_detail_arity_of(side, element); corner < n; corner++) {
       uint32_t key = (uint32_t)columns[corner] + 1;
       uint32_t cell = first + scale_below(key * 0x9E3779B1U, end - first);
@@ -236,9 +236,9 @@ PORTABLE void hash_columns(const row_tile_task *task, const colorsched_detail_ro
       while (key && (held = team_claim(room.cells + cell, key)) && held != key)
         cell = cell + 1 < end ? cell + 1 : first;
       int32_t block = key && !held ? first_block + (int32_t)team_add(room.lengths + row, 1) : -1;
-      if (lists)
+      if (listing)
         room.keys[room.strip_term[strip] + corner] = (uint16_t)(key ? cell : (uint32_t)NO_BLOCK);
-      if (lists && block >= 0) {
+      if (listing && block >= 0) {
         room.found[block] = (int32_t)key - 1;
         room.found_cell[block] = (uint16_t)cell;
         room.found_row[block] = (uint16_t)row;
