@@ -6,7 +6,9 @@ import subprocess
 import sys
 import threading
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 pytest.importorskip("torch")
@@ -14,7 +16,7 @@ pytest.importorskip("torch")
 import torch
 from torch.testing import assert_close
 
-from colorsched.torch import disable, enable, fallbacks
+from colorsched.torch import _rows, disable, enable, fallbacks
 
 TYPES = [torch.float64, torch.float32, torch.float16, torch.bfloat16, torch.complex64]
 REDUCTIONS = ["sum", "mean", "amin", "amax", "prod"]
@@ -211,12 +213,12 @@ def test_sums_are_ours(name, width, device):
     assert not fallbacks()
 
 
-def test_it_is_undone_and_nests():
+def is_on():
     index, values, exact = hard_sums("cpu", 3)
+    return torch.equal(SUMS["index_add"](index, values), exact)
 
-    def is_on():
-        return torch.equal(SUMS["index_add"](index, values), exact)
 
+def test_it_is_undone_and_nests():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         with enable():
@@ -239,6 +241,51 @@ def test_it_is_undone_and_nests():
     assert torch.autograd.is_multithreading_enabled()
     assert torch._inductor.config.post_grad_custom_post_pass is None
     assert not torch._inductor.config.deterministic
+
+
+def test_it_stays_on_until_the_last_thread_leaves():
+    with ThreadPoolExecutor(1) as other:
+        theirs = other.submit(enable).result()
+        with enable():
+            other.submit(theirs.__exit__).result()
+            assert is_on()
+        assert not is_on()
+        assert not torch._inductor.config.deterministic
+
+
+def test_a_thread_gets_its_settings_back_after_another_turned_it_off():
+    enable()
+    with ThreadPoolExecutor(1) as other:
+        other.submit(disable).result()
+    assert not is_on()
+    disable()
+    assert not torch._inductor.config.deterministic
+    assert torch.autograd.is_multithreading_enabled()
+
+
+def test_inference_mode_leaves_no_setting_behind():
+    with torch.inference_mode():
+        enable()
+    disable()
+    assert torch.autograd.is_multithreading_enabled()
+
+
+def test_another_call_makes_the_settings_anew():
+    config, seen = torch._inductor.config, []
+    with config.patch(post_grad_custom_post_pass=None):
+        with enable():
+            config.post_grad_custom_post_pass = seen.append
+            torch.autograd.set_multithreading_enabled(True)
+            enable()
+            assert not torch.autograd.is_multithreading_enabled()
+            graph = torch.fx.Graph()
+            node = graph.call_function(torch.ops.aten.scatter_add.default)
+            node.meta["val"] = torch.ones(1)
+            config.post_grad_custom_post_pass(graph)
+            assert seen == [graph]
+            assert node.meta["should_fallback"]
+        assert config.post_grad_custom_post_pass == seen.append
+        assert not is_on()
 
 
 def test_mistakes_have_pytorchs_errors(device):
@@ -265,6 +312,7 @@ def test_mistakes_have_pytorchs_errors(device):
         lambda: x.index_put((i,), x, accumulate=True),
         lambda: x.index_put((i, i, i), v[0, 0], accumulate=True),
         lambda: x.index_put((i > 0,), v[0], accumulate=True),
+        lambda: x[0].index_put((torch.tensor(False), i), v[0, 0], accumulate=True),
         lambda: x.put(i, v, accumulate=True),
     ]
     if device == "cpu":
@@ -278,6 +326,7 @@ def test_mistakes_have_pytorchs_errors(device):
             )
         ]
         calls += [lambda: x.index_add(0, i - 1, v), lambda: x.scatter_add(1, w + 1, v)]
+        calls += [lambda: x.cfloat().index_add(0, i, v.cfloat(), alpha=1e39)]
     for number, call in enumerate(calls):
         assert isinstance(assert_unchanged(call), type), number
 
@@ -329,6 +378,32 @@ def test_a_few_entries_in_a_large_array(reduce, device):
     start = torch.ones(64, 1 << 16, device=device)
     index, values = torch.randint(3, (64, 4), device=device), torch.rand(64, 4, device=device)
     assert_unchanged(lambda: start.scatter_reduce(1, index * 999, values, reduce))
+
+
+def test_the_cpu_passes_over_no_untouched_rows(monkeypatch):
+    index, values, exact = hard_sums("cpu", 3, 40)
+    seen, scatter_rows = [], _rows.scatter_rows
+    monkeypatch.setattr(
+        _rows, "scatter_rows", lambda out, *rest: (seen.append(len(out)), scatter_rows(out, *rest))
+    )
+    with enable():
+        out = torch.zeros(50_000, 3).index_add_(0, index * 999, values)
+    assert torch.equal(out[:4000:999], exact)
+    assert seen == [len(index)]
+
+
+def test_tensors_may_share_a_numpy_array():
+    def add_to_neighbor():
+        left, right = map(torch.from_numpy, np.arange(8.0).reshape(4, 2).T)
+        return left.index_add_(0, torch.tensor([0, 0, 1, 1]), right)
+
+    def add_from_within():
+        whole = np.arange(8.0)
+        out, values = torch.from_numpy(whole[2:]), torch.from_numpy(whole[2:3])
+        return out.index_add_(0, torch.tensor([4]), values)
+
+    for call in add_to_neighbor, add_from_within:
+        assert not isinstance(assert_unchanged(call), type)
 
 
 @pytest.mark.parametrize("options", [{}, {"padding_idx": 1}, {"scale_grad_by_freq": True}])
@@ -402,6 +477,31 @@ def test_compiled_code_has_our_sums(device):
     with enable():
         assert all(torch.equal(each, exact) for each in results())
         assert torch._inductor.config.deterministic
+
+
+def test_dynamo_compiles_no_kernel_of_ours(device):
+    index, values, exact = hard_sums(device, 8)
+    graphs = []
+
+    @torch.compiler.disable(recursive=False)
+    def run_eagerly():
+        cleared = values.clone()
+        cleared[index] = 0
+        return (
+            values.new_zeros(5, 8).index_add_(0, index, values.index_select(0, in_order)),
+            torch.ops.colorsched.scatter.default(values, index, False, 0, 0, 5, "sum"),
+        )
+
+    def backend(graph, inputs):
+        graphs.append(graph)
+        return graph
+
+    in_order = torch.arange(len(index), device=device)
+    with enable(), warnings.catch_warnings():
+        warnings.filterwarnings("error", category=UserWarning)
+        for found in torch.compile(lambda: run_eagerly(), backend=backend)():
+            assert torch.equal(found, exact)
+    assert not graphs
 
 
 def test_a_kept_sort_follows_unseen_writes(torch_cuda):

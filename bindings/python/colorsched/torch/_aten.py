@@ -105,9 +105,8 @@ def checked_slices(out: Tensor, dim: int, index: Tensor, source: Tensor) -> int:
 def index_add(out: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: Any = 1) -> None:
     dim = checked_slices(out, dim, index, source)
     if alpha != 1:
-        if not out.is_complex() and (
-            isinstance(alpha, complex) or abs(alpha) > torch.finfo(out.dtype).max
-        ):
+        overflows = abs(alpha) > torch.finfo(out.dtype).max
+        if overflows or (isinstance(alpha, complex) and not out.is_complex()):
             raise Declined(UNUSUAL)
         source = source * alpha
     reduce_along(out, dim, index.contiguous(), source, "add", True)
@@ -182,7 +181,7 @@ def index_put(out: Tensor, listed: Sequence[Tensor | None], values: Tensor) -> N
         for part in parts:
             indices[dim] = part.to(out.device) if part.is_cpu else part
             dim += 1
-    if not indices or dim > out.ndim:
+    if not indices or max(dim, len(listed)) > out.ndim:
         raise Declined(UNUSUAL)
     if values.is_cpu and not values.ndim:
         values = values.to(out.device)

@@ -69,21 +69,32 @@ def count_graphs() -> int:
 
 
 _graphs_when_last_on = 0
+_was_deterministic = False
 
 
-def fix_choices() -> Callable[[], None]:
-    """Returns what undoes it."""
+def force_choices() -> Callable[[], None]:
+    """For all threads. Returns what undoes it."""
+    global _was_deterministic
     if count_graphs() != _graphs_when_last_on:  # no guard would notice that they have atomics
         torch.compiler.reset()
     # Dynamo sets the plain value anew after each frame that it compiles.
     setting = config._config["deterministic"]  # type: ignore[attr-defined]
-    forced, plain = setting.env_value_force, config.deterministic
-    setting.env_value_force = config.deterministic = True
+    forced, _was_deterministic = setting.env_value_force, config.deterministic
+    setting.env_value_force = True
 
     def undo() -> None:
         global _graphs_when_last_on
         _graphs_when_last_on = count_graphs()
         setting.env_value_force = forced
-        config.deterministic = plain or torch.are_deterministic_algorithms_enabled()
+
+    return undo
+
+
+def fix_choices() -> Callable[[], None]:
+    """Sets the plain value, of which each thread may have its own. Returns what undoes it."""
+    config.deterministic = True
+
+    def undo() -> None:
+        config.deterministic = _was_deterministic or torch.are_deterministic_algorithms_enabled()
 
     return undo

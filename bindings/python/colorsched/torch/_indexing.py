@@ -17,7 +17,7 @@ def reduce_along(
     """`index` varies along one dimension at most, where it is contiguous."""
     n_entries = values.shape[dim]
     is_direct = reduce != "prod" and not (reduce == "mean" and include_self)
-    if is_direct and not is_sparse(n_entries, out.shape[dim], out.numel()):
+    if is_direct and not is_sparse(out, dim, n_entries):
         scatter_rows(out, dim, index, values, reduce, not include_self, True)
     else:
         flat = index.as_strided((n_entries,), (1,))

@@ -14,8 +14,10 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from .._errors import InputError
 from . import _aten
 from ._aten import Declined
+from ._registration import hide_from_dynamo
 
 Kernel = Callable[..., Any]
 
@@ -69,6 +71,8 @@ def with_fallback(name: str, device: str, ours: Kernel) -> Kernel:
                 return ours(theirs, keys, *arguments, **options)
             except Declined as declined:
                 reason: str = declined.args[0]
+            except InputError:  # before any write, as for tensors that overlap in a NumPy array
+                reason = "the library refuses the arrays"
             if reason in IN_ANY_ORDER:
                 result = theirs(keys, *arguments, **options)
             else:
@@ -129,10 +133,11 @@ def index_select(theirs: Kernel, keys: Any, x: Tensor, dim: int, index: Tensor) 
 
 def kernels_for(device: str) -> dict[str, Kernel]:
     """Each takes the kernel that it replaces first."""
+    variants: tuple[Kernel, ...] = in_place, on_copy, into_out
     sums: dict[str, Kernel] = {
         name: partial(variant, update)
         for update, names in FAMILIES.items()
-        for variant, name in zip((in_place, on_copy, into_out), names, strict=True)
+        for variant, name in zip(variants, names, strict=True)
     }
     sums["_index_put_impl_"] = partial(if_accumulating, _aten.index_put)
     sums["put_"] = partial(if_accumulating, _aten.put)
@@ -150,9 +155,10 @@ def override() -> Callable[[], None]:
         for device in ("CPU", "CUDA") if torch.version.cuda else ("CPU",):
             for name, ours in kernels_for(device).items():
                 theirs = torch.library.get_kernel(f"aten::{name}", device).call_boxed
+                kernel = partial(hide_from_dynamo(ours), theirs)
                 with warnings.catch_warnings():
                     warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered")
-                    library.impl(name, partial(ours, theirs), device, with_keyset=True)
+                    library.impl(name, kernel, device, with_keyset=True)
     except BaseException:
         library._destroy()
         raise

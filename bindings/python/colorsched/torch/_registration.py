@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch._C._dynamo import eval_frame
 from torch.autograd.forward_ad import unpack_dual
 
 Kernel = Callable[..., Tensor]
@@ -16,6 +17,16 @@ Kernel = Callable[..., Tensor]
 DEVICE_KEYS = (torch.DispatchKey.CPU, torch.DispatchKey.CUDA)
 
 _library = torch.library.Library("colorsched", "DEF")
+
+
+def hide_from_dynamo(kernel: Kernel) -> Kernel:
+    """Where a compiled function runs an operator eagerly, Dynamo would compile its Python kernel.
+
+    Unlike torch.compiler.disable, this adds nothing to each call, and does not import Dynamo.
+    """
+    skip = eval_frame._FrameAction.SKIP
+    eval_frame.set_code_exec_strategy(kernel.__code__, eval_frame._FrameExecStrategy(skip, skip))
+    return kernel
 
 
 def register(
@@ -60,8 +71,8 @@ def register(
         return below_autograd(keys, given, *others)
 
     for device in DEVICE_KEYS:
-        _library.impl(name, kernel, device.name)
-    _library.impl(name, with_autograd, "Autograd", with_keyset=True)
+        _library.impl(name, hide_from_dynamo(kernel), device.name)
+    _library.impl(name, hide_from_dynamo(with_autograd), "Autograd", with_keyset=True)
     torch.library.register_fake(operator, fake, lib=_library)
     registered: Kernel = operator
     return registered
@@ -70,6 +81,6 @@ def register(
 def register_composite(name: str, schema: str, kernel: Kernel) -> Kernel:
     """For a kernel that only calls other operators, and so has their gradient."""
     _library.define(f"{name}({schema}) -> Tensor")
-    _library.impl(name, kernel, "CompositeImplicitAutograd")
+    _library.impl(name, hide_from_dynamo(kernel), "CompositeImplicitAutograd")
     registered: Kernel = getattr(torch.ops.colorsched, name).default
     return registered

@@ -18,7 +18,8 @@ from ._sorts import bytes_to_keep, kept_sort
 # The library passes over all rows and has workspace for each. Where they outnumber the entries by
 # this much, in a large array, it gets only those that are touched.
 SPARSE_ROWS_PER_ENTRY = 16
-LARGE_SCALARS = 1 << 22
+LARGE_SCALARS_ON_CPU = 1 << 15
+LARGE_SCALARS_ON_GPU = 1 << 22
 
 _scatter = _c.library.colorsched_order_free_scatter_strided
 
@@ -78,15 +79,17 @@ def scatter_rows(
         raise exception(error)
 
 
-def is_sparse(n_entries: int, n_rows: int, n_scalars: int) -> bool:
-    return n_scalars >= LARGE_SCALARS and n_rows >= SPARSE_ROWS_PER_ENTRY * n_entries
+def is_sparse(out: Tensor, dim: int, n_entries: int) -> bool:
+    if out.shape[dim] < SPARSE_ROWS_PER_ENTRY * n_entries:
+        return False
+    return out.numel() >= (LARGE_SCALARS_ON_CPU if out.is_cpu else LARGE_SCALARS_ON_GPU)
 
 
 def reduce_rows(
     out: Tensor, index: Tensor, values: Tensor, reduce: str, include_self: bool
 ) -> None:
     """PyTorch's `index_reduce_` along the first dimension, which here can also "add"."""
-    if is_sparse(len(index), len(out), out.numel()):
+    if is_sparse(out, 0, len(index)):
         # A row's first place among the sorted ones stands for it. Unlike `unique`, none waits.
         rows = index.sort().values
         places = torch.searchsorted(rows, index)

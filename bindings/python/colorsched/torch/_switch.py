@@ -17,15 +17,14 @@ class Settings:
     def __init__(self) -> None:
         self._undo: ExitStack | None = None
 
-    def make(self, *changes: Callable[[], Callable[[], None]]) -> bool:
-        """False if they were in force already."""
+    def make(self, *changes: Callable[[], Callable[[], None]]) -> None:
+        """Does nothing if they are in force already."""
         if self._undo:
-            return False
+            return
         with ExitStack() as undo:
             for change in changes:
                 undo.callback(change())
             self._undo = undo.pop_all()
-        return True
 
     def undo(self) -> None:
         undo, self._undo = self._undo, None
@@ -39,6 +38,7 @@ class ThreadSettings(Settings, threading.local):
 
 _lock = threading.RLock()
 _of_process, _of_thread = Settings(), ThreadSettings()
+_holders: set[int] = set()  # the threads that have turned it on
 
 
 def keep_backward_in_thread() -> Callable[[], None]:
@@ -47,38 +47,45 @@ def keep_backward_in_thread() -> Callable[[], None]:
     A graph that a backward pass made on a GPU's thread, as for a force loss, would so have its
     gradients added in an order that depends on all that the process did before.
     """
-    earlier = torch._C._is_multithreading_enabled()
+    if not torch._C._is_multithreading_enabled():  # perhaps only until an inference mode ends
+        return lambda: None
     torch._C._set_multithreading_enabled(False)
-    return lambda: torch._C._set_multithreading_enabled(earlier)
+    return lambda: torch._C._set_multithreading_enabled(True)
 
 
 class Enabled(AbstractContextManager[None]):
-    def __init__(self, made: list[Settings]) -> None:
-        self._made = made
+    def __init__(self, is_nested: bool) -> None:
+        self._is_nested = is_nested
 
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, *raised: object) -> None:
+        if self._is_nested:
+            return
         with _lock:
-            for settings in self._made:
-                settings.undo()
+            _of_thread.undo()
+            _holders.discard(threading.get_ident())
+            if not _holders:
+                _of_process.undo()
 
 
 def enable() -> AbstractContextManager[None]:
     """Makes PyTorch's own scatters repeat, in the whole process, from now on.
 
-    As a context manager, it leaves things as it found them. Two of its settings belong to the
-    calling thread, so call it in each thread that compiles or runs a backward pass.
+    As a context manager, it leaves things as it found them once the last thread has left. Two of
+    its settings belong to the calling thread, so call it in each thread that compiles or runs a
+    backward pass.
     """
     from . import _compiler  # Inductor's settings are slow to import
 
-    changes = {
-        _of_process: (_overrides.override, _compiler.fix_choices, lambda: forget_sorts),
-        _of_thread: (keep_backward_in_thread, _compiler.add_pass),
-    }
     with _lock:
-        return Enabled([settings for settings, each in changes.items() if settings.make(*each)])
+        _of_thread.undo()  # the user may have changed them since the last call
+        _of_process.make(_overrides.override, _compiler.force_choices, lambda: forget_sorts)
+        _of_thread.make(keep_backward_in_thread, _compiler.add_pass, _compiler.fix_choices)
+        is_nested = threading.get_ident() in _holders
+        _holders.add(threading.get_ident())
+        return Enabled(is_nested)
 
 
 def disable() -> None:
@@ -89,6 +96,7 @@ def disable() -> None:
     with _lock:
         _of_thread.undo()
         _of_process.undo()
+        _holders.clear()
         forget_sorts()
 
 
