@@ -57,6 +57,7 @@ static const readable readable_files[] = {
     {"a.csv", "n1,note,n2,n3\n0,#4,1,12\n# n1, n2\n12,see #5,3\n", CLEAN, NULL},
     {"a.csv", "part,n1,n2,n3\n\"#1\",0,1,12\n# a, b\n\"#2\",12,3\n", CLEAN, NULL},
     {"a.csv", "three lower words\n0,1,12\n12,3\n", CLEAN, NULL},
+    {"a.ws", "# Two\u00a0cells,\u00a0one\u00a0a\u00a0bar\n0 1\n1 2\n", "0:0 1|1:1 2", NULL},
     {"a.csv", "id,1,2,3\n7,0,1,12\n9,12,3\n", NAMED, NULL},
     {"a.txt", "(mm) (mm)\n0 1 12\n12 3\n", CLEAN, NULL},
     {"a.csv", "Exported,2024\nelement,n1,n2,n3\n7,0,1,12\n9,12,3\n", NAMED, NULL},

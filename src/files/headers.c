@@ -108,7 +108,8 @@ static void add_column(const table *rows, table_header *header, word cell) {
   }
   bool capital = *cell.text >= 'A' && *cell.text <= 'Z';
   header->is_prose &= at ? !capital : capital && (cell.length == 1 || cell.text[1] >= 'a');
-  header->is_terse &= !memchr(cell.text, ' ', (size_t)cell.length);
+  bool has_no_break_space = strstr(column.text, "\xc2\xa0"); /* as pasted text may */
+  header->is_terse &= !memchr(cell.text, ' ', (size_t)cell.length) && !has_no_break_space;
   source_push(rows->in, &header->columns, &column, sizeof column);
 }
 
