@@ -4,9 +4,7 @@ import math
 import random
 import subprocess
 import sys
-import threading
 import warnings
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -14,6 +12,7 @@ import pytest
 pytest.importorskip("torch")
 
 import torch
+from switch_sums import SUMS, hard_sums, wide, zeros
 from torch.testing import assert_close
 
 from colorsched.torch import _rows, disable, enable, fallbacks
@@ -165,45 +164,6 @@ def test_random_calls_give_what_pytorch_gives(family, device):
     assert {each.reason for each in fallbacks()} <= {"a product"}
 
 
-def through_gradient(forward):
-    def call(index, values):
-        x = values.new_zeros(5, values.shape[1], requires_grad=True)
-        return torch.autograd.grad(forward(x, index), x, values)[0]
-
-    return call
-
-
-def wide(index, like):
-    return index[:, None].expand(-1, like.shape[1])
-
-
-def zeros(values):
-    return values.new_zeros(5, values.shape[1])
-
-
-SUMS = {
-    "index_add": lambda i, v: zeros(v).index_add(0, i, v),
-    "index_add out": lambda i, v: torch.index_add(zeros(v), 0, i, v, out=zeros(v)),
-    "scatter_add": lambda i, v: zeros(v).scatter_add_(0, wide(i, v), v),
-    "scatter_add whole": lambda i, v: zeros(v).scatter_add_(0, wide(i, v).contiguous(), v),
-    "scatter_reduce": lambda i, v: zeros(v).scatter_reduce(0, wide(i, v), v, "sum"),
-    "index_put": lambda i, v: zeros(v).index_put_((i - 5,), v, accumulate=True),
-    "gather": through_gradient(lambda x, i: x.gather(0, wide(i, x))),
-    "index_select": through_gradient(lambda x, i: x.index_select(0, i)),
-    "x[i]": through_gradient(lambda x, i: x[i]),
-    "take": through_gradient(lambda x, i: x.take(torch.arange(x.numel()).to(i).view_as(x)[i])),
-    "embedding": through_gradient(lambda x, i: torch.nn.functional.embedding(i, x)),
-}
-
-
-def hard_sums(device, width, n=4000):
-    """The values lie on a grid that is coarser than the ticks, so their sums are rounded once."""
-    index = torch.randint(5, (n,))
-    values = torch.randint(-(2**24), 2**24, (n, width)).float()
-    exact = torch.zeros(5, width).long().index_add_(0, index, values.long()).float()
-    return index.to(device), values.to(device), exact.to(device)
-
-
 @pytest.mark.parametrize("width", [1, 3, 16])
 @pytest.mark.parametrize("name", SUMS)
 def test_sums_are_ours(name, width, device):
@@ -211,81 +171,6 @@ def test_sums_are_ours(name, width, device):
     with enable():
         assert torch.equal(SUMS[name](index, values), exact)
     assert not fallbacks()
-
-
-def is_on():
-    index, values, exact = hard_sums("cpu", 3)
-    return torch.equal(SUMS["index_add"](index, values), exact)
-
-
-def test_it_is_undone_and_nests():
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        with enable():
-            with enable():
-                assert is_on()
-            assert is_on()
-            assert not torch.autograd.is_multithreading_enabled()
-            assert not torch.are_deterministic_algorithms_enabled()
-    assert not is_on()
-    enable()
-    enable()
-    seen = []
-    thread = threading.Thread(target=lambda: seen.append(is_on()))
-    thread.start()
-    thread.join()
-    disable()
-    disable()
-    assert seen == [True]
-    assert not is_on()
-    assert torch.autograd.is_multithreading_enabled()
-    assert torch._inductor.config.post_grad_custom_post_pass is None
-    assert not torch._inductor.config.deterministic
-
-
-def test_it_stays_on_until_the_last_thread_leaves():
-    with ThreadPoolExecutor(1) as other:
-        theirs = other.submit(enable).result()
-        with enable():
-            other.submit(theirs.__exit__).result()
-            assert is_on()
-        assert not is_on()
-        assert not torch._inductor.config.deterministic
-
-
-def test_a_thread_gets_its_settings_back_after_another_turned_it_off():
-    enable()
-    with ThreadPoolExecutor(1) as other:
-        other.submit(disable).result()
-    assert not is_on()
-    disable()
-    assert not torch._inductor.config.deterministic
-    assert torch.autograd.is_multithreading_enabled()
-
-
-def test_inference_mode_leaves_no_setting_behind():
-    with torch.inference_mode():
-        enable()
-    disable()
-    assert torch.autograd.is_multithreading_enabled()
-
-
-def test_another_call_makes_the_settings_anew():
-    config, seen = torch._inductor.config, []
-    with config.patch(post_grad_custom_post_pass=None):
-        with enable():
-            config.post_grad_custom_post_pass = seen.append
-            torch.autograd.set_multithreading_enabled(True)
-            enable()
-            assert not torch.autograd.is_multithreading_enabled()
-            graph = torch.fx.Graph()
-            node = graph.call_function(torch.ops.aten.scatter_add.default)
-            node.meta["val"] = torch.ones(1)
-            config.post_grad_custom_post_pass(graph)
-            assert seen == [graph]
-            assert node.meta["should_fallback"]
-        assert config.post_grad_custom_post_pass == seen.append
-        assert not is_on()
 
 
 def test_mistakes_have_pytorchs_errors(device):
