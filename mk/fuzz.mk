@@ -11,7 +11,7 @@ FUZZ_BUILD := $(BUILD)/fuzz
 # Instrumented loops cannot be vectorized, whatever their pragmas ask.
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link -Wno-pass-failed -DMAX_UNLISTED_ELEMENTS=1000
 # Nothing here runs a plan, and the kernels would take most of the time to build.
-FUZZ_OBJECTS := $(FILES_OBJECTS) $(call objects,src/host/backend/allocator.c src/host/backend/cpu.c \
+FUZZ_OBJECTS := $(FILES_OBJECTS) $(call objects,$(addprefix src/host/backend/,allocator.c cpu.c locate.c) \
   tests/fuzz/no_device.c \
   $(wildcard $(foreach job,sets plan color partition graph quick tiling parallel \
   support,src/host/$(job)/*.c)))

@@ -2,13 +2,14 @@
 # make test-programs   only builds them
 # make test-gpu        on a GPU: its tests and examples, also under compute-sanitizer
 #
-# Each tests/NAME_test.c or .cpp is a Check suite in a program of its own, with access to the library's
-# internals. Suites in tests/gpu/ need a GPU, and say that they were skipped without one.
+# Each tests/NAME_test.c, .cpp or .cu is a Check suite in a program of its own, with access to the
+# library's internals. Suites in tests/gpu/ need a GPU, and say that they were skipped without one.
 
 TEST_SUPPORT := $(call objects,$(filter-out %main.c,$(wildcard tests/support/*.c))) $(FILES_OBJECTS)
 suite_programs = $(patsubst %,$(BUILD)/%,$(basename $1))
 CPU_SUITES := $(call suite_programs,$(wildcard tests/*_test.c))
 CPP_SUITES := $(call suite_programs,$(wildcard tests/*_test.cpp))
+NVCC_SUITES := $(call suite_programs,$(wildcard tests/*_test.cu))
 GPU_SUITES := $(call suite_programs,$(wildcard tests/gpu/*_test.cu))
 ifeq ($(METIS),0)
   CPU_SUITES := $(filter-out %/metis_test,$(CPU_SUITES))
@@ -17,14 +18,14 @@ endif
 TEST_PROGRAMS += $(CPU_SUITES) $(CPP_SUITES)
 TEST_SCRIPTS += $(wildcard tests/*_test.sh)
 ifeq ($(CUDA),1)
-  TEST_PROGRAMS += $(GPU_SUITES)
+  TEST_PROGRAMS += $(NVCC_SUITES) $(GPU_SUITES)
 else
-  TEST_SKIPPED += $(GPU_SUITES)
+  TEST_SKIPPED += $(NVCC_SUITES) $(GPU_SUITES)
 endif
 
 $(BUILD)/obj/tests/%: INCLUDES += -Itests
-$(CPU_SUITES) $(CPP_SUITES) $(GPU_SUITES): LDLIBS += $(shell pkg-config --libs check)
-$(CPP_SUITES) $(GPU_SUITES): LDLIBS += -lstdc++
+$(CPU_SUITES) $(CPP_SUITES) $(NVCC_SUITES) $(GPU_SUITES): LDLIBS += $(shell pkg-config --libs check)
+$(CPP_SUITES) $(NVCC_SUITES) $(GPU_SUITES): LDLIBS += -lstdc++
 $(BUILD)/obj/tests/gpu/bounded_test.cu.o: ALL_NVCCFLAGS += --use_fast_math
 $(BUILD)/tests/allocation_test: LDLIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
 $(BUILD)/tests/metis_test: LDLIBS += -Wl,--wrap=METIS_PartGraphKway,--wrap=METIS_SetDefaultOptions
@@ -33,6 +34,9 @@ $(CPU_SUITES): $(BUILD)/%: $(call objects,%.c tests/support/main.c) $(TEST_SUPPO
 	$(LINK)
 
 $(CPP_SUITES): $(BUILD)/%: $(call objects,%.cpp tests/support/main.c) $(TEST_SUPPORT) $(LIB_OBJECTS)
+	$(LINK)
+
+$(NVCC_SUITES): $(BUILD)/%: $(call objects,%.cu tests/support/main.c) $(TEST_SUPPORT) $(LIB_OBJECTS)
 	$(LINK)
 
 $(GPU_SUITES): $(BUILD)/%: $(call objects,%.cu tests/gpu/main.c) $(TEST_SUPPORT) $(LIB_OBJECTS)

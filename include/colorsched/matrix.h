@@ -106,8 +106,8 @@ typedef struct colorsched_matrix colorsched_matrix;
 
 /* Element e couples each of its `rows` with each of its `columns`, which are NULL if they are the
  * same sets. A skipped index drops its row or column of the element matrix. NULL options mean the
- * defaults. The matrix lies on the device of the sets; a GPU must be current for its calls, as it
- * is now. The call waits for it, and all the arrays may be freed afterwards.
+ * defaults. The matrix lies on the device of the sets, which it sees for itself. The call waits for
+ * that device, and all the arrays may be freed afterwards.
  *
  * If the caller's pattern lacks an entry, COLORSCHED_ERROR_INVALID names an element that needs it,
  * and its row and column as the pattern counts them. Rows, columns and slots must each number
@@ -121,6 +121,14 @@ COLORSCHED_API colorsched_status colorsched_matrix_create(const colorsched_sets 
 
 /* Takes NULL too. */
 COLORSCHED_API void colorsched_matrix_destroy(colorsched_matrix *matrix);
+
+/* Lends the same matrix on another device, which the first such call builds, as does the first
+ * assembly there. It lasts as long as `matrix`, and must not be destroyed. A matrix on the caller's
+ * pattern keeps no copy of that, and so has only its own device. */
+COLORSCHED_API colorsched_status colorsched_matrix_on(colorsched_matrix *matrix,
+                                                      colorsched_device device,
+                                                      colorsched_matrix **same,
+                                                      colorsched_error *error);
 
 typedef struct colorsched_matrix_info {
   int64_t n_elements;
@@ -145,7 +153,7 @@ COLORSCHED_API colorsched_status colorsched_matrix_pattern(const colorsched_matr
                                                            colorsched_csr *pattern,
                                                            colorsched_error *error);
 
-/* What an assembly writes, on the matrix's device, and how. */
+/* What an assembly writes, and how. It runs where the arrays lie, as the calls of calls.h do. */
 typedef struct colorsched_assembly {
   colorsched_type type; /* f64, f32, or complex of either */
   void *values;
@@ -154,6 +162,7 @@ typedef struct colorsched_assembly {
   int32_t add;
   int32_t column_major;     /* non-zero if each element matrix in memory lies column by column */
   colorsched_engine engine; /* AUTO, or to compare with, ATOMIC, whose bits vary */
+  int32_t threads;          /* on the CPU; 0 means those of the matrix */
 } colorsched_assembly;
 
 static inline colorsched_assembly colorsched_assembly_into(colorsched_type type, void *values,
@@ -168,8 +177,8 @@ static inline colorsched_assembly colorsched_assembly_into(colorsched_type type,
 
 /* Assembles the element matrices, which lie one after another, each row by row, and for a
  * right-hand side the element vectors too. Skipped rows and columns have their places in both.
- * On a GPU the call goes to `stream`, neither allocates nor waits, and can be captured in a CUDA
- * graph. colorsched::assemble takes element code in place of the two arrays. */
+ * On a GPU the call goes to `stream`. Once the matrix is there, it neither allocates nor waits, and
+ * can be captured in a CUDA graph. In C++ it also takes element code in place of the two arrays. */
 COLORSCHED_API colorsched_status colorsched_matrix_assemble(colorsched_matrix *matrix,
                                                             const colorsched_assembly *into,
                                                             const void *element_matrices,

@@ -1,4 +1,4 @@
-/* Plans: conflict-free schedules, held on the host.
+/* Plans: conflict-free schedules. calls.h runs them.
  *
  * Every element has a color, and those of one color share no row. Colors run one after another.
  *
@@ -15,7 +15,8 @@
 
 #include "sets.h"
 
-/* Immutable, and safe to share between threads. It depends on the sets and the options alone. */
+/* Safe to share between threads. Its schedule never changes, and depends on the sets and the
+ * options alone. */
 typedef struct colorsched_plan colorsched_plan;
 
 typedef enum colorsched_method {
@@ -65,14 +66,31 @@ static inline colorsched_plan_options colorsched_plan_options_defaults(void) {
   return options;
 }
 
-/* Plans `sets`, whose arrays may be freed afterwards. NULL options mean the defaults. */
+/* Plans `sets`, whose arrays may be freed afterwards. It sees for itself if they lie on a GPU. NULL
+ * options mean the defaults, but for lists on a GPU the method COLORSCHED_QUICK.
+ *
+ * A quick plan keeps its copy of such sets on that GPU. Nothing visits the host until a call reads
+ * the schedule, or runs on another device. */
 COLORSCHED_API colorsched_status colorsched_plan_create(const colorsched_sets *sets,
                                                         const colorsched_plan_options *options,
                                                         colorsched_plan **plan,
                                                         colorsched_error *error);
 
-/* Takes NULL too. Runners made from the plan stay valid. */
+/* Takes NULL too. Runners made from the plan stay valid; a graph that has captured one of the
+ * plan's own calls does not. */
 COLORSCHED_API void colorsched_plan_destroy(colorsched_plan *plan);
+
+/* The counts that a call's arrays must fit. */
+typedef struct colorsched_shape {
+  int64_t n_elements;
+  int64_t arity;     /* -1 if the elements differ in it */
+  int64_t n_entries; /* listed */
+  int64_t n_rows;
+} colorsched_shape;
+
+COLORSCHED_API colorsched_status colorsched_plan_shape(const colorsched_plan *plan,
+                                                       colorsched_shape *shape,
+                                                       colorsched_error *error);
 
 /* A schedule as non-negative labels, one of each per element. Labels may have gaps. */
 typedef struct colorsched_coloring {

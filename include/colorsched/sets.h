@@ -54,7 +54,8 @@ typedef struct colorsched_sets {
   int32_t strict;    /* non-zero makes padding a bad index, as it does a box that is clipped */
   colorsched_on_bad_index on_bad_index;
   /* Where `indices`, `offsets` and `points` lie. The quick methods, a matrix and the calls with no
-   * plan work on them there. The verifier needs them on the host, and other calls copy them. */
+   * plan work on them there. The verifier needs them on the host, and other calls copy them.
+   * colorsched_plan_create, _matrix_create and _sets_scatter need not be told. */
   colorsched_device device;
   void *stream; /* on a GPU: the cudaStream_t to read them in, for calls that take no stream */
 } colorsched_sets;

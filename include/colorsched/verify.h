@@ -98,9 +98,10 @@ COLORSCHED_API colorsched_status colorsched_verify_code(colorsched_runner *runne
                                                         colorsched_error *error);
 
 /* The same for the element code that `call` hands to `matrix`, whose sets are `rows` and `columns`
- * as they are now. The matrix's values and right-hand side need not be among `arrays`. Such code
- * has no row to itself, so any write but to its own element's items is a CONFLICT. With may_rerun,
- * even that is INVALID. */
+ * as they are now, or NULL. The call must run on the matrix's own device: see colorsched_matrix_on.
+ * The matrix's values and right-hand side need not be among `arrays`. Such code has no row to
+ * itself, so any write but to its own element's items is a CONFLICT. With may_rerun, even that is
+ * INVALID. */
 COLORSCHED_API colorsched_status colorsched_verify_matrix_code(
     colorsched_matrix *matrix, const colorsched_sets *rows, const colorsched_sets *columns,
     const colorsched_written *arrays, int64_t n_arrays, colorsched_call_fn *call, void *context,

@@ -1,4 +1,4 @@
-// colorsched_verify_code for C++, on both devices. Include colorsched.cuh or colorsched.hpp.
+// colorsched_verify_code for C++, on both devices. Include colorsched.hpp.
 #ifndef COLORSCHED_VERIFY_HPP
 #define COLORSCHED_VERIFY_HPP
 
@@ -9,9 +9,10 @@
 
 namespace colorsched::detail {
 
-// `verify(run, context)` is the C call. An exception is held back until that has returned.
-template <class Call, class Verify>
-colorsched_status verify_guarded(const Call &call, const Verify &verify) {
+// `library(run, context)` is a C function that makes `call`. An exception is held back until that
+// has returned.
+template <class Call, class Library>
+colorsched_status call_guarded(const Call &call, const Library &library) {
   struct guarded {
     const Call &call;
     std::exception_ptr failure;
@@ -30,7 +31,7 @@ colorsched_status verify_guarded(const Call &call, const Verify &verify) {
 #endif
     }
   } own{call, nullptr};
-  colorsched_status status = verify(guarded::run, &own);
+  colorsched_status status = library(guarded::run, &own);
   if (own.failure)
     std::rethrow_exception(own.failure);
   return status;
@@ -60,7 +61,7 @@ template <class Call>
 colorsched_status verify_code(colorsched_runner *runner, const colorsched_sets &sets,
                               std::initializer_list<colorsched_written> arrays, const Call &call,
                               void *stream = nullptr, colorsched_error *error = nullptr) {
-  return detail::verify_guarded(call, [&](colorsched_call_fn *run, void *context) {
+  return detail::call_guarded(call, [&](colorsched_call_fn *run, void *context) {
     return colorsched_verify_code(runner, &sets, arrays.begin(),
                                   static_cast<int64_t>(arrays.size()), run, context, stream, error);
   });
@@ -71,7 +72,7 @@ template <class Call>
 colorsched_status verify_code(colorsched_matrix *matrix, detail::matrix_sets sets,
                               std::initializer_list<colorsched_written> arrays, const Call &call,
                               void *stream = nullptr, colorsched_error *error = nullptr) {
-  return detail::verify_guarded(call, [&](colorsched_call_fn *run, void *context) {
+  return detail::call_guarded(call, [&](colorsched_call_fn *run, void *context) {
     return colorsched_verify_matrix_code(matrix, sets.rows, sets.columns, arrays.begin(),
                                          static_cast<int64_t>(arrays.size()), run, context, stream,
                                          error);

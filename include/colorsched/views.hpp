@@ -1,4 +1,4 @@
-// What element code is handed, the same on both devices. Include colorsched.cuh or colorsched.hpp.
+// What element code is handed, the same on both devices. Include colorsched.hpp.
 #ifndef COLORSCHED_VIEWS_HPP
 #define COLORSCHED_VIEWS_HPP
 

@@ -3,6 +3,11 @@
 #include "scatter.h"
 #include "support/error.h"
 
+#include <atomic>
+#include <cuda.h>
+#include <dlfcn.h>
+#include <link.h>
+
 using colorsched::detail::check_cuda;
 
 static colorsched_status current(int *ordinal, colorsched_error *error) {
@@ -65,25 +70,104 @@ static bool is_capturing(void *stream) {
   return status != cudaStreamCaptureStatusNone;
 }
 
-static colorsched_status mark(void **event, void *stream, colorsched_error *error) {
-  auto *own = reinterpret_cast<cudaEvent_t *>(event);
-  if (!*own)
-    TRY(check_cuda(cudaEventCreateWithFlags(own, cudaEventDisableTiming), "to make an event",
+static colorsched_status allocate_in_stream(size_t bytes, void **memory, void *stream,
+                                            colorsched_error *error) {
+  return check_cuda(cudaMallocAsync(memory, bytes, static_cast<cudaStream_t>(stream)),
+                    "to allocate a workspace", error);
+}
+
+static void release_in_stream(void *memory, void *stream) {
+  cudaFreeAsync(memory, static_cast<cudaStream_t>(stream));
+}
+
+static colorsched_status select_device(int ordinal, colorsched_error *error) {
+  return check_cuda(cudaSetDevice(ordinal), "to select a GPU", error);
+}
+
+// The runtime's own query would start CUDA in a program that never uses it. So this asks the
+// driver, and only if the program has loaded it.
+static decltype(&cuPointerGetAttributes) loaded_pointer_query() {
+  static std::atomic<void *> found{nullptr};
+  auto find = [](dl_phdr_info *library, size_t /*size*/, void *name) {
+    *static_cast<const char **>(name) = library->dlpi_name;
+    return static_cast<int>(strstr(library->dlpi_name, "libcuda.so") != nullptr);
+  };
+  const char *name = nullptr;
+  if (!found && dl_iterate_phdr(find, static_cast<void *>(&name)))
+    if (void *driver = dlopen(name, RTLD_LAZY | RTLD_NOLOAD))
+      found = dlsym(driver, "cuPointerGetAttributes");
+  return reinterpret_cast<decltype(&cuPointerGetAttributes)>(found.load());
+}
+
+// The driver gives zeros for memory that it does not know, and fails until it has been started.
+static memory_facts memory_of(const void *data) {
+  CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                 CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  unsigned type = 0;
+  unsigned is_managed = 0;
+  int ordinal = 0;
+  void *answers[] = {&type, &is_managed, &ordinal};
+  auto *ask = loaded_pointer_query();
+  if (!ask || ask(3, asked, answers, reinterpret_cast<CUdeviceptr>(data)) != CUDA_SUCCESS)
+    return {COLORSCHED_DETAIL_ON_CPU, 0};
+  return {is_managed                     ? COLORSCHED_DETAIL_ON_EITHER
+          : type == CU_MEMORYTYPE_DEVICE ? COLORSCHED_DETAIL_ON_GPU
+                                         : COLORSCHED_DETAIL_ON_CPU,
+          ordinal};
+}
+
+// 0 if the stream is not being captured.
+static unsigned long long capture_of(void *stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  unsigned long long id = 0;
+  cudaStreamGetCaptureInfo(static_cast<cudaStream_t>(stream), &status, &id);
+  return status == cudaStreamCaptureStatusNone ? 0 : id + 1;
+}
+
+static colorsched_status await_turn(stream_turns *turns, void *stream, colorsched_error *error) {
+  unsigned long long capture = capture_of(stream);
+  void *last = !capture ? turns->last : capture == turns->capture ? turns->last_captured : nullptr;
+  return !last ? COLORSCHED_OK
+               : check_cuda(cudaStreamWaitEvent(static_cast<cudaStream_t>(stream),
+                                                static_cast<cudaEvent_t>(last)),
+                            "to order two streams", error);
+}
+
+static colorsched_status mark_turn(stream_turns *turns, void *stream, colorsched_error *error) {
+  unsigned long long capture = capture_of(stream);
+  auto *event = reinterpret_cast<cudaEvent_t *>(capture ? &turns->last_captured : &turns->last);
+  if (!*event)
+    TRY(check_cuda(cudaEventCreateWithFlags(event, cudaEventDisableTiming), "to make an event",
                    error));
-  return check_cuda(cudaEventRecord(*own, static_cast<cudaStream_t>(stream)), "to record an event",
-                    error);
+  turns->capture = capture ? capture : turns->capture;
+  return check_cuda(cudaEventRecord(*event, static_cast<cudaStream_t>(stream)),
+                    "to record an event", error);
 }
 
-static colorsched_status await(void *event, void *stream, colorsched_error *error) {
-  return check_cuda(
-      cudaStreamWaitEvent(static_cast<cudaStream_t>(stream), static_cast<cudaEvent_t>(event)),
-      "to order two streams", error);
+static void release_events(stream_turns *turns) {
+  for (void *event : {turns->last, turns->last_captured})
+    if (event)
+      cudaEventDestroy(static_cast<cudaEvent_t>(event));
 }
 
-static void release_event(void *event) { cudaEventDestroy(static_cast<cudaEvent_t>(event)); }
-
-const backend cuda_backend = {
-    false,        query,         current,          allocate,       release,
-    copy,         synchronize,   cuda_scatter,     cuda_begin_run, cuda_end_run,
-    is_capturing, &cuda_kernels, &cuda_order_free, cuda_assemble,  mark,
-    await,        release_event};
+const backend cuda_backend = {false,
+                              query,
+                              current,
+                              allocate,
+                              release,
+                              copy,
+                              synchronize,
+                              cuda_scatter,
+                              cuda_begin_run,
+                              cuda_end_run,
+                              is_capturing,
+                              &cuda_kernels,
+                              &cuda_order_free,
+                              cuda_assemble,
+                              allocate_in_stream,
+                              release_in_stream,
+                              select_device,
+                              memory_of,
+                              await_turn,
+                              mark_turn,
+                              release_events};

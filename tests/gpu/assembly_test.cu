@@ -92,13 +92,11 @@ END_TEST
 
 START_TEST(code_for_the_other_device_is_refused) {
   cases::bars given;
-  colorsched_matrix *on_host = nullptr;
-  ASSERT_OK(colorsched_matrix_create(&given.sets, nullptr, nullptr, &on_host, &error));
-  ASSERT_FAILS(colorsched::assemble(on_host, given.values.get(), bar_code{}, nullptr, &error),
-               COLORSCHED_ERROR_INVALID, "`on_gpu`");
+  double on_host = 0;
+  ASSERT_FAILS(colorsched::assemble(given.matrix, &on_host, bar_code{}, nullptr, &error),
+               COLORSCHED_ERROR_INVALID, "lies in host memory");
   ASSERT_FAILS(colorsched::cpu::assemble(given.matrix, given.values.get(), bar_code{}, &error),
                COLORSCHED_ERROR_INVALID, "lies on a GPU");
-  colorsched_matrix_destroy(on_host);
 }
 END_TEST
 

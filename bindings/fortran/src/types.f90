@@ -142,6 +142,7 @@ module colorsched_types
     type(c_ptr) :: values = c_null_ptr, rhs = c_null_ptr
     integer(c_int32_t) :: add = 0, column_major = 1
     integer(c_int) :: engine = COLORSCHED_ENGINE_AUTO
+    integer(c_int32_t) :: threads = 0
   end type
 
   type, bind(c) :: colorsched_bound

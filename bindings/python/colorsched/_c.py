@@ -213,7 +213,11 @@ class MatrixOptions(Struct):
 
 class Assembly(Struct):
     _fields_ = fields(
-        (c_int, "type"), (c_void_p, "values rhs"), (i32, "add column_major"), (c_int, "engine")
+        (c_int, "type"),
+        (c_void_p, "values rhs"),
+        (i32, "add column_major"),
+        (c_int, "engine"),
+        (i32, "threads"),
     )
 
 

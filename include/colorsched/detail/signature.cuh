@@ -20,9 +20,6 @@ constexpr bool is_placeholder<Code, decltype(void(std::declval<Code &>()(nullptr
 template <class Code> constexpr bool is_placeholder = false;
 #endif
 
-template <class View, class = void> constexpr int op_of = 0;
-template <class View> constexpr int op_of<View, decltype(void(View::op))> = View::op;
-
 enum class fact {
   arity,
   width,
@@ -88,20 +85,25 @@ template <class Code, fact Which> cudaError_t read_fact(int &number) {
   return cudaSuccess;
 }
 
+template <class Code> colorsched_status read_view(view_facts *view, colorsched_error *error) {
+  int code = 0;
+  cudaError_t result = read_fact<Code, fact::arity>(view->arity);
+  if (result == cudaSuccess)
+    result = read_fact<Code, fact::width>(view->width);
+  if (result == cudaSuccess)
+    result = read_fact<Code, fact::operation>(code);
+  view->type = code % COLORSCHED_DETAIL_N_TYPES;
+  view->op = code / COLORSCHED_DETAIL_N_TYPES;
+  return check_cuda(result, "to load the element code", error);
+}
+
 template <class Code>
 colorsched_status check_signature(const colorsched_detail_call &call, bool combines,
                                   colorsched_error *error) {
   view_facts view{};
-  int code = 0;
-  cudaError_t result = read_fact<Code, fact::arity>(view.arity);
-  if (result == cudaSuccess)
-    result = read_fact<Code, fact::width>(view.width);
-  if (result == cudaSuccess)
-    result = read_fact<Code, fact::operation>(code);
-  if (colorsched_status status = check_cuda(result, "to load the element code", error))
+  if (colorsched_status status = read_view<Code>(&view, error))
     return status;
-  view.type = code % COLORSCHED_DETAIL_N_TYPES;
-  view.op = combines ? code / COLORSCHED_DETAIL_N_TYPES : -1;
+  view.op = combines ? view.op : -1;
   return check_view(call, view, error);
 }
 

@@ -37,6 +37,9 @@ template <class Load> using result_of = typename signature_of<Load>::result;
 template <class Code>
 struct operation_in : operation_on<typename view_of<Code>::scalar, view_of<Code>::op> {};
 
+template <class View, class = void> constexpr int op_of = 0;
+template <class View> constexpr int op_of<View, decltype(void(View::op))> = View::op;
+
 enum class view_kind { adder, rows, assembler, matrix_adder };
 
 // The library's way into the public views, which show the caller nothing else.

@@ -4,6 +4,7 @@
 #define COLORSCHED_BACKEND_BACKEND_H
 
 #include "colorsched/detail/matrix/layout.h"
+#include "colorsched/detail/request.h"
 
 #include <stdbool.h>
 
@@ -16,6 +17,19 @@ typedef struct device_facts {
   int shared_bytes; /* the most that a block may ask for; 0 unless it is a GPU */
   char name[256];
 } device_facts;
+
+typedef struct memory_facts {
+  colorsched_detail_reach reach; /* who can read it */
+  int ordinal;
+} memory_facts;
+
+/* Orders the work that several streams do in the same memory. Starts as zeros. CUDA forbids a wait
+ * across the edge of a graph's capture, so captured work takes turns only within its capture. */
+typedef struct stream_turns {
+  void *last; /* both are events */
+  void *last_captured;
+  unsigned long long capture;
+} stream_turns;
 
 /* The threads of a call on the CPU. Each has a buffer in the scratch, after the partials. */
 typedef struct cpu_workers {
@@ -59,11 +73,15 @@ typedef struct backend {
   const kernel_runner *kernels;
   const order_free_calls *order_free;
   assemble_fn *assemble;
-  /* Work in streams that takes turns: the first makes `*event` if it is NULL, and marks the work so
-   * far, for which the second has another stream wait. NULL on the CPU. */
-  colorsched_status (*mark)(void **event, void *stream, colorsched_error *error);
-  colorsched_status (*await)(void *event, void *stream, colorsched_error *error);
-  void (*release_event)(void *event);
+  colorsched_status (*allocate_in_stream)(size_t bytes, void **memory, void *stream,
+                                          colorsched_error *error);
+  void (*release_in_stream)(void *memory, void *stream);
+  /* The rest is NULL on the CPU. */
+  colorsched_status (*select)(int ordinal, colorsched_error *error);
+  memory_facts (*memory_of)(const void *data); /* it never starts CUDA */
+  colorsched_status (*begin_turn)(stream_turns *turns, void *stream, colorsched_error *error);
+  colorsched_status (*end_turn)(stream_turns *turns, void *stream, colorsched_error *error);
+  void (*release_turns)(stream_turns *turns);
 } backend;
 
 /* What other folders provide for the two back ends. */
@@ -81,6 +99,21 @@ extern const backend cuda_backend;
 
 colorsched_status find_backend(colorsched_device device, const backend **found,
                                colorsched_error *error);
+
+/* Work between these two follows that of the last turn. The second returns `status`, that of the
+ * work, or else its own. One thread at a time. */
+colorsched_status begin_turn(const backend *device, stream_turns *turns, void *stream,
+                             colorsched_error *error);
+colorsched_status end_turn(const backend *device, stream_turns *turns, void *stream,
+                           colorsched_status status, colorsched_error *error);
+void release_turns(const backend *device, stream_turns *turns);
+
+/* For a call that has tables to build. */
+colorsched_status refuse_first_capture(const backend *device, void *stream,
+                                       colorsched_error *error);
+
+/* Refuses a program whose COLORSCHED_DETAIL_VERSION is not the library's. */
+colorsched_status check_headers(int version, colorsched_error *error);
 
 /* What a call in `stream` is to do about a fault in the sets: fail, assert or defer. It is
  * COLORSCHED_ON_BAD_SKIP only if they can have none. */

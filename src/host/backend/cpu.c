@@ -28,6 +28,13 @@ static colorsched_status allocate(size_t bytes, void **memory, colorsched_error 
 
 static void release(void *memory) { free(memory); }
 
+static colorsched_status allocate_in_stream(size_t bytes, void **memory, void *stream,
+                                            colorsched_error *error) {
+  return allocate(bytes, memory, error);
+}
+
+static void release_in_stream(void *memory, void *stream) { release(memory); }
+
 static colorsched_status copy(void *to, const void *from, size_t bytes, void *stream,
                               colorsched_error *error) {
   memcpy(to, from, bytes);
@@ -59,4 +66,6 @@ const backend cpu_backend = {true,
                              .is_capturing = is_capturing,
                              .kernels = &cpu_kernels,
                              .order_free = &cpu_order_free,
-                             .assemble = cpu_assemble};
+                             .assemble = cpu_assemble,
+                             .allocate_in_stream = allocate_in_stream,
+                             .release_in_stream = release_in_stream};

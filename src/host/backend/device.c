@@ -15,6 +15,42 @@ colorsched_status find_backend(colorsched_device device, const backend **found,
   return FAIL(error, COLORSCHED_ERROR_INVALID, "unknown `device` %d", (int)device);
 }
 
+colorsched_status begin_turn(const backend *device, stream_turns *turns, void *stream,
+                             colorsched_error *error) {
+  return device->begin_turn ? device->begin_turn(turns, stream, error) : COLORSCHED_OK;
+}
+
+colorsched_status end_turn(const backend *device, stream_turns *turns, void *stream,
+                           colorsched_status status, colorsched_error *error) {
+  /* Work that failed may have been queued in part. */
+  colorsched_status ended =
+      device->end_turn ? device->end_turn(turns, stream, status ? NULL : error) : COLORSCHED_OK;
+  return status ? status : ended;
+}
+
+void release_turns(const backend *device, stream_turns *turns) {
+  if (turns->last || turns->last_captured)
+    device->release_turns(turns);
+}
+
+colorsched_status refuse_first_capture(const backend *device, void *stream,
+                                       colorsched_error *error) {
+  if (stream && device->is_capturing(stream))
+    return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
+                "the first call of its kind allocates, which a CUDA graph cannot capture: make the "
+                "same call once before the capture");
+  return COLORSCHED_OK;
+}
+
+colorsched_status check_headers(int version, colorsched_error *error) {
+  if (version != COLORSCHED_DETAIL_VERSION)
+    return FAIL(error, COLORSCHED_ERROR_RECOMPILE,
+                "this program was built with the headers of another release: recompile it against "
+                "colorsched %s",
+                colorsched_version());
+  return COLORSCHED_OK;
+}
+
 colorsched_on_bad_index reaction_to_faults(const colorsched_sets *sets, const backend *device,
                                            void *stream) {
   colorsched_on_bad_index asked = sets->on_bad_index;

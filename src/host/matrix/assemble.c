@@ -1,4 +1,5 @@
 /* One assembly: from values in memory, or from element code, batch by batch. */
+#include "backend/locate.h"
 #include "matrix/matrix.h"
 #include "support/arithmetic.h"
 #include "support/numbers.h"
@@ -51,11 +52,18 @@ static colorsched_status check_arrays(const run *own, const span *arrays, int n)
   return COLORSCHED_OK;
 }
 
+/* `where` is what the element code, or the arrays that the call reads, leave open. */
 static colorsched_status open_run(colorsched_matrix *matrix, const colorsched_assembly *into,
-                                  void *stream, run *own, colorsched_error *error) {
+                                  location where, void *stream, run *own, colorsched_error *error) {
+  if (!matrix || !into)
+    return FAIL_NULL(error, matrix ? "into" : "matrix");
+  colorsched_device device = matrix->info.device;
+  TRY(locate(&where, "values", into->values, error));
+  TRY(locate(&where, "rhs", into->rhs, error));
+  TRY(settle(where, stream, &device, error));
+  TRY(matrix_on(matrix, device, stream, &matrix, error));
   TRY(check_usable(matrix, error));
-  if (!into)
-    return FAIL_NULL(error, "into");
+  TRY(check_threads(into->threads, error));
   colorsched_type part = part_of(into->type);
   if (part != COLORSCHED_F64 && part != COLORSCHED_F32)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
@@ -72,7 +80,7 @@ static colorsched_status open_run(colorsched_matrix *matrix, const colorsched_as
                 .rhs = into->rhs,
                 .shared_bytes = matrix->facts.shared_bytes},
                into->engine == COLORSCHED_ENGINE_ATOMIC,
-               matrix->threads,
+               threads_or_default(into->threads ? into->threads : matrix->options.threads),
                stream,
                error};
   return COLORSCHED_OK;
@@ -120,7 +128,10 @@ colorsched_status colorsched_matrix_assemble(colorsched_matrix *matrix,
                                              const void *element_vectors, void *stream,
                                              colorsched_error *error) {
   run own;
-  TRY(open_run(matrix, into, stream, &own, error));
+  location where = {.reach = COLORSCHED_DETAIL_ON_EITHER};
+  TRY(locate(&where, "element_matrices", element_matrices, error));
+  TRY(locate(&where, "element_vectors", element_vectors, error));
+  TRY(open_run(matrix, into, where, stream, &own, error));
   own.job.batch.matrices = (void *)element_matrices;
   own.job.batch.vectors = (void *)element_vectors;
   TRY(check_operands(&own, true));
@@ -133,12 +144,6 @@ static colorsched_status check_code(const run *own, const colorsched_assembly *i
   const colorsched_detail_matrix *tables = &own->job.matrix;
   int32_t rows = tables->rows.arity * tables->rows.block;
   int32_t columns = tables->columns.arity * tables->columns.block;
-  if (code->device != own->matrix->info.device)
-    return FAIL(own->error, COLORSCHED_ERROR_INVALID, "%s",
-                code->device == COLORSCHED_CPU
-                    ? "this matrix lies on a GPU: call colorsched::assemble, from colorsched.cuh"
-                    : "this matrix lies on the host: make it with `on_gpu`, or call "
-                      "colorsched::cpu::assemble");
   if (code->type != into->type)
     return FAIL(own->error, COLORSCHED_ERROR_INVALID,
                 "the element code adds %s, but the values are %s", type_name(code->type),
@@ -229,17 +234,9 @@ static colorsched_status store_batch(run *own, const colorsched_detail_matrix_co
   return matrix_slip_status(*own->job.slip, own->error);
 }
 
-static colorsched_status run_batches(run *own, const colorsched_detail_matrix_code *code,
-                                     int32_t n) {
-  const backend *device = own->matrix->device;
+static colorsched_status run_batches(run *own, const colorsched_detail_matrix_code *code, int32_t n,
+                                     int64_t each) {
   colorsched_detail_batch *batch = &own->job.batch;
-  void **last_use = &own->matrix->store.last_use;
-  bool is_capturing = device->is_capturing(own->stream);
-  bool takes_turns = device->mark && !is_capturing;
-  int64_t each;
-  TRY(reserve_store(own, code, is_capturing, &each));
-  if (takes_turns && *last_use)
-    TRY(device->await(*last_use, own->stream, own->error));
   if (!own->job.chosen)
     TRY(clear(own));
   do {
@@ -249,7 +246,17 @@ static colorsched_status run_batches(run *own, const colorsched_detail_matrix_co
     if (!own->job.chosen)
       TRY(add_batch(own));
   } while (batch->end < n);
-  return takes_turns ? device->mark(last_use, own->stream, own->error) : COLORSCHED_OK;
+  return COLORSCHED_OK;
+}
+
+static colorsched_status run_through_store(run *own, const colorsched_detail_matrix_code *code,
+                                           int32_t n) {
+  const backend *device = own->matrix->device;
+  stream_turns *turns = &own->matrix->store.turns;
+  int64_t each;
+  TRY(reserve_store(own, code, device->is_capturing(own->stream), &each));
+  TRY(begin_turn(device, turns, own->stream, own->error));
+  return end_turn(device, turns, own->stream, run_batches(own, code, n, each), own->error);
 }
 
 /* A long row runs an element for each of its scalars, which repays only if there are few. */
@@ -281,7 +288,7 @@ static colorsched_status run_code(run *own, const colorsched_assembly *into,
   }
   own->matrix->store.was_spared = recomputes(own, code);
   if (!own->matrix->store.was_spared)
-    return run_batches(own, code, n);
+    return run_through_store(own, code, n);
   TRY(clear(own));
   return code->recompute(code->context, &own->job, own->stream, own->error);
 }
@@ -290,16 +297,14 @@ colorsched_status colorsched_detail_assemble(int version, colorsched_matrix *mat
                                              const colorsched_assembly *into,
                                              const colorsched_detail_matrix_code *code,
                                              void *stream, colorsched_error *error) {
-  if (version != COLORSCHED_DETAIL_VERSION)
-    return FAIL(error, COLORSCHED_ERROR_RECOMPILE,
-                "this program was built with the headers of another release: recompile it against "
-                "colorsched %s",
-                colorsched_version());
+  TRY(check_headers(version, error));
   run own;
-  TRY(open_run(matrix, into, stream, &own, error));
+  location where = {.reach = code->device == COLORSCHED_CPU ? COLORSCHED_DETAIL_ON_CPU
+                                                            : COLORSCHED_DETAIL_ON_GPU};
+  TRY(open_run(matrix, into, where, stream, &own, error));
   TRY(check_code(&own, into, code));
-  pthread_mutex_lock(&matrix->store.lock);
+  pthread_mutex_lock(&own.matrix->store.lock);
   colorsched_status status = run_code(&own, into, code);
-  pthread_mutex_unlock(&matrix->store.lock);
+  pthread_mutex_unlock(&own.matrix->store.lock);
   return status;
 }

@@ -1,4 +1,5 @@
 /* Making a matrix, and what it tells of itself. */
+#include "backend/locate.h"
 #include "matrix/matrix.h"
 #include "matrix/slot_kernels.h"
 #include "sets/read.h"
@@ -68,10 +69,10 @@ static colorsched_status count_terms(queue *to, colorsched_matrix *matrix) {
   bool is_mixed = tables->rows.start || tables->columns.start;
   if (tables->rows.start)
     KEEP(to, tables->element_of, tables->n_entries);
-  if (is_mixed && !matrix->pattern_only)
+  if (is_mixed && !matrix->options.pattern_only)
     KEEP(to, tables->term_start, tables->n_elements + 1LL);
   enqueue_measure_elements(to, tables, is_mixed ? tables->n_elements : 0);
-  if (matrix->pattern_only)
+  if (matrix->options.pattern_only)
     return to->status;
   matrix->n_terms = is_mixed ? queue_total(to, (uint32_t *)tables->term_start, tables->n_elements)
                              : (int64_t)tables->n_entries * tables->columns.arity;
@@ -135,8 +136,9 @@ static colorsched_status build(colorsched_matrix *matrix, const colorsched_sets 
   TRY(matrix->device->query(&matrix->facts, error));
   matrix->memory.memory.device = matrix->device;
   int64_t n_entries = rows->offsets ? rows->n_elements : rows->n_elements * rows->arity;
-  queue to = queue_open(matrix->memory.memory, rows->stream, matrix->threads, n_entries, error);
-  to.tables = matrix->pattern_only ? &to.work : &matrix->memory;
+  queue to = queue_open(matrix->memory.memory, rows->stream,
+                        threads_or_default(matrix->options.threads), n_entries, error);
+  to.tables = matrix->options.pattern_only ? &to.work : &matrix->memory;
   to.status = read_sides(&to, matrix, rows, columns, options);
   if (!to.status) {
     choose_storage(matrix, options->storage);
@@ -165,16 +167,19 @@ colorsched_status colorsched_matrix_create(const colorsched_sets *rows,
   TRY(check_options(&chosen, error));
   TRY(read_sets_fields(rows, &sides[0], error));
   TRY(read_sets_fields(columns ? columns : rows, &sides[1], error));
+  TRY(locate_sets(&sides[0], error));
+  TRY(locate_sets(&sides[1], error));
   TRY(check_sides(sides, sides + 1, error));
   colorsched_matrix *made = malloc(sizeof *made);
   if (!made)
     return FAIL_MEMORY(error, "the matrix");
-  *made = (colorsched_matrix){.threads = threads_or_default(chosen.threads),
-                              .pattern_only = chosen.pattern_only,
-                              .info.device = chosen.on_gpu ? COLORSCHED_CUDA : rows->device,
+  *made = (colorsched_matrix){.options = chosen,
+                              .first_twin = made,
+                              .info.device = chosen.on_gpu ? COLORSCHED_CUDA : sides->device,
                               .slots.stream = rows->stream,
                               .store.most_bytes = chosen.max_stored_bytes ? chosen.max_stored_bytes
                                                                           : INT64_C(1) << 30};
+  made->options.pattern = NULL;
   pthread_mutex_init(&made->lock, NULL);
   pthread_mutex_init(&made->store.lock, NULL);
   colorsched_status status =
@@ -187,22 +192,23 @@ colorsched_status colorsched_matrix_create(const colorsched_sets *rows,
 }
 
 void colorsched_matrix_destroy(colorsched_matrix *matrix) {
-  if (!matrix)
-    return;
-  arena_free(&matrix->memory);
-  if (matrix->store.memory)
-    matrix->device->release(matrix->store.memory);
-  if (matrix->store.last_use)
-    matrix->device->release_event(matrix->store.last_use);
-  pthread_mutex_destroy(&matrix->lock);
-  pthread_mutex_destroy(&matrix->store.lock);
-  free(matrix);
+  while (matrix) {
+    colorsched_matrix *next = matrix->next_twin;
+    arena_free(&matrix->memory);
+    if (matrix->store.memory)
+      matrix->device->release(matrix->store.memory);
+    release_turns(matrix->device, &matrix->store.turns);
+    pthread_mutex_destroy(&matrix->lock);
+    pthread_mutex_destroy(&matrix->store.lock);
+    free(matrix);
+    matrix = next;
+  }
 }
 
 colorsched_status check_usable(const colorsched_matrix *matrix, colorsched_error *error) {
   if (!matrix)
     return FAIL_NULL(error, "matrix");
-  if (matrix->pattern_only)
+  if (matrix->options.pattern_only)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 "this matrix was made with `pattern_only`, and has nothing but its pattern");
   int current;

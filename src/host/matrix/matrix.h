@@ -4,6 +4,7 @@
 
 #include "colorsched/detail/matrix/layout.h"
 #include "parallel/queue.h"
+#include "sets/lists.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -28,14 +29,13 @@ typedef struct element_store {
   atomic_bool was_spared; /* by the last assembly, which recomputed */
   int64_t most_bytes;
   bool is_captured; /* by a graph, so it must stay where it is */
-  void *last_use;   /* an event */
+  stream_turns turns;
 } element_store;
 
 struct colorsched_matrix {
   const backend *device;
   device_facts facts;
-  int threads;
-  bool pattern_only;
+  colorsched_matrix_options options; /* without the pattern */
   arena memory;
   colorsched_detail_matrix tables;
   int32_t n_row_indices, n_column_indices;
@@ -47,9 +47,19 @@ struct colorsched_matrix {
   matrix_observer *observer;
   colorsched_matrix_info info; /* but for what changes */
   element_store store;
-  pthread_mutex_t lock;  /* for the slots, and the memory that they add */
+  pthread_mutex_t lock;  /* for the slots, the memory that they add, and new twins */
   colorsched_sets slots; /* without indices, until they are asked for */
+  /* The same matrix on other devices. The first, which the caller made, owns the list. */
+  colorsched_matrix *first_twin;
+  colorsched_matrix *_Atomic next_twin;
 };
+
+/* The matrix's own copy, on its device. */
+colorsched_sets sets_of_side(const colorsched_matrix *matrix, bool is_columns);
+
+/* colorsched_matrix_on, for a call in `stream`. */
+colorsched_status matrix_on(colorsched_matrix *matrix, colorsched_device device, void *stream,
+                            colorsched_matrix **same, colorsched_error *error);
 
 /* Lists the strips, the blocks, and the terms of each block, in the queue's tables. But the blocks
  * go to `blocks`. */

@@ -54,7 +54,7 @@ void build_pattern(queue *to, colorsched_matrix *matrix, bool full_diagonal) {
   matrix->n_slots = queue_total(to, task.offsets, out->n_rows);
   if (!to->status)
     to->status = check_slots(matrix->n_slots, to->error);
-  if (!matrix->pattern_only)
+  if (!matrix->options.pattern_only)
     placement->slots = (int32_t *)KEEP(to, task.slots, (int64_t)matrix->n_blocks * matrix->down);
   placement->unwritten = KEEP(to, task.unwritten, placement->n_unwritten);
   to->tables = &matrix->memory;

@@ -133,7 +133,7 @@ void build_rows(queue *to, colorsched_matrix *matrix, arena *blocks) {
   enqueue_place_row_tiles(to, &task.rows, tiles->n_tiles);
   tiles->most_blocks = max32(1, (int32_t)queue_read(to, &task.rows.facts->most_blocks, 0));
   out->block_columns = queue_take(to, blocks, matrix->n_blocks, sizeof(int32_t));
-  if (!matrix->pattern_only) {
+  if (!matrix->options.pattern_only) {
     int64_t n_terms = queue_read(to, task.rows.row_terms + n_rows, 0);
     KEEP(to, tiles->tables, n_terms + matrix->n_blocks + 2 * n_rows + SPARE_ITEMS);
     if (out->columns.start)
@@ -144,7 +144,7 @@ void build_rows(queue *to, colorsched_matrix *matrix, arena *blocks) {
     KEEP(to, out->long_rows.targets, out->long_rows.n_sums);
     enqueue_list_long_blocks(to, &task, out->long_rows.n_sums);
   }
-  if (has_long_rows && !matrix->pattern_only)
+  if (has_long_rows && !matrix->options.pattern_only)
     list_long_sums(to, &task);
   matrix->tables = *out;
 }

@@ -2,6 +2,7 @@
 #include "matrix/matrix.h"
 #include "matrix/slot_kernels.h"
 #include "support/numbers.h"
+#include "support/threads.h"
 
 static colorsched_status build_slots(colorsched_matrix *matrix, colorsched_error *error) {
   const colorsched_detail_matrix *tables = &matrix->tables;
@@ -11,7 +12,8 @@ static colorsched_status build_slots(colorsched_matrix *matrix, colorsched_error
     return FAIL(error, COLORSCHED_ERROR_LIMIT,
                 "the element matrices have %d entries or more, too many to list their slots",
                 COLORSCHED_MAX_COUNT);
-  queue to = queue_open(matrix->memory.memory, NULL, matrix->threads, 0, error);
+  queue to = queue_open(matrix->memory.memory, NULL, threads_or_default(matrix->options.threads), 0,
+                        error);
   to.tables = &matrix->memory;
   slot_task task = {*tables, .down = matrix->down, .across = matrix->across};
   KEEP(&to, task.slots, n_listed);

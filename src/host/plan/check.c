@@ -183,8 +183,7 @@ colorsched_status check_fresh(int64_t n_elements, uint64_t fingerprint, const li
 
 colorsched_status colorsched_plan_check(const colorsched_plan *plan, const colorsched_sets *sets,
                                         colorsched_error *error) {
-  if (!plan)
-    return FAIL_NULL(error, "plan");
+  TRY(plan_on_host(plan, error));
   pool memory = {0};
   lists copy;
   colorsched_status status = lists_from_sets(sets, &memory, &copy, error);

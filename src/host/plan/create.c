@@ -1,6 +1,8 @@
 /* From sets and options to a draft, or to a whole plan. */
+#include "backend/locate.h"
 #include "graph/partition.h"
 #include "plan/draft.h"
+#include "plan/resident.h"
 #include "quick/quick.h"
 #include "support/error.h"
 #include "support/numbers.h"
@@ -112,8 +114,18 @@ colorsched_status draft_from_sets(const colorsched_sets *sets,
 static colorsched_status fill_by_method(const void *context, colorsched_plan *plan, pool *scratch,
                                         colorsched_error *error) {
   const request *asked = context;
+  colorsched_sets sets;
+  colorsched_plan_options options;
+  TRY(read_sets_fields(asked->sets, &sets, error));
+  TRY(read_plan_options(asked->options, &options, error));
+  TRY(locate_sets(&sets, error));
+  bool may_stay = sets.device != COLORSCHED_CPU && !sets.grid_dims;
+  if (may_stay && !asked->options)
+    options.method = COLORSCHED_QUICK;
+  if (may_stay && is_quick(options.method))
+    return keep_resident(plan, &sets, &options, error);
   plan_draft draft;
-  TRY(draft_from_sets(asked->sets, asked->options, plan, scratch, &draft, error));
+  TRY(draft_from_sets(&sets, &options, plan, scratch, &draft, error));
   return draft_complete(&draft, error);
 }
 

@@ -65,7 +65,8 @@ static int write_plan(void *context, FILE *file) {
 
 colorsched_status colorsched_plan_save(const colorsched_plan *plan, const char *path,
                                        colorsched_error *error) {
-  return plan ? colorsched_file_write(path, write_plan, &plan, error) : FAIL_NULL(error, "plan");
+  TRY(plan_on_host(plan, error));
+  return colorsched_file_write(path, write_plan, &plan, error);
 }
 
 static colorsched_status fail_to_read(colorsched_status status, colorsched_error *error) {

@@ -157,7 +157,8 @@ colorsched_status colorsched_plan_import(const colorsched_sets *sets,
 
 colorsched_status colorsched_plan_transfer(const colorsched_plan *plan, const colorsched_sets *sets,
                                            colorsched_plan **transferred, colorsched_error *error) {
-  if (!plan || !transferred)
-    return FAIL_NULL(error, plan ? "transferred" : "plan");
+  TRY(plan_on_host(plan, error));
+  if (!transferred)
+    return FAIL_NULL(error, "transferred");
   return plan_build(fill_from_coloring, &(request){sets, &plan->labels, plan}, transferred, error);
 }

@@ -1,5 +1,6 @@
 /* A plan's lifetime, and what it lends. */
 #include "plan/build.h"
+#include "plan/resident.h"
 #include "support/error.h"
 
 #include <inttypes.h>
@@ -11,7 +12,8 @@ colorsched_plan empty_plan(void) {
   return (colorsched_plan){.serial = atomic_fetch_add(&n_plans, 1),
                            .info = colorsched_plan_info_defaults(),
                            .labels = colorsched_coloring_defaults(),
-                           .schedule = colorsched_schedule_defaults()};
+                           .schedule = colorsched_schedule_defaults(),
+                           .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 colorsched_status plan_build(plan_filler *fill, const void *context, colorsched_plan **plan,
@@ -50,43 +52,63 @@ colorsched_status plan_draft_labels(colorsched_plan *plan, draft_labels *labels,
 }
 
 void colorsched_plan_destroy(colorsched_plan *plan) {
-  if (plan)
-    pool_free(&plan->memory);
+  if (!plan)
+    return;
+  if (plan->runners)
+    plan->release_runners(plan->runners);
+  release_resident(plan->resident);
+  pool_free(&plan->memory);
   free(plan);
+}
+
+colorsched_status colorsched_plan_shape(const colorsched_plan *plan, colorsched_shape *shape,
+                                        colorsched_error *error) {
+  if (!plan)
+    return FAIL_NULL(error, "plan");
+  const lists *sets = plan->resident ? &plan->resident->copy.sets : &plan->sets;
+  colorsched_shape counts = {sets->n_elements, sets->start ? -1 : sets->max_arity, sets->n_entries,
+                             sets->n_caller_rows};
+  return GIVE(shape, counts, error);
 }
 
 colorsched_status colorsched_plan_describe(const colorsched_plan *plan, colorsched_plan_info *info,
                                            colorsched_error *error) {
-  return plan ? GIVE(info, plan->info, error) : FAIL_NULL(error, "plan");
+  TRY(plan_on_host(plan, error));
+  return GIVE(info, plan->info, error);
 }
 
 colorsched_status colorsched_plan_coloring(const colorsched_plan *plan,
                                            colorsched_coloring *coloring, colorsched_error *error) {
-  return plan ? GIVE(coloring, plan->flat_labels, error) : FAIL_NULL(error, "plan");
+  TRY(plan_on_host(plan, error));
+  return GIVE(coloring, plan->flat_labels, error);
 }
 
 colorsched_status colorsched_plan_tile_coloring(const colorsched_plan *plan,
                                                 colorsched_coloring *coloring,
                                                 colorsched_error *error) {
-  return plan ? GIVE(coloring, plan->labels, error) : FAIL_NULL(error, "plan");
+  TRY(plan_on_host(plan, error));
+  return GIVE(coloring, plan->labels, error);
 }
 
 colorsched_status colorsched_plan_schedule(const colorsched_plan *plan,
                                            colorsched_schedule *schedule, colorsched_error *error) {
-  return plan ? GIVE(schedule, plan->flat_schedule, error) : FAIL_NULL(error, "plan");
+  TRY(plan_on_host(plan, error));
+  return GIVE(schedule, plan->flat_schedule, error);
 }
 
 colorsched_status colorsched_plan_tile_schedule(const colorsched_plan *plan,
                                                 colorsched_schedule *schedule,
                                                 colorsched_error *error) {
-  return plan ? GIVE(schedule, plan->schedule, error) : FAIL_NULL(error, "plan");
+  TRY(plan_on_host(plan, error));
+  return GIVE(schedule, plan->schedule, error);
 }
 
 colorsched_status colorsched_plan_color_elements(const colorsched_plan *plan, int64_t color,
                                                  const int32_t **elements, int64_t *n_elements,
                                                  colorsched_error *error) {
-  if (!plan || !elements || !n_elements)
-    return FAIL_NULL(error, !plan ? "plan" : !elements ? "elements" : "n_elements");
+  TRY(plan_on_host(plan, error));
+  if (!elements || !n_elements)
+    return FAIL_NULL(error, !elements ? "elements" : "n_elements");
   if (color < 0 || color >= plan->info.colors)
     return FAIL(error, COLORSCHED_ERROR_INVALID,
                 "there is no color %" PRId64 " in a plan of %" PRId64 " colors", color,

@@ -4,6 +4,8 @@
 
 #include "sets/lists.h"
 
+#include <pthread.h>
+
 enum { LAST_METHOD = COLORSCHED_QUICK_FLAT };
 
 /* A tile of this many doubles fits the 64 KiB of shared memory that every supported GPU has. */
@@ -27,7 +29,15 @@ struct colorsched_plan {
   colorsched_schedule flat_schedule;
   /* The grown tiles, if flat colors have replaced them in `labels`; else no labels. */
   const int32_t *grown_tile;
+  struct resident_sets *resident; /* unless it is NULL, all above but `serial` needs plan_on_host */
+  /* What calls/ keeps for the plan's own calls. It adds to the list under the lock. */
+  pthread_mutex_t lock;
+  struct kept_runner *runners;
+  void (*release_runners)(struct kept_runner *newest);
 };
+
+/* Comes before reading a caller's plan. It refuses NULL, and labels a resident plan. */
+colorsched_status plan_on_host(const colorsched_plan *plan, colorsched_error *error);
 
 static inline bool is_quick(colorsched_method method) {
   return method == COLORSCHED_QUICK || method == COLORSCHED_QUICK_FLAT;

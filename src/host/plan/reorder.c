@@ -125,8 +125,9 @@ colorsched_status colorsched_plan_reorder(const colorsched_plan *plan, int32_t *
                                           colorsched_error *error) {
   if (reordered)
     *reordered = NULL;
-  if (!plan || (!old_element && plan->sets.n_elements))
-    return FAIL_NULL(error, plan ? "old_element" : "plan");
+  TRY(plan_on_host(plan, error));
+  if (!old_element && plan->sets.n_elements)
+    return FAIL_NULL(error, "old_element");
   if (new_row && (plan->sets.boxes.dims || plan->info.granule > 1))
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 "the rows of %s cannot move: pass NULL for `new_row`",

@@ -4,6 +4,7 @@
 
 #include "plan/sketch.h"
 #include "support/numbers.h"
+#include "support/threads.h"
 
 static void make_call(probe *own, int how) {
   matrix_observer *observer = own->matrix->observer;
@@ -23,16 +24,13 @@ static void run_apart(probe *own, const int32_t *elements, int32_t n) {
   make_call(own, ONLY_CHOSEN);
 }
 
-static colorsched_status check_side(probe *own, const colorsched_detail_side *side,
-                                    int32_t n_indices, const colorsched_sets *given, lists *sets) {
+static colorsched_status check_side(probe *own, bool is_columns, const colorsched_sets *given,
+                                    lists *sets) {
   colorsched_error *error = own->queue.error;
-  colorsched_sets held = colorsched_sets_fixed_i32(own->matrix->tables.n_elements, side->arity,
-                                                   side->indices, n_indices);
-  held.offsets = side->start;
-  held.device = own->matrix->info.device;
+  colorsched_sets held = sets_of_side(own->matrix, is_columns);
   held.stream = own->queue.stream;
-  TRY(lists_from_sets(given, &own->memory, sets, error));
-  return check_same_sets(&held, sets, "matrix", error);
+  TRY(lists_from_sets(given ? given : &held, &own->memory, sets, error));
+  return given ? check_same_sets(&held, sets, "matrix", error) : COLORSCHED_OK;
 }
 
 /* Code that may run again must leave all the caller's arrays as they are. */
@@ -89,10 +87,10 @@ static colorsched_status inspect(probe *own, const colorsched_sets *rows,
   int32_t n = matrix->tables.n_elements;
   lists listed;
   colorsched_sets_info counts;
-  TRY(check_side(own, &matrix->tables.columns, matrix->n_column_indices, columns ? columns : rows,
-                 &listed));
-  TRY(check_side(own, &matrix->tables.rows, matrix->n_row_indices, rows, &listed));
-  TRY(colorsched_sets_describe(rows, &counts, own->queue.error));
+  colorsched_sets held = sets_of_side(matrix, false);
+  TRY(check_side(own, true, columns ? columns : rows, &listed));
+  TRY(check_side(own, false, rows, &listed));
+  TRY(colorsched_sets_describe(&held, &counts, own->queue.error));
   own->max_degree = counts.max_row_degree;
   own->sets = (lists){.n_elements = n, .rows = listed.rows, .n_caller_rows = listed.n_caller_rows};
   int32_t *elements = probe_zeros(own, n, sizeof *elements);
@@ -133,7 +131,8 @@ colorsched_status colorsched_verify_matrix_code(colorsched_matrix *matrix,
                .run_apart = run_apart,
                .call = call,
                .context = context,
-               .queue = {matrix->device, stream, matrix->threads, .error = error},
+               .queue = {matrix->device, stream, threads_or_default(matrix->options.threads),
+                         .error = error},
                .granule = 1};
   matrix_observer observer = {0};
   matrix->observer = &observer;

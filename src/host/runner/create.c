@@ -1,5 +1,6 @@
 /* Making a runner: for each call that it is to serve, an engine and its tables, and then scratch
  * for the call that needs the most. */
+#include "plan/resident.h"
 #include "runner/runner.h"
 #include "support/numbers.h"
 #include "support/threads.h"
@@ -218,8 +219,15 @@ static colorsched_status create_from_plan(const colorsched_plan *plan,
                                           const colorsched_runner_options *options,
                                           colorsched_runner **runner, colorsched_error *error) {
   table_source source = {0};
-  if (plan)
+  colorsched_device device = options ? options->device
+                             : other ? other->options.device
+                                     : COLORSCHED_CPU;
+  if (plan && is_resident_on(plan, device)) {
+    source_from_resident(&source, plan);
+  } else if (plan) {
+    TRY(plan_on_host(plan, error));
     source_from_plan(&source, plan);
+  }
   colorsched_status status =
       runner_create(plan ? &source : NULL, other, options, NULL, runner, error);
   source_free(&source);

@@ -32,9 +32,9 @@ static colorsched_status find_call(const colorsched_runner *runner,
   if (runner->options.device != device)
     return FAIL(error, COLORSCHED_ERROR_UNSUPPORTED,
                 device == COLORSCHED_CPU
-                    ? "callbacks need a CPU runner; colorsched.cuh has their CUDA counterparts"
-                    : "colorsched.cuh needs a runner whose device is COLORSCHED_CUDA; "
-                      "colorsched.hpp has the calls for the CPU");
+                    ? "this call needs a CPU runner; namespace colorsched has those for a GPU"
+                    : "this call needs a runner whose device is COLORSCHED_CUDA; namespace "
+                      "colorsched::cpu has those for the CPU");
   *prepared = &runner->calls[kind].prepared;
   if (runner->info.scratch_bytes && !(*prepared)->call.scratch)
     return FAIL(error, COLORSCHED_ERROR_INVALID,
@@ -188,11 +188,7 @@ static colorsched_status fetch(colorsched_device device, int version, colorsched
                                uint64_t kind, const colorsched_array *rows,
                                colorsched_array *resolved, const colorsched_detail_call **call,
                                colorsched_error *error) {
-  if (version != COLORSCHED_DETAIL_VERSION)
-    return FAIL(error, COLORSCHED_ERROR_RECOMPILE,
-                "this program was built with the colorsched.%s of another release: recompile it "
-                "against colorsched %s",
-                device == COLORSCHED_CPU ? "hpp" : "cuh", colorsched_version());
+  TRY(check_headers(version, error));
   const prepared_call *prepared;
   TRY(find_call(runner, (colorsched_detail_call_kind)kind, device, &prepared, error));
   *call = &prepared->call;

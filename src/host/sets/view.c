@@ -27,6 +27,31 @@ colorsched_status list_boxes(pool *owner, lists *view, colorsched_error *error) 
   return lists_adopt_rows(view, rows, owner, error);
 }
 
+colorsched_status sets_of_lists(const lists *sets, pool *owner, colorsched_sets *out,
+                                colorsched_error *error) {
+  const colorsched_detail_boxes *boxes = &sets->boxes;
+  if (boxes->dims) {
+    *out = colorsched_sets_fixed_i32(sets->n_elements, boxes->dims, boxes->origins, sets->n_rows);
+    out->element_stride = 3;
+    out->grid_dims = boxes->dims;
+    for (int axis = 0; axis < boxes->dims; axis++) {
+      out->grid[axis] = boxes->grid[axis];
+      out->extent[axis] = boxes->extent[axis];
+      out->periodic[axis] = boxes->periodic[axis];
+    }
+    return COLORSCHED_OK;
+  }
+  int32_t *indices = pool_array(owner, sets->n_entries, sizeof *indices);
+  if (!indices)
+    return FAIL_MEMORY(error, "a copy of the sets");
+  for (int64_t i = 0; i < sets->n_entries; i++)
+    indices[i] = lists_caller_row(sets, sets->rows[i]) + sets->base;
+  *out = colorsched_sets_fixed_i32(sets->n_elements, sets->max_arity, indices, sets->n_caller_rows);
+  out->offsets = sets->start;
+  out->base = sets->base;
+  return COLORSCHED_OK;
+}
+
 colorsched_status check_granule(int64_t granule, colorsched_error *error) {
   if (granule < 1)
     return FAIL(error, COLORSCHED_ERROR_INVALID, "`granule` is %" PRId64 ", not 1 or more",

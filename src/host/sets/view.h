@@ -49,6 +49,10 @@ __attribute__((always_inline)) static inline void prefetch_rows(const lists *set
 /* Turns boxes into the lists of their cells. */
 colorsched_status list_boxes(pool *owner, lists *view, colorsched_error *error);
 
+/* Sets that give these lists again. They may point into `sets`. */
+colorsched_status sets_of_lists(const lists *sets, pool *owner, colorsched_sets *out,
+                                colorsched_error *error);
+
 colorsched_status check_granule(int64_t granule, colorsched_error *error);
 
 /* Gives sets with a row per granule, for which a table per row is never much larger than the

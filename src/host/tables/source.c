@@ -1,6 +1,7 @@
 #include "tables/source.h"
 
 #include "partition/tile.h"
+#include "plan/resident.h"
 #include "support/error.h"
 
 static plan_outline outline_of(const lists *sets, const colorsched_plan_info *info, bool quick) {
@@ -54,22 +55,36 @@ static void adopt_sets(table_source *source, queue *to, device_sets sets) {
     TAKE(to, source->tile, sets.sets.n_elements + 1LL);
 }
 
-void source_on_device(table_source *source, queue *to, device_sets sets,
-                      const colorsched_plan_options *planning) {
+static void take_device_sets(table_source *source, device_sets sets,
+                             const colorsched_plan_options *planning, uint64_t serial) {
   colorsched_plan_info info = {.method = planning->method,
                                .tiled = planning->method == COLORSCHED_QUICK,
                                .tile_entries = planning->tile_entries,
                                .granule = planning->granule};
   source->plan = outline_of(&sets.sets, &info, true);
-  source->plan.serial = empty_plan().serial;
-  sets.sets = with_dense_rows(to, sets.sets, 1);
-  adopt_sets(source, to, sets);
+  source->plan.serial = serial;
+  source->there = sets;
+}
+
+void source_from_resident(table_source *source, const colorsched_plan *plan) {
+  take_device_sets(source, plan->resident->copy, &plan->resident->planning, plan->serial);
+}
+
+void source_on_device(table_source *source, queue *to, device_sets sets,
+                      const colorsched_plan_options *planning) {
+  take_device_sets(source, sets, planning, empty_plan().serial);
+  source_place(source, to);
 }
 
 void source_place(table_source *source, queue *to) {
-  if (!source->to)
-    adopt_sets(source, to,
-               borrow_sets(to, source->on_host, source->given.points, source->given.point_dims));
+  if (source->to)
+    return;
+  device_sets sets = source->there;
+  if (source->on_host)
+    sets = borrow_sets(to, source->on_host, source->given.points, source->given.point_dims);
+  else
+    sets.sets = with_dense_rows(to, sets.sets, 1);
+  adopt_sets(source, to, sets);
 }
 
 static tile_labels borrow_tiles(queue *to, const int32_t *tile, int32_t n, int32_t cap) {

@@ -37,8 +37,9 @@ typedef struct table_source {
   tile_labels quick_tiles; /* no labels until they are asked for */
 } table_source;
 
-/* One of these three comes first. They take checked arguments. */
+/* One of these four comes first. They take checked arguments. */
 void source_from_plan(table_source *source, const colorsched_plan *plan);
+void source_from_resident(table_source *source, const colorsched_plan *plan);
 colorsched_status source_from_sets(table_source *source, const colorsched_sets *sets,
                                    const colorsched_plan_options *planning,
                                    colorsched_error *error);

@@ -119,8 +119,8 @@ colorsched_status assemble_matrix(colorsched_matrix *matrix, const colorsched_as
       described.recompute = own.template recompute<RerunBlock>;
     own.has_few_scalars = described.rows * described.columns <= few_scalars;
   }
-  if (colorsched_status status = check_cuda(read, "to load the element code", error))
-    return status;
+  if (read != cudaSuccess)
+    return check_cuda(read, "to load the element code", error);
   described.type = static_cast<colorsched_type>(type);
   own.team_size = warps ? warps * warp_threads : 1;
   return colorsched_detail_assemble(COLORSCHED_DETAIL_VERSION, matrix, &into, &described, stream,
