@@ -115,7 +115,7 @@ START_TEST(format_version_1_opens) {
 }
 END_TEST
 
-/* Release 1.1 saved these. The labels are read here as docs/plan-file.md lays them out. */
+/* Release 1.1 saved these. The labels are read here as src/host/plan/file.c lays them out. */
 START_TEST(quick_plans_of_version_1_open_whole) {
   const char *name = _i ? FIXTURES "quick-flat-v1.plan" : FIXTURES "quick-v1.plan";
   const content file = content_of(name);

@@ -1,4 +1,20 @@
-/* The keywords and data lines of Abaqus and CalculiX input decks, and of the files they include. */
+/* The keywords and data lines of Abaqus and CalculiX input decks, and of the files they include.
+ *
+ * It reads *NODE, *ELEMENT, sets, *PART, *INSTANCE with its placement, and *INCLUDE or INPUT=,
+ * whose paths count from the main deck's folder.
+ *
+ *   - Node 0 is no row, nor is the extra node that orients a beam, pipe or frame. But meshio
+ *     writes B33H for any line of three nodes, so in its decks all are rows.
+ *   - In the assembly's own elements, a node named Instance.7 is that instance's row.
+ *   - *USER ELEMENT gives its type's number of nodes. Such elements are always kept, as are
+ *     those of an unknown type, which get a warning.
+ *   - Where the type does not fix the number of nodes, a last comma continues the element. It is
+ *     refused where that would merge elements.
+ *   - F3D4 is Abaqus's fluid face in a deck with surface elements, else CalculiX's tetrahedron.
+ *   - A coordinate that is no number, such as <length>, leaves the mesh without coordinates.
+ *   - *SYSTEM is ignored, so coordinates are not moved. *ELGEN and *ELCOPY are refused.
+ *   - In *EQUATION and *MPC, node sets of one size are tied member by member. A constraint on a
+ *     set from *NFILL or *NCOPY is refused, unless ties are not looked for. */
 #include "abaqus_fields.h"
 #include "abaqus_statements.h"
 #include "formats.h"

@@ -1,5 +1,8 @@
 /* DIMACS graphs: a vertex is an element and its edges are its rows, so that a coloring of the
- * elements is a coloring of the graph. */
+ * elements is a coloring of the graph.
+ *
+ * It reads `p edge` and `p col`. Repeated edges and self-loops are dropped. An isolated vertex
+ * is an element too, and each lists its edges in ascending order. */
 #include "formats.h"
 
 #include "support/numbers.h"

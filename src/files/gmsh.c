@@ -1,4 +1,4 @@
-/* Gmsh's MSH format, versions 2 and 4.1, as text or binary. */
+/* Gmsh's MSH format, versions 2.0 to 2.2 and 4.1, as text or binary, of any element order. */
 #include "formats.h"
 
 typedef struct cell_kind {

@@ -1,4 +1,8 @@
-/* Matrix Market: a matrix row is an element, and its stored columns are the rows that it writes. */
+/* Matrix Market: a matrix row is an element, and its stored columns are the rows that it writes.
+ *
+ * It reads coordinate and array files with any field. Symmetric, skew and Hermitian storage is
+ * expanded, and a stored zero counts. An empty matrix row is an element too, and each lists its
+ * distinct columns in ascending order. */
 #include "formats.h"
 
 typedef struct matrix {

@@ -1,4 +1,8 @@
-/* METIS meshes and hMETIS hypergraphs: a header, then a line of numbers from 1 per element. */
+/* METIS meshes and hMETIS hypergraphs: a header, then a line of numbers from 1 per element.
+ *
+ * In a mesh, the header's second number counts the weights that start each line. In METIS 4 it
+ * was the kind of element; a file whose lines have just that kind's nodes is read so, with a
+ * warning. Weights are skipped in both formats. */
 #include "formats.h"
 
 static bool next_listed(source *in, int64_t done, int64_t declared, const char *things) {

@@ -1,4 +1,5 @@
-/* Tables of numbers as people type them and as spreadsheets, NumPy, pandas and R save them. */
+/* Tables of numbers as people type them and as spreadsheets, NumPy, pandas and R save them.
+ * docs/colorsched.1 has the rules. */
 #ifndef COLORSCHED_FILES_TABLE_H
 #define COLORSCHED_FILES_TABLE_H
 

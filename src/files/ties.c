@@ -107,7 +107,8 @@ static double tolerance_of(const builder *mesh) {
 }
 
 /* Of four grids that are shifted by the tolerance, each axis can part two near points in only one.
- * So they share a box in some grid, and no distances need be taken. */
+ * So they share a box in some grid, and no distances need be taken. Points up to four times the
+ * tolerance apart may be tied too. */
 static void tie_equal_points(builder *mesh, uint64_t *hashes) {
   enum { GRIDS = 4 };
   double tolerance = tolerance_of(mesh);

@@ -1,4 +1,4 @@
-/* VTK's cell types, as legacy and XML files number them. */
+/* VTK's cell types, as legacy and XML files number them. A polyhedron lists each point once. */
 #include "formats.h"
 
 #include "support/numbers.h"

@@ -1,4 +1,10 @@
-/* VTK's XML unstructured grids. Points and cells count on from one piece to the next. */
+/* VTK's XML unstructured grids. Points and cells count on from one piece to the next.
+ *
+ * Arrays may be text, inline base64, or appended raw or in base64; plain or with zlib, LZ4 or
+ * LZMA; with either header width and byte order. Only those of points and cells are held in
+ * memory. A DOCTYPE is refused, so no entity is expanded, and so are cells past NumberOfCells.
+ *
+ * A .pvtu file names its pieces, whose paths count from its folder. Ghost cells count too. */
 #include "vtu.h"
 
 #include "formats.h"

@@ -6,7 +6,7 @@
 
 #include "plan/digest.h"
 
-/* See docs/plan-file.md. The plan is small enough that each array of labels is one block. */
+/* See src/host/plan/file.c. The plan is so small that each array of labels is one block. */
 enum { N = 12, HEADER_BYTES = 72, HASH_BYTES = 8, ARRAY_BYTES = 4 * N, MAX_BYTES = 256 };
 
 typedef struct plan_file {

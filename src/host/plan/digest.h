@@ -1,4 +1,4 @@
-/* Hashing and little-endian coding, both fixed by docs/plan-file.md. */
+/* Hashing and little-endian coding, both fixed by the format in file.c. */
 #ifndef COLORSCHED_PLAN_DIGEST_H
 #define COLORSCHED_PLAN_DIGEST_H
 

@@ -1,4 +1,49 @@
-/* Plan files, as docs/plan-file.md lays them out. */
+/* Plan files: a plan's labels, and a fingerprint of its sets.
+ *
+ * Every later release opens each version of the format, and tests/fixtures/ keeps such files.
+ *
+ *   version   introduced by commit
+ *   1         c7f04b87e0ee2fb6134df3aba7c10ff9cd6e313f
+ *   2         557e3f92caec45cd36374787e8bdb731e55a208f
+ *
+ * Version 2 is written only for a tiled plan with flat colors, and adds the tiles of its sums.
+ * All numbers are unsigned and little-endian, and n is the number of elements.
+ *
+ *   offset  bytes
+ *   0       8      magic: 89 43 53 50 4C 41 4E 0A
+ *   8       4      format version
+ *   12      4      the version with every bit inverted, which tells damage from a later version
+ *   16      8      method: 0 grow, 1 greedy, 2 metis, 3 ordered, 4 imported, 5 quick, 6 quick-flat
+ *   24      8      1 if tiled, 0 if flat
+ *   32      8      n
+ *   40      8      the cap on a tile's entries; 0 if flat
+ *   48      8      granule
+ *   56      8      fingerprint of the sets
+ *   64      8      header hash: XXH64 of bytes 0 to 63, with seed 0
+ *   72      4n     each element's color; if tiled, its tile color
+ *           4n     each element's tile, if tiled
+ *           4n     each element's step, if tiled
+ *           4n     in version 2, which is always tiled: each element's tile for sums
+ *           8      label hash; the file ends here
+ *
+ * The first 16 bytes keep their meaning in every version. Anything that a release cannot read, a
+ * new method included, takes a new version, so that it is refused as such. The one exception is
+ * the methods 5 and 6, which release 1.0 calls damaged.
+ *
+ * Both long hashes are chains of XXH64 over blocks of 4,096 32-bit words. Each block is hashed
+ * with the previous block's hash as its seed, and the last may be shorter. The label hash starts
+ * from the header hash. Each array of labels begins a new block, and with no elements it equals
+ * the header hash. The fingerprint starts from 0 and covers these words, in two's complement:
+ *
+ *   1. The number of elements, the number of rows, and the grid's axes (0 for lists).
+ *   2. For lists, per element: the number of listed entries, then each entry's row from 0, or -1
+ *      if it is skipped.
+ *   3. For boxes, per each of three axes: grid, extent, and 1 if periodic (an unused axis is
+ *      1, 1, 0). Then per box its first cell on the three axes, from 0: wrapped into the grid on
+ *      a periodic axis, and clamped to between -extent and grid on the others.
+ *
+ * The hashes detect accidents, not forgery. So loading also runs the checker, and the sets
+ * decide how much memory is taken, never a count in the file. */
 #include "plan/build.h"
 #include "plan/check.h"
 #include "plan/digest.h"
