@@ -2,6 +2,16 @@
 # installed package: colorsched::colorsched, the shared library, and colorsched::static; and without
 # the file readers, colorsched::core and colorsched::core_static.
 # make builds everything else, and installs.
+#
+#   COLORSCHED_CUDA            the CUDA back end; ON if there is an nvcc
+#   COLORSCHED_FILES           the file readers; ON if expat, zlib, LZ4, liblzma and libb64 are found
+#   COLORSCHED_METIS           the method `metis`; ON
+#   CMAKE_CUDA_ARCHITECTURES   70 or later; the project's, or else those that make would take
+#
+# The library needs OpenMP and xxHash's header. The project need not enable C or CUDA; one with CUDA
+# code of its own enables that language first. The library is compiled without the project's fast
+# math, unity build or link-time optimization. To ship it with a program, use
+# install(TARGETS colorsched_shared), and for the readers colorsched_files_shared.
 cmake_minimum_required(VERSION 3.18...3.25)
 if(CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_CURRENT_BINARY_DIR)
   message(FATAL_ERROR "CMake would overwrite colorsched's Makefile: give it a build folder with -B")

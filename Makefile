@@ -2,6 +2,9 @@
 # make METIS=0    the same without METIS; the method `metis` is then refused
 # make test       the tests; SANITIZE=1 builds them with ASan and UBSan
 # Each file in mk/ adds one job and lists its targets at the top.
+#
+# CUDA_ARCHS=all is 70 (75 from CUDA 13 on), 80, 90 and, from CUDA 12.8 on, 100 and 120.
+# CUDA 12.1 is the oldest that serves, since the assembler of 12.0 crashes on the back end.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g

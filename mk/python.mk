@@ -2,7 +2,16 @@
 #                    then runs its tests and examples from outside the checkout
 # make lint-python   ruff on all Python, and mypy on the source
 # make wheel         a self-contained manylinux wheel of this build, in $(BUILD)/wheel
-# make test-wheel    installs and uses it where the libraries that it bundles are hidden
+# make test-wheel    installs and uses it where the libraries that it bundles are hidden; this needs
+#                    root, or user namespaces
+#
+# The wheel bundles METIS, Jansson, LZ4, liblzma, libb64, GCC's OpenMP and, if the build has it, the
+# CUDA runtime. manylinux leaves zlib and expat to the system. Its name has the oldest glibc that it
+# runs on: 2.34 if built on Debian 12. Its OpenMP has a name of its own, so it loads before or after
+# PyTorch's, also under OMP_PROC_BIND.
+#
+# The licences are in the package's folder `licenses`. OpenMP is under the GPL with GCC's runtime
+# exception, and parts of METIS are under the LGPL. CUDA_EULA=file names the CUDA toolkit's licence.
 
 PYTHON ?= python3
 VENV := $(abspath $(BUILD))/python

@@ -4,6 +4,9 @@
 #
 # Each tests/NAME_test.c, .cpp or .cu is a Check suite in a program of its own, with access to the
 # library's internals. Suites in tests/gpu/ need a GPU, and say that they were skipped without one.
+#
+# In a build by CUDA 12.1, racecheck reports count_pieces. That compiler widens a load past its
+# array, and does not use the rest.
 
 TEST_SUPPORT := $(call objects,$(filter-out %main.c,$(wildcard tests/support/*.c))) $(FILES_OBJECTS)
 suite_programs = $(patsubst %,$(BUILD)/%,$(basename $1))

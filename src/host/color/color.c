@@ -1,4 +1,14 @@
-/* Each effort does all that the one below does, then more, so it is never worse. */
+/* Each effort does all that the one below does, then more, so it is never worse.
+ *
+ * The figures are the colors of 17 public meshes, matrices, hypergraphs and graphs, on which the
+ * best of four orderings of ColPack 1.0.10 takes 634; and those of a shuffled 40^3 grid of
+ * hexahedra, whose optimum is 8.
+ *
+ *   effort  adds                                                    files  grid
+ *   0       first fit in input order                                708    17
+ *   1       the busiest rows first, then iterated greedy            643    14
+ *   2       the most constrained elements first, then local search  621    10
+ *   3       eight times more local search                           620    10 */
 #include "color/color.h"
 
 #include "color/search.h"

@@ -1,3 +1,10 @@
+/* On a GPU, a block waits for blocks of lower numbers alone, and relies on their starting first.
+ * Tickets would not. But on an H200 they cost 3 to 6% of the speed of large tiled jobs, up to 8%
+ * in `assemble`, and up to 31% in sums on the strands engine.
+ *
+ * Each row has one writer at a time, so the order stays fixed although f64 totals are added by
+ * an atomic, which saves a load. Under `replace` a row's first writer stores. For bounded code
+ * on a GPU, no block waits. */
 #include "engines/relay.h"
 
 #include "color/first_fit.h"

@@ -1,4 +1,9 @@
-/* One assembly: from values in memory, or from element code, batch by batch. */
+/* One assembly: from values in memory, or from element code, batch by batch.
+ *
+ * A block of threads fills a tile's planes, and then a thread per block adds its terms in turn
+ * and writes it once. So there are no colors, waits or clearing. The strips come from memory,
+ * where element code has stored them in a kernel of its own, or from running the code again. A
+ * later batch adds to what the earlier ones left, with -0 for the strips that it lacks. */
 #include "backend/locate.h"
 #include "matrix/matrix.h"
 #include "support/arithmetic.h"

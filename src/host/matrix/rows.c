@@ -1,4 +1,15 @@
-/* From the elements' indices to each row's blocks, and the terms that they sum. */
+/* From the elements' indices to each row's blocks, and the terms that they sum.
+ *
+ * The entries are sorted by row, which keeps each row's in the order of their elements, and the
+ * rows are cut into tiles. A team then hashes a tile's columns twice: to count its blocks, and
+ * to list them with their terms. For example, row 1 of the bars `0 1` and `1 2` has two strips:
+ *
+ *     plane   f1 a10 a11   g0 b00 b01     a strip has its part of the element vector first
+ *     place    0   1   2    3   4   5
+ *     terms   1 | 2 4 | 5                 for the columns 0, 1 and 2
+ *
+ * A row that fits no tile is long. Its columns are hashed in global memory, and its sums list
+ * their terms and read them from memory. */
 #include "matrix/long_kernels.h"
 #include "matrix/matrix.h"
 #include "support/numbers.h"

@@ -1,4 +1,8 @@
-/* Growing all the tiles: where to start, how many fronts to use, and when runs are better. */
+/* Growing all the tiles: where to start, how many fronts to use, and when runs are better.
+ *
+ * Growth starts in a corner, with a front for each shell. The tiles are runs of the input
+ * instead, which reads values in order, if the first sixteenth of each shell's tiles shows no
+ * locality, or if runs have at most 3% more rows than the grown tiles. */
 #include "partition/front.h"
 #include "partition/shells.h"
 #include "support/error.h"

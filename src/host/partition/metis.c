@@ -1,4 +1,9 @@
-/* Tiles from a partition of the conflict graph, adjusted so that none exceeds the cap. */
+/* Tiles from a partition of the conflict graph, adjusted so that none exceeds the cap.
+ *
+ * The parts aim at SLACK_PERMILLE under the cap. The grown tiles stay where those are tighter,
+ * as on many grids, or where the sets do not suit METIS. That is so if the graph is too dense,
+ * or if over a tenth of the entries lie on hub rows, or in elements that have no neighbor or
+ * fill over an eighth of a tile. */
 #include "graph/neighbors.h"
 #include "graph/partition.h"
 #include "partition/tile.h"

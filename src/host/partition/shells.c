@@ -1,5 +1,8 @@
 /* Shells are levels of a breadth-first search. Threads find a level's rows in any order, but the
- * levels themselves are the same. */
+ * levels themselves are the same.
+ *
+ * There are up to 8 shells, by the sets alone, and only one under 640 tiles. A grid in row order
+ * is cut into slabs instead. */
 #include "partition/shells.h"
 
 #include "partition/tile.h"

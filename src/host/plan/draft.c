@@ -1,4 +1,27 @@
-/* The stages of planning: the tiles, and then the colors and steps. */
+/* The stages of planning: the tiles, and then the colors and steps.
+ *
+ *   greedy      first fit in input order (color/), which each effort then tries to better
+ *   ordered     each element takes the color after the highest of the earlier ones on its rows
+ *   grow        tiles grown from neighbors, or cut from the sets' points (partition/)
+ *   metis       tiles from a partition of the conflict graph, if those are tighter
+ *   quick       tiles from an order of the elements, and colors by proposals (quick/)
+ *   quick-flat  such colors for the elements
+ *
+ * Under grow and metis, a tile's steps are first fit in input order, and the tiles are colored
+ * as greedy colors elements. Tiles are runs of the input where no element lists more than one
+ * row.
+ *
+ * Time and memory stay linear in the entries, whatever the sets. Tiling ignores a row with very
+ * many writers, and first fit gives up exactness on it. Where there are far more rows than
+ * entries, the touched ones are numbered anew. The cells of boxes are generated as needed,
+ * against a table of 8 bytes per cell of the grid, unless they cover under a quarter of it.
+ *
+ * An exclusive update by tiles is hundreds of steps in a row, which only a large job hides. So
+ * grow gives the elements flat colors where tiles could fall under 0.8 of greedy's speed on a
+ * GPU: up to about 3 million unstructured tetrahedra or hexahedra, or 6 million tetrahedra of a
+ * split grid, and at any size for a grid of quadrilaterals or hexahedra. Such a plan is still
+ * tiled, with each color divided into tiles of one step. Sums and reordering keep the grown
+ * tiles, which a plan file holds but the labels do not. */
 #include "plan/draft.h"
 
 #include "color/color.h"
@@ -13,7 +36,21 @@ enum { MOST_THREADS = 64, ENTRIES_PER_THREAD = 1 << 15, FEW_TILES_ON_A_ROW = 16 
 
 /* Tuning, on an H200. An exclusive update of one tile takes about as long as LAUNCHES_PER_TILE
  * launches, and a round of it, in which a warp takes up to WARP_THREADS of a step, as long as one.
- * A kernel per flat color takes as long again for each ELEMENTS_PER_LAUNCH of the sets. */
+ * A kernel per flat color takes as long again for each ELEMENTS_PER_LAUNCH of the sets.
+ *
+ * This is the speed by tiles over that by flat colors, in f64. The flops are rough, and twice as
+ * many on a hexahedron. The last column is the H200's host.
+ *
+ *                       update,   for_each,  for_each,   update,       CPU,
+ *                       width 3   width 1    500 flops   2,000 flops   16 threads
+ *   40,000 tetrahedra   2.5       0.6        0.6         0.5           1.5
+ *   1.2 million         3.4       1.2        0.8         0.4           1.2
+ *   2.4 million         4.5       1.0        0.9         0.5           2.0
+ *   4.8 million         5.0       1.3        0.9         0.6           1.9
+ *   9.5 million         5.5       1.3        1.1         0.7
+ *   16^3 hexahedra      0.4       0.2        0.3         0.2           0.2
+ *   128^3               1.7       0.6        0.6         0.5           0.9
+ *   192^3               2.2       0.8        0.7         0.8 */
 enum { LAUNCHES_PER_TILE = 4, ELEMENTS_PER_LAUNCH = 500000 };
 
 static int threads_for(const lists *view, int32_t asked) {

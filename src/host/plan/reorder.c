@@ -1,4 +1,8 @@
-/* The storage order that runs fastest, and the plan for data stored that way. */
+/* The storage order that runs fastest, and the plan for data stored that way.
+ *
+ * Elements go by the tiles that sums run on, or color by color in a flat plan, and rows in the
+ * order of their first use. A structured grid in row order keeps its order, which is its
+ * fastest. */
 #include "plan/build.h"
 #include "sets/grid.h"
 #include "support/error.h"

@@ -1,5 +1,8 @@
 /* Tiles are equal runs of an order of the elements. So they are full, and the host knows how many
- * there can be without asking the device. */
+ * there can be without asking the device.
+ *
+ * With points the order follows a Hilbert curve, and without them it comes from hashed seeds.
+ * Single rows without points keep the input order, and so do the tiles of a flat plan's sums. */
 #include "quick/curve_kernels.h"
 #include "quick/cut_kernels.h"
 #include "quick/quick.h"

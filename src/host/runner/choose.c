@@ -1,5 +1,28 @@
 /* Which engine runs. The choice decides the bits, so for values in memory it never depends on the
- * device, and it never depends on a timing. */
+ * device, and it never depends on a timing.
+ *
+ * Naming `tiles` or `gather` also allows `grid`. Naming `colors` allows tiles in a relay, for
+ * narrow rows with locality. Exclusive updates always take `colors`, also if `tiles` is named,
+ * and `assemble` always takes `strands`. Otherwise `auto` asks for the first that applies:
+ *
+ *   scatter  gather, for a mean or a type of 16 bits
+ *            tiles, for a quick plan
+ *            colors, for an ordered plan of lists
+ *            tiles, for a tiled plan that is no small job and has no wide rows
+ *            gather
+ *   fused    tiles, for a tiled or quick plan with rows of up to 256 bytes, if its elements fit
+ *            atomic, for bounded code on a GPU
+ *            colors
+ *
+ * But it first offers fused calls that are no small job to `strands`. That takes them if enough
+ * tiles can run side by side, and one of these holds:
+ *
+ *   - The device is the CPU, and the plan is tiled but not quick.
+ *   - The input order is local, and rows and adder are narrow. Also, either the kernel has over
+ *     128 registers, or the call is `accumulate` on a large mesh that is no plain grid.
+ *
+ * Only a call can see its kernel's registers, so the runner keeps the tables of both engines. A
+ * capacity rules out bricks and the offer to `strands`, which depend on what the sets hold. */
 #include "runner/runner.h"
 #include "support/stored.h"
 

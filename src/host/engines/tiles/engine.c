@@ -1,4 +1,34 @@
-/* Builds the tables of the tiles engine, and decides how the seams are joined. */
+/* Builds the tables of the tiles engine, and decides how the seams are joined.
+ *
+ * For example, three triangles form a tile. A fourth, in another tile, also writes rows 8 and 9.
+ *
+ *     element   rows     values
+ *     A         5 7 2    a5 a7 a2
+ *     B         2 7 8    b2 b7 b8
+ *     C         2 8 9    c2 c8 c9
+ *
+ * The tile's rows are sorted by falling degree, with seams last among equals. One of each row's
+ * values goes in the first diagonal, another in the next, and so on.
+ *
+ *     local row           0    1    2    3    4
+ *     row                 2    7    8    5    9
+ *     degree              3    2    2    1    1
+ *     positions 0 to 4    b2   a7   c8   a5   c9     diagonal[0] = 0
+ *     positions 5 to 7    c2   b7   b8               diagonal[1] = 5
+ *     position 8          a2                         diagonal[2] = 8
+ *     target              2    7    ~2   5    ~4
+ *
+ *   1. A thread per element writes its values to their positions, which a table gives: 3, 1 and 8
+ *      for A; 0, 6 and 7 for B; 5, 2 and 4 for C.
+ *   2. After a barrier, a thread per local row combines its column from the top.
+ *   3. Rows 2, 7 and 5 go to the output. The seams 8 and 9 go to the partials of their own numbers,
+ *      and a gather then combines those with the other tile's.
+ *
+ * The builder chooses which of a row's positions each value gets, to avoid bank conflicts. The
+ * table fixes that choice, so the bits repeat.
+ *
+ * Large jobs, and tiles that were made smaller to fit, write in a relay if enough can run side
+ * by side. That needs no partials. */
 #include "engines/tiles/kernels.h"
 #include "engines/tiles/tiles.h"
 #include "support/numbers.h"

@@ -1,4 +1,9 @@
-/* Which calls can run on tiles, and how large those may be. */
+/* Which calls can run on tiles, and how large those may be.
+ *
+ * Every default fits every GPU. Values in memory pass through shared memory a few components at
+ * a time, so their bits never depend on its size. If a plan's tiles are too large for element
+ * code, the runner takes tiles of half the GPU's shared memory, and if not even FEWEST_ELEMENTS
+ * fit, the colors engine. */
 #include "engines/tiles/tiles.h"
 #include "support/numbers.h"
 
@@ -22,8 +27,7 @@ static int64_t entries_that_fit(const engine_request *request, int tiles_at_once
   return (bytes - COLORSCHED_DETAIL_DIAGONAL_BYTES) / request->row_bytes;
 }
 
-/* Values in memory can pass through shared memory a few components at a time. Element code runs
- * once, so all its components need positions at once. */
+/* Element code runs once, so all its components need positions at once. */
 static int32_t smaller_tile_entries(const engine_request *request, int tiles_at_once) {
   const plan_outline *plan = request->plan;
   int32_t arity = max32(plan->max_arity, 1);
