@@ -35,6 +35,15 @@ class Bound:
     No value may be larger in magnitude than `largest`, and there is room for sums of `count` such.
     With no `count`, `largest` bounds the sums too. Pass the sums through `round_sums`, add rounded
     values to them, and call `check`. With `check_sums=False` it looks at no sum's end.
+    The error is absolute: up to half a tick for each value, however small.
+
+    Only the ends of the sums are seen: their start in `round_sums`, and what those arrays hold at
+    `check` or `usage`. A sum that leaves the exact range and comes back passes, and so do values
+    that are added unrounded, or to another array. Call `check` before you scale or reuse the sums.
+
+    A CUDA graph can capture a bound that has been used on its GPU before, and sums that are rounded
+    in it are held as long as the bound. Keep that as long as the graph, and do not free it during a
+    capture.
     """
 
     def __init__(
@@ -66,7 +75,7 @@ class Bound:
         return float(self._numbers.tick)
 
     def round_values(self, values: Array, *, check: bool = True) -> Array:
-        """Rounds the array in place, and returns it.
+        """Rounds a contiguous array in place, and returns it.
 
         A value past the bound becomes NaN, and raises BoundError. On a GPU the call so waits. With
         `check=False`, or in a CUDA graph, it does not, and the next check raises.
@@ -77,7 +86,9 @@ class Bound:
     def round_sums(self, sums: Array, *, check: bool = True) -> Array:
         """The same for what sums start from, which may reach `largest * count`.
 
-        `check` and `usage` look at this very array for as long as it lives.
+        `check` and `usage` look at this very array for as long as it lives, so one call serves a
+        whole loop; to keep many steps' sums, keep copies. A temporary is held until the next check,
+        or until the next step's `round_sums` has looked at it.
         """
         self._round("sums", sums, check)
         return sums

@@ -27,6 +27,7 @@ USE_SCATTER = 1
 ANY_COUNT = 0
 BROADCAST = -(2**63)
 MAX_COUNT = 2**31 - 1
+MAX_QUICK_TILE_ENTRIES = 8128
 MAX_SEPARATE = 9
 NAME_SIZE = 128
 REDUCE_BYTES = 20480
@@ -159,6 +160,19 @@ class Array(Struct):
     )
 
 
+class Output(Struct):
+    defaults: ClassVar = {"width": 1}
+    _fields_ = fields(
+        (Array, "rows"),
+        (c_int, "type"),
+        (i64, "width"),
+        (c_int, "op"),
+        (i32, "replace"),
+        (c_int, "engine"),
+        (i32, "threads"),
+    )
+
+
 class FetchOptions(Struct):
     defaults: ClassVar = {"row_bytes": 8, "n_batches": 1}
     _fields_ = fields(
@@ -243,6 +257,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "plan_describe": fallible(c_void_p, POINTER(PlanInfo)),
     "plan_coloring": fallible(c_void_p, POINTER(Coloring)),
     "plan_tile_coloring": fallible(c_void_p, POINTER(Coloring)),
+    "plan_scatter_strided": fallible(c_void_p, ARRAY, POINTER(Output), c_void_p),
     "plan_destroy": (None, c_void_p),
     "verify_plan": fallible(c_void_p, SETS, HOW, c_void_p),
     "runner_create": fallible(c_void_p, HOW, MADE),

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _c
-from ._errors import EXCEPTION_OF_STATUS, PYTHON_WORDS, Error
+from ._errors import EXCEPTION_OF_STATUS, PYTHON_WORDS, CaptureError, Error
 
 StrPath = str | os.PathLike[str]
 
@@ -20,7 +20,8 @@ def exception(error: _c.Error) -> Error:
     message = error.message.decode(errors="replace")
     for theirs, ours in PYTHON_WORDS.items():
         message = message.replace(theirs, ours)
-    made = EXCEPTION_OF_STATUS.get(status, Error)(message)
+    is_capture = status == "unsupported" and "before the capture" in message
+    made = (CaptureError if is_capture else EXCEPTION_OF_STATUS.get(status, Error))(message)
     made.status = status
     made.element, made.other_element, made.row = (
         None if at == -1 else at for at in (error.element, error.other_element, error.row)

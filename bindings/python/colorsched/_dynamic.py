@@ -2,57 +2,78 @@
 
 import threading
 from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
 from . import _c
-from ._calls import Handle, call, checks, choice, count
+from ._calls import Handle, call, checks, choice, count, exception
 from ._errors import InputError, refusal
-from ._frameworks import device_name, framework_of, lies_on_gpu
+from ._frameworks import PER_THREAD_STREAM, GpuFramework, device_name, framework_of, lies_on_gpu
 from ._placed import Capacity, Given, Home, PlacedSets
 from ._plan import Array, Op
-from ._runner import Runner
-from ._scatter import Scatterer, replaces
+from ._scatter import Run, Scatterer, replaces
 from ._sets import check_method_reads_points
 
 QuickMethod = Literal["quick", "quick-flat"]
 
+_scatter = _c.library.colorsched_scatter_strided
+
+
+class Turns:
+    """Has each call's stream wait for the streams of the earlier ones."""
+
+    def __init__(self) -> None:
+        self._streams: dict[int, Any] = {}
+
+    def take(self, gpu: GpuFramework, handle: int, stream: Any) -> None:
+        if len(self._streams) == 1 and handle in self._streams:
+            return
+        self._streams.pop(handle, None)
+        capturing = gpu.is_capturing(stream)
+        for other_handle, other in list(self._streams.items()):
+            # CUDA forbids a wait across the edge of a graph capture.
+            if gpu.is_capturing(other) == capturing:
+                gpu.wait(stream, other)
+                del self._streams[other_handle]
+        self._streams[handle] = stream
+
 
 class Replanner:
-    """Keeps runners in step with one copy of the sets. Call it with their home entered.
+    """Runners with a capacity, which a C plan does not keep, in step with one copy of the sets.
 
-    Every runner finds the same faults, so only one, the checker, waits for them. Its turns among
-    the streams also order all uses of the copy.
+    Call it from one thread at a time, with their home entered. Every runner finds the same faults,
+    so only one waits for them: the checker, whose atomic engine has no tables.
     """
 
     def __init__(self, sets: PlacedSets, planning: _c.PlanOptions) -> None:
         self.sets = sets
         self._planning = planning
-        self._checker = self._empty_runner(sets.checker_options())
-        self._runners: list[Runner] = []
+        checking = _c.RunnerOptions(device=sets.home.kind, engine=_c.ENGINES.index("atomic"))
+        self._checker = self._empty_runner(checking)
+        self._runners: dict[object, Handle] = {}
+        self._turns = Turns()
         self._has_failed = False
         self._replan_was_captured = False
         self._captured_lengths: dict[int, int] = {}  # of the cells, by the number of their offsets
 
-    def _empty_runner(self, options: _c.RunnerOptions) -> Runner:
+    def _empty_runner(self, options: _c.RunnerOptions) -> Handle:
         """The sets would not do to start with, since they may have a fault."""
         options.max_elements, options.max_entries, options.max_arity = self.sets.capacity
         with self.sets.home.entered() as stream:
             empty = _c.Sets(n_rows=self.sets.n_rows, device=self.sets.home.kind, stream=stream)
-            return Runner(Handle("runner_create_from_sets", empty, self._planning, options))
+            return Handle("runner_create_from_sets", empty, self._planning, options)
 
-    def _take_turn(self, runner: Runner) -> int:
+    def _take_turn(self) -> int:
         home = self.sets.home
         if not (gpu := home.gpu):
             return 0
         handle, stream = gpu.current_stream(home.device)
-        runner.follow_other_streams(gpu, handle, stream)
+        self._turns.take(gpu, handle, stream)
         return handle
 
-    def _replan(self, runner: Runner, on_bad_index: int) -> None:
-        stream = self._take_turn(runner)
-        call("runner_replan", runner.handle, self.sets.view(stream, on_bad_index), stream)
+    def _replan(self, runner: Handle, stream: int, on_bad_index: int = _c.ON_BAD_DEFER) -> None:
+        call("runner_replan", runner, self.sets.view(stream, on_bad_index), stream)
 
     def _keep_length(self, given: Given) -> None:
         """C keeps graphs and replans in step by their counts, among which this one is not."""
@@ -80,44 +101,58 @@ class Replanner:
             self._refuse_after_failure()  # this one plans nothing until it is replayed
         self._keep_length(given)
         self._replan_was_captured |= is_captured
-        self._take_turn(self._checker)
+        stream = self._take_turn()
         self.sets.fill(given)
         self.sets.mark_bad_offsets()
-        self._replan(self._checker, on_bad_index)
-        for runner in self._runners:
-            self._replan(runner, _c.ON_BAD_DEFER)
+        self._replan(self._checker, stream, on_bad_index)
+        for runner in self._runners.values():
+            self._replan(runner, stream)
         self._has_failed = False
 
     def fail(self) -> None:
         """Nothing may run until a replan succeeds. A replan of no sets stops a runner's graphs."""
         self._has_failed = True
         if not self.sets.home.is_capturing():
-            for runner in self._runners:
+            for runner in self._runners.values():
                 with suppress(InputError):
-                    call("runner_replan", runner.handle, None, self._take_turn(runner))
+                    call("runner_replan", runner, None, self._take_turn())
 
     def begin_scatter(self) -> None:
         self._refuse_after_failure()
         self._keep_length(self.sets.held)
 
     def check(self) -> None:
-        call("runner_replan_status", self._checker.handle, self._take_turn(self._checker))
+        call("runner_replan_status", self._checker, self._take_turn())
 
-    def make_runner(self, device: int, options: _c.RunnerOptions) -> Runner:
+    def bind(self, device: int, options: _c.RunnerOptions) -> Run:
+        kind, gpu = bytes(options), self.sets.home.gpu
         if device != self.sets.home.device:
             raise ValueError(
                 f"`values` is on {device_name(device)}, but the plan is on "
                 f"{device_name(self.sets.home.device)}"
             )
+
+        def run(values: _c.Array, out: _c.Array, handle: int, stream: Any) -> None:
+            if gpu:
+                self._turns.take(gpu, handle, stream)
+            # This handle names another stream in each thread, so they cannot wait for each other.
+            key = kind, threading.current_thread() if handle == PER_THREAD_STREAM else None
+            if key not in self._runners:
+                self._runners[key] = self._new_runner(options, handle)
+            if _scatter(self._runners[key], values, out, handle, error := _c.Error()):
+                raise exception(error)
+
+        return run
+
+    def _new_runner(self, options: _c.RunnerOptions, stream: int) -> Handle:
+        self.sets.home.refuse_first_scatter()
         if self._replan_was_captured:
             raise RuntimeError(
                 "a CUDA graph has captured `replan`, and its replays would not plan for this new "
                 "kind of scatter: make the same call once before the capture"
             )
         runner = self._empty_runner(options)
-        self._take_turn(self._checker)
-        self._replan(runner, _c.ON_BAD_DEFER)
-        self._runners.append(runner)
+        self._replan(runner, stream)
         return runner
 
 
@@ -126,6 +161,20 @@ class DynamicPlan:
 
     It lives on the device of its first `cells`, which may be empty. `max_arity` is by default that
     of those cells, and `max_entries` is `max_elements` times it. The other arguments are Plan's.
+    The sums of "quick-flat" take the elements in input order. `strict=None` goes by the form of
+    each replan's `cells`. A replan costs more for each kind of scatter (dtype, width and options).
+
+    A CUDA graph can capture replans, scatters or both. A replay reads the captured arrays anew, in
+    their captured shapes: pad them with -1. Before the capture, make the same `replan` once, and
+    every kind of scatter that the plan will ever run. Beside a graph, these fail:
+
+    - a scatter that is replayed after a replan that failed, or that has other counts of elements or
+      entries, fails a device assertion: capture it again;
+    - a scatter outside the graph, after a replay has changed those counts, raises InputError:
+      replan first;
+    - a new kind of scatter, once a replan has been captured, raises RuntimeError;
+    - a replan with as many `offsets` as a captured call had, but another length of `cells`, raises
+      InputError.
     """
 
     def __init__(
@@ -158,7 +207,7 @@ class DynamicPlan:
             capacity = Capacity(elements, count("max_entries", entries, 1), arity)
             sets = PlacedSets(home, capacity, count("n_rows", n_rows, 0), strict)
             self._replanner = Replanner(sets, planning)
-        self._scatterer = Scatterer(self._replanner.make_runner, (0,), sets.n_rows)
+        self._scatterer = Scatterer(self._replanner.bind, (0,), sets.n_rows)
         self.replan(given.cells, offsets=given.offsets, points=given.points)
 
     @property
@@ -181,6 +230,8 @@ class DynamicPlan:
         check: bool = True,
     ) -> None:
         """Copies new indices and plans them, on a GPU in the current stream.
+
+        `offsets` may end before `cells` does only if the rest is padding.
 
         If it raises, so does every scatter until a replan succeeds. On a GPU it waits to learn of a
         bad index or bad offsets; in a CUDA graph it fails a device assertion instead. With
@@ -219,8 +270,9 @@ class DynamicPlan:
         replace: bool = False,
         threads: int = 0,
     ) -> Array:
-        """Plan.scatter, for the last `cells`. The arrays must lie on the plan's device.
+        """Plan.scatter, with the bits of a new Plan of the last `cells` and the same method.
 
+        The arrays must lie on the plan's device, and on a GPU come from the library of its cells.
         `replace` also leaves 0 in the rows that those cells miss, since earlier ones may not have.
         """
         home = self._home

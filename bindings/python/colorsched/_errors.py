@@ -2,7 +2,10 @@
 
 
 class Error(Exception):
-    """The library refused or failed. The attributes name what is at fault, where it knows."""
+    """The library refused or failed. The attributes name what is at fault, where it knows.
+
+    With the status "memory" it is also a MemoryError, and with "io" an OSError.
+    """
 
     status: str = ""
     element: int | None = None
@@ -19,6 +22,10 @@ class BoundError(InputError):
 
     status = "limit"
     seen: float
+
+
+class CaptureError(InputError, RuntimeError):
+    """A first call allocates, which a CUDA graph cannot capture."""
 
 
 class VerificationError(Error):

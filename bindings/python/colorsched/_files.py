@@ -14,7 +14,10 @@ from ._sets import Indices, copy_sets
 
 
 class Input:
-    """What `read` found. The rows are those that some element writes, numbered from 0."""
+    """What `read` found. The rows are those that some element writes, numbered from 0.
+
+    A plan of `ties[cells]` keeps elements apart whose rows are tied.
+    """
 
     cells: Indices  # (elements, arity), or flat if the arities differ
     offsets: Indices | None  # where each element starts in flat cells, and one more

@@ -1,5 +1,6 @@
 """What differs between NumPy, PyTorch and CuPy. The last two are never imported here."""
 
+import ctypes
 import sys
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager, nullcontext
@@ -112,6 +113,10 @@ class NumPy(Framework):
             raise TypeError(f"`{argument}` is a masked array, whose mask would be ignored")
 
     def address(self, array: Any) -> int:
+        # `array.ctypes` takes three times as long, which a small scatter would notice.
+        flags = array.flags
+        if flags.c_contiguous and flags.writeable and array.size and array.dtype.kind in "fic":
+            return ctypes.addressof(ctypes.c_char.from_buffer(array))
         return int(array.ctypes.data)
 
     def zeros(self, shape: tuple[int, ...], like: Any) -> Any:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Iterator
-from contextlib import nullcontext
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +14,7 @@ from . import _c
 from ._calls import Handle, call, copy_of, count
 from ._frameworks import CPU, Framework, lies_on_gpu, required_framework, to_numpy
 from ._layout import scalar_type
+from ._placed import Home
 from ._plan import Plan
 from ._sets import Indices, Sets, copy_sets
 
@@ -22,8 +22,8 @@ from ._sets import Indices, Sets, copy_sets
 class MatrixPattern:
     """A CSR pattern under SciPy's names, which assembles element matrices.
 
-    `indptr` and `indices` are new copies each time, because SciPy rewrites a matrix's in place. It
-    unpacks as those two, `slots` and `slot_offsets`.
+    `indptr` and `indices` are new copies each time, because SciPy rewrites a matrix's in place:
+    take them once before a loop over rows. It unpacks as those two, `slots` and `slot_offsets`.
     """
 
     def __init__(
@@ -31,11 +31,13 @@ class MatrixPattern:
     ) -> None:
         self._rows, self._columns = rows, columns
         self._blocks, self._full_diagonal = blocks, full_diagonal
-        self._matrices: dict[int, tuple[int, Handle]] = {}  # by device, with their threads
         self._placed: dict[tuple[Framework, int], tuple[Any, Any]] = {}
-        pattern = _c.Csr()
-        matrix = self._matrix(CPU, 0)
-        call("matrix_pattern", matrix, pattern)
+        options = _c.MatrixOptions(
+            row_block=blocks[0], column_block=blocks[1], full_diagonal=full_diagonal
+        )
+        across = None if columns is rows else columns.view()
+        self._matrix = Handle("matrix_create", rows.view(), across, options)
+        call("matrix_pattern", self._matrix, pattern := _c.Csr())
         self.shape: tuple[int, int] = pattern.n_rows, pattern.n_columns
         self._indptr = copy_of(pattern.offsets, pattern.n_rows + 1)
         self._indices = copy_of(pattern.columns, int(self._indptr[-1]))
@@ -66,6 +68,7 @@ class MatrixPattern:
 
         They are an (elements, rows, columns) array, a list of matrices, or all entries in the shape
         of `slots` or flat. The result is SciPy's, or for an array on a GPU its own library's.
+        There the call joins the current stream, and the first one builds what it needs, and waits.
         """
         entries = self._entries(element_matrices)
         framework = required_framework("element_matrices", entries)
@@ -100,27 +103,9 @@ class MatrixPattern:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._rows, self._columns, self._blocks, self._full_diagonal)
 
-    def _matrix(self, device: int, threads: int) -> Handle:
-        """Call it with `device` current."""
-        made = self._matrices.get(device)
-        if made is None or made[0] != threads:
-            options = _c.MatrixOptions(
-                row_block=self._blocks[0],
-                column_block=self._blocks[1],
-                full_diagonal=self._full_diagonal,
-                on_gpu=device != CPU,
-                threads=threads,
-            )
-            columns = None if self._columns is self._rows else self._columns.view()
-            made = threads, Handle("matrix_create", self._rows.view(), columns, options)
-            self._matrices[device] = made
-        return made[1]
-
     @cached_property
     def _slots(self) -> tuple[Indices, Indices | None]:
-        slots = _c.Sets()
-        matrix = self._matrices[CPU][1]  # it must last until they are copied
-        call("matrix_slots", matrix, slots)
+        call("matrix_slots", self._matrix, slots := _c.Sets())
         return copy_sets(slots)
 
     @cached_property
@@ -129,16 +114,16 @@ class MatrixPattern:
         return Plan(self.slots, offsets=self.slot_offsets, n_rows=len(self._indices))
 
     def _sums(self, framework: Framework, entries: Any, dtype: str, threads: int) -> Any:
-        device = framework.device_of(entries)
-        threads = count("threads", threads, 0)
-        gpu = framework.gpu(device)
-        data = framework.empty(device, self._indices.shape, dtype)
-        into = _c.Assembly(type=_c.TYPES.index(dtype), values=framework.address(data))
-        with gpu.on_device(device) if gpu else nullcontext():
-            matrix = self._matrix(device, 0 if gpu else threads)
-            stream = gpu.current_stream(device)[0] if gpu else None
-            call("matrix_assemble", matrix, into, framework.address(entries), None, stream)
-        framework.keep_for_graph(device, entries)
+        home = Home.of(entries)
+        data = framework.empty(home.device, self._indices.shape, dtype)
+        into = _c.Assembly(
+            type=_c.TYPES.index(dtype),
+            values=framework.address(data),
+            threads=count("threads", threads, 0),
+        )
+        with home.entered() as stream:
+            call("matrix_assemble", self._matrix, into, framework.address(entries), None, stream)
+        framework.keep_for_graph(home.device, entries)
         return data
 
     def _entries(self, matrices: Any) -> Any:
@@ -194,7 +179,8 @@ def matrix_pattern(
     """The pattern in which each element couples all of its `dofs`, given as Plan's `cells`.
 
     Index i stands for the `block` rows from i * block on, and padding drops its row and column.
-    `full_diagonal` keeps the diagonal even in rows that no element writes.
+    `full_diagonal` keeps the diagonal even in rows that no element writes. `n_rows` counts indices,
+    and the pattern is built on the host, wherever they lie.
 
     With `column_dofs` it is rectangular: `dofs` give each element's rows, and these its columns.
     `column_offsets`, `n_columns` and `column_block` are to them as `offsets`, `n_rows` and `block`.

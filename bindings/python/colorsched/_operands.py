@@ -67,6 +67,7 @@ class Operand:
         assert found
         self.is_copied = not in_place
         self.array, self.start, self.end = found
+        self._last: tuple[int | None, _c.Array] = None, self.array
 
     def copy(self, given: Any) -> Any:
         copy = self._framework.packed(self._framework.permuted(given, self.order), self._dtype)
@@ -78,17 +79,22 @@ class Operand:
         return address + self.start < end and start < address + self.end
 
     def at(self, address: int) -> _c.Array:
+        """Do not change the result: a repeated call gets the same one."""
+        last_address, array = self._last
+        if address == last_address:
+            return array
         if not address:
             raise ValueError(f"`{self._argument}` has no memory of its own")
         if address % self._alignment:
             raise ValueError(f"`{self._argument}` is not aligned to {self._alignment} bytes")
         array = _c.Array.from_buffer_copy(self.array)
         array.data = address
+        self._last = address, array
         return array
 
 
 class Operands:
-    """All that follows from the forms of `values` and `out`. It never changes, so it is cached."""
+    """All that follows from the forms of `values` and `out`. It is cached, and threads share it."""
 
     def __init__(
         self,
@@ -118,8 +124,8 @@ class Operands:
         if self.width and self.n_rows:
             self.out = Operand("out", framework, out, rows, rows.lead)
 
-    def run(self, values: Any, out: Any, scatter: Callable[[_c.Array, _c.Array], None]) -> None:
-        """Calls `scatter` with both arrays as C takes them, unless a row has no scalars.
+    def run(self, values: Any, out: Any, scatter: Callable[..., None], *rest: Any) -> None:
+        """Calls `scatter` with both arrays as C takes them and `rest`, unless a row has no scalars.
 
         With no rows C still finds the bad indices, and with no values it may have rows to clear.
         """
@@ -134,14 +140,14 @@ class Operands:
         address = framework.address(values)
         source = read.at(address) if read else _c.Array(data=address)
         if written is None:
-            scatter(source, _c.Array())
+            scatter(source, _c.Array(), *rest)
             return
         rows = written.copy(out) if written.is_copied else out
         target = written.at(framework.address(rows))
         if read and written.reaches(target.data, address + read.start, address + read.end):
             raise ValueError("`values` and `out` overlap in memory")
         try:
-            scatter(source, target)
+            scatter(source, target, *rest)
         finally:  # a bad index is reported after the other values were added
             if written.is_copied:
                 framework.permuted(out, written.order)[...] = rows

@@ -62,6 +62,13 @@ class Home:
         if self.is_capturing():
             raise RuntimeError(f"{what} waits for the GPU, which a CUDA graph cannot capture")
 
+    def refuse_first_scatter(self) -> None:
+        if self.is_capturing():
+            raise RuntimeError(
+                "the first scatter of its kind allocates, which a CUDA graph cannot capture: make "
+                "the same call once before the capture"
+            )
+
     def take(self, given: Any) -> Any:
         """Gives an array that lies here, and copies only one that does not."""
         if framework_of(given) is not self.framework:
@@ -218,7 +225,3 @@ class PlacedSets:
             device=self.home.kind,
             stream=stream,
         )
-
-    def checker_options(self) -> _c.RunnerOptions:
-        """Of a runner that only reads and checks the sets: the atomic engine has no tables."""
-        return _c.RunnerOptions(device=self.home.kind, engine=_c.ENGINES.index("atomic"))

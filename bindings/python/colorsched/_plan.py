@@ -18,9 +18,10 @@ from . import _c
 from ._calls import Handle, StrPath, c_string, call, choice, copy_of
 from ._frameworks import lies_on_gpu
 from ._layout import scalar_type
+from ._placed import dtype_name
 from ._scatter import Scatterer, refuse_threads, replaces, runner_options
 from ._sets import Indices, Sets, check_method_reads_points, integers, read_only
-from ._sources import DeviceSource, HostSource, Source
+from ._source import Source
 
 Method = Literal["grow", "greedy", "metis", "ordered", "quick", "quick-flat"]
 Engine = Literal["auto", "colors", "tiles", "gather", "atomic"]
@@ -66,12 +67,23 @@ class Plan:
     """A conflict-free schedule for fixed indices. It is immutable, and threads may share it.
 
     `cells` lists each element's rows: an (elements, arity) array, lists of unequal length, or a
-    flat array that `offsets` cuts into elements. It is copied. The index -1 is padding, unless
-    the plan is `strict`, as it is by default for flat indices with no `offsets`. Any other negative
+    flat array that `offsets` cuts into elements. It is copied. Keep a mesh's shape, since flat
+    indices alone do not tell which entries belong together. The index -1 is padding, unless the
+    plan is `strict`, as it is by default for flat indices with no `offsets`. Any other negative
     index is refused. `n_rows` is by default the highest index plus one. `points`, one per element
-    or one per row, speed up tiling. The other options are those of colorsched_plan_options.
+    or one per row, speed up the methods "grow" and "quick". The other options are those of
+    colorsched_plan_options, and a method refuses those that it cannot obey.
 
-    A quick method plans `cells` that lie on a GPU there, and scatters never bring them to the host.
+    The default `method` is "grow". For `cells` on a GPU it is "quick", unless they are uint64 or
+    come with options that only "grow" obeys: `effort`, `balance`, `threads`, or `tile_entries`
+    above 8,128. A quick method plans such cells on their GPU, and gives the plan of the same
+    indices on the host. It waits for the current stream, and keeps 8 bytes per index there, half of
+    them outside the arrays' library. Scatters on that GPU never bring the indices to the host.
+    These do, once: `info`, `schedule`, `colors`, `groups`, `verify`, `save`, pickling, copying,
+    colorsched.torch.gather, and a scatter on another device.
+
+    A worker that is forked from a process with threads runs on one CPU thread. Start workers with
+    "spawn" to use more, or the GPU.
     """
 
     def __init__(
@@ -81,7 +93,7 @@ class Plan:
         offsets: ArrayLike | None = None,
         n_rows: int | None = None,
         strict: bool | None = None,
-        method: Method = "grow",
+        method: Method | None = None,
         effort: int = 0,
         balance: bool = False,
         tile_entries: int = 0,
@@ -89,6 +101,10 @@ class Plan:
         points: ArrayLike | None = None,
         threads: int = 0,
     ) -> None:
+        if method is None:
+            needs_host = effort or balance or threads or tile_entries > _c.MAX_QUICK_TILE_ENTRIES
+            stays = lies_on_gpu(cells) and dtype_name(cells) != "uint64" and not needs_host
+            method = "quick" if stays else "grow"
         choice("method", method, get_args(Method))
         check_method_reads_points(method, points)
         options = _c.PlanOptions(
@@ -101,20 +117,21 @@ class Plan:
         )
         if method in _c.QUICK_METHODS and lies_on_gpu(cells):
             refuse_threads(threads)
-            self._adopt(DeviceSource((cells, offsets, points), n_rows, strict, options))
+            self._adopt(Source.on_device((cells, offsets, points), n_rows, strict, options), method)
             return
         sets = Sets(cells, offsets, n_rows, strict)
         view = sets.view()
         if points is not None:
             packed = sets.element_points(points)
             view.points, view.point_dims = packed.ctypes.data, packed.shape[1]
-        self._adopt(HostSource(sets, Handle("plan_create", view, options)))
+        self._adopt(Source.on_host(Handle("plan_create", view, options), sets))
 
-    def _adopt(self, source: Source) -> Plan:
+    def _adopt(self, source: Source, method: str | None = None) -> Plan:
         self._source = source
+        self._method = method  # where `info` would bring the indices to the host
         self._key = next(_keys)
         PLAN_OF_KEY[self._key] = self
-        self._scatterer = Scatterer(source.make_runner, source.shape, source.n_rows)
+        self._scatterer = Scatterer(source.bind, source.shape, source.n_rows)
         return self
 
     @cached_property
@@ -138,7 +155,7 @@ class Plan:
         """Reads a plan file, which holds no indices, and checks it against `cells`."""
         sets = Sets(cells, offsets, n_rows, strict)
         handle = Handle("plan_load", c_string(path), sets.view())
-        return cls.__new__(cls)._adopt(HostSource(sets, handle))
+        return cls.__new__(cls)._adopt(Source.on_host(handle, sets))
 
     @classmethod
     def from_colors(
@@ -157,7 +174,7 @@ class Plan:
             raise ValueError(f"`colors` has shape {labels.shape}; it must be ({sets.n_elements},)")
         coloring = _c.Coloring(n_elements=sets.n_elements, color=labels.ctypes.data)
         handle = Handle("plan_import", sets.view(), coloring)
-        return cls.__new__(cls)._adopt(HostSource(sets, handle))
+        return cls.__new__(cls)._adopt(Source.on_host(handle, sets))
 
     def save(self, path: StrPath) -> None:
         """Writes a plan file, all or nothing. The command and the C library read it too."""
@@ -206,11 +223,29 @@ class Plan:
         """Does `out[cells[e, c]] += values[e, c]` for every entry, and returns `out`.
 
         `values` has the shape of `cells`, of `cells` flattened, or (elements, 1), followed by the
-        shape of a row of `out`, whose rows may form a grid. The axes before `axis` are a batch in
-        both. They are NumPy, PyTorch or CuPy arrays, copied only if the library cannot walk their
-        strides. On a GPU the work joins the current stream. `replace` ignores what the touched
-        rows held. Without `out`, the result holds the values' own sum, mean, minimum or maximum,
-        and 0 in untouched rows.
+        shape of a row of `out`, whose rows may form a grid in C order. With no elements, (0, 1, 3)
+        reads as flat values unless `out` is (n_rows, 3). The axes before `axis` are a batch in
+        both. `replace` ignores what the touched rows held, and a mean always does. Without `out`,
+        the result holds the values' own sum, mean, minimum or maximum, and 0 in untouched rows.
+        The bits do not depend on `threads`, which a GPU refuses. Those of "atomic" do not repeat.
+
+        Types of 16 bits are combined in float32 or better, and rounded once; NumPy's bfloat16 is
+        that of ml_dtypes. They and means run on the engine "gather", so not in an "ordered" plan.
+        Complex types have no minimum or maximum. Integers wrap, and have no mean.
+
+        The arrays are NumPy's, PyTorch's or CuPy's, and views work in place. One is copied only if
+        the rows of its grid, or a row's scalars over the whole batch, are not evenly spaced, or if
+        complex ones do not lie side by side. Nothing is converted, and these are refused: arrays
+        that differ in dtype, library or device, overlap or are misaligned; an `out` that is
+        read-only or may overlap itself; masked arrays; and tensors that are sparse, lazily
+        conjugated or traced, require grad or have a tangent.
+
+        The first call for a device, dtype, width and options builds what it needs, which stays as
+        long as the plan. Calls release the GIL. On a GPU they join the current stream and do not
+        wait, and those of one kind take turns, also across streams. To overlap them, give each
+        stream a `copy.copy(plan)`. A CUDA graph can capture a call that was made once before. Keep
+        the plan as long as the graph, and order replays against its other scatters yourself. A plan
+        that was made or has run on a GPU must not be freed during a capture: that calls cudaFree.
         """
         replace = replaces(op, replace, out)
         result: Array = self._scatterer.scatter(values, out, axis, (op, replace, engine, threads))
@@ -229,6 +264,7 @@ class Plan:
     ) -> PlanInfo:
         """Checks the schedule, then such a scatter against a serial loop and the atomic engine.
 
+        It takes reals and integers of 32 or 64 bits, and no mean.
         Raises VerificationError on a failure, and otherwise returns `info`.
         """
         name = scalar_type("dtype", np.dtype(dtype))
@@ -236,19 +272,15 @@ class Plan:
         call("verify_plan", self._source.handle, self._source.sets.view(), how, None)
         return self.info
 
-    def __copy__(self) -> Plan:
-        """The same plan with runners of its own."""
-        return type(self).__new__(type(self))._adopt(self._source)
-
     def __reduce__(self) -> tuple[Any, ...]:
+        """Also for `copy.copy`, whose result so shares no memory, and takes no turns, with this."""
         sets = self._source.sets
         with tempfile.TemporaryDirectory() as folder:
             self.save(path := Path(folder, "plan"))
             return _unpickle, (path.read_bytes(), sets.cells, sets.offsets, self.n_rows)
 
     def __repr__(self) -> str:
-        source = self._source
-        method = source.method if isinstance(source, DeviceSource) else self.info.method
+        source, method = self._source, self._method or self.info.method
         return f"<colorsched.Plan: {source.n_elements} elements, {source.n_rows} rows, {method}>"
 
 

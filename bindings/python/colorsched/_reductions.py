@@ -1,6 +1,7 @@
 """Reductions of whole arrays, whose bits depend on neither the order nor the device.
 
-A result is a NumPy scalar, or else an array of no dimensions on the device of the values.
+A result is a NumPy scalar, or else an array of no dimensions on the device of the values. On a GPU
+the calls join the current stream without waiting, and can be captured.
 """
 
 from typing import Any, NamedTuple

@@ -1,21 +1,20 @@
 """A plan's scatters. What follows from the arrays' forms is checked once and remembered, so a
 repeated call checks little more than its addresses."""
 
-import threading
 from collections.abc import Callable
 from typing import Any
 
 from . import _c
 from ._calls import choice
-from ._frameworks import PER_THREAD_STREAM, Framework, required_framework
+from ._frameworks import Framework, required_framework
 from ._layout import Shape
 from ._operands import Operands, checked_out
-from ._runner import Runner
 
 MAX_REMEMBERED_CALLS = 256
 
 Settings = tuple[str, bool, str, int]  # op, replace, engine, threads
-RunnerMaker = Callable[[int, _c.RunnerOptions], Runner]  # for a device, which is current
+Run = Callable[[_c.Array, _c.Array, int, Any], None]  # values, out, a cudaStream_t and its object
+Bind = Callable[[int, _c.RunnerOptions], Run]  # for a device, which is current
 
 
 def op_number(op: str) -> int:
@@ -56,13 +55,11 @@ def runner_options(device: str, dtype: str, width: int, settings: Settings) -> _
 
 
 class Scatterer:
-    def __init__(self, make_runner: RunnerMaker, cells: Shape, n_rows: int) -> None:
-        self._make_runner = make_runner
+    def __init__(self, bind: Bind, cells: Shape, n_rows: int) -> None:
+        self._bind = bind
         self.cells = cells  # a DynamicPlan changes it
         self._n_rows = n_rows
-        self._calls: dict[object, tuple[Operands, Runner]] = {}
-        self._runners: dict[object, Runner] = {}
-        self._making_runner = threading.Lock()
+        self._calls: dict[object, tuple[Operands, Run]] = {}
 
     def scatter(self, values: Any, out: Any, axis: int, settings: Settings) -> Any:
         framework = required_framework("values", values)
@@ -80,40 +77,15 @@ class Scatterer:
         if gpu and gpu.current_device() != device:
             with gpu.on_device(device):
                 return self.run(framework, values, out, axis, settings)
-        handle, stream = gpu.current_stream(device) if gpu else (0, None)
-        # This one handle names another stream in each thread, so they cannot wait for each other.
-        thread = threading.current_thread() if handle == PER_THREAD_STREAM else None
-
-        key = (framework, self.cells, forms, axis, settings, thread)
+        key = (framework, self.cells, forms, axis, settings)
         call = self._calls.get(key)
         if call is None:
             if len(self._calls) >= MAX_REMEMBERED_CALLS:
                 self._calls.clear()
             made = Operands(framework, self.cells, self._n_rows, *forms, axis)
             options = runner_options(made.kind, made.dtype, max(made.width, 1), settings)
-            call = self._calls[key] = made, self._runner(framework, device, thread, options)
-        operands, runner = call
-
-        def take_turn(source: _c.Array, target: _c.Array) -> None:
-            with runner.lock:
-                if gpu:
-                    runner.follow_other_streams(gpu, handle, stream)
-                runner.scatter(source, target, handle)
-
+            call = self._calls[key] = made, self._bind(device, options)
+        operands, run = call
+        handle, stream = gpu.current_stream(device) if gpu else (0, None)
         if self._n_rows:
-            operands.run(values, out, take_turn)
-
-    def _runner(
-        self, framework: Framework, device: int, thread: object, options: _c.RunnerOptions
-    ) -> Runner:
-        gpu = framework.gpu(device)
-        key = (gpu, device, thread, bytes(options))
-        with self._making_runner:
-            if key not in self._runners:
-                if gpu and gpu.is_capturing(gpu.current_stream(device)[1]):
-                    raise RuntimeError(
-                        "the first scatter of its kind allocates, which a CUDA graph cannot "
-                        "capture: make the same call once before the capture"
-                    )
-                self._runners[key] = self._make_runner(device, options)
-            return self._runners[key]
+            operands.run(values, out, run, handle, stream)

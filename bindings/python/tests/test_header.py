@@ -56,12 +56,14 @@ def test_every_field_has_the_offset_and_size_that_c_gives_it(tmp_path):
 def test_structs_start_with_the_defaults_of_c(tmp_path):
     makers = {_c.RunnerOptions: "colorsched_runner_defaults()"}
     makers[_c.Assembly] = "colorsched_assembly_into(COLORSCHED_F64, NULL, NULL)"
+    makers[_c.Output] = "colorsched_output_f64(NULL, 1)"
     makers[_c.Array] = "colorsched_array_strided(NULL, 0, 0)"
     expected = {
         f"{makers.get(struct, name + '_defaults()')}.{field}": getattr(struct(), field) or 0
         for name, struct in STRUCTS.items()
         for field, kind in struct._fields_
-        if issubclass(struct, _c.Struct) and field != "uses" and not issubclass(kind, ctypes.Array)
+        if issubclass(struct, _c.Struct) and field != "uses"
+        if not issubclass(kind, ctypes.Array | ctypes.Structure)
     }
     assert_c_agrees(expected, tmp_path)
 

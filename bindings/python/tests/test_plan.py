@@ -72,7 +72,7 @@ def test_any_integer_array_gives_the_same_plan(dtype):
 
 
 def test_cells_may_come_from_any_framework(arrays):
-    assert_array_equal(Plan(arrays.put(CELLS)).colors, Plan(CELLS).colors)
+    assert_array_equal(Plan(arrays.put(CELLS), method="grow").colors, Plan(CELLS).colors)
 
 
 def test_the_plan_keeps_its_own_copy_of_the_cells():
@@ -157,7 +157,7 @@ def test_saved_pickled_and_copied_plans_give_the_same_bits(tmp_path):
     values = np.random.default_rng(0).random(CELLS.shape)
     expected = plan.scatter(values, engine="tiles")
     loaded = Plan.load(path, CELLS, n_rows=300)
-    for other in loaded, pickle.loads(pickle.dumps(plan)), copy.deepcopy(plan):
+    for other in loaded, pickle.loads(pickle.dumps(plan)), copy.deepcopy(plan), copy.copy(plan):
         assert other.info == plan.info
         assert_array_equal(other.scatter(values, engine="tiles"), expected)
 

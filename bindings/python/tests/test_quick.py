@@ -1,6 +1,5 @@
 """The quick methods: plans of indices on a GPU, and plans for indices that change."""
 
-import copy
 import gc
 import pickle
 from contextlib import contextmanager
@@ -85,15 +84,30 @@ def test_indices_on_a_gpu_stay_there_for_scatters(arrays, monkeypatch):
         pytest.skip("these arrays lie on the host")
     for module in _placed, _sets:
         monkeypatch.setattr(module, "to_numpy", None)
-    plan = Plan(given, method="quick")
-    for each in plan, copy.copy(plan):
-        assert_array_equal(arrays.get(each.scatter(values)), np.bincount(cells.ravel()))
+    plan = Plan(given)
+    assert_array_equal(arrays.get(plan.scatter(values)), np.bincount(cells.ravel()))
     for engine in "colors", "gather":
         counts = plan.scatter(values, engine=engine)
         assert_array_equal(arrays.get(counts), np.bincount(cells.ravel()))
     assert_array_equal(arrays.get(plan.scatter(values, op="mean")), np.bincount(cells.ravel()) > 0)
     assert repr(plan) == f"<colorsched.Plan: 600 elements, {cells.max() + 1} rows, quick>"
-    assert not {"handle", "sets"} & vars(plan._source).keys()
+    assert "sets" not in vars(plan._source)
+
+
+@pytest.mark.parametrize(
+    ("options", "method"),
+    [
+        ({}, "quick"),
+        ({"tile_entries": 64, "granule": 2, "points": np.zeros((600, 1))}, "quick"),
+        ({"effort": 1}, "grow"),
+        ({"balance": True}, "grow"),
+        ({"threads": 1}, "grow"),
+        ({"tile_entries": 9000}, "grow"),
+    ],
+)
+def test_indices_on_a_gpu_get_a_quick_plan_if_the_options_allow(arrays, on_device, options, method):
+    assert on_device(arrays.put(banded_cells()), **options).verify().method == method
+    assert Plan(banded_cells(), **options).info.method == "grow"
 
 
 @QUICK

@@ -1,14 +1,16 @@
 """Results and refusals, for every framework and device at hand."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import as_strided
 from numpy.testing import assert_array_equal
-from samples import banded_cells, serial, whole_numbers
+from samples import ROOT, banded_cells, serial, whole_numbers
 
-from colorsched import Plan, _runner
+from colorsched import Plan, _c, _source
+from colorsched._calls import exception as exception_of
 
 CELLS = banded_cells()
 N_ROWS = 230  # the last are untouched
@@ -21,7 +23,7 @@ def plan():
 
 @pytest.fixture
 def no_run(monkeypatch):
-    monkeypatch.setattr(_runner, "_scatter", lambda *_: pytest.fail("the call reached C"))
+    monkeypatch.setattr(_source, "_scatter", lambda *_: pytest.fail("the call reached C"))
 
 
 @pytest.mark.parametrize("dtype", ["float64", "float32", "int32", "int64"])
@@ -97,12 +99,14 @@ def test_threads_share_a_plan(arrays):
         list(pool.map(work, range(4)))
 
 
-def test_a_runner_is_made_once_per_configuration(plan):
-    for _ in range(2):
-        for width in range(1, 4):
-            plan.scatter(np.ones((*CELLS.shape, width)))
-            plan.scatter(np.ones((CELLS.size, width), order="F"))
-    assert len(plan._scatterer._runners) == 3
+def test_only_a_first_call_under_capture_is_also_a_runtime_error():
+    """Against the library's own words, since only a GPU can draw them from it."""
+    source = "".join(path.read_text() for path in (ROOT / "src/host/backend").glob("*.c"))
+    quoted = re.search(r'"the first call of its kind[^;]*;', source)[0]
+    words = "".join(re.findall('"(.*?)"', quoted)).encode()
+    unsupported = _c.STATUSES.index("unsupported")
+    assert isinstance(exception_of(_c.Error(status=unsupported, message=words)), RuntimeError)
+    assert not isinstance(exception_of(_c.Error(status=unsupported, message=b"no")), RuntimeError)
 
 
 @pytest.mark.usefixtures("no_run")

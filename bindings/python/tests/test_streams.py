@@ -1,5 +1,6 @@
 """Streams, graphs and devices. All but the first test need a GPU."""
 
+import copy
 import gc
 from dataclasses import dataclass
 
@@ -8,8 +9,8 @@ import pytest
 from numpy.testing import assert_array_equal
 from samples import banded_cells, serial, whole_numbers
 
-from colorsched import Plan, _c
-from colorsched._frameworks import CPU
+from colorsched import Plan
+from colorsched._dynamic import Turns
 
 CELLS = banded_cells(300_000)
 SLEEP_CYCLES = 100_000_000
@@ -26,7 +27,7 @@ def case(gpu):
     return plan, values, serial(CELLS, values, np.zeros(plan.n_rows))
 
 
-def test_a_run_follows_other_streams_but_not_across_a_capture():
+def test_a_dynamic_plan_follows_other_streams_but_not_across_a_capture():
     @dataclass
     class Recorder:
         capturing: str
@@ -38,7 +39,7 @@ def test_a_run_follows_other_streams_but_not_across_a_capture():
         def wait(self, stream, earlier):
             self.waits.append(earlier)
 
-    runner = Plan([[0]])._source.make_runner(CPU, _c.RunnerOptions())
+    taken = Turns()
     turns = [  # the stream, those that capture, and those it must wait for
         ("a", "", ""),
         ("a", "", ""),
@@ -49,7 +50,7 @@ def test_a_run_follows_other_streams_but_not_across_a_capture():
         ("a", "", ""),
     ]
     for stream, capturing, waits in turns:
-        runner.follow_other_streams(recorder := Recorder(capturing, []), ord(stream), stream)
+        taken.take(recorder := Recorder(capturing, []), ord(stream), stream)
         assert recorder.waits == list(waits)
 
 
@@ -75,6 +76,24 @@ def test_torch_runs_in_the_current_stream_and_after_earlier_ones(torch_cuda, cas
     assert first_run.query()
     for out in outs:
         assert_array_equal(out.cpu().numpy(), expected)
+
+
+def test_a_copy_takes_no_turns_with_its_plan(torch_cuda, case):
+    torch, (plan, values, expected) = torch_cuda, case
+    source, twin = torch.tensor(values, device="cuda"), copy.copy(plan)
+    outs = [each.scatter(source) for each in (plan, twin)]
+    slow, other = torch.cuda.Stream(), torch.cuda.Stream()
+    torch.cuda.synchronize()
+    with torch.cuda.stream(slow):
+        torch.cuda._sleep(10 * SLEEP_CYCLES)
+        plan.scatter(source, outs[0])
+    with torch.cuda.stream(other):
+        twin.scatter(source, outs[1])
+    other.synchronize()
+    assert not slow.query()
+    slow.synchronize()
+    for out in outs:
+        assert_array_equal(out.cpu().numpy(), 2 * expected)
 
 
 def test_cupy_runs_in_the_current_stream_and_after_earlier_ones(cupy, case):

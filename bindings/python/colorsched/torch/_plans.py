@@ -1,11 +1,13 @@
-"""What the operators keep for a Plan: runners and indices, all in PyTorch's memory."""
+"""What the operators keep for a Plan: runners and indices, all in PyTorch's memory.
+
+The C plan's own runners would not do: they take memory past PyTorch, and make streams take turns.
+"""
 
 import ctypes
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import partial
 from math import prod
-from threading import Thread
+from threading import Lock, Thread
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -13,13 +15,12 @@ import torch
 from torch import Tensor
 
 from .. import _c
-from .._calls import call
-from .._frameworks import CPU, GpuFramework, Torch, device_name
+from .._calls import Handle, call
+from .._frameworks import CPU, Torch, device_name
 from .._placed import Home
 from .._plan import PLAN_OF_KEY, Plan
-from .._runner import Runner
-from .._scatter import Scatterer
-from .._sources import Source
+from .._scatter import Run, Scatterer
+from .._source import Source
 
 TORCH = Torch(torch)
 Made = TypeVar("Made")
@@ -69,11 +70,11 @@ class Lasting:
                 tensor.record_stream(stream)
 
 
-class TorchRunner(Runner):
+class Runner:
     """Each run has scratch of its own, so streams and graphs need not take turns."""
 
-    def __init__(self, source: Source, device: int, options: _c.RunnerOptions) -> None:
-        self._device = device
+    def __init__(self, plan: Handle, device: int, options: _c.RunnerOptions) -> None:
+        self._device, self._lock = device, Lock()
         tables = self._tables = Lasting(device)
 
         def allocate(context: object, n_bytes: int) -> int | None:
@@ -85,19 +86,32 @@ class TorchRunner(Runner):
         self._allocate = _c.ALLOCATE(allocate)
         options.allocate = ctypes.cast(self._allocate, ctypes.c_void_p)
         options.caller_scratch = True
-        super().__init__(made_to_last(device, lambda: source.make_runner(device, options).handle))
-        info = _c.RunnerInfo()
-        call("runner_describe", self.handle, info)
+        self._handle = made_to_last(device, lambda: Handle("runner_create", plan, options))
+        call("runner_describe", self._handle, info := _c.RunnerInfo())
         self._scratch_bytes: int = info.scratch_bytes
 
-    def follow_other_streams(self, framework: GpuFramework, handle: int, stream: Any) -> None:
-        self._tables.read_in(handle, stream)
+    def run(self, values: _c.Array, out: _c.Array, handle: int, stream: Any) -> None:
+        with self._lock:
+            if self._device != CPU:
+                self._tables.read_in(handle, stream)
+            if n_bytes := self._scratch_bytes:
+                scratch = TORCH.empty(self._device, (n_bytes,), "uint8")
+                call("runner_set_scratch", self._handle, scratch.data_ptr(), n_bytes)
+            call("scatter_strided", self._handle, values, out, handle)
 
-    def scatter(self, values: _c.Array, out: _c.Array, stream: int | None) -> None:
-        if n_bytes := self._scratch_bytes:
-            scratch = TORCH.empty(self._device, (n_bytes,), "uint8")
-            call("runner_set_scratch", self.handle, scratch.data_ptr(), n_bytes)
-        super().scatter(values, out, stream)
+
+class Runners:
+    def __init__(self, plan: Handle) -> None:
+        self._plan, self._lock = plan, Lock()
+        self._made: dict[object, Runner] = {}
+
+    def bind(self, device: int, options: _c.RunnerOptions) -> Run:
+        key = device, bytes(options)
+        with self._lock:
+            if key not in self._made:
+                Home(TORCH, device).refuse_first_scatter()
+                self._made[key] = Runner(self._plan, device, options)
+            return self._made[key].run
 
 
 class Planned:
@@ -105,7 +119,7 @@ class Planned:
         self._source = source
         self._indices: dict[int, Lasting] = {}
         self.n_entries, self.n_rows = prod(source.shape), source.n_rows
-        self.scatterer = Scatterer(partial(TorchRunner, source), (self.n_entries,), self.n_rows)
+        self.scatterer = Scatterer(Runners(source.handle).bind, (self.n_entries,), self.n_rows)
 
     def index_on(self, device: int) -> Tensor:
         if device not in self._indices:
