@@ -1,4 +1,4 @@
-# make fortran   the module, its tests and its example, if FC is found (FORTRAN=0 leaves it out)
+# make fortran   the module, its tests and its examples, if FC is found (FORTRAN=0 leaves it out)
 
 ifeq ($(origin FC),default)
   FC := gfortran
@@ -10,25 +10,26 @@ ALL_FFLAGS = -std=f2018 -fopenmp -ffp-contract=off -Wall -Wextra $(if $(WERROR),
   $(SANITIZERS) $(if $(SANITIZE),-fcheck=bounds) -fPIC -J$(FORTRAN_MODULES) $(FFLAGS)
 
 # In the order in which they use each other.
-FORTRAN_SOURCES := $(addprefix bindings/fortran/src/,types.f90 errors.f90 c.f90 sets.f90 plans.f90 \
-  runners.f90 order_free.f90 reductions.f90 bounds.f90 matrices.f90 arrays.F90 callbacks.f90 \
-  colorsched.f90)
+FORTRAN_SOURCES := $(addprefix bindings/fortran/src/,types.f90 errors.f90 c.f90 plans.f90 \
+  runners.f90 order_free.f90 reductions.f90 bounds.f90 matrices.f90 sets.f90 callbacks.f90 \
+  views.f90 calls.f90 arrays.F90 colorsched.f90)
 FORTRAN_C_OBJECTS := $(call objects,bindings/fortran/src/inline.c)
 FORTRAN_LIB := $(BUILD)/libcolorsched_fortran.a
 FORTRAN_PROGRAMS := $(addprefix $(BUILD)/bindings/,fortran_test fortran_order_free_test \
-  fortran_matrix_test explicit_dynamics)
+  fortran_matrix_test fortran_calls_test fortran_first explicit_dynamics)
+FORTRAN_SCRIPTS := $(addprefix bindings/fortran/tests/,layout.sh slips.sh)
 LAYOUT := $(BUILD)/bindings/layout
 
 .PHONY: fortran install-fortran uninstall-fortran
 ifeq ($(FORTRAN),1)
   TEST_PROGRAMS += $(FORTRAN_PROGRAMS)
-  TEST_SCRIPTS += bindings/fortran/tests/layout.sh
+  TEST_SCRIPTS += $(FORTRAN_SCRIPTS)
   all: $(FORTRAN_LIB)
   examples: $(BUILD)/bindings/explicit_dynamics
   test-programs: $(LAYOUT)_c $(LAYOUT)_fortran
   install: install-fortran
 else
-  TEST_SKIPPED += $(FORTRAN_PROGRAMS) bindings/fortran/tests/layout.sh
+  TEST_SKIPPED += $(FORTRAN_PROGRAMS) $(FORTRAN_SCRIPTS)
 endif
 
 fortran: $(FORTRAN_LIB) $(FORTRAN_PROGRAMS) $(LAYOUT)_c $(LAYOUT)_fortran
@@ -44,7 +45,7 @@ $(FORTRAN_LIB): $(wildcard bindings/fortran/src/*) $(FORTRAN_C_OBJECTS)
 
 $(LAYOUT).c $(LAYOUT).f90: bindings/fortran/tests/layout.awk $(wildcard include/colorsched/*.h)
 	mkdir -p $(@D) && $(CC) -E -P -dD -include include/colorsched/bounded.h \
-	  -include include/colorsched/matrix.h include/colorsched/order_free.h | \
+	  -include include/colorsched/calls.h include/colorsched/order_free.h | \
 	  awk -v language=$(if $(filter %.c,$@),c,fortran) -f $< >$@
 
 $(LAYOUT)_c: $(LAYOUT).c bindings/fortran/tests/layout.h
@@ -58,6 +59,9 @@ $(BUILD)/bindings/fortran_test $(BUILD)/bindings/fortran_order_free_test: \
   bindings/fortran/tests/checks.inc bindings/fortran/tests/replanning.inc
 $(BUILD)/bindings/fortran_matrix_test: bindings/fortran/tests/matrix_test.f90 \
   bindings/fortran/tests/checks.inc
+$(BUILD)/bindings/fortran_calls_test: bindings/fortran/tests/calls_test.f90 \
+  bindings/fortran/tests/checks.inc
+$(BUILD)/bindings/fortran_first: bindings/fortran/first.f90
 $(BUILD)/bindings/explicit_dynamics: bindings/fortran/explicit_dynamics.f90
 $(FORTRAN_PROGRAMS) $(LAYOUT)_fortran: $(FORTRAN_LIB) $(STATIC_LIB)
 	mkdir -p $(@D) && $(FC) $(ALL_FFLAGS) -Ibindings/fortran/tests $(LDFLAGS) -o $@ \

@@ -1,54 +1,18 @@
-! Explicit dynamics of a truss lattice, as in a crash code: nodal forces in separate arrays fx, fy
-! and fz, and the nodes of each bar among other data in one table. The forces are assembled by the
-! program's own OpenMP loop over the tiles, and by a scatter; neither needs an atomic.
-program explicit_dynamics
+! Explicit dynamics of a truss lattice, as in a crash code, with the nodes of each bar among other
+! data in one table. The nodal forces are assembled in four ways, none of which needs an atomic.
+module lattice
   use colorsched
-  use omp_lib
   implicit none
 
-  integer, parameter :: dp = c_double, SIDE = 16, N_NODES = SIDE**3, N_STEPS = 100
-  integer, parameter :: SERIAL = 1, OWN_LOOP = 2, SCATTERED = 3
-  real(dp), parameter :: STIFFNESS(2) = [1.0_dp, 0.5_dp], DT = 0.05_dp
+  integer, parameter :: dp = c_double, SIDE = 16, N_NODES = SIDE**3
+  real(dp), parameter :: STIFFNESS(2) = [1.0_dp, 0.5_dp]
 
-  integer, allocatable, target :: bars(:, :) ! material, first node, second node
+  integer, allocatable :: bars(:, :) ! material, first node, second node
   real(dp), allocatable :: rest_length(:)
-  real(dp), allocatable, target :: bar_forces(:, :, :)
-  real(dp), target :: fx(N_NODES), fy(N_NODES), fz(N_NODES)
-  real(dp) :: rest(3, N_NODES), x(3, N_NODES), v(3, N_NODES), reference(3, N_NODES)
-  type(colorsched_error) :: error
-  type(colorsched_sets) :: sets
-  type(colorsched_plan) :: plan
-  type(colorsched_schedule) :: schedule
-  type(colorsched_runner) :: runner
-  type(colorsched_runner_options) :: how
-
-  call make_lattice()
-  sets = colorsched_sets_fixed(bars(2:3, :), N_NODES)
-  call check(colorsched_plan_create(sets, plan, error=error))
-  call check(colorsched_plan_tile_schedule(plan, schedule, error))
-  how = colorsched_runner_defaults()
-  how%width = 3
-
-  call simulate(SERIAL, threads=1)
-  reference = x
-  call compare(OWN_LOOP, 'the OpenMP loop')
-  call compare(SCATTERED, 'the scatter')
-  call colorsched_plan_destroy(plan)
-  deallocate (bars, rest_length, bar_forces)
+  real(dp) :: rest(3, N_NODES), x(3, N_NODES), v(3, N_NODES)
+  real(dp), target :: force(3, N_NODES)
 
 contains
-
-  subroutine check(status)
-    integer, intent(in) :: status
-    if (status /= COLORSCHED_OK) error stop colorsched_message(error)
-  end subroutine
-
-  subroutine expect(holds, claim)
-    logical, intent(in) :: holds
-    character(*), intent(in) :: claim
-    print '(2a)', merge('right: ', 'WRONG: ', holds), claim
-    if (.not. holds) error stop 1
-  end subroutine
 
   ! Bars along the cubes' edges, and softer ones across their faces.
   subroutine make_lattice()
@@ -67,91 +31,123 @@ contains
     end do
     bars = bars(:, :n)
     rest_length = norm2(rest(:, bars(3, :)) - rest(:, bars(2, :)), 1)
-    allocate (bar_forces(3, 2, n))
   end subroutine
 
-  ! The force on the bar's first node; the second gets its opposite.
-  pure function pull(bar)
+  subroutine bar_forces(bar, values)
     integer, intent(in) :: bar
-    real(dp) :: pull(3), along(3)
+    real(dp), intent(inout) :: values(:, :)
+    real(dp) :: along(3)
     along = x(:, bars(3, bar)) - x(:, bars(2, bar))
-    pull = STIFFNESS(bars(1, bar)) * (1 - rest_length(bar) / sqrt(sum(along**2))) * along
-  end function
+    values(:, 1) = STIFFNESS(bars(1, bar)) * (1 - rest_length(bar) / sqrt(sum(along**2))) * along
+    values(:, 2) = -values(:, 1)
+  end subroutine
 
   subroutine add_forces(bar)
     integer, intent(in) :: bar
-    real(dp) :: force(3)
-    integer :: side
-    force = pull(bar)
-    do side = 2, 3
-      fx(bars(side, bar)) = fx(bars(side, bar)) + force(1)
-      fy(bars(side, bar)) = fy(bars(side, bar)) + force(2)
-      fz(bars(side, bar)) = fz(bars(side, bar)) + force(3)
-      force = -force
-    end do
-  end subroutine
-
-  subroutine assemble_by_own_loop()
-    integer :: color, tile, place
-    !$omp parallel private(color, place)
-    do color = 1, int(schedule%n_colors)
-      !$omp do schedule(dynamic)
-      do tile = colorsched_first_tile(schedule, color), &
-          colorsched_first_tile(schedule, color + 1) - 1
-        do place = colorsched_first_place(schedule, colorsched_first_step(schedule, tile)), &
-            colorsched_first_place(schedule, colorsched_first_step(schedule, tile + 1)) - 1
-          call add_forces(colorsched_element_at(schedule, place))
-        end do
-      end do
-    end do
-    !$omp end parallel
-  end subroutine
-
-  subroutine assemble_by_scatter()
-    integer :: bar
-    !$omp parallel do
-    do bar = 1, size(bars, 2)
-      bar_forces(:, 1, bar) = pull(bar)
-      bar_forces(:, 2, bar) = -bar_forces(:, 1, bar)
-    end do
-    call check(colorsched_scatter(runner, colorsched_array_strided(bar_forces), &
-      colorsched_array_separate(fx, fy, fz), error))
+    real(dp) :: values(3, 2)
+    call bar_forces(bar, values)
+    force(:, bars(2:3, bar)) = force(:, bars(2:3, bar)) + values
   end subroutine
 
   real(dp) function energy()
     energy = (sum(v**2) + sum(STIFFNESS(bars(1, :)) * &
       (norm2(x(:, bars(3, :)) - x(:, bars(2, :)), 1) - rest_length)**2)) / 2
   end function
+end module
+
+program explicit_dynamics
+  use lattice
+  use omp_lib
+  implicit none
+
+  integer, parameter :: N_STEPS = 100
+  integer, parameter :: SERIAL = 1, SCATTERED = 2, ACCUMULATED = 3, UPDATED = 4, OWN_LOOP = 5
+  real(dp), parameter :: DT = 0.05_dp
+
+  real(dp), allocatable :: stored(:, :, :), reference(:, :)
+  type(colorsched_error) :: error
+  type(colorsched_plan) :: plan, flat
+  type(colorsched_schedule) :: schedule
+
+  call make_lattice()
+  allocate (stored(3, 2, size(bars, 2)))
+  call check(colorsched_plan_create(bars(2:3, :), N_NODES, plan, error=error))
+  call check(colorsched_plan_create(bars(2:3, :), N_NODES, flat, &
+    colorsched_plan_options(method=COLORSCHED_GREEDY), error))
+  call check(colorsched_plan_schedule(flat, schedule, error))
+
+  call simulate(SERIAL, threads=1)
+  allocate (reference, source=x)
+  call check(colorsched_plan_verify_accumulate(plan, force, bar_forces, error))
+  call check(colorsched_plan_verify_update(plan, add_forces, [colorsched_view_of(force)], &
+    error=error))
+  call compare(SCATTERED, 'the scatter')
+  call compare(ACCUMULATED, 'the accumulation')
+  call compare(UPDATED, 'the update')
+  call compare(OWN_LOOP, 'the OpenMP loop')
+  call colorsched_plan_destroy(plan)
+  call colorsched_plan_destroy(flat)
+  deallocate (bars, rest_length, stored, reference)
+
+contains
+
+  subroutine check(status)
+    integer, intent(in) :: status
+    if (status /= COLORSCHED_OK) error stop colorsched_message(error)
+  end subroutine
+
+  subroutine expect(holds, claim)
+    logical, intent(in) :: holds
+    character(*), intent(in) :: claim
+    print '(2a)', merge('right: ', 'WRONG: ', holds), claim
+    if (.not. holds) error stop 1
+  end subroutine
+
+  subroutine assemble(method)
+    integer, intent(in) :: method
+    integer :: bar, color, place
+    force = 0
+    select case (method)
+    case (SERIAL)
+      do bar = 1, size(bars, 2)
+        call add_forces(bar)
+      end do
+    case (SCATTERED)
+      !$omp parallel do
+      do bar = 1, size(bars, 2)
+        call bar_forces(bar, stored(:, :, bar))
+      end do
+      call check(colorsched_plan_scatter(plan, stored, force, error))
+    case (ACCUMULATED)
+      call check(colorsched_plan_accumulate(plan, force, bar_forces, error))
+    case (UPDATED)
+      call check(colorsched_plan_update(plan, add_forces, error))
+    case (OWN_LOOP)
+      do color = 1, int(schedule%n_colors)
+        !$omp parallel do
+        do place = colorsched_first_tile(schedule, color), &
+            colorsched_first_tile(schedule, color + 1) - 1
+          call add_forces(colorsched_element_at(schedule, place))
+        end do
+      end do
+    end select
+  end subroutine
 
   ! Leapfrog with unit masses, from a twisting velocity.
   subroutine simulate(method, threads)
     integer, intent(in) :: method, threads
-    integer :: step, bar
+    integer :: step
     real(dp) :: first_energy
     call omp_set_num_threads(threads)
-    call check(colorsched_runner_create(plan, runner, how, error))
     x = rest
     v = 0.05_dp * sin(cshift(rest, 1, 1) / 2)
     first_energy = energy()
     do step = 1, N_STEPS
       x = x + DT / 2 * v
-      fx = 0; fy = 0; fz = 0
-      select case (method)
-      case (SERIAL)
-        do bar = 1, size(bars, 2)
-          call add_forces(bar)
-        end do
-      case (OWN_LOOP)
-        call assemble_by_own_loop()
-      case (SCATTERED)
-        call assemble_by_scatter()
-      end select
-      v(1, :) = v(1, :) + DT * fx
-      v(2, :) = v(2, :) + DT * fy
-      v(3, :) = v(3, :) + DT * fz
+      call assemble(method)
+      v = v + DT * force
       x = x + DT / 2 * v
     end do
-    call colorsched_runner_destroy(runner)
     if (method == SERIAL) call expect(abs(energy() / first_energy - 1) < 1e-3_dp .and. &
       maxval(abs(x - rest)) > 0.01_dp, 'the lattice moves, and keeps its energy')
   end subroutine

@@ -49,3 +49,39 @@ module colorsched_assemblies_complex_f32
 #define SCALAR_TYPE COLORSCHED_COMPLEX_F32
 #include "assemblies.inc"
 end module
+
+module colorsched_calls_f64
+#define SCALAR real(c_double)
+#define SCALAR_TYPE COLORSCHED_F64
+#include "calls.inc"
+end module
+
+module colorsched_calls_f32
+#define SCALAR real(c_float)
+#define SCALAR_TYPE COLORSCHED_F32
+#include "calls.inc"
+end module
+
+module colorsched_calls_i32
+#define SCALAR integer(c_int32_t)
+#define SCALAR_TYPE COLORSCHED_I32
+#include "calls.inc"
+end module
+
+module colorsched_calls_i64
+#define SCALAR integer(c_int64_t)
+#define SCALAR_TYPE COLORSCHED_I64
+#include "calls.inc"
+end module
+
+module colorsched_calls_complex_f64
+#define SCALAR complex(c_double)
+#define SCALAR_TYPE COLORSCHED_COMPLEX_F64
+#include "calls.inc"
+end module
+
+module colorsched_calls_complex_f32
+#define SCALAR complex(c_float)
+#define SCALAR_TYPE COLORSCHED_COMPLEX_F32
+#include "calls.inc"
+end module

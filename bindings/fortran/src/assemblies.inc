@@ -1,4 +1,4 @@
-! A matrix's assembly from arrays of SCALAR, on the CPU.
+! A matrix's assembly from arrays of SCALAR, on the device where they lie.
 use colorsched_matrices, only: colorsched_matrix, colorsched_matrix_describe, assemble_at, &
   check_length
 use colorsched_types
@@ -12,8 +12,8 @@ end interface
 
 contains
 
-integer function assemble(matrix, element_matrices, values, element_vectors, rhs, add, error) &
-    result(status)
+integer function assemble(matrix, element_matrices, values, element_vectors, rhs, add, error, &
+    stream) result(status)
   type(colorsched_matrix), intent(in) :: matrix
   SCALAR, intent(in), target :: element_matrices(..)
   SCALAR, intent(inout), target :: values(..)
@@ -21,6 +21,7 @@ integer function assemble(matrix, element_matrices, values, element_vectors, rhs
   SCALAR, intent(inout), target, optional :: rhs(..)
   logical, intent(in), optional :: add
   type(colorsched_error), intent(inout), optional :: error
+  type(c_ptr), intent(in), optional :: stream
   type(colorsched_matrix_info) :: info
   type(colorsched_assembly) :: into
   type(c_ptr) :: vectors
@@ -43,7 +44,7 @@ integer function assemble(matrix, element_matrices, values, element_vectors, rhs
     status = check_length('rhs', shape(rhs, c_int64_t), is_contiguous(rhs), info%n_rows, info, error)
   end if
   if (status == COLORSCHED_OK) &
-    status = assemble_at(matrix, into, c_loc(element_matrices), vectors, error)
+    status = assemble_at(matrix, into, c_loc(element_matrices), vectors, error, stream)
 end function
 
 #undef SCALAR

@@ -13,6 +13,26 @@ module colorsched_c
     integer(c_size_t) :: kept_sort_bytes = 0
   end type
 
+  ! Users give views in place of these two.
+  type, bind(c) :: colorsched_output
+    type(colorsched_array) :: rows = colorsched_array()
+    integer(c_int) :: type = COLORSCHED_F64
+    integer(c_int64_t) :: width = 1
+    integer(c_int) :: op = COLORSCHED_ADD
+    integer(c_int32_t) :: replace = 0
+    integer(c_int) :: engine = COLORSCHED_ENGINE_AUTO
+    integer(c_int32_t) :: threads = 0
+  end type
+
+  type, bind(c) :: colorsched_written
+    type(c_ptr) :: data = c_null_ptr
+    integer(c_int) :: type = COLORSCHED_F64, owner = COLORSCHED_OWNER_ROW
+    integer(c_int64_t) :: n_items = 0, width = 1, stride = 0, component_stride = 0
+    type(colorsched_csr) :: pattern = colorsched_csr()
+    integer(c_int64_t) :: row_block = 1
+    real(c_double) :: tolerance = 0
+  end type
+
   interface
     integer(c_int) function c_sets_describe(sets, info, error) &
         bind(c, name='colorsched_sets_describe')
@@ -107,6 +127,69 @@ module colorsched_c
       import
       type(c_ptr), value :: plan
       type(colorsched_plan_info), intent(inout) :: info
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_plan_shape(plan, shape, error) &
+        bind(c, name='colorsched_plan_shape')
+      import
+      type(c_ptr), value :: plan
+      type(colorsched_shape), intent(inout) :: shape
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_plan_scatter(plan, values, out, stream, error) &
+        bind(c, name='colorsched_plan_scatter_strided')
+      import
+      type(c_ptr), value :: plan, stream
+      type(colorsched_array), intent(in) :: values
+      type(colorsched_output), intent(in) :: out
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_sets_scatter(sets, values, out, stream, error) &
+        bind(c, name='colorsched_sets_scatter_strided')
+      import
+      type(colorsched_sets), intent(in) :: sets
+      type(colorsched_array), intent(in) :: values
+      type(colorsched_output), intent(in) :: out
+      type(c_ptr), value :: stream
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_plan_accumulate(plan, out, fill, context, error) &
+        bind(c, name='colorsched_plan_accumulate')
+      import
+      type(c_ptr), value :: plan, context
+      type(colorsched_output), intent(in) :: out
+      type(c_funptr), value :: fill
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_plan_verify_accumulate(plan, out, fill, context, error) &
+        bind(c, name='colorsched_plan_verify_accumulate')
+      import
+      type(c_ptr), value :: plan, context
+      type(colorsched_output), intent(in) :: out
+      type(c_funptr), value :: fill
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_plan_update(plan, update, context, error) &
+        bind(c, name='colorsched_plan_update')
+      import
+      type(c_ptr), value :: plan, context
+      type(c_funptr), value :: update
+      type(colorsched_error), intent(inout), optional :: error
+    end function
+
+    integer(c_int) function c_plan_verify_update(plan, arrays, n_arrays, update, context, error) &
+        bind(c, name='colorsched_plan_verify_update')
+      import
+      type(c_ptr), value :: plan, context
+      type(c_funptr), value :: update
+      type(colorsched_written), intent(in) :: arrays(*)
+      integer(c_int64_t), value :: n_arrays
       type(colorsched_error), intent(inout), optional :: error
     end function
 

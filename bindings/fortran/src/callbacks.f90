@@ -3,9 +3,6 @@
 module colorsched_callbacks
   use colorsched_runners
   implicit none
-  private
-  public :: colorsched_filler, colorsched_updater, colorsched_accumulate, colorsched_for_each, &
-    colorsched_assemble
 
   type, abstract :: colorsched_filler
   contains
@@ -82,6 +79,7 @@ contains
     status = c_for_each(runner%handle, c_funloc(call_update), c_loc(code), error)
   end function
 
+  ! The updater must take its elements one after another.
   integer function colorsched_assemble(runner, updater, error) result(status)
     type(colorsched_runner), intent(in) :: runner
     class(colorsched_updater), intent(inout), target :: updater

@@ -6,7 +6,7 @@ module colorsched
   use colorsched_sets_i64
   use colorsched_sets_at
   use colorsched_plans, only: colorsched_plan, colorsched_sets_describe, colorsched_plan_create, &
-    colorsched_plan_import, colorsched_plan_destroy, colorsched_plan_check, &
+    colorsched_plan_import, colorsched_plan_destroy, colorsched_plan_check, colorsched_plan_shape, &
     colorsched_plan_describe, colorsched_plan_reorder, colorsched_plan_save, colorsched_plan_load, &
     colorsched_plan_schedule, colorsched_plan_tile_schedule, colorsched_first_tile, &
     colorsched_first_step, colorsched_first_place, colorsched_element_at
@@ -29,6 +29,14 @@ module colorsched
   use colorsched_arrays_f32
   use colorsched_arrays_i32
   use colorsched_arrays_i64
-  use colorsched_callbacks
+  use colorsched_callbacks, only: colorsched_filler, colorsched_updater, colorsched_accumulate, &
+    colorsched_for_each, colorsched_assemble
+  use colorsched_calls, only: colorsched_view, colorsched_plan_update, colorsched_plan_verify_update
+  use colorsched_calls_f64
+  use colorsched_calls_f32
+  use colorsched_calls_i32
+  use colorsched_calls_i64
+  use colorsched_calls_complex_f64
+  use colorsched_calls_complex_f32
   implicit none
 end module

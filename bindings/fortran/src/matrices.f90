@@ -1,4 +1,5 @@
-! Sparse matrices. An element's matrix lies column by column, as Fortran has it.
+! Sparse matrices. An element's matrix lies column by column, as Fortran has it, and those of
+! several sizes lie packed. Where an element lists a dof twice, its entries are added row by row.
 module colorsched_matrices
   use colorsched_runners
   implicit none
@@ -7,6 +8,9 @@ module colorsched_matrices
     type(c_ptr) :: handle = c_null_ptr
   end type
 
+  interface colorsched_matrix_create
+    module procedure matrix_of_sets
+  end interface
   interface colorsched_matrix_pattern
     module procedure lend_pattern, copy_pattern
   end interface
@@ -16,8 +20,7 @@ module colorsched_matrices
 
 contains
 
-  integer function colorsched_matrix_create(rows, matrix, options, columns, pattern, error) &
-      result(status)
+  integer function matrix_of_sets(rows, matrix, options, columns, pattern, error) result(status)
     type(colorsched_sets), intent(in) :: rows
     type(colorsched_matrix), intent(out) :: matrix
     type(colorsched_matrix_options), intent(in), optional :: options
@@ -100,7 +103,7 @@ contains
     type(colorsched_error), intent(inout), optional :: error
     character(200) :: message
     logical :: is_written
-    status = check_whole(name, extents, contiguous, info%device, error)
+    status = check_whole(name, extents, contiguous, COLORSCHED_CPU, error)
     if (status /= COLORSCHED_OK) return
     is_written = name == 'values' .or. name == 'rhs'
     if (product(extents) < needed .or. (product(extents) > needed .and. .not. is_written)) then

@@ -8,6 +8,10 @@ module colorsched_plans
     type(c_ptr) :: handle = c_null_ptr
   end type
 
+  interface colorsched_plan_create
+    module procedure plan_of_sets
+  end interface
+
 contains
 
   integer function colorsched_sets_describe(sets, info, error) result(status)
@@ -18,7 +22,7 @@ contains
     if (status == COLORSCHED_OK) status = c_sets_describe(sets, info, error)
   end function
 
-  integer function colorsched_plan_create(sets, plan, options, error) result(status)
+  integer function plan_of_sets(sets, plan, options, error) result(status)
     type(colorsched_sets), intent(in) :: sets
     type(colorsched_plan), intent(out) :: plan
     type(colorsched_plan_options), intent(in), optional :: options
@@ -55,6 +59,13 @@ contains
     type(colorsched_plan_info), intent(out) :: info
     type(colorsched_error), intent(inout), optional :: error
     status = c_plan_describe(plan%handle, info, error)
+  end function
+
+  integer function colorsched_plan_shape(plan, shape, error) result(status)
+    type(colorsched_plan), intent(in) :: plan
+    type(colorsched_shape), intent(out) :: shape
+    type(colorsched_error), intent(inout), optional :: error
+    status = c_plan_shape(plan%handle, shape, error)
   end function
 
   ! Allocates the two permutations; without `new_row` the rows stay where they are.

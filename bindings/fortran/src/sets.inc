@@ -1,9 +1,15 @@
-! The constructors of write sets, for indices of INDEX_KIND. A pointer dummy makes the compiler
+! Write sets, plans and matrices from indices of INDEX_KIND. A pointer dummy makes the compiler
 ! refuse an argument that is no target, or that it would have to copy.
 private
 public :: colorsched_sets_fixed, colorsched_sets_mixed, colorsched_sets_patches, &
-  colorsched_csr_pattern
+  colorsched_csr_pattern, colorsched_plan_create, colorsched_matrix_create
 
+interface colorsched_plan_create
+  module procedure plan_of_indices
+end interface
+interface colorsched_matrix_create
+  module procedure matrix_of_indices
+end interface
 interface colorsched_csr_pattern
   module procedure csr_pattern
 end interface
@@ -92,4 +98,31 @@ type(colorsched_csr) function csr_pattern(offsets, columns, n_columns) result(pa
   if (present(n_columns)) pattern%n_columns = n_columns
   pattern%offsets = c_loc(offsets)
   if (size(columns) > 0) pattern%columns = c_loc(columns)
+end function
+
+! These two keep nothing of `indices`, which so need be no target.
+integer function plan_of_indices(indices, n_rows, plan, options, error) result(status)
+  integer(INDEX_KIND), intent(in), target :: indices(:, :)
+  integer, intent(in) :: n_rows
+  type(colorsched_plan), intent(out) :: plan
+  type(colorsched_plan_options), intent(in), optional :: options
+  type(colorsched_error), intent(inout), optional :: error
+  status = plan_of_sets(fixed(indices, n_rows), plan, options, error)
+end function
+
+! Each index stands for `block` dofs, and `n_rows` counts such blocks.
+integer function matrix_of_indices(indices, n_rows, matrix, options, block, pattern, error) &
+    result(status)
+  integer(INDEX_KIND), intent(in), target :: indices(:, :)
+  integer, intent(in) :: n_rows
+  type(colorsched_matrix), intent(out) :: matrix
+  type(colorsched_matrix_options), intent(in), optional :: options
+  integer, intent(in), optional :: block
+  type(colorsched_csr), intent(in), optional :: pattern
+  type(colorsched_error), intent(inout), optional :: error
+  type(colorsched_matrix_options) :: how
+  if (present(options)) how = options
+  if (present(block)) how%row_block = block
+  if (present(block)) how%column_block = block
+  status = matrix_of_sets(fixed(indices, n_rows), matrix, how, pattern=pattern, error=error)
 end function

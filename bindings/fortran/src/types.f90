@@ -30,6 +30,7 @@ module colorsched_types
     enumerator :: COLORSCHED_ADD = 0, COLORSCHED_MIN, COLORSCHED_MAX, COLORSCHED_MEAN
     enumerator :: COLORSCHED_STORAGE_CSR = 0, COLORSCHED_STORAGE_BSR, &
       COLORSCHED_STORAGE_BSR_BY_COLUMNS
+    enumerator :: COLORSCHED_OWNER_ROW = 0, COLORSCHED_OWNER_ELEMENT, COLORSCHED_OWNER_GRANULE
     enumerator :: COLORSCHED_USE_SCATTER = 1, COLORSCHED_USE_ACCUMULATE = 2, &
       COLORSCHED_USE_EXCLUSIVE = 4, COLORSCHED_USE_APPLY = 8, COLORSCHED_USE_ALL = 15, &
       COLORSCHED_USE_ASSEMBLE = 16, COLORSCHED_USE_TEAM_ASSEMBLE = 32
@@ -64,6 +65,10 @@ module colorsched_types
     integer(c_int) :: method = COLORSCHED_GROW
     integer(c_int32_t) :: effort = 0, balance = 0, threads = 0
     integer(c_int64_t) :: tile_entries = 0, granule = 1
+  end type
+
+  type, bind(c) :: colorsched_shape
+    integer(c_int64_t) :: n_elements = 0, arity = 0, n_entries = 0, n_rows = 0
   end type
 
   type, bind(c) :: colorsched_coloring

@@ -7,6 +7,8 @@
 #define KIND_OF(x)                                                                                 \
   _Generic(&(x),                                                                                   \
       double *: "real",                                                                            \
+      colorsched_array *: "array",                                                                 \
+      colorsched_csr *: "csr",                                                                     \
       char(*)[]: "character",                                                                      \
       int32_t(*)[]: "integer",                                                                     \
       int64_t(*)[]: "integer",                                                                     \

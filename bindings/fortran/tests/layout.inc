@@ -1,11 +1,11 @@
 ! What the Fortran program from layout.awk calls.
 module layout
   use colorsched
-  use colorsched_c, only: colorsched_order_free_options
+  use colorsched_c, only: colorsched_order_free_options, colorsched_output, colorsched_written
   implicit none
 
   interface kind_of
-    module procedure of_i32, of_i64, of_f64, of_text, of_address, of_procedure
+    module procedure of_i32, of_i64, of_f64, of_text, of_address, of_procedure, of_array, of_csr
   end interface
 
 contains
@@ -42,6 +42,16 @@ contains
   character(9) function of_procedure(x)
     type(c_funptr), intent(in) :: x(..)
     of_procedure = 'pointer'
+  end function
+
+  character(9) function of_array(x)
+    type(colorsched_array), intent(in) :: x
+    of_array = 'array'
+  end function
+
+  character(9) function of_csr(x)
+    type(colorsched_csr), intent(in) :: x
+    of_csr = 'csr'
   end function
 
   ! The strings come first: gfortran 12 passes a stray length with c_loc of a character.

@@ -7,4 +7,5 @@ folder=${BUILD:-build}/bindings
 grep -q '^colorsched_sets.anchor [0-9]* 24 integer$' "$folder/layout.txt"
 grep -q '^COLORSCHED_ERROR_STALE 6$' "$folder/layout.txt"
 grep -q '^colorsched_bound.report [0-9]* 8 pointer$' "$folder/layout.txt"
+grep -q '^colorsched_output.rows 0 [0-9]* array$' "$folder/layout.txt"
 "$folder/layout_fortran" | diff "$folder/layout.txt" -

@@ -13,15 +13,14 @@ program matrix_test
   integer, allocatable, target :: offsets(:), columns(:)
 
   call make_problem()
-  options%row_block = 2
-  options%column_block = 2
-  call check(colorsched_matrix_create(colorsched_sets_fixed(cells, N_NODES), matrix, options, &
-    error=error))
+  call check(colorsched_matrix_create(cells, N_NODES, matrix, block=2, error=error))
   call check(colorsched_matrix_pattern(matrix, offsets, columns, error))
   call test_assembly()
   call test_other_types()
   call test_refusals()
   call colorsched_matrix_destroy(matrix)
+  options%row_block = 2
+  options%column_block = 2
   call test_own_pattern()
   call test_blocks()
   deallocate (offsets, columns)
@@ -114,7 +113,7 @@ contains
     end do
     call refused(colorsched_matrix_create(colorsched_sets_fixed(cells, N_NODES), matrix, options, &
       pattern=colorsched_csr_pattern(offsets, columns(2:)), error=error), 'fewer `columns`')
-    call check(colorsched_matrix_create(colorsched_sets_fixed(cells, N_NODES), matrix, options, &
+    call check(colorsched_matrix_create(int(cells, c_int64_t), N_NODES, matrix, options, &
       pattern=colorsched_csr_pattern(offsets, columns), error=error))
     call check(colorsched_matrix_assemble(matrix, ke, values, error=error))
     call require(same_bits(values, expected()), 'an own pattern')
