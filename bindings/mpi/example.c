@@ -42,39 +42,44 @@ static double exact_mass(int64_t id) {
          (id / LAYER % SIDE ? 1 : 0.5);
 }
 
-static void add_then_exchange(colorsched_mpi_runner *runner, colorsched_mpi_runner_info info,
-                              colorsched_array out) {
+static void add_then_exchange(colorsched_mpi_runner *runner, colorsched_plan *plan,
+                              colorsched_output out) {
   colorsched_error failure;
-  colorsched_status status = colorsched_mpi_prepare(runner, &out, NULL, &failure);
+  colorsched_status status = colorsched_mpi_prepare(runner, &out.rows, NULL, &failure);
   if (!status)
-    status = colorsched_accumulate(info.local, fill_masses, NULL, &out, &failure);
-  if (colorsched_mpi_exchange(runner, status, &out, NULL, &failure))
+    status = colorsched_plan_accumulate(plan, &out, fill_masses, NULL, &failure);
+  if (colorsched_mpi_exchange(runner, status, &out.rows, NULL, &failure))
     stop(__FILE__, __LINE__, failure.message);
 }
 
-/* An ordinary runner for some of the slab's cells, on all of its nodes. */
-static colorsched_runner *runner_for(slab mine, const int32_t *chosen, int64_t n) {
+/* A plan for some of the slab's cells, on all of its nodes. */
+static colorsched_plan *plan_for(slab mine, const int32_t *chosen, int64_t n) {
   int32_t *cells = zeros(8 * n + 1, sizeof *cells);
   for (int64_t i = 0; i < 8 * n; i++)
     cells[i] = mine.cells[8 * chosen[i / 8] + i % 8];
   colorsched_sets sets = colorsched_sets_fixed_i32(n, 8, cells, mine.n_nodes);
-  return runner_with(plan_with(&sets, NULL), NULL);
+  colorsched_plan *plan;
+  CHECK(colorsched_plan_create(&sets, NULL, &plan, &error));
+  return plan;
 }
 
 static void add_while_exchanging(colorsched_mpi_runner *runner, slab mine, colorsched_sets sets,
-                                 colorsched_array out) {
+                                 colorsched_output out) {
   int32_t *order = zeros(mine.n_cells + 1, sizeof *order);
   int64_t n_boundary;
   CHECK(colorsched_mpi_split_elements(runner, &sets, order, &n_boundary, &error));
-  colorsched_runner *boundary = runner_for(mine, order, n_boundary);
-  colorsched_runner *interior = runner_for(mine, order + n_boundary, mine.n_cells - n_boundary);
+  colorsched_plan *boundary = plan_for(mine, order, n_boundary);
+  colorsched_plan *interior = plan_for(mine, order + n_boundary, mine.n_cells - n_boundary);
 
   /* A solver would do this much in each step. */
-  CHECK(colorsched_mpi_prepare(runner, &out, NULL, &error));
-  CHECK(colorsched_accumulate(boundary, fill_masses, NULL, &out, &error));
-  CHECK(colorsched_mpi_exchange_begin(runner, COLORSCHED_OK, &out, NULL, &error));
-  CHECK(colorsched_accumulate(interior, fill_masses, NULL, &out, &error));
+  CHECK(colorsched_mpi_prepare(runner, &out.rows, NULL, &error));
+  CHECK(colorsched_plan_accumulate(boundary, &out, fill_masses, NULL, &error));
+  CHECK(colorsched_mpi_exchange_begin(runner, COLORSCHED_OK, &out.rows, NULL, &error));
+  CHECK(colorsched_plan_accumulate(interior, &out, fill_masses, NULL, &error));
   CHECK(colorsched_mpi_exchange_end(runner, NULL, &error));
+
+  colorsched_plan_destroy(boundary);
+  colorsched_plan_destroy(interior);
 }
 
 static void lump_masses(MPI_Comm comm, int rank, slab mine) {
@@ -85,12 +90,11 @@ static void lump_masses(MPI_Comm comm, int rank, slab mine) {
   CHECK(colorsched_mpi_agree(comm, colorsched_plan_create(&sets, NULL, &plan, &error), &error));
   CHECK(colorsched_mpi_runner_create(comm, plan, mine.global_ids, NULL, NULL, &runner, &error));
   CHECK(colorsched_mpi_runner_describe(runner, &info, &error));
-  colorsched_plan_destroy(plan);
 
   double *mass = zeros(mine.n_nodes, sizeof *mass);
   double *overlapped = zeros(mine.n_nodes, sizeof *overlapped);
-  add_then_exchange(runner, info, colorsched_array_strided(mass, 0, 0));
-  add_while_exchanging(runner, mine, sets, colorsched_array_strided(overlapped, 0, 0));
+  add_then_exchange(runner, plan, colorsched_output_f64(mass, 1));
+  add_while_exchanging(runner, mine, sets, colorsched_output_f64(overlapped, 1));
 
   double total = 0;
   int n_wrong = 0;
@@ -103,6 +107,7 @@ static void lump_masses(MPI_Comm comm, int rank, slab mine) {
          "rank %d has its nodes' masses both ways, of %g in all; it sent %lld bytes", rank, total,
          (long long)info.sent_bytes);
   colorsched_mpi_runner_destroy(runner);
+  colorsched_plan_destroy(plan);
 }
 
 int main(int argc, char **argv) {

@@ -130,7 +130,8 @@ static PetscErrorCode assemble_by_colorsched(problem *p, Mat matrix) {
   return end_assembly(matrix);
 }
 
-/* Prints the set-up's time and the best assembly's. Both include the element code. */
+/* Prints the set-up's time and the best assembly's. Both include the element code. MatSetValues
+ * runs on one thread; for the other two, OpenMP threads first store all element matrices. */
 static PetscErrorCode time_method(problem *p, method how, PetscInt repeats, Mat *matrix) {
   PetscCall(create_matrix(p, MATSEQAIJ, matrix));
   double start = MPI_Wtime();
@@ -176,12 +177,14 @@ static PetscErrorCode assemble_load(const problem *p, Vec load) {
   double *shares = zeros(4 * p->mesh.n_cells, sizeof *shares);
   for (int32_t i = 0; i < 4 * p->mesh.n_cells; i++)
     shares[i] = i % 4 ? shares[i - 1] : cell_load(p->mesh, i / 4);
-  colorsched_runner *runner =
-      runner_on(COLORSCHED_CPU, plan_with(&p->dofs, NULL), COLORSCHED_F64, 1);
+  colorsched_plan *plan;
+  CHECK(colorsched_plan_create(&p->dofs, NULL, &plan, &error));
   PetscScalar *sums;
   PetscCall(VecSet(load, 0));
   PetscCall(VecGetArray(load, &sums));
-  CHECK(colorsched_scatter(runner, shares, sums, NULL, &error));
+  colorsched_output out = colorsched_output_f64(sums, 1);
+  CHECK(colorsched_plan_scatter(plan, shares, &out, NULL, &error));
+  colorsched_plan_destroy(plan);
   return VecRestoreArray(load, &sums);
 }
 
