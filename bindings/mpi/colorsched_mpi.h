@@ -5,7 +5,8 @@
  * one loop over all ranks' elements. The owner of a row is the lowest rank that holds it.
  *
  * A collective call returns the same status and error on every rank: those of the lowest rank that
- * failed, which the message names. Only a NULL handle or an unusable communicator is refused by one
+ * failed, which the message names, and whose own `element` and `row` it has. A handle stays usable
+ * after a bad argument. Only a NULL handle or an unusable communicator is refused by one
  * rank alone. A failure of MPI itself goes to the communicator's error handler, and is
  * COLORSCHED_ERROR_IO if that returns. MPI is called from the calling thread only. */
 #ifndef COLORSCHED_MPI_H
@@ -18,7 +19,8 @@
 typedef struct colorsched_mpi_runner colorsched_mpi_runner;
 
 typedef struct colorsched_mpi_options {
-  /* Non-zero hands device memory to MPI; otherwise shared rows go through host memory. */
+  /* Non-zero hands device memory to MPI; otherwise shared rows go through host memory. Check that
+   * your MPI takes it: the tests run this path on CPU memory only. */
   int32_t cuda_aware;
   /* Non-zero lets a negative global id keep a row private, and out of the search for shared rows.
    * Nothing then checks that no other rank holds it. */
@@ -48,7 +50,13 @@ COLORSCHED_API colorsched_status colorsched_mpi_agree(MPI_Comm comm, colorsched_
  * The ranks agree on the type, width, op, replace and `bounded` of `how`; the rest is each rank's
  * own, but it takes no capacity. Its engine, uses and `caller_scratch` are for the local runner,
  * and its allocator also serves the exchange. `bounded` takes no `cuda_aware`. NULL for `how` or
- * `options` means the defaults. The plan, the ids and `comm` may be freed afterwards. */
+ * `options` means the defaults. The plan, the ids and `comm` may be freed afterwards.
+ *
+ * Each id goes to the rank that its hash picks, which tells the holders about each other: two
+ * MPI_Alltoallv calls, with 24 bytes per row out and 24 per pair of holders back. So a rank's
+ * memory follows its own rows, the mean rows per rank and the number of ranks, never the whole mesh
+ * or the largest id. A row with k holders makes k^2 replies on one rank, where at most 2^31 - 1
+ * fit: give a quantity that thousands of ranks share to MPI_Allreduce instead. */
 COLORSCHED_API colorsched_status colorsched_mpi_runner_create(
     MPI_Comm comm, const colorsched_plan *plan, const int64_t *global_ids,
     const colorsched_runner_options *how, const colorsched_mpi_options *options,
@@ -92,21 +100,32 @@ COLORSCHED_API colorsched_status colorsched_mpi_scatter_strided(colorsched_mpi_r
                                                                 colorsched_error *error);
 
 /* Local, before this rank's own run: sets to the operation's identity the shared rows that another
- * rank owns or, with `replace`, all shared rows. */
+ * rank owns or, with `replace`, all shared rows.
+ *
+ * That run may be a call of any plan on these rows, or of any runner, such as one that plans again
+ * (without `replace`). If none uses the local runner, `plan` needs the rows but no elements. */
 COLORSCHED_API colorsched_status colorsched_mpi_prepare(colorsched_mpi_runner *runner,
                                                         const colorsched_array *out, void *stream,
                                                         colorsched_error *error);
 
 /* Collective: replaces each shared row by what it holds on all its ranks, combined from the lowest
  * rank to the highest. `status` and `error` bring the outcome of this rank's own run; if any rank
- * brings a failure or a bad argument, no row is written.
+ * brings a failure or a bad argument, no row is written. Without colorsched_mpi_prepare, a value
+ * that every holder has is added once per holder. With it and `replace`, a shared row that no rank
+ * lists becomes the identity.
+ *
+ * It sends one message to each neighbor, with the rows that both hold, and takes an MPI_Allreduce
+ * of an integer for errors: two if any rank uses a GPU, or with `bounded`.
  *
  * With `bounded`, a shared row that is not finite, or whose sum over the ranks would round, is
  * COLORSCHED_ERROR_LIMIT, and `out` is then partly done. For faults in the other rows, bring the
- * outcome of colorsched_bound_status.
+ * outcome of colorsched_bound_status. Give all ranks one `largest`, and a `count` that covers the
+ * values of them all; colorsched_bound_used knows only its own rank's sums. Rows that do not start
+ * from zero need colorsched_bound_round_sums. colorsched_mpi_scatter takes no bound, and is
+ * refused.
  *
  * On a GPU it waits for the work in `stream`, so a CUDA graph cannot capture it, and leaves the
- * writing of the rows queued there. */
+ * writing of the rows queued there: finish that before using the runner in another stream. */
 COLORSCHED_API colorsched_status colorsched_mpi_exchange(colorsched_mpi_runner *runner,
                                                          colorsched_status status,
                                                          const colorsched_array *out, void *stream,
@@ -122,10 +141,12 @@ COLORSCHED_API colorsched_status colorsched_mpi_split_elements(const colorsched_
                                                                colorsched_error *error);
 
 /* colorsched_mpi_exchange in two halves, with the same bits and no collective call. All ranks make
- * the same sequence of exchanges, but each waits only for its neighbors, and only at the end.
+ * the same sequence of exchanges, each in the same form, but a rank waits only for its neighbors,
+ * and only at the end. Two arrays that travel at once need a runner each.
  *
  * This half sends the shared rows as they are now; on a GPU it first waits for the work in
- * `stream`. Until the end, the caller may use any other row of `out`.
+ * `stream`. Until the end, the caller may use any other row of `out`, so launch the interior's
+ * kernels after this call. A prepare, a scatter or another exchange is refused meanwhile.
  *
  * A failure, brought in `status` and `error` or found here, is sent in place of the rows. So the
  * exchange has begun whatever this returns, and the end returns that failure again. Only a call
@@ -146,7 +167,8 @@ COLORSCHED_API colorsched_status colorsched_mpi_exchange_test(colorsched_mpi_run
  *
  * If this rank or a neighbor began with a failure, it returns that status and writes no row. Other
  * ranks do not hear of it, and their rows are right. Likewise only its holders hear of a bounded
- * sum that fails. Either way the exchange has ended. */
+ * sum that fails. Either way the exchange has ended. Ranks further away wait at their next one, so
+ * call MPI_Abort, or bring the failure to each begin until all meet in colorsched_mpi_agree. */
 COLORSCHED_API colorsched_status colorsched_mpi_exchange_end(colorsched_mpi_runner *runner,
                                                              void *stream, colorsched_error *error);
 
@@ -156,7 +178,12 @@ typedef struct colorsched_mpi_rows colorsched_mpi_rows;
 
 /* Collective. `global_ids` and `options` are those of colorsched_mpi_runner_create. The ranks
  * agree on the type, width, op and replace of `how`. A rank's rows have at most
- * COLORSCHED_MAX_COUNT scalars. */
+ * COLORSCHED_MAX_COUNT scalars. The type is f64, f32, i32 or i64, and there is no mean.
+ *
+ * For sums of reals the set-up is three times a runner's, and a scalar takes 28 bytes on the device
+ * besides those of the exchanges. A scatter then makes three of those: what the rows held (not with
+ * `replace`), and 4 and 16 bytes per shared scalar. Anything else takes 8 bytes and one exchange.
+ */
 COLORSCHED_API colorsched_status colorsched_mpi_rows_create(
     MPI_Comm comm, int64_t n_rows, const int64_t *global_ids,
     const colorsched_order_free_options *how, const colorsched_mpi_options *options,
@@ -185,10 +212,11 @@ COLORSCHED_API colorsched_status colorsched_mpi_order_free_scatter(colorsched_mp
 
 /* Collective: colorsched_reduce over all scalars of the rows, each as its owner has it. `values` is
  * laid out as `out` is, and all ranks give the same `op`. The call waits for `stream`, and every
- * rank gets `result` and `position` in host memory.
+ * rank gets `result` and `position` in host memory. It takes f64 or f32, and one MPI_Allreduce of
+ * 648 bytes.
  *
  * The position is the lowest global id of a row that has the result, or -1 if there are no rows. A
- * private row stands there as -1 - id. */
+ * private row stands there as -1 - id, so give a private row 7 the id -8. */
 COLORSCHED_API colorsched_status colorsched_mpi_reduce(colorsched_mpi_rows *rows, colorsched_op op,
                                                        const void *values, void *result,
                                                        int64_t *position, void *stream,

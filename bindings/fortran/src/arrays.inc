@@ -33,6 +33,8 @@ end interface
 
 contains
 
+! For a CPU runner: contiguous values(width, arity, n) and out(width, n_rows), of any rank. The last
+! extent may be longer than needed.
 integer function scatter(runner, values, out, error) result(status)
   type(colorsched_runner), intent(in) :: runner
   SCALAR, intent(in), target :: values(..)
@@ -44,6 +46,7 @@ integer function scatter(runner, values, out, error) result(status)
     status = scatter_arrays(runner, strided_at(c_loc(values)), strided_at(c_loc(out)), error)
 end function
 
+! f(n_rows, 3) has a `stride` of 1 and a `component_stride` of n_rows.
 type(colorsched_array) function strided(data, stride, component_stride) result(array)
   SCALAR, intent(in), pointer, contiguous :: data(..)
   integer, intent(in), optional :: stride, component_stride
@@ -59,6 +62,7 @@ type(colorsched_array) function separate(x, y, z) result(array)
   if (present(z)) array%separate(3) = c_loc(z)
 end function
 
+! It allocates a workspace, and so reports a bad index at once, also under COLORSCHED_ON_BAD_DEFER.
 integer function order_free_scatter(sets, values, out, options, error) result(status)
   type(colorsched_sets), intent(in) :: sets
   SCALAR, intent(in), target :: values(..)
@@ -85,6 +89,8 @@ integer function take_type(options, how, error) result(status)
 end function
 
 #ifdef IS_REAL
+! Of a whole contiguous array, by `options%op`. `position` counts from 1 in storage order, and is 0
+! for an empty array.
 integer function reduce(values, result, position, options, error) result(status)
   SCALAR, intent(in), target :: values(..)
   SCALAR, intent(out), target :: result

@@ -1,4 +1,6 @@
-! Bounded sums.
+! Bounded sums, as in bounded.h. Create a bound, round the sums unless they are zeros, add with
+! colorsched_bounded_add from any threads, and ask for the status. For a bound on a GPU, the rounding
+! calls take addresses, and the two elemental ones give NaN.
 module colorsched_bounds
   use colorsched_runners
   implicit none

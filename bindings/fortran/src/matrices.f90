@@ -20,6 +20,7 @@ module colorsched_matrices
 
 contains
 
+  ! With COLORSCHED_STORAGE_BSR_BY_COLUMNS, the values are (row_block, column_block, slots).
   integer function matrix_of_sets(rows, matrix, options, columns, pattern, error) result(status)
     type(colorsched_sets), intent(in) :: rows
     type(colorsched_matrix), intent(out) :: matrix

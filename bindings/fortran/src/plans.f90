@@ -136,7 +136,8 @@ contains
 
   ! A color has the tiles from its own first up to, but not including, the next color's first; and
   ! so on down. Each of these three takes one past the last too. Except in a tile schedule, each
-  ! place is a tile and a step of its own.
+  ! place is a tile and a step of its own. In one, give each thread whole tiles of a color: a tile's
+  ! places run in order from first_place(first_step(tile)) to before that of tile + 1.
   integer function colorsched_first_tile(schedule, color)
     type(colorsched_schedule), intent(in) :: schedule
     integer, intent(in) :: color

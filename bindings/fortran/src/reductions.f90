@@ -1,4 +1,5 @@
-! Reductions: by address as in C, or of whole arrays on the CPU.
+! Reductions: by address as in C, or of whole arrays on the CPU. The forms by address read
+! `options%type`, and their `position` counts from 0.
 module colorsched_reductions
   use colorsched_runners
   use colorsched_order_free, only: narrow_options

@@ -1,4 +1,5 @@
-! Runners, and the scatter that all layouts end in.
+! Runners, and the scatter that all layouts end in. Options come from colorsched_runner_defaults().
+! A `bounded` runner is for C++ element code, and refuses the calls here.
 module colorsched_runners
   use colorsched_plans
   implicit none
@@ -80,6 +81,8 @@ contains
     end if
   end function
 
+  ! colorsched_scatter checks its arrays against the new sets, so replan the variable that you
+  ! scatter with, not a copy of it.
   integer function colorsched_runner_replan(runner, sets, error, stream) result(status)
     type(colorsched_runner), intent(inout) :: runner
     type(colorsched_sets), intent(in) :: sets
@@ -102,6 +105,8 @@ contains
   end function
 
   ! There is no wrapper for the copy of a schedule, which would keep the runner from replanning.
+  ! Keep the pointers, which each replan brings up to date. For a CUDA runner only
+  ! colorsched_first_tile works, since the other arrays lie on the GPU.
   integer function colorsched_runner_live_schedules(runner, schedule, tile_schedule, error) &
       result(status)
     type(colorsched_runner), intent(in) :: runner
@@ -161,6 +166,7 @@ contains
     if (present(component_stride)) array%component_stride = component_stride
   end function
 
+  ! As in C, nothing checks the type and size of arrays that are described so.
   integer function scatter_arrays(runner, values, out, error, stream) result(status)
     type(colorsched_runner), intent(in) :: runner
     type(colorsched_array), intent(in) :: values, out

@@ -1,4 +1,5 @@
-! Write sets. The generic names of these modules merge where both are used.
+! Write sets. Set their other fields, such as `strict`, `on_bad_index` or `points`, on the result.
+! The generic names of these modules merge where both are used.
 module colorsched_sets_i32
   use colorsched_matrices
   implicit none

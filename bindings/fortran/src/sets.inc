@@ -55,7 +55,8 @@ type(colorsched_sets) function fixed(indices, n_rows, element_axis) result(sets)
   sets%corner_stride = stride_of(indices, 3 - axis)
 end function
 
-! Element e lists indices(offsets(e) : offsets(e + 1) - 1).
+! Element e lists indices(offsets(e) : offsets(e + 1) - 1). The offsets must span all of
+! `indices`, so give just the section in use of a longer array.
 type(colorsched_sets) function mixed(offsets, indices, n_rows) result(sets)
   integer(INDEX_KIND), intent(in), pointer, contiguous :: offsets(:), indices(:)
   integer, intent(in) :: n_rows
