@@ -6,8 +6,8 @@
  *
  * A collective call returns the same status and error on every rank: those of the lowest rank that
  * failed, which the message names, and whose own `element` and `row` it has. A handle stays usable
- * after a bad argument. Only a NULL handle or an unusable communicator is refused by one
- * rank alone. A failure of MPI itself goes to the communicator's error handler, and is
+ * after a bad argument. Only a NULL handle or an unusable communicator is refused by one rank
+ * alone. A failure of MPI itself goes to the communicator's error handler, and is
  * COLORSCHED_ERROR_IO if that returns. MPI is called from the calling thread only. */
 #ifndef COLORSCHED_MPI_H
 #define COLORSCHED_MPI_H

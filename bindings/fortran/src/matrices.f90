@@ -20,16 +20,21 @@ module colorsched_matrices
 
 contains
 
-  ! With COLORSCHED_STORAGE_BSR_BY_COLUMNS, the values are (row_block, column_block, slots).
-  integer function matrix_of_sets(rows, matrix, options, columns, pattern, error) result(status)
+  ! Each index stands for `block` dofs, and the sets' rows count such blocks. With
+  ! COLORSCHED_STORAGE_BSR_BY_COLUMNS, the values are (row_block, column_block, slots).
+  integer function matrix_of_sets(rows, matrix, options, columns, pattern, error, block) &
+      result(status)
     type(colorsched_sets), intent(in) :: rows
     type(colorsched_matrix), intent(out) :: matrix
     type(colorsched_matrix_options), intent(in), optional :: options
     type(colorsched_sets), intent(in), optional :: columns
     type(colorsched_csr), intent(in), optional, target :: pattern
     type(colorsched_error), intent(inout), optional :: error
+    integer, intent(in), optional :: block
     type(colorsched_matrix_options) :: how
     if (present(options)) how = options
+    if (present(block)) how%row_block = block
+    if (present(block)) how%column_block = block
     status = check_made(rows, error)
     if (status == COLORSCHED_OK .and. present(columns)) status = check_made(columns, error)
     if (status == COLORSCHED_OK .and. present(pattern)) then

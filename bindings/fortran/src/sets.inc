@@ -101,7 +101,7 @@ type(colorsched_csr) function csr_pattern(offsets, columns, n_columns) result(pa
   if (size(columns) > 0) pattern%columns = c_loc(columns)
 end function
 
-! These two keep nothing of `indices`, which so need be no target.
+! These two keep nothing of `indices`, so it need not be a target.
 integer function plan_of_indices(indices, n_rows, plan, options, error) result(status)
   integer(INDEX_KIND), intent(in), target :: indices(:, :)
   integer, intent(in) :: n_rows
@@ -111,8 +111,7 @@ integer function plan_of_indices(indices, n_rows, plan, options, error) result(s
   status = plan_of_sets(fixed(indices, n_rows), plan, options, error)
 end function
 
-! Each index stands for `block` dofs, and `n_rows` counts such blocks.
-integer function matrix_of_indices(indices, n_rows, matrix, options, block, pattern, error) &
+integer function matrix_of_indices(indices, n_rows, matrix, options, pattern, error, block) &
     result(status)
   integer(INDEX_KIND), intent(in), target :: indices(:, :)
   integer, intent(in) :: n_rows
@@ -121,9 +120,6 @@ integer function matrix_of_indices(indices, n_rows, matrix, options, block, patt
   integer, intent(in), optional :: block
   type(colorsched_csr), intent(in), optional :: pattern
   type(colorsched_error), intent(inout), optional :: error
-  type(colorsched_matrix_options) :: how
-  if (present(options)) how = options
-  if (present(block)) how%row_block = block
-  if (present(block)) how%column_block = block
-  status = matrix_of_sets(fixed(indices, n_rows), matrix, how, pattern=pattern, error=error)
+  status = matrix_of_sets(fixed(indices, n_rows), matrix, options, pattern=pattern, error=error, &
+    block=block)
 end function
