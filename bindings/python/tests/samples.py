@@ -1,5 +1,6 @@
 """Seeded inputs, and the serial loop that results are held against."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -30,3 +31,7 @@ def wide_reals(shape: tuple[int, ...], dtype: object = np.float64, seed: int = 0
     """Of many magnitudes, so that a plain sum depends on their order."""
     rng = np.random.default_rng(seed)
     return np.ldexp(rng.standard_normal(shape), rng.integers(-40, 40, shape)).astype(dtype)
+
+
+def python_blocks(page):
+    return re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)

@@ -2,18 +2,16 @@
 
 import copy
 import pickle
-import re
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from samples import ROOT, banded_cells, whole_numbers, wide_reals
+from samples import banded_cells, python_blocks, whole_numbers, wide_reals
 from scipy.sparse import coo_array, csr_array, csr_matrix
 
 import colorsched
 from colorsched import InputError, matrix_pattern
 
-MANUAL = ROOT / "docs/python.md"
 VELOCITY = banded_cells(60, 6) - 1
 PRESSURE = banded_cells(60, 3, seed=1) // 2
 
@@ -92,15 +90,15 @@ def test_the_manuals_advice_for_scikit_fem_gives_its_matrices():
     skfem = pytest.importorskip("skfem")
     velocity = skfem.Basis(skfem.MeshTri().refined(2), skfem.ElementVector(skfem.ElementTriP2()))
     pressure = velocity.with_element(skfem.ElementTriP1())
-    advice = re.search(r"```python\n([^`]*\.elemental[^`]*)```", MANUAL.read_text())[1]
+    (advice,) = (block for block in python_blocks("docs/python.md") if ".elemental" in block)
+    exec(advice, names := {"colorsched": colorsched})
     for kernel, trial, test in (
         (lambda u, q, _: (u.grad[0, 0] + u.grad[1, 1]) * q, velocity, pressure),  # Taylor-Hood
         (lambda p, q, _: p.grad[0] * q, pressure, pressure),  # square, but not symmetric
     ):
         form = skfem.BilinearForm(kernel)
-        names = {"colorsched": colorsched, "form": form, "trial": trial, "test": test}
-        exec(advice, names)
-        assert abs(names["matrix"] - form.assemble(trial, test)).max() < 1e-14
+        matrix = names["assemble"](form, trial, test)
+        assert abs(matrix - form.assemble(trial, test)).max() < 1e-14
 
 
 def test_elements_of_several_sizes():
