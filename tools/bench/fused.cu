@@ -1,6 +1,7 @@
 // Element code fused with its scatter: colorsched against atomics, plain and tuned.
 #include "atomics.cuh"
 #include "matrix.cuh"
+#include "plan_steps.cuh"
 #include "quick.cuh"
 #include "rival.cuh"
 
@@ -189,6 +190,13 @@ public:
     judge_.measure_step("colorsched-step", by_best_call(runner, elements));
   }
 
+  void plan_steps(report &results, const lazy_stored &as_given) {
+    measure_plan_steps(results, judge_, mesh_, E::width,
+                       [&](const auto &plan, const auto &out, cudaStream_t stream) {
+                         plan.accumulate(out, code(as_given), stream);
+                       });
+  }
+
   void rival(const lazy_plan &plan, const lazy_stored &elements) {
     if (!rival_wanted())
       return;
@@ -341,6 +349,8 @@ void bench_fused(const std::string &name, const cells &mesh, const cells &writes
   problem.fused("colorsched", runner, elements);
   results.set_costs(plan_seconds, problem.job_bytes());
   problem.step(runner_later(chosen_plan, replacing(options)), elements);
+  if constexpr (nodal<E>)
+    problem.plan_steps(results, as_given);
   if constexpr (prefers_apply<E>)
     problem.accumulate("colorsched-accumulate",
                        runner_later(chosen_plan, serving(COLORSCHED_USE_ACCUMULATE)), elements);

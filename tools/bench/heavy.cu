@@ -1,6 +1,7 @@
 // Heavy element code, in the caller's order and with default options: colorsched against atomics,
 // each with the output's components apart and side by side.
 #include "heavy_elements.h"
+#include "plan_steps.cuh"
 #include "quick.cuh"
 
 namespace {
@@ -132,6 +133,10 @@ void bench_heavy(const std::string &name, const cells &sets, const E &on_host, c
   runner = runner_later(plan, replacing(defaults));
   apart.measure_step("colorsched-step", add_apart(runner));
   together.measure_step("colorsched-step-packed", add_together(runner));
+  measure_plan_steps(results, together, sets, W,
+                     [&](const auto &its_plan, const auto &out, cudaStream_t stream) {
+                       its_plan.accumulate(out, accumulated<E>{code}, stream);
+                     });
   colorsched_runner_options bounding = on_gpu<double>(W, COLORSCHED_USE_ACCUMULATE);
   bounding.bounded = 1;
   runner = runner_later(plan, bounding);

@@ -76,8 +76,8 @@ __global__ void compare(size_t count, const T *before, const double *expected, b
 __global__ void copy(const int4 *from, int4 *to) { to[global_thread()] = from[global_thread()]; }
 
 bool must_repeat(const std::string &variant) {
-  for (const char *ours :
-       {"colorsched", "quick", "bounded", "unchecked", "tile-colors", "order-free", "matrix"})
+  for (const char *ours : {"colorsched", "quick", "bounded", "unchecked", "tile-colors",
+                           "order-free", "matrix", "plan"})
     if (variant.rfind(ours, 0) == 0)
       return true;
   return false;

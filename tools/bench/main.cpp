@@ -1,5 +1,6 @@
 // colorsched-bench: the cases by name, and the command line.
 #include "bench.h"
+#include "colorsched.hpp"
 
 #include <algorithm>
 #include <getopt.h>
@@ -178,7 +179,11 @@ int main(int argc, char **argv) {
       fprintf(stderr, "skipped %s: %s\n", one.name, no_gpu.message);
       continue;
     }
-    one.run(one.name);
+    try {
+      one.run(one.name);
+    } catch (const colorsched::error &error) {
+      give_up(error.status, error.what());
+    }
     ran = true;
   }
   for (const std::string &variant : bench.only)

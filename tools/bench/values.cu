@@ -1,6 +1,7 @@
 // Values in memory, with the indices in the given order.
 #include "libraries.cuh"
 #include "order_free.cuh"
+#include "plan_steps.cuh"
 #include "quick.cuh"
 #include "rival.cuh"
 
@@ -120,6 +121,10 @@ template <class T, int Width> void bench_values(const std::string &name, const c
   results.set_costs(plan_seconds,
                     static_cast<double>(values.bytes() + 2 * sizeof(T) * Width * sets.n_rows));
   judged.measure_step("colorsched-step", scatter_on(runner_later(plan, replacing(options))));
+  measure_plan_steps(results, judged, sets, Width,
+                     [&](const auto &its_plan, const auto &out, cudaStream_t stream) {
+                       its_plan.scatter(values.get(), out, stream);
+                     });
   measure_quick_tiles(results, sets, quick_rows::nodes, options, scatter);
   constexpr int most_graph_elements = 2 << 20;
   if (Width == 1 && sets.arity > 1)
