@@ -7,6 +7,7 @@
 #include <cuda.h>
 #include <dlfcn.h>
 #include <link.h>
+#include <utility>
 
 using colorsched::detail::check_cuda;
 
@@ -88,12 +89,21 @@ static colorsched_status select_device(int ordinal, colorsched_error *error) {
 // driver, and only if the program has loaded it.
 static decltype(&cuPointerGetAttributes) loaded_pointer_query() {
   static std::atomic<void *> found{nullptr};
+  // Every call on host arrays comes here, so it searches only after another library was loaded.
+  static thread_local unsigned long long n_searched = 0;
+  auto count = [](dl_phdr_info *library, size_t /*size*/, void *n_loaded) {
+    *static_cast<unsigned long long *>(n_loaded) = library->dlpi_adds;
+    return 1;
+  };
   auto find = [](dl_phdr_info *library, size_t /*size*/, void *name) {
     *static_cast<const char **>(name) = library->dlpi_name;
     return static_cast<int>(strstr(library->dlpi_name, "libcuda.so") != nullptr);
   };
   const char *name = nullptr;
-  if (!found && dl_iterate_phdr(find, static_cast<void *>(&name)))
+  unsigned long long n_loaded = 0;
+  if (!found && dl_iterate_phdr(count, &n_loaded) &&
+      std::exchange(n_searched, n_loaded) != n_loaded &&
+      dl_iterate_phdr(find, static_cast<void *>(&name)))
     if (void *driver = dlopen(name, RTLD_LAZY | RTLD_NOLOAD))
       found = dlsym(driver, "cuPointerGetAttributes");
   return reinterpret_cast<decltype(&cuPointerGetAttributes)>(found.load());
