@@ -42,13 +42,13 @@ static double exact_mass(int64_t id) {
          (id / LAYER % SIDE ? 1 : 0.5);
 }
 
-static void add_then_exchange(colorsched_mpi_runner *runner, colorsched_plan *plan,
-                              colorsched_output out) {
+static void add_then_exchange(colorsched_mpi_runner *runner, colorsched_mpi_runner_info info,
+                              colorsched_array out) {
   colorsched_error failure;
-  colorsched_status status = colorsched_mpi_prepare(runner, &out.rows, NULL, &failure);
+  colorsched_status status = colorsched_mpi_prepare(runner, &out, NULL, &failure);
   if (!status)
-    status = colorsched_plan_accumulate(plan, &out, fill_masses, NULL, &failure);
-  if (colorsched_mpi_exchange(runner, status, &out.rows, NULL, &failure))
+    status = colorsched_accumulate(info.local, fill_masses, NULL, &out, &failure);
+  if (colorsched_mpi_exchange(runner, status, &out, NULL, &failure))
     stop(__FILE__, __LINE__, failure.message);
 }
 
@@ -93,7 +93,7 @@ static void lump_masses(MPI_Comm comm, int rank, slab mine) {
 
   double *mass = zeros(mine.n_nodes, sizeof *mass);
   double *overlapped = zeros(mine.n_nodes, sizeof *overlapped);
-  add_then_exchange(runner, plan, colorsched_output_f64(mass, 1));
+  add_then_exchange(runner, info, colorsched_array_strided(mass, 0, 0));
   add_while_exchanging(runner, mine, sets, colorsched_output_f64(overlapped, 1));
 
   double total = 0;
