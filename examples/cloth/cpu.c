@@ -16,13 +16,13 @@ static int restore_batch(void *context, const int32_t *links, int32_t n, int thr
 int main(void) {
   cloth sheet = {cloth_links(), flat_cloth(1, 0)};
   double *previous = flat_cloth(1, 0);
-  colorsched_plan *plan = plan_links(sheet.ends);
-  colorsched_runner *runner = runner_on(COLORSCHED_CPU, plan, COLORSCHED_F64, 3);
+  colorsched_sets links = colorsched_sets_fixed_i32(N_LINKS, 2, sheet.ends, N_POINTS);
+  colorsched_plan *plan = plan_with(&links, NULL);
   for (int step = 0; step < STEPS; step++) {
     for (int point = 0; point < N_POINTS; point++)
       move_point(sheet.x, previous, point);
-    CHECK(colorsched_for_each(runner, restore_batch, &sheet, &error));
+    CHECK(colorsched_plan_update(plan, restore_batch, &sheet, &error));
   }
-  check_cloth(plan, sheet.ends, sheet.x);
+  check_cloth(sheet.ends, schedule_of(plan).elements, sheet.x);
   return finish();
 }

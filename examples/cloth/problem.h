@@ -26,13 +26,6 @@ static inline int32_t *cloth_links(void) {
   return ends;
 }
 
-static inline colorsched_plan *plan_links(const int32_t *ends) {
-  colorsched_sets sets = colorsched_sets_fixed_i32(N_LINKS, 2, ends, N_POINTS);
-  colorsched_plan_options options = colorsched_plan_options_defaults();
-  options.tile_entries = 128; /* so that even this small cloth has several tiles */
-  return plan_with(&sets, &options);
-}
-
 static inline double *flat_cloth(double along_y, double along_z) {
   double *x = (double *)zeros(3 * N_POINTS, sizeof *x);
   for (int point = 0; point < N_POINTS; point++) {
@@ -76,7 +69,7 @@ static inline void restore_links(const int32_t *ends, const int32_t *links, int3
 }
 
 /* The GPU's bits equal the host's only if neither compiler fuses multiplies and adds. */
-static inline void check_cloth(const colorsched_plan *plan, const int32_t *ends, const double *x) {
+static inline void check_cloth(const int32_t *ends, const int32_t *order, const double *x) {
   double distance = largest_difference(x, flat_cloth(0, -1), 3 * N_POINTS);
   expect(distance < 0.03, "the cloth hangs straight down, to within %.3f", distance);
   double *serial = flat_cloth(1, 0);
@@ -84,7 +77,7 @@ static inline void check_cloth(const colorsched_plan *plan, const int32_t *ends,
   for (int step = 0; step < STEPS; step++) {
     for (int point = 0; point < N_POINTS; point++)
       move_point(serial, previous, point);
-    restore_links(ends, schedule_of(plan).elements, N_LINKS, serial);
+    restore_links(ends, order, N_LINKS, serial);
   }
   expect(same_bits(x, serial, sizeof(double[N_POINTS][3])),
          "it has the bits of a serial loop in the plan's order");

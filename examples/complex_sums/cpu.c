@@ -19,12 +19,11 @@ int main(void) {
     currents[2 * branch + 1] = -currents[2 * branch];
   }
   colorsched_sets sets = colorsched_sets_fixed_i32(N_BRANCHES, 2, ends, N_NODES);
-  const colorsched_plan *plan = plan_with(&sets, NULL);
+  colorsched_plan *plan = plan_with(&sets, NULL);
 
-  colorsched_runner_options how = colorsched_runner_defaults();
-  how.type = COLORSCHED_COMPLEX_F64;
   double complex *leaving = zeros(N_NODES, sizeof *leaving);
-  CHECK(colorsched_scatter(runner_with(plan, &how), currents, leaving, NULL, &error));
+  colorsched_output out = colorsched_output_of(COLORSCHED_COMPLEX_F64, leaving, 1);
+  CHECK(colorsched_plan_scatter(plan, currents, &out, NULL, &error));
 
   /* A wave is an eigenvector of the ring. */
   double complex *exact = zeros(N_NODES, sizeof *exact);

@@ -9,11 +9,15 @@ static int fill_forces(void *solid, const int32_t *cells, int32_t n, void *value
   return 0;
 }
 
-static const double *simulate(tet_mesh mesh, colorsched_runner *runner) {
+static const double *simulate(colorsched_plan *plan, tet_mesh mesh, int threads, bool atomically) {
   body solid = stretched_body(mesh);
-  colorsched_array out = colorsched_array_separate(solid.force[0], solid.force[1], solid.force[2]);
+  colorsched_output out = colorsched_output_f64(NULL, 3);
+  out.rows = colorsched_array_separate(solid.force[0], solid.force[1], solid.force[2]);
+  out.replace = 1; /* spares clearing the forces in each step */
+  out.threads = threads;
+  out.engine = atomically ? COLORSCHED_ENGINE_ATOMIC : COLORSCHED_ENGINE_AUTO;
   for (int step = 0; step < n_steps(); step++) {
-    CHECK(colorsched_accumulate(runner, fill_forces, &solid, &out, &error));
+    CHECK(colorsched_plan_accumulate(plan, &out, fill_forces, &solid, &error));
     for (int node = 0; node < mesh.n_nodes; node++)
       move_node(&solid, node);
   }
@@ -21,6 +25,12 @@ static const double *simulate(tet_mesh mesh, colorsched_runner *runner) {
 }
 
 int main(void) {
-  check_simulation(COLORSCHED_CPU, simulate);
+  tet_mesh mesh = mesh_unit_cube(SIDE);
+  colorsched_sets sets = colorsched_sets_fixed_i32(mesh.n_cells, 4, mesh.cells, mesh.n_nodes);
+  colorsched_plan *plan = plan_with(&sets, NULL);
+  const double *last[4];
+  for (int run = 0; run < 4; run++)
+    last[run] = simulate(plan, mesh, run ? 3 : 1, run >= 2);
+  check_runs(mesh, last);
   return finish();
 }

@@ -59,30 +59,12 @@ static inline double distance_from_wave(tet_mesh mesh, const double *displacemen
   return largest_difference(displacement, wave, 3 * mesh.n_nodes);
 }
 
-/* Returns the last displacements, on the host. */
-typedef const double *simulation(tet_mesh mesh, colorsched_runner *runner);
-
-static inline void check_simulation(colorsched_device device, simulation *simulate) {
-  tet_mesh mesh = mesh_unit_cube(SIDE);
+/* Takes the last displacements of two runs, and of two more with atomics, all on the host. */
+static inline void check_runs(tet_mesh mesh, const double *const last[4]) {
   const int n = 3 * mesh.n_nodes;
-  colorsched_sets sets = colorsched_sets_fixed_i32(mesh.n_cells, 4, mesh.cells, mesh.n_nodes);
-  colorsched_plan *plan = plan_with(&sets, NULL);
-  colorsched_runner_options how = colorsched_runner_defaults();
-  how.device = device;
-  how.width = 3;
-  how.replace = 1; /* spares clearing the forces in each step */
-  how.threads = 1;
-  const double *first = simulate(mesh, runner_with(plan, &how));
-  how.threads = 3;
-  const double *second = simulate(mesh, runner_with(plan, &how));
-  double distance = distance_from_wave(mesh, first);
+  double distance = distance_from_wave(mesh, last[0]);
   expect(distance < 0.1, "after %d steps, within %.3f of the exact wave", n_steps(), distance);
-  expect(same_bits(first, second, n * sizeof(double)), "a second run ends with the same bits");
-
-  how.engine = COLORSCHED_ENGINE_ATOMIC;
-  colorsched_runner *atomic = runner_with(plan, &how);
-  const double *baseline = simulate(mesh, atomic);
-  expect(largest_difference(first, baseline, n) < 1e-10, "the atomic engine agrees");
-  printf("two atomic runs drift %.1e apart\n",
-         largest_difference(baseline, simulate(mesh, atomic), n));
+  expect(same_bits(last[0], last[1], n * sizeof(double)), "a second run ends with the same bits");
+  expect(largest_difference(last[0], last[2], n) < 1e-10, "atomics agree");
+  printf("two atomic runs drift %.1e apart\n", largest_difference(last[2], last[3], n));
 }

@@ -21,31 +21,20 @@ static void copy(colorsched_device device, void *to, const void *from, int64_t c
   CHECK(colorsched_device_copy(device, to, from, count * sizeof(float), NULL, &error));
 }
 
-static void add_and_check(colorsched_device device, const colorsched_plan *plan,
-                          const float *values, float *array, const float *expected) {
-  colorsched_runner_options how = colorsched_runner_defaults();
-  how.device = device;
-  how.type = COLORSCHED_F32;
-  how.uses = COLORSCHED_USE_SCATTER;
-  colorsched_runner *runner = runner_with(plan, &how);
+static void add_and_check(colorsched_device device, colorsched_plan *plan, const float *values,
+                          float *array, const float *expected) {
   float *windows = zeros(N_WINDOWS * WINDOW, sizeof *windows);
   for (int i = 0; i < N_WINDOWS; i++)
     copy(device, array + i * PITCH, windows, WINDOW);
-  CHECK(colorsched_scatter(runner, values, array, NULL, &error));
+  colorsched_output out = colorsched_output_f32(array, 1);
+  CHECK(colorsched_plan_scatter(plan, values, &out, NULL, &error));
   for (int i = 0; i < N_WINDOWS; i++)
     copy(device, windows + i * WINDOW, array + i * PITCH, WINDOW);
-
-  const char *name = device == COLORSCHED_CPU ? "CPU" : "GPU";
   expect(same_bits(windows, expected, sizeof(float[N_WINDOWS][WINDOW])),
-         "%s: the sums equal the serial loop's", name);
-  colorsched_runner_info info = colorsched_runner_info_defaults();
-  CHECK(colorsched_runner_describe(runner, &info, &error));
-  double mib = (double)(info.table_bytes + info.scratch_bytes) / MIB;
-  expect(mib < 32, "%s: tables and scratch take %.1f MiB, for an array of %zu MiB", name, mib,
-         array_bytes / MIB);
+         "%s: the sums equal the serial loop's", device == COLORSCHED_CPU ? "CPU" : "GPU");
 }
 
-static void on_cpu(const colorsched_plan *plan, const float *values, const float *expected) {
+static void on_cpu(colorsched_plan *plan, const float *values, const float *expected) {
   void *array = mmap(NULL, array_bytes, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (array == MAP_FAILED)
@@ -55,7 +44,7 @@ static void on_cpu(const colorsched_plan *plan, const float *values, const float
   munmap(array, array_bytes);
 }
 
-static void on_gpu(const colorsched_plan *plan, const float *values, const float *expected) {
+static void on_gpu(colorsched_plan *plan, const float *values, const float *expected) {
   const colorsched_device gpu = COLORSCHED_CUDA;
   void *array;
   void *values_on_gpu;
@@ -86,11 +75,12 @@ int main(void) {
   double before = peak_mib();
   colorsched_sets sets = colorsched_sets_fixed_i32(N_ENTRIES, 1, rows, N_ROWS);
   colorsched_plan *plan = plan_with(&sets, NULL);
+  on_cpu(plan, values, expected);
   double mib = peak_mib() - before;
   /* The bound leaves room for a sanitizer, which holds on to freed memory. */
-  expect(mib < 128, "planning raised the peak memory by %.0f MiB", mib);
-
-  on_cpu(plan, values, expected);
+  expect(mib < 256,
+         "the plan and its call raised the peak memory by %.0f MiB, for an array of %zu MiB", mib,
+         array_bytes / MIB);
   on_gpu(plan, values, expected);
   return finish();
 }

@@ -1,7 +1,11 @@
-// Start here for CUDA: an atomic kernel, and what docs/embedding.md turns it into.
+// Start here for CUDA: an atomic kernel, and each of the ways in which a plan replaces it.
 #include "problem.h"
 
-__global__ void apply_atomically(tet_mesh mesh, const double *x, double *y) {
+#include <colorsched.hpp>
+#include <unistd.h>
+#include <vector>
+
+__global__ void add_atomically(tet_mesh mesh, const double *x, double *y) {
   int cell = thread_number();
   if (cell >= mesh.n_cells)
     return;
@@ -11,23 +15,37 @@ __global__ void apply_atomically(tet_mesh mesh, const double *x, double *y) {
     atomicAdd(&y[mesh.cells[4 * cell + corner]], flux[corner]);
 }
 
-static void add_fused(colorsched_runner *runner, const colorsched_sets *verify_on, tet_mesh mesh,
-                      const double *x, double *y, cudaStream_t stream) {
+static void before(tet_mesh mesh, const double *x, double *y) {
+  add_atomically<<<blocks_for(mesh.n_cells), block_size>>>(mesh, x, y);
+}
+
+static void after(tet_mesh mesh, const double *x, double *y) {
+  colorsched::plan plan(mesh.cells, mesh.n_cells, 4, mesh.n_nodes);
   auto code = [=] __device__(int cell, colorsched::adder<double, 4> &add) {
     double flux[4];
     laplace(mesh, x, cell, flux);
     for (int corner = 0; corner < 4; corner++)
       add(corner, flux[corner]);
   };
-  CHECK(colorsched::accumulate(runner, y, code, stream, &error));
-  if (!verify_on)
-    return;
+  plan.accumulate(y, code);
 
-  const colorsched_sets &sets = *verify_on;
-  auto run = [&](colorsched_error *e) {
-    return colorsched::accumulate(runner, y, code, stream, e);
-  };
-  CHECK(colorsched::verify_code(runner, sets, {}, run, stream, &error));
+  plan.verify(y, code); // throws on a fault, and leaves y as it was
+
+  const int n = mesh.n_nodes;
+  double *z = device_zeros<double>(n);
+  plan.accumulate(colorsched::atomically(z), code);
+  double difference = largest_difference(to_host(y, n), to_host(z, n), n);
+  expect(difference < 1e-14, "the same code on atomics comes within %.1e", difference);
+
+  plan.accumulate(colorsched::replace(z), code); // z need not be cleared first
+  expect(largest_difference(to_host(y, n), to_host(z, n), n) < 1e-14, "z is replaced");
+}
+
+static void from_memory(const colorsched::plan &plan, tet_mesh mesh, const double *x, double *y) {
+  double *values = device_zeros<double>(4 * mesh.n_cells);
+  parallel_for(mesh.n_cells,
+               [=] __device__(int cell) { laplace(mesh, x, cell, values + 4 * cell); });
+  plan.scatter(values, y);
 }
 
 struct node {
@@ -44,14 +62,11 @@ __device__ void laplace_of(const node *nodes, double flux[4]) {
     xyz[i] = nodes[i / 3].xyz[i % 3];
   for (int i = 0; i < 4; i++)
     x[i] = nodes[i].x;
-  tet_mesh one{};
-  one.cells = corners;
-  one.xyz = xyz;
-  laplace(one, x, 0, flux);
+  laplace({4, 1, xyz, corners}, x, 0, flux);
 }
 
-static void add_from_nodes(colorsched_runner *runner, const double *xyz, const double *x,
-                           double *y) {
+static void from_nodes(const colorsched::plan &plan, tet_mesh mesh, const double *x, double *y) {
+  const double *xyz = mesh.xyz;
   auto load = [=] __device__(int row) {
     return node{{xyz[3 * row], xyz[3 * row + 1], xyz[3 * row + 2]}, x[row]};
   };
@@ -61,11 +76,10 @@ static void add_from_nodes(colorsched_runner *runner, const double *xyz, const d
     for (int corner = 0; corner < 4; corner++)
       add(corner, flux[corner]);
   };
-  CHECK(colorsched::apply(runner, y, load, code, nullptr, &error));
+  plan.apply(y, load, code);
 }
 
-__global__ void apply_color(const int32_t *cells, int n, tet_mesh mesh, const double *x,
-                            double *y) {
+__global__ void add_color(const int32_t *cells, int n, tet_mesh mesh, const double *x, double *y) {
   if (thread_number() >= n)
     return;
   int cell = cells[thread_number()];
@@ -75,71 +89,61 @@ __global__ void apply_color(const int32_t *cells, int n, tet_mesh mesh, const do
     y[mesh.cells[4 * cell + corner]] += flux[corner];
 }
 
-static void apply_by_colors(colorsched_runner *runner, tet_mesh mesh, const double *x, double *y) {
-  colorsched_schedule schedule = colorsched_schedule_defaults();
-  CHECK(colorsched_runner_schedule(runner, &schedule, &error));
+static void by_colors(tet_mesh mesh, const double *x, double *y) {
+  colorsched_sets sets = colorsched::fixed_sets(mesh.cells, mesh.n_cells, 4, mesh.n_nodes);
+  colorsched::plan plan(sets, COLORSCHED_GREEDY);
+  colorsched_schedule schedule = plan.schedule();
+  const int32_t *cells = to_device(schedule.elements, schedule.n_elements);
   for (int color = 0; color < schedule.n_colors; color++) {
     int first = schedule.color_start[color];
     int n = schedule.color_start[color + 1] - first;
-    apply_color<<<blocks_for(n), block_size>>>(schedule.elements + first, n, mesh, x, y);
-    CHECK_CUDA(cudaGetLastError());
+    add_color<<<blocks_for(n), block_size>>>(cells + first, n, mesh, x, y);
   }
 }
 
-// Runs `multiply(mesh, x, y)` on copies on the GPU, and checks and returns y.
-template <class Multiply>
-static const double *product(const char *way, tet_mesh mesh, const Multiply &multiply) {
-  double *y = gpu_zeros<double>(mesh.n_nodes);
-  multiply(to_gpu(mesh), to_gpu(linear_field(mesh), mesh.n_nodes), y);
-  CHECK_CUDA(cudaGetLastError());
+// Runs `multiply(plan..., mesh, x, y)` on copies on the GPU, and checks and returns y.
+template <class Multiply, class... Plan>
+static const double *product(const char *way, tet_mesh mesh, Multiply multiply,
+                             const Plan &...plan) {
+  double *y = device_zeros<double>(mesh.n_nodes);
+  multiply(plan..., to_device(mesh), to_device(linear_field(mesh), mesh.n_nodes), y);
   const double *result = to_host(y, mesh.n_nodes);
   check_product(way, mesh, result);
   return result;
 }
 
-static const double *fused_product(const char *way, tet_mesh mesh, colorsched_runner *runner,
-                                   const colorsched_sets *verify_on = nullptr) {
-  return product(way, mesh, [=](tet_mesh on_gpu, const double *x, double *y) {
-    add_fused(runner, verify_on, on_gpu, x, y, nullptr);
-  });
+static void store_in_plan_order(const colorsched::plan &plan, tet_mesh mesh) {
+  std::vector<int32_t> old_cell(mesh.n_cells), new_node(mesh.n_nodes);
+  colorsched::plan reordered = plan.reorder(old_cell.data(), new_node.data());
+  tet_mesh stored = permuted(mesh, old_cell.data(), new_node.data());
+  product("in plan order", stored, from_nodes, reordered);
+}
+
+static colorsched::plan save_and_load(const colorsched::plan &plan, tet_mesh mesh) {
+  char path[] = "/tmp/laplace-plan-XXXXXX";
+  close(mkstemp(path));
+  plan.save(path);
+  colorsched_sets sets = colorsched::fixed_sets(mesh.cells, mesh.n_cells, 4, mesh.n_nodes);
+  colorsched::plan loaded = colorsched::plan::load(path, sets); // throws if the mesh has changed
+  unlink(path);
+  return loaded;
 }
 
 int main() {
-  skip_without_gpu();
-  tet_mesh mesh = mesh_unit_cube(16);
-  product("before, with atomicAdd", mesh, [](tet_mesh on_gpu, const double *x, double *y) {
-    apply_atomically<<<blocks_for(on_gpu.n_cells), block_size>>>(on_gpu, x, y);
-  });
+  skip_without_device();
+  const tet_mesh mesh = mesh_unit_cube(16);
+  const size_t bytes = mesh.n_nodes * sizeof(double);
+  product("before, with atomicAdd", mesh, before);
+  const double *first = product("after", mesh, after);
+  expect(same_bits(first, product("again", mesh, after), bytes), "both runs give the same bits");
+  product("a kernel per color", mesh, by_colors);
 
-  colorsched_sets sets = colorsched_sets_fixed_i32(mesh.n_cells, 4, mesh.cells, mesh.n_nodes);
-  colorsched_runner_options how = colorsched_runner_defaults();
-  how.device = COLORSCHED_CUDA;
-  colorsched_plan *plan;
-  colorsched_runner *runner;
-  CHECK(colorsched_plan_create(&sets, nullptr, &plan, &error));
-  CHECK(colorsched_runner_create(plan, &how, &runner, &error));
-
-  const double *first = fused_product("after", mesh, runner);
-  const double *second = fused_product("again, and verified", mesh, runner, &sets);
-  expect(same_bits(first, second, mesh.n_nodes * sizeof(double)), "both runs give the same bits");
-
-  product("from nodes", mesh, [=](tet_mesh on_gpu, const double *x, double *y) {
-    add_from_nodes(runner, on_gpu.xyz, x, y);
-  });
-
-  tet_mesh stored;
-  colorsched_plan *reordered = store_in_plan_order(plan, mesh, &stored);
-  fused_product("in plan order", stored, runner_with(reordered, &how));
-
-  product("a kernel per color", mesh, [=](tet_mesh on_gpu, const double *x, double *y) {
-    apply_by_colors(runner, on_gpu, x, y);
-  });
-
-  how.engine = COLORSCHED_ENGINE_ATOMIC;
-  fused_product("the same code on the atomic engine", mesh, runner_with(plan, &how));
-
-  colorsched_plan_destroy(reordered);
-  colorsched_runner_destroy(runner);
-  colorsched_plan_destroy(plan);
+  // Indices on the host take longer to plan, so such a plan is worth saving.
+  colorsched::plan plan(mesh.cells, mesh.n_cells, 4, mesh.n_nodes);
+  product("from nodes", mesh, from_nodes, plan);
+  store_in_plan_order(plan, mesh);
+  first = product("values in memory", mesh, from_memory, plan);
+  const double *second = product("by a loaded plan", mesh, from_memory, save_and_load(plan, mesh));
+  expect(same_bits(first, second, bytes), "the loaded plan gives the same bits");
   return finish();
 }

@@ -41,21 +41,15 @@ static inline void check_product(const char *way, tet_mesh mesh, const double *y
          "%s: energy %.9f of 14, and within %.1e of the serial loop", way, energy, difference);
 }
 
-/* Stores the mesh in the order that runs fastest, and returns the plan for it. */
-static inline colorsched_plan *store_in_plan_order(const colorsched_plan *plan, tet_mesh mesh,
-                                                   tet_mesh *stored) {
-  *stored = mesh;
-  stored->xyz = (double *)zeros(3 * mesh.n_nodes, sizeof(double));
-  stored->cells = (int32_t *)zeros(4 * mesh.n_cells, sizeof(int32_t));
-  int32_t *old_cell = (int32_t *)zeros(mesh.n_cells, sizeof(int32_t));
-  int32_t *new_node = (int32_t *)zeros(mesh.n_nodes, sizeof(int32_t));
-
-  colorsched_plan *reordered;
-  CHECK(colorsched_plan_reorder(plan, old_cell, new_node, &reordered, &error));
+/* The mesh in the order that a plan's `reorder` gave. */
+static inline tet_mesh permuted(tet_mesh mesh, const int32_t *old_cell, const int32_t *new_node) {
+  tet_mesh stored = mesh;
+  stored.xyz = (double *)zeros(3 * mesh.n_nodes, sizeof(double));
+  stored.cells = (int32_t *)zeros(4 * mesh.n_cells, sizeof(int32_t));
   for (int cell = 0; cell < mesh.n_cells; cell++)
     for (int corner = 0; corner < 4; corner++)
-      stored->cells[4 * cell + corner] = new_node[mesh.cells[4 * old_cell[cell] + corner]];
+      stored.cells[4 * cell + corner] = new_node[mesh.cells[4 * old_cell[cell] + corner]];
   for (int node = 0; node < mesh.n_nodes; node++)
-    memcpy(stored->xyz + 3 * new_node[node], mesh.xyz + 3 * node, 3 * sizeof(double));
-  return reordered;
+    memcpy(stored.xyz + 3 * new_node[node], mesh.xyz + 3 * node, 3 * sizeof(double));
+  return stored;
 }

@@ -1,6 +1,7 @@
 // MFEM's own integrators, assembled into its own SparseMatrix, and checked against its assembly.
 #include "../support/example.h"
 
+#include <colorsched.hpp>
 #include <memory>
 #include <mfem.hpp>
 #include <vector>
@@ -65,24 +66,14 @@ elements integrate(mfem::BilinearForm &a, mfem::LinearForm &b, const mfem::Spars
 
 // The matrix keeps its pattern, whose rows MFEM does not sort.
 void assemble(const elements &all, mfem::SparseMatrix &sparse, mfem::Vector &rhs) {
-  colorsched_sets dofs =
-      colorsched_sets_mixed_i32(static_cast<int64_t>(all.start.size()) - 1, all.start.data(),
-                                all.dofs.data(), sparse.Height());
+  const auto n_elements = static_cast<int64_t>(all.start.size()) - 1;
+  colorsched_sets dofs = colorsched::mixed_sets(all.start, all.dofs, n_elements, sparse.Height());
   dofs.strict = 1; // or a flipped dof 0 that was missed would pass for padding
-  colorsched_csr pattern = colorsched_csr_defaults();
-  pattern.n_rows = sparse.Height();
-  pattern.n_columns = sparse.Width();
-  pattern.offsets = sparse.GetI();
-  pattern.columns = sparse.GetJ();
+  colorsched_csr pattern = colorsched::csr(sparse.GetI(), sparse.GetJ(), sparse.Height());
   colorsched_matrix_options options = colorsched_matrix_options_defaults();
   options.pattern = &pattern;
-  colorsched_matrix *matrix;
-  CHECK(colorsched_matrix_create(&dofs, nullptr, &options, &matrix, &error));
-  colorsched_assembly into =
-      colorsched_assembly_into(COLORSCHED_F64, sparse.GetData(), rhs.GetData());
-  CHECK(colorsched_matrix_assemble(matrix, &into, all.matrices.data(), all.vectors.data(), nullptr,
-                                   &error));
-  colorsched_matrix_destroy(matrix);
+  colorsched::matrix matrix(dofs, options);
+  matrix.assemble({sparse.GetData(), rhs.GetData()}, {all.matrices, all.vectors});
 }
 
 // Returns how many of the elements' dofs were flipped or hanging. With `parents` the order of the

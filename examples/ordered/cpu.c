@@ -17,17 +17,15 @@ static int follow_batch(void *sums, const int32_t *links, int32_t n, int thread)
 
 int main(void) {
   equations all = random_equations();
-  colorsched_plan *plan = plan_sweep(all.stencil);
-  colorsched_runner *runner = runner_on(COLORSCHED_CPU, plan, COLORSCHED_F64, 1);
+  colorsched_plan *plan = plan_by(sweep_sets(all.stencil), COLORSCHED_ORDERED);
   for (int sweep = 0; sweep < SWEEPS; sweep++)
-    CHECK(colorsched_for_each(runner, relax_batch, &all, &error));
-  check_sweeps(all, plan, all.x);
+    CHECK(colorsched_plan_update(plan, relax_batch, &all, &error));
+  check_sweeps(all, schedule_of(plan).n_colors, all.x);
 
   const int n_links = 1000000;
   int64_t *sums = zeros(n_links + 1, sizeof *sums);
-  colorsched_plan *chain = plan_chain(n_links);
-  runner = runner_on(COLORSCHED_CPU, chain, COLORSCHED_I64, 1);
-  CHECK(colorsched_for_each(runner, follow_batch, sums, &error));
-  check_chain(n_links, chain, sums);
+  colorsched_plan *chain = plan_by(chain_sets(n_links), COLORSCHED_ORDERED);
+  CHECK(colorsched_plan_update(chain, follow_batch, sums, &error));
+  check_chain(n_links, schedule_of(chain).n_colors, sums);
   return finish();
 }

@@ -32,11 +32,8 @@ static inline equations random_equations(void) {
 }
 
 /* An element lists the rows that it reads as well as the one that it writes. */
-static inline colorsched_plan *plan_sweep(const int32_t *stencil) {
-  colorsched_sets sets = colorsched_sets_fixed_i32(N_UNKNOWNS, STENCIL, stencil, N_UNKNOWNS);
-  colorsched_plan_options options = colorsched_plan_options_defaults();
-  options.method = COLORSCHED_ORDERED;
-  return plan_with(&sets, &options);
+static inline colorsched_sets sweep_sets(const int32_t *stencil) {
+  return colorsched_sets_fixed_i32(N_UNKNOWNS, STENCIL, stencil, N_UNKNOWNS);
 }
 
 HOST_DEVICE static inline double inverse_diagonal(equations all, int unknown) {
@@ -57,31 +54,31 @@ static inline void relax_all_systems(equations all, int unknown) {
 }
 
 /* The GPU's bits equal the host's only if neither compiler fuses multiplies and adds. */
-static inline void check_sweeps(equations all, const colorsched_plan *plan, const double *x) {
+static inline void check_sweeps(equations all, int64_t n_levels, const double *x) {
   all.x = (double *)zeros(N_VALUES, sizeof(double));
   for (int sweep = 0; sweep < SWEEPS; sweep++)
     for (int unknown = 0; unknown < N_UNKNOWNS; unknown++)
       relax_all_systems(all, unknown);
   expect(same_bits(x, all.x, N_VALUES * sizeof *x),
          "sweeps over %d unknowns in %d levels have the serial loop's bits", N_UNKNOWNS,
-         (int)schedule_of(plan).n_colors);
+         (int)n_levels);
 }
 
 /* Link i reads row i and writes row i + 1. */
-static inline colorsched_plan *plan_chain(int n_links) {
+static inline colorsched_sets chain_sets(int n_links) {
   int32_t *rows = (int32_t *)zeros(n_links + 1, sizeof *rows);
   for (int i = 0; i <= n_links; i++)
     rows[i] = i;
   colorsched_sets sets = colorsched_sets_fixed_i32(n_links, 2, rows, n_links + 1);
   sets.element_stride = 1;
-  return plan_by(&sets, COLORSCHED_ORDERED);
+  return sets;
 }
 
 HOST_DEVICE static inline void follow_link(int64_t *sums, int link) {
   sums[link + 1] = sums[link] + link + 1;
 }
 
-static inline void check_chain(int64_t n_links, const colorsched_plan *plan, const int64_t *sums) {
-  expect(schedule_of(plan).n_colors == n_links && sums[n_links] == n_links * (n_links + 1) / 2,
-         "a chain of %d levels adds up 1 to %d", (int)schedule_of(plan).n_colors, (int)n_links);
+static inline void check_chain(int64_t n_links, int64_t n_levels, const int64_t *sums) {
+  expect(n_levels == n_links && sums[n_links] == n_links * (n_links + 1) / 2,
+         "a chain of %d levels adds up 1 to %d", (int)n_levels, (int)n_links);
 }

@@ -4,10 +4,10 @@
 int main(void) {
   patches all = random_patches();
   for (int periodic = 0; periodic < 2; periodic++) {
-    colorsched_plan *plan = plan_patches(all.centers, periodic);
-    colorsched_runner *runner = runner_on(COLORSCHED_CPU, plan, COLORSCHED_F32, 1);
+    colorsched_sets sets = patch_sets(all.centers, periodic);
     float *image = zeros(N_PIXELS, sizeof *image);
-    CHECK(colorsched_scatter(runner, all.values, image, NULL, &error));
+    colorsched_output out = colorsched_output_f32(image, 1);
+    CHECK(colorsched_plan_scatter(plan_with(&sets, NULL), all.values, &out, NULL, &error));
     check_image("from memory", all, periodic, image);
   }
   return finish();

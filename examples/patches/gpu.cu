@@ -1,27 +1,24 @@
 // Patches as boxes, with their values in memory or computed where they are needed.
-#include "../support/gpu.cuh"
+#include "../support/device.hpp"
 #include "problem.h"
 
-static void add_computed(colorsched_runner *runner, const float *amplitudes, float *image) {
-  auto code = [] __device__(float amplitude, colorsched::box_cell cell) {
-    return patch_value(amplitude, cell.x, cell.y);
-  };
-  CHECK(colorsched::accumulate_boxes<float>(runner, image, amplitudes, code, nullptr, &error));
-}
-
 int main() {
-  skip_without_gpu();
-  patches all = random_patches();
-  for (int periodic = 0; periodic < 2; periodic++) {
-    colorsched_plan *plan = plan_patches(all.centers, periodic);
-    colorsched_runner *runner = runner_on(COLORSCHED_CUDA, plan, COLORSCHED_F32, 1);
-    float *image = gpu_zeros<float>(N_PIXELS);
-    CHECK(colorsched_scatter(runner, to_gpu(all.values, N_VALUES), image, nullptr, &error));
+  skip_without_device();
+  const patches all = random_patches();
+  const float *values = to_device(all.values, N_VALUES);
+  const float *amplitudes = to_device(all.amplitude, N_PATCHES);
+  for (bool periodic : {false, true}) {
+    colorsched::plan plan(patch_sets(all.centers, periodic));
+    float *image = device_zeros<float>(N_PIXELS);
+    plan.scatter(values, image);
     check_image("from memory", all, periodic, to_host(image, N_PIXELS));
 
-    image = gpu_zeros<float>(N_PIXELS);
-    add_computed(runner, to_gpu(all.amplitude, N_PATCHES), image);
-    check_image("from fused code", all, periodic, to_host(image, N_PIXELS));
+    image = device_zeros<float>(N_PIXELS);
+    auto code = [] __device__(float amplitude, colorsched::box_cell cell) {
+      return patch_value(amplitude, cell.x, cell.y);
+    };
+    plan.accumulate_boxes(image, amplitudes, code);
+    check_image("from element code", all, periodic, to_host(image, N_PIXELS));
   }
   return finish();
 }

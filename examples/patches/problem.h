@@ -30,11 +30,11 @@ static inline patches random_patches(void) {
   return made;
 }
 
-static inline colorsched_plan *plan_patches(const int32_t *centers, bool periodic) {
+static inline colorsched_sets patch_sets(const int32_t *centers, bool periodic) {
   const int64_t grid[2] = {NX, NY};
   colorsched_sets sets = colorsched_sets_patches_i32(N_PATCHES, 2, centers, grid, K);
   sets.periodic[0] = sets.periodic[1] = periodic;
-  return plan_with(&sets, NULL);
+  return sets;
 }
 
 static inline void check_image(const char *way, patches all, bool periodic, const float *image) {

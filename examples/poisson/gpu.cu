@@ -11,7 +11,8 @@
       stop(__FILE__, __LINE__, cusparseGetErrorString(status));                                    \
   } while (0)
 
-static void assemble(colorsched_matrix *matrix, tet_mesh mesh, double *values, double *load) {
+static void assemble(const colorsched::matrix &matrix, tet_mesh mesh, double *values,
+                     double *load) {
   auto code = [=] __device__(int cell, colorsched::matrix_adder<double, 4> &add) {
     double entries[16];
     double shares[4];
@@ -22,7 +23,7 @@ static void assemble(colorsched_matrix *matrix, tet_mesh mesh, double *values, d
       add(i, shares[i]);
     }
   };
-  CHECK(colorsched::assemble(matrix, {values, load}, code, nullptr, &error));
+  matrix.assemble({values, load}, code);
 }
 
 __device__ double block_dot(const double *a, const double *b, int n) {
@@ -61,10 +62,10 @@ __global__ void advance(int n, double *u, double *r, double *p, double *q, doubl
 // `r` arrives as the right-hand side, and leaves as the residual.
 static double *conjugate_gradients(cusparseSpMatDescr_t a, int n, double *r) {
   const double one = 1;
-  double *u = gpu_zeros<double>(n);
-  double *p = gpu_zeros<double>(n);
-  double *q = gpu_zeros<double>(n);
-  double *drop = to_gpu(&one, 1);
+  double *u = device_zeros<double>(n);
+  double *p = device_zeros<double>(n);
+  double *q = device_zeros<double>(n);
+  double *drop = to_device(&one, 1);
   CHECK_CUDA(cudaMemcpy(p, r, n * sizeof *p, cudaMemcpyDeviceToDevice));
 
   cusparseHandle_t handle;
@@ -79,7 +80,7 @@ static double *conjugate_gradients(cusparseSpMatDescr_t a, int n, double *r) {
   };
   size_t bytes = 0;
   multiply(cusparseSpMV_bufferSize, &bytes);
-  char *workspace = gpu_zeros<char>(static_cast<int64_t>(bytes) + 1);
+  char *workspace = device_zeros<char>(static_cast<int64_t>(bytes) + 1);
 
   for (int i = 0; i < MOST_ITERATIONS && *to_host(drop, 1) > RESIDUAL_SQUARED_DROP; i++) {
     multiply(cusparseSpMV, workspace);
@@ -94,31 +95,23 @@ static double *conjugate_gradients(cusparseSpMatDescr_t a, int n, double *r) {
 
 static const double *solve(tet_mesh mesh) {
   const int n = mesh.n_nodes;
-  colorsched_sets dofs = free_dofs(mesh);
-  colorsched_matrix_options options = colorsched_matrix_options_defaults();
-  options.on_gpu = 1;
-  colorsched_matrix *matrix;
-  colorsched_matrix_info info;
-  colorsched_csr pattern;
-  CHECK(colorsched_matrix_create(&dofs, nullptr, &options, &matrix, &error));
-  CHECK(colorsched_matrix_describe(matrix, &info, &error));
-  CHECK(colorsched_matrix_pattern(matrix, &pattern, &error));
+  colorsched::matrix matrix(free_dofs(mesh));
+  double *values = device_zeros<double>(matrix.n_values());
+  double *load = device_zeros<double>(n);
+  assemble(matrix, to_device(mesh), values, load);
 
-  double *values = gpu_zeros<double>(info.n_values);
-  double *load = gpu_zeros<double>(n);
-  assemble(matrix, to_gpu(mesh), values, load);
+  colorsched_csr pattern = matrix.pattern(COLORSCHED_CUDA);
   cusparseSpMatDescr_t a;
-  CHECK_SPARSE(cusparseCreateCsr(&a, n, n, info.n_values, const_cast<void *>(pattern.offsets),
+  CHECK_SPARSE(cusparseCreateCsr(&a, n, n, matrix.n_values(), const_cast<void *>(pattern.offsets),
                                  const_cast<void *>(pattern.columns), values, CUSPARSE_INDEX_32I,
                                  CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
   const double *u = to_host(conjugate_gradients(a, n, load), n);
   CHECK_SPARSE(cusparseDestroySpMat(a));
-  colorsched_matrix_destroy(matrix);
   return u;
 }
 
 int main() {
-  skip_without_gpu();
+  skip_without_device();
   check_convergence(solve);
   return finish();
 }

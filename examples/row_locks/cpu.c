@@ -17,16 +17,17 @@ static int stir_batch(void *context, const int32_t *batch, int32_t n, int thread
   return 0;
 }
 
-static const int64_t *scheduled(const colorsched_plan *plan, const int32_t *row_of) {
+static const int64_t *scheduled(const int32_t *row_of, int32_t *order) {
   updates job = {row_of, zeros(N_CELLS, sizeof(int64_t))};
-  colorsched_runner *runner = runner_on(COLORSCHED_CPU, plan, COLORSCHED_I64, WIDTH);
-  CHECK(colorsched_for_each(runner, stir_batch, &job, &error));
+  colorsched_sets sets = colorsched_sets_fixed_i32(N_UPDATES, 1, row_of, N_ROWS);
+  colorsched_plan *plan = plan_with(&sets, NULL);
+  CHECK(colorsched_plan_update(plan, stir_batch, &job, &error));
+  memcpy(order, schedule_of(plan).elements, N_UPDATES * sizeof *order);
   return job.table;
 }
 
-static const int64_t *with_locks(const int32_t *row_of, const int32_t **order) {
+static const int64_t *with_locks(const int32_t *row_of, int32_t *order) {
   int64_t *table = zeros(N_CELLS, sizeof *table);
-  int32_t *log = zeros(N_UPDATES, sizeof *log);
   atomic_int n_logged = 0;
   pthread_mutex_t *locks = zeros(N_ROWS, sizeof(pthread_mutex_t));
   for (int row = 0; row < N_ROWS; row++)
@@ -35,12 +36,11 @@ static const int64_t *with_locks(const int32_t *row_of, const int32_t **order) {
   for (int update = 0; update < N_UPDATES; update++) {
     pthread_mutex_lock(&locks[row_of[update]]);
     stir(table + WIDTH * row_of[update], update);
-    log[n_logged++] = update;
+    order[n_logged++] = update;
     pthread_mutex_unlock(&locks[row_of[update]]);
   }
   for (int row = 0; row < N_ROWS; row++)
     pthread_mutex_destroy(&locks[row]);
-  *order = log;
   return table;
 }
 

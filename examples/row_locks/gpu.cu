@@ -1,10 +1,10 @@
 // Exclusive updates across any number of blocks, beside a correct lock per row.
-#include "../support/gpu.cuh"
+#include "../support/device.hpp"
 #include "problem.h"
 
-static const int64_t *scheduled(const colorsched_plan *plan, const int32_t * /*row_of*/) {
-  int64_t *table = gpu_zeros<int64_t>(N_CELLS);
-  colorsched_runner *runner = runner_on(COLORSCHED_CUDA, plan, COLORSCHED_I64, WIDTH);
+static const int64_t *scheduled(const int32_t *row_of, int32_t *order) {
+  int64_t *table = device_zeros<int64_t>(N_CELLS);
+  colorsched::plan plan(row_of, N_UPDATES, 1, N_ROWS);
   auto code = [] __device__(int update, colorsched::rows<int64_t, 1, WIDTH> &mine) {
     int64_t row[WIDTH];
     for (int cell = 0; cell < WIDTH; cell++)
@@ -13,7 +13,8 @@ static const int64_t *scheduled(const colorsched_plan *plan, const int32_t * /*r
     for (int cell = 0; cell < WIDTH; cell++)
       mine(0, cell) = row[cell];
   };
-  CHECK(colorsched::update(runner, table, code, nullptr, &error));
+  plan.update(table, code);
+  std::copy_n(plan.schedule().elements, N_UPDATES, order);
   return to_host(table, N_CELLS);
 }
 
@@ -37,20 +38,19 @@ __global__ void stir_locked(const int32_t *row_of, int64_t *table, int *locks, i
   }
 }
 
-static const int64_t *with_locks(const int32_t *row_of, const int32_t **order) {
-  int64_t *table = gpu_zeros<int64_t>(N_CELLS);
-  int32_t *log = gpu_zeros<int32_t>(N_UPDATES);
-  const int32_t *rows_on_gpu = to_gpu(row_of, N_UPDATES);
-  int *locks = gpu_zeros<int>(N_ROWS);
-  int *n_logged = gpu_zeros<int>(1);
+static const int64_t *with_locks(const int32_t *row_of, int32_t *order) {
+  int64_t *table = device_zeros<int64_t>(N_CELLS);
+  int32_t *log = device_zeros<int32_t>(N_UPDATES);
+  const int32_t *rows_on_gpu = to_device(row_of, N_UPDATES);
+  int *locks = device_zeros<int>(N_ROWS);
+  int *n_logged = device_zeros<int>(1);
   stir_locked<<<blocks_for(N_UPDATES), block_size>>>(rows_on_gpu, table, locks, log, n_logged);
-  CHECK_CUDA(cudaGetLastError());
-  *order = to_host(log, N_UPDATES);
+  std::copy_n(to_host(log, N_UPDATES), N_UPDATES, order);
   return to_host(table, N_CELLS);
 }
 
 int main() {
-  skip_without_gpu();
+  skip_without_device();
   compare(scheduled, with_locks);
   return finish();
 }

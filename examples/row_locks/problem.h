@@ -32,21 +32,19 @@ static inline int rows_that_differ(const int64_t *a, const int64_t *b) {
   return n;
 }
 
-/* Both return the table, on the host. `with_locks` also lists the updates in the order in which
- * they held their locks. */
-static inline void compare(const int64_t *scheduled(const colorsched_plan *, const int32_t *),
-                           const int64_t *with_locks(const int32_t *, const int32_t **order)) {
+/* Returns the table, and lists the updates in the order that they took. All lie on the host. */
+typedef const int64_t *updater(const int32_t *row_of, int32_t *order);
+
+static inline void compare(updater *scheduled, updater *with_locks) {
   const int32_t *row_of = random_rows();
-  colorsched_sets sets = colorsched_sets_fixed_i32(N_UPDATES, 1, row_of, N_ROWS);
-  const colorsched_plan *plan = plan_with(&sets, NULL);
+  int32_t *order = (int32_t *)zeros(N_UPDATES, sizeof *order);
   const int64_t *planned[2];
   const int64_t *locked[2];
   for (int run = 0; run < 2; run++) {
-    planned[run] = scheduled(plan, row_of);
-    expect(equals_serial_loop(planned[run], row_of, schedule_of(plan).elements),
+    planned[run] = scheduled(row_of, order);
+    expect(equals_serial_loop(planned[run], row_of, order),
            "scheduled updates equal a serial loop in the plan's order");
-    const int32_t *order;
-    locked[run] = with_locks(row_of, &order);
+    locked[run] = with_locks(row_of, order);
     expect(equals_serial_loop(locked[run], row_of, order),
            "locked updates equal a serial loop in the order that they happened to take");
   }

@@ -26,8 +26,9 @@ int main(void) {
   expect(status == COLORSCHED_ERROR_CONFLICT, "bit-fields would race: %s", conflict.message);
 
   bit_fields *bits = zeros(N_RECORDS, sizeof *bits);
-  colorsched_runner *runner = runner_on(COLORSCHED_CPU, plan_by_word(sets), COLORSCHED_I32, 1);
-  CHECK(colorsched_for_each(runner, count_batch, bits, &error));
+  colorsched_plan_options options = colorsched_plan_options_defaults();
+  options.granule = FIELDS;
+  CHECK(colorsched_plan_update(plan_with(&sets, &options), count_batch, bits, &error));
   expect(lost_in_bits(bits) == 0, "bit-fields lose nothing with a granule of %d", FIELDS);
   return finish();
 }

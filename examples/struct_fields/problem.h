@@ -55,9 +55,3 @@ static inline colorsched_sets counter_sets(void) {
     rows[counter] = counter;
   return colorsched_sets_fixed_i32(N_COUNTERS, 1, rows, N_COUNTERS);
 }
-
-static inline colorsched_plan *plan_by_word(colorsched_sets sets) {
-  colorsched_plan_options options = colorsched_plan_options_defaults();
-  options.granule = FIELDS;
-  return plan_with(&sets, &options);
-}

@@ -81,10 +81,10 @@ colorsched_plan *plan_with(const colorsched_sets *sets, const colorsched_plan_op
   return plan;
 }
 
-colorsched_plan *plan_by(const colorsched_sets *sets, colorsched_method method) {
+colorsched_plan *plan_by(colorsched_sets sets, colorsched_method method) {
   colorsched_plan_options options = colorsched_plan_options_defaults();
   options.method = method;
-  return plan_with(sets, &options);
+  return plan_with(&sets, &options);
 }
 
 colorsched_runner *runner_with(const colorsched_plan *plan, const colorsched_runner_options *how) {

@@ -47,9 +47,11 @@ int32_t random_below(int32_t bound);
 double largest_difference(const double *a, const double *b, int64_t n);
 bool same_bits(const void *a, const void *b, size_t bytes);
 
-/* Shorthands for the calls that laplace/ spells out. */
+/* Shorthands for colorsched_plan_create, which laplace/ spells out. */
 colorsched_plan *plan_with(const colorsched_sets *sets, const colorsched_plan_options *options);
-colorsched_plan *plan_by(const colorsched_sets *sets, colorsched_method method);
+colorsched_plan *plan_by(colorsched_sets sets, colorsched_method method);
+
+/* For the tests of the MPI binding. */
 colorsched_runner *runner_with(const colorsched_plan *plan, const colorsched_runner_options *how);
 colorsched_runner *runner_on(colorsched_device device, const colorsched_plan *plan,
                              colorsched_type type, int64_t width);

@@ -47,12 +47,12 @@ HOST_DEVICE static inline double dot3(const double *a, const double *b) {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-#ifdef __CUDACC__
-#include "gpu.cuh"
+#ifdef __cplusplus
+#include "device.hpp"
 
-inline tet_mesh to_gpu(tet_mesh mesh) {
-  return {mesh.n_nodes, mesh.n_cells, to_gpu(mesh.xyz, 3 * mesh.n_nodes),
-          to_gpu(mesh.cells, 4 * mesh.n_cells)};
+inline tet_mesh to_device(tet_mesh mesh) {
+  return {mesh.n_nodes, mesh.n_cells, to_device(mesh.xyz, 3 * mesh.n_nodes),
+          to_device(mesh.cells, 4 * mesh.n_cells)};
 }
 #endif
 

@@ -27,7 +27,7 @@ static body meshed_cube(int32_t side) {
 static colorsched_plan *plan_by_cells(const body *cube) {
   colorsched_sets sets = colorsched_sets_mixed_i32(cube->mesh.n_nodes, cube->first_cell,
                                                    cube->cells_of, cube->mesh.n_cells);
-  return plan_by(&sets, COLORSCHED_GREEDY);
+  return plan_by(sets, COLORSCHED_GREEDY);
 }
 
 /* For comparison: each vertex lists itself and its neighbors, once for each cell that has them. */
@@ -40,7 +40,7 @@ static colorsched_plan *plan_by_neighbors(const body *cube) {
   for (int32_t i = 0; i < 16 * mesh.n_cells; i++)
     neighbors[i] = mesh.cells[4 * cube->cells_of[i / 4] + i % 4];
   colorsched_sets sets = colorsched_sets_mixed_i32(mesh.n_nodes, first, neighbors, mesh.n_nodes);
-  return plan_by(&sets, COLORSCHED_GREEDY);
+  return plan_by(sets, COLORSCHED_GREEDY);
 }
 
 static int count_colors(const colorsched_plan *plan) { return (int)schedule_of(plan).n_colors; }
@@ -108,10 +108,9 @@ int main(void) {
   body serial = cube;
   cube.shift = uniform_strain(&cube, true);
   serial.shift = uniform_strain(&cube, true);
-  const colorsched_plan *plan = plan_by_cells(&cube);
-  colorsched_runner *runner = runner_on(COLORSCHED_CPU, plan, COLORSCHED_F64, 1);
+  colorsched_plan *plan = plan_by_cells(&cube);
   for (int sweep = 0; sweep < SWEEPS; sweep++)
-    CHECK(colorsched_for_each(runner, descend_batch, &cube, &error));
+    CHECK(colorsched_plan_update(plan, descend_batch, &cube, &error));
 
   const int32_t n = cube.mesh.n_nodes;
   double distance = largest_difference(cube.shift, uniform_strain(&cube, false), 3 * n);

@@ -66,51 +66,20 @@ HOST_DEVICE static inline void push_apart(double *a, double *b) {
   }
 }
 
-static inline colorsched_sets contact_sets(colorsched_device device, const int32_t *pairs) {
-  colorsched_sets sets = colorsched_sets_fixed_i32(N_CONTACTS, 2, pairs, N_DISCS);
-  sets.device = device;
-  return sets;
-}
-
-/* It starts with no contacts, and has room for all. */
-static inline colorsched_runner *contact_runner(colorsched_device device) {
-  colorsched_sets sets = contact_sets(device, NULL);
-  sets.n_elements = 0;
-  colorsched_plan_options planning = colorsched_plan_options_defaults();
-  planning.method = COLORSCHED_QUICK_FLAT;
-  colorsched_runner_options how = colorsched_runner_defaults();
-  how.device = device;
-  how.width = 2;
-  how.uses = COLORSCHED_USE_EXCLUSIVE;
-  how.max_elements = N_CONTACTS;
-  colorsched_runner *runner;
-  CHECK(colorsched_runner_create_from_sets(&sets, &planning, &how, &runner, &error));
-  return runner;
-}
-
-static inline void begin_step_on_host(cloud *discs, int step) {
-  for (int disc = 0; disc < N_DISCS; disc++)
-    move_disc(discs, disc);
-  for (int disc = 0; disc < N_DISCS; disc++)
-    find_contacts(discs->x, disc, discs->pairs[step]);
-}
-
-static inline void solve_contacts(const int32_t *pairs, const int32_t *contacts, int32_t n,
-                                  double *x) {
-  for (int32_t i = 0; i < n; i++) {
-    const int32_t *pair = pairs + 2 * contacts[i];
-    if (pair[0] >= 0)
-      push_apart(x + 2 * pair[0], x + 2 * pair[1]);
-  }
-}
-
 static inline const cloud *run_serially(cloud *discs) {
   for (int step = 0; step < STEPS; step++) {
-    begin_step_on_host(discs, step);
-    const colorsched_sets sets = contact_sets(COLORSCHED_CPU, discs->pairs[step]);
-    const int32_t *order = schedule_of(plan_by(&sets, COLORSCHED_QUICK_FLAT)).elements;
-    for (int sweep = 0; sweep < SWEEPS; sweep++)
-      solve_contacts(discs->pairs[step], order, N_CONTACTS, discs->x);
+    int32_t *pairs = discs->pairs[step];
+    for (int disc = 0; disc < N_DISCS; disc++)
+      move_disc(discs, disc);
+    for (int disc = 0; disc < N_DISCS; disc++)
+      find_contacts(discs->x, disc, pairs);
+    const colorsched_sets sets = colorsched_sets_fixed_i32(N_CONTACTS, 2, pairs, N_DISCS);
+    const int32_t *order = schedule_of(plan_by(sets, COLORSCHED_QUICK_FLAT)).elements;
+    for (int i = 0; i < SWEEPS * N_CONTACTS; i++) {
+      const int32_t *pair = pairs + 2 * order[i % N_CONTACTS];
+      if (pair[0] >= 0)
+        push_apart(discs->x + 2 * pair[0], discs->x + 2 * pair[1]);
+    }
   }
   return discs;
 }

@@ -1,16 +1,15 @@
-/* Linear elasticity (both Lame constants 1) under gravity, on mixed elements whose matrices are
- * 30x30 and 81x81. A team of threads shares each. */
+// Linear elasticity (both Lame constants 1) under gravity, on mixed elements whose matrices are
+// 30x30 and 81x81. On a GPU a block of threads shares each; on the CPU one thread stands for it.
+#include "../support/device.hpp"
 #include "elements.h"
-
-#include <colorsched/views.hpp>
 
 enum {
   N_NODES = LATTICE * LATTICE * LATTICE,
   N_DOFS = 3 * N_NODES,
-  N_ELEMENTS = SIDE * SIDE * (1 + 6 * (SIDE - 1)) /* the bottom layer is hexahedra */
+  N_ELEMENTS = SIDE * SIDE * (1 + 6 * (SIDE - 1)) // the bottom layer is hexahedra
 };
 
-/* One entry of the element matrix, from the table of `n` shapes at each of `n_points`. */
+// One entry of the element matrix, from the table of `n` shapes at each of `n_points`.
 HOST_DEVICE inline double stiffness(const shape *table, int n, int n_points, int row, int column) {
   double sum = 0;
   for (const shape *at = table; at < table + n * n_points; at += n) {
@@ -31,6 +30,7 @@ HOST_DEVICE inline double stiffness(const shape *table, int n, int n_points, int
 struct elastic_element {
   using adder =
       colorsched::matrix_adder<double, 3 * MOST_NODES, 3 * MOST_NODES, colorsched::block_team<128>>;
+  static constexpr bool host_device = true; // or under nvcc it would serve the GPU alone
   const int32_t *kind;
 
   HOST_DEVICE void operator()(int element, adder &add) const {
@@ -52,17 +52,10 @@ struct elastic_element {
   }
 };
 
-struct model {
-  colorsched_matrix *matrix;
-  colorsched_matrix_info info;
-  colorsched_csr pattern;
-  const int32_t *kinds; /* on the host */
-};
-
-static inline model mixed_model(bool on_gpu) {
-  int32_t *kinds = (int32_t *)zeros(N_ELEMENTS, sizeof(int32_t));
-  int32_t *first = (int32_t *)zeros(N_ELEMENTS + 1, sizeof(int32_t));
-  int32_t *listed = (int32_t *)zeros(N_ELEMENTS * MOST_NODES, sizeof(int32_t));
+// Also fills in each element's kind.
+static colorsched_sets mixed_mesh(int32_t *kinds) {
+  auto *first = host_zeros<int32_t>(N_ELEMENTS + 1);
+  auto *listed = host_zeros<int32_t>(N_ELEMENTS * MOST_NODES);
   for (int cube = 0, element = 0; cube < SIDE * SIDE * SIDE; cube++) {
     const int layer = cube / (SIDE * SIDE);
     const int corner = 2 * (cube % SIDE + LATTICE * (cube / SIDE % SIDE + LATTICE * layer));
@@ -73,26 +66,20 @@ static inline model mixed_model(bool on_gpu) {
         listed[first[element] + node] = corner + node_offset(kind, node);
     }
   }
-  colorsched_sets nodes = colorsched_sets_mixed_i32(N_ELEMENTS, first, listed, N_NODES);
-  colorsched_matrix_options options = colorsched_matrix_options_defaults();
-  options.row_block = options.column_block = 3;
-  options.on_gpu = on_gpu;
-  model made = {nullptr, {}, {}, kinds};
-  CHECK(colorsched_matrix_create(&nodes, nullptr, &options, &made.matrix, &error));
-  CHECK(colorsched_matrix_describe(made.matrix, &made.info, &error));
-  CHECK(colorsched_matrix_pattern(made.matrix, &made.pattern, &error));
-  return made;
+  return colorsched::mixed_sets(first, listed, N_ELEMENTS, N_NODES);
 }
 
-/* u = (x^2, xy, yz), which both kinds of element hold exactly. */
-static inline double trial_displacement(int dof) {
+// u = (x^2, xy, yz), which both kinds of element hold exactly.
+static double trial_displacement(int dof) {
   const int at[3] = {dof / 3 % LATTICE, dof / 3 / LATTICE % LATTICE, dof / 3 / LATTICE / LATTICE};
-  return at[dof % 3 / 2] * at[dof % 3] / (4.0 * SIDE * SIDE);
+  const int product = at[dof % 3 / 2] * at[dof % 3];
+  return product / (4.0 * SIDE * SIDE);
 }
 
-/* By hand, u . K u is the integral of (3x + y)^2 + 10x^2 + 3y^2 + z^2, and u . f that of -yz. */
-static inline void check_assembly(const int32_t *offsets, const int32_t *columns,
-                                  const double *values, const double *load) {
+// By hand, u . K u is the integral of (3x + y)^2 + 10x^2 + 3y^2 + z^2, and u . f that of -yz.
+static void check_assembly(const colorsched::matrix &matrix, const double *values,
+                           const double *load) {
+  const auto [offsets, columns] = matrix.copy_pattern();
   double energy = 0;
   double work = 0;
   for (int row = 0; row < N_DOFS; row++) {
@@ -102,4 +89,17 @@ static inline void check_assembly(const int32_t *offsets, const int32_t *columns
   }
   expect(fabs(energy - 9.5) < 1e-10, "u . K u is %.10f, of 9.5", energy);
   expect(fabs(work + 0.25) < 1e-10, "u . f is %.10f, of -0.25", work);
+}
+
+int main() {
+  skip_without_device();
+  int32_t kinds[N_ELEMENTS];
+  colorsched_matrix_options options = colorsched_matrix_options_defaults();
+  options.row_block = options.column_block = 3;
+  colorsched::matrix matrix(mixed_mesh(kinds), options);
+  double *values = device_zeros<double>(matrix.n_values());
+  double *load = device_zeros<double>(matrix.n_rows());
+  matrix.assemble({values, load}, elastic_element{to_device(kinds, N_ELEMENTS)});
+  check_assembly(matrix, to_host(values, matrix.n_values()), to_host(load, matrix.n_rows()));
+  return finish();
 }
