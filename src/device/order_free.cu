@@ -23,6 +23,11 @@ constexpr uint32_t width_for_fours = 16;
 constexpr int64_t most_values_at_once = 1 << 22;
 constexpr int64_t most_cells_at_once = 1 << 20;
 
+// For wide rows it does so up to these sizes. There a sort is quicker by a third if the rows are
+// alike, and takes two thirds longer if a few have most of the entries.
+constexpr int64_t most_wide_value_bytes = 8 << 20;
+constexpr int64_t most_wide_cell_bytes = 2 << 20;
+
 // Limbs of this many bytes stay in the L2 cache. Each range of them reads all values again.
 constexpr int64_t range_bytes = 16 << 20;
 constexpr int64_t most_ranges = 4;
@@ -60,6 +65,16 @@ bool is_wide(const scatter_job &job) {
          job.width * colorsched_type_size(job.type) >= wide_row_bytes;
 }
 
+int64_t scalars_in(const scatter_job &job, int64_t bytes) {
+  return bytes / static_cast<int64_t>(colorsched_type_size(job.type));
+}
+
+bool is_sorted(const scatter_job &job) {
+  return is_wide(job) &&
+         (job.kept_sort || job.n_cells > scalars_in(job, most_wide_cell_bytes) ||
+          int64_t{job.n_entries} * job.width > scalars_in(job, most_wide_value_bytes));
+}
+
 bool is_batched(const scatter_job &job) {
   return job.is_staged || job.n_entries >= one_batch_entries;
 }
@@ -69,11 +84,11 @@ void lay_out_sort(sort_job &job, layout &memory) {
   job.header = memory.take<sort_header>(1);
   job.n_pieces = &job.header->n_pieces;
   job.pieces = memory.take<piece>(job.n_entries / piece_values + job.n_entries / longest_whole_row);
-  job.sorted_entries = memory.take<uint32_t>(job.n_entries);
+  job.sorted_entries = memory.take<uint32_t>(size_t{job.n_entries} + group_values);
 }
 
 // What starts as zeros comes first, so that it is cleared with the report.
-arrays lay_out(const scatter_job &job) {
+arrays lay_out(const scatter_job &job, bool sorts) {
   arrays made{};
   layout workspace{reinterpret_cast<uintptr_t>(job.report) + sizeof *job.report};
   static_cast<scatter_job &>(made.job) = job;
@@ -82,22 +97,21 @@ arrays lay_out(const scatter_job &job) {
   made.job.low_bits = is_batched(job) ? STAGED_LOW_BITS : one_batch_low_bits;
   if (job.is_staged || (!needs_ticks(&job) && !is_half(job.stored)))
     return made;
-  if (job.is_mean || is_wide(job))
+  if (job.is_mean || sorts)
     made.job.degrees = workspace.take<uint32_t>(job.sets.n_rows + 1);
-  size_t n_cells =
-      is_wide(job) ? size_t{job.n_entries / longest_whole_row} * job.width : job.n_cells;
+  size_t n_cells = sorts ? size_t{job.n_entries / longest_whole_row} * job.width : job.n_cells;
   made.job.scales = workspace.take<uint32_t>(n_cells);
   made.zeroed_bytes = workspace.bytes;
   if (needs_ticks(&job))
     made.job.limbs = workspace.take<uint64_t>(n_cells * made.job.n_limbs);
-  if (is_wide(job)) {
+  if (sorts) {
     made.job.ranks = workspace.take<uint32_t>(job.n_entries);
     made.job.block_totals = workspace.take<uint32_t>(most_blocks_together);
     made.job.row_start = made.job.degrees; // once they are summed up
     lay_out_sort(made.job, workspace);
   }
   made.bytes = workspace.bytes;
-  if (is_wide(job) && job.kept_sort) {
+  if (sorts && job.kept_sort) {
     layout kept{reinterpret_cast<uintptr_t>(job.kept_sort)};
     lay_out_sort(made.job, kept);
     made.job.row_start = kept.take<uint32_t>(job.sets.n_rows + 1);
@@ -131,10 +145,9 @@ void collect_packs(queue &to, const collect_job &job) {
   int64_t most_pieces = job.n_entries > longest_whole_row ? job.n_entries / piece_values : 0;
   unsigned for_pieces =
       std::min(blocks_for(most_pieces * (job.width / N), block_threads), blocks_for_pieces);
-  run(to, collect_stage<Stored, N, InUnits, COLORSCHED_STAGE_SCALES>, for_rows + for_pieces, job,
-      for_rows);
-  run(to, collect_stage<Stored, N, InUnits, COLORSCHED_STAGE_TICKS>, for_pieces, job, 0U);
-  run(to, collect_stage<Stored, N, InUnits, COLORSCHED_STAGE_ROUND>, for_pieces, job, 0U);
+  run(to, collect_rows<Stored, N, InUnits>, for_rows + for_pieces, job, for_rows);
+  if (for_pieces)
+    run_together(to, finish_long_rows<Stored, N, InUnits>, for_pieces, job);
 }
 
 template <colorsched_type Stored, int N> bool has_packs(const collect_job &job) {
@@ -200,6 +213,7 @@ bool is_summed_at_once(const scatter_job &job) {
 template <class T, class Index>
 void sum_small(queue &to, const tick_job &job, word_range to_clear) {
   int64_t n_threads = std::max<int64_t>(job.n_threads(), job.n_cells);
+  to_clear.count = job.scales - to_clear.first; // the kernel gives those their own start
   run_together(to, sum_at_once<T, Index>, blocks_for(n_threads, block_threads), job, to_clear);
 }
 
@@ -225,18 +239,20 @@ void combine(queue &to, const tick_job &job) {
 
 colorsched_status workspace_bytes(const scatter_job *job, size_t *bytes,
                                   colorsched_error * /*error*/) {
-  *bytes = lay_out(*job).bytes;
+  scatter_job smaller = *job; // the workspace serves those too, which may not be sorted
+  smaller.n_cells = std::min<int64_t>(job->n_cells, scalars_in(*job, most_wide_cell_bytes));
+  *bytes = std::max(lay_out(*job, is_wide(*job)).bytes, lay_out(smaller, false).bytes);
   return COLORSCHED_OK;
 }
 
 colorsched_status scatter(const scatter_job *job, void *stream, colorsched_error *error) {
   queue to = queue_open({&cuda_backend, nullptr, nullptr, nullptr}, stream, 0, 0, error);
-  arrays in = lay_out(*job);
+  arrays in = lay_out(*job, is_sorted(*job));
   in.job.shares = bundles(job->walk, job->width);
   size_t kept = kept_report_bytes(job);
   word_range to_clear{reinterpret_cast<uint32_t *>(job->report) + kept / sizeof(uint32_t),
                       (sizeof *job->report - kept + in.zeroed_bytes) / sizeof(uint32_t)};
-  if (job->n_entries && is_wide(*job)) {
+  if (job->n_entries && is_sorted(*job)) {
     with_real_type(job->stored,
                    [&](auto stored) { collect<decltype(stored)::value>(to, in.job, to_clear); });
     return to.status;

@@ -75,6 +75,17 @@ struct tick_job : scatter_job {
   }
 };
 
+// A cell's word among the scales. Its high half may have the scale of what the cell held, apart
+// from that of its values, so that an untouched cell still shows.
+struct scale_word {
+  uint32_t bits;
+
+  __device__ static uint32_t for_held(uint32_t scale) { return scale << 16; }
+  __device__ uint32_t of_values() const { return bits & UINT16_MAX; }
+  __device__ uint32_t with_values(uint32_t scale) const { return bits - of_values() + scale; }
+  __device__ uint32_t highest() const { return max(bits >> 16, of_values()); }
+};
+
 __device__ inline ticks ticks_of(double value, uint32_t scale) { return f64_ticks(value, scale); }
 __device__ inline int64_t ticks_of(float value, uint32_t scale) { return f32_ticks(value, scale); }
 
@@ -203,10 +214,13 @@ template <class T, class Index> __device__ void raise_scales(const tick_job &job
     mine.note_bad_entries();
     // The later a scale is read, the more likely it needs no atomic.
 #pragma unroll
-    for (int j = 0; j < values_per_thread; j++)
-      if (uint32_t scale = scale_of(mine.values[j]);
-          mine.cells[j] != no_cell && job.scales[mine.cells[j]] < scale)
-        atomicMax(job.scales + mine.cells[j], scale);
+    for (int j = 0; j < values_per_thread; j++) {
+      if (mine.cells[j] == no_cell)
+        continue;
+      scale_word seen{job.scales[mine.cells[j]]};
+      if (uint32_t scale = scale_of(mine.values[j]); seen.of_values() < scale)
+        atomicMax(job.scales + mine.cells[j], seen.with_values(scale));
+    }
     if (blockIdx.x % blocks_per_sample == 0 && sample.cells_recur(mine.cells[0]) &&
         threadIdx.x == 0)
       job.report->has_locality = 1;
@@ -277,19 +291,25 @@ __device__ inline void report_bad_index(const scatter_job &job) {
     assert_on_entry(job.sets, entry_of_key(key));
 }
 
-enum class cell_step { begin, carry, finish };
+// What a cell held counts toward its scale. `open` notes that for all cells before any value is
+// seen. `begin` does so afterward, for the touched ones: less memory, but a stage of its own.
+enum class cell_step { open, begin, carry, finish };
 
 template <class T> __device__ void step_cells(const tick_job &job, cell_step step) {
-  if (step == cell_step::begin && !job.is_staged && blockIdx.x == 0 && threadIdx.x == 0)
-    report_bad_index(job);
   for (uint64_t cell = blockIdx.x * block_threads + threadIdx.x; cell < job.n_cells;
        cell += gridDim.x * block_threads) {
     uint32_t row = static_cast<uint32_t>(cell) / job.width;
     void *out =
         scalar_of_row(&job, real_bytes(job.stored), row, static_cast<uint32_t>(cell) % job.width);
-    uint32_t scale = job.scales[cell];
-    auto old = static_cast<T>(
-        scale && step != cell_step::carry && !job.replace ? load_real(job.stored, out) : -0.0);
+    auto held = [&] { return static_cast<T>(job.replace ? -0.0 : load_real(job.stored, out)); };
+    if (step == cell_step::open) {
+      job.store(cell, 0);
+      job.scales[cell] = scale_word::for_held(scale_of(held()));
+      continue;
+    }
+    scale_word word{job.scales[cell]};
+    uint32_t scale = word.of_values() ? word.highest() : uint32_t{SCALE_OF_NOTHING};
+    T old = scale && step != cell_step::carry ? held() : T{};
     if (step == cell_step::begin) {
       if (scale || job.is_staged)
         job.store(cell, 0);
@@ -308,6 +328,8 @@ template <class T> __device__ void step_cells(const tick_job &job, cell_step ste
 template <class T>
 __global__ void __launch_bounds__(block_threads)
     visit_cells(const __grid_constant__ tick_job job, cell_step step) {
+  if (step == cell_step::begin && !job.is_staged && blockIdx.x == 0 && threadIdx.x == 0)
+    report_bad_index(job);
   step_cells<T>(job, step);
 }
 
@@ -382,7 +404,8 @@ __device__ void add_to_limbs(const tick_job &job, int64_t first, int64_t end, ce
       for (int j = 0; j < values_per_thread; j++) {
         if (mine.cells[j] - range.first >= range.count)
           mine.cells[j] = no_cell;
-        scales[j] = mine.cells[j] == no_cell ? uint32_t{SCALE_OF_ZERO} : job.scales[mine.cells[j]];
+        scales[j] = mine.cells[j] == no_cell ? uint32_t{SCALE_OF_ZERO}
+                                             : scale_word{job.scales[mine.cells[j]]}.highest();
       }
       if (chunk == start) {
         cache.clear_ticks();
@@ -413,13 +436,14 @@ template <class T, class Index>
 __global__ void __launch_bounds__(block_threads, blocks_together)
     sum_at_once(const __grid_constant__ tick_job job, word_range to_clear) {
   to_clear.clear();
+  step_cells<T>(job, cell_step::open);
   wait_for_grid();
   if (job.degrees)
     count_entries(job, nullptr);
   raise_scales<T, Index>(job);
   wait_for_grid();
-  step_cells<T>(job, cell_step::begin);
-  wait_for_grid();
+  if (blockIdx.x == 0 && threadIdx.x == 0)
+    report_bad_index(job);
   add_to_limbs<T, Index>(job, 0, job.n_threads(), {0, job.n_cells});
   wait_for_grid();
   step_cells<T>(job, cell_step::finish);

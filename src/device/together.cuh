@@ -11,7 +11,7 @@
 
 namespace colorsched::detail {
 
-// Per multiprocessor, as each such kernel states in its launch bounds. Every GPU has room for them.
+// Per multiprocessor, as each such kernel states in its launch bounds. Every GPU has the registers.
 constexpr int blocks_together = 4;
 constexpr int most_blocks_together = 1024;
 

@@ -67,8 +67,10 @@ static void check_equal_values(int64_t n, int n_rows, int width, T value, int ru
   ck_assert(total.equals(&all));
 }
 
+// The last has enough values to be sorted.
 START_TEST(a_graph_captures_the_calls) {
-  check_equal_values<double>(32 * 300, 32, _i ? 8 : 1, 0.1);
+  const int widths[] = {1, 8, 256};
+  check_equal_values<double>(32 * 300, 32, widths[_i], 0.1);
 }
 END_TEST
 
@@ -90,7 +92,7 @@ END_TEST
 // The most long rows and pieces that a count of entries can make, and the longest whole row.
 START_TEST(wide_rows_are_summed_whole_and_in_pieces) {
   const int degrees[] = {256, 257, 320, 321};
-  check_equal_values<float>(500 * degrees[_i], 500, 8, 0.1F);
+  check_equal_values<float>(500 * degrees[_i], 500, 20, 0.1F);
 }
 END_TEST
 
@@ -165,6 +167,24 @@ START_TEST(a_kept_sort_is_never_stale) {
 }
 END_TEST
 
+// Smaller jobs take other kernels, with other needs.
+START_TEST(a_workspace_serves_all_smaller_jobs) {
+  colorsched_order_free_options how =
+      with_no_plan(gpu_options(_i % 2 ? COLORSCHED_F32 : COLORSCHED_F64, _i < 2 ? 1 : 64));
+  auto bytes_for = [&](int64_t n_entries, int64_t n_rows) {
+    colorsched_sets sets = colorsched_sets_fixed_i32(n_entries, 1, nullptr, n_rows);
+    sets.device = COLORSCHED_CUDA;
+    size_t bytes = 0;
+    ASSERT_OK(colorsched_order_free_workspace(&sets, &how, &bytes, &error));
+    return bytes;
+  };
+  for (int64_t n = 1; n < 1 << 23; n *= 2)
+    for (int64_t n_rows = 1; n_rows < 1 << 23; n_rows *= 2)
+      ck_assert(bytes_for(n, n_rows) <=
+                std::min(bytes_for(n + 1, n_rows), bytes_for(n, n_rows + 1)));
+}
+END_TEST
+
 // Past the count up to which one kernel runs all stages.
 START_TEST(narrow_rows_are_summed_in_stages) {
   check_equal_values<float>(5 << 20, 1 << 10, 1, 0.1F, _i ? 8 : 1);
@@ -196,10 +216,11 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, results_have_their_pinned_bits, 0, N_ORDER_FREE_PINS);
   tcase_add_loop_test(tests, the_layout_changes_nothing, 0, seeds(84));
   tcase_add_loop_test(tests, reductions_are_exact, 0, 2 * seeds(70));
-  tcase_add_loop_test(tests, a_graph_captures_the_calls, 0, 2);
+  tcase_add_loop_test(tests, a_graph_captures_the_calls, 0, 3);
   tcase_add_test(tests, a_graph_refuses_mixed_sets);
   tcase_add_loop_test(tests, wide_rows_are_summed_whole_and_in_pieces, 0, 4);
   tcase_add_loop_test(tests, a_kept_sort_is_never_stale, 0, seeds(4));
+  tcase_add_loop_test(tests, a_workspace_serves_all_smaller_jobs, 0, 4);
   tcase_add_loop_test(tests, narrow_rows_are_summed_in_stages, 0, 2);
   TCase *large = tcase_create("large");
   tcase_set_tags(large, "slow");

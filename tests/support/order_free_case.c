@@ -15,6 +15,14 @@ static void *zeros(size_t bytes) {
   return memory;
 }
 
+void keep_sort(colorsched_order_free_options *how, colorsched_device device, int64_t n_entries,
+               int64_t n_rows) {
+  how->kept_sort_bytes = colorsched_kept_sort_bytes(n_entries, n_rows);
+  void *none = zeros(how->kept_sort_bytes);
+  how->kept_sort = placed_copy(none, how->kept_sort_bytes, device);
+  free(none);
+}
+
 /* All arrays are on the host. Returns what the scatter, or else its status, reports. */
 static colorsched_error scatter(const colorsched_sets *sets,
                                 const colorsched_order_free_options *how, const void *values,
@@ -204,12 +212,12 @@ static void scatter_in_stages(const colorsched_sets *sets, const colorsched_orde
 }
 
 void assert_order_free_sums(colorsched_device device, uint64_t seed) {
-  static const int64_t widths[] = {1, 1, 3, 8, 9};
+  static const int64_t widths[] = {1, 1, 3, 8, 9, 20, 131};
   bool is_f32 = seed % 2;
   int64_t kind = (int64_t)(seed / 2 % N_KINDS);
   colorsched_order_free_options how = colorsched_order_free_options_defaults();
   how.type = is_f32 ? COLORSCHED_F32 : COLORSCHED_F64;
-  how.width = widths[random_below(&seed, 5)];
+  how.width = widths[random_below(&seed, sizeof widths / sizeof *widths)];
   how.replace = (int32_t)random_below(&seed, 2);
   how.threads = 1;
   int64_t width = how.width;
@@ -228,6 +236,8 @@ void assert_order_free_sums(colorsched_device device, uint64_t seed) {
       set(values[1], other * width + w, get(values[0], i * width + w));
     }
   }
+  if (random_below(&seed, 2))
+    keep_sort(&how, device, n, n_rows);
   reals outs[3];
   for (int i = 0; i < 3; i++) {
     colorsched_sets sets = colorsched_sets_fixed_i32(n, 1, rows[i % 2], n_rows);
@@ -254,6 +264,7 @@ void assert_order_free_sums(colorsched_device device, uint64_t seed) {
     }
   }
   ck_assert(is_right);
+  colorsched_device_free(device, how.kept_sort);
   void *all[] = {sums,         before.at,  rows[0],    rows[1],   values[0].at,
                  values[1].at, outs[0].at, outs[1].at, outs[2].at};
   for (size_t i = 0; i < sizeof all / sizeof *all; i++)
@@ -293,6 +304,8 @@ void assert_order_free_faults(colorsched_device device, int64_t width) {
   how.device = device;
   how.width = width;
   how.replace = sets.base = 1;
+  if (width > 1)
+    keep_sort(&how, device, 8, 3);
   double *ones = zeros(8 * width * sizeof *ones);
   double *out = zeros(3 * width * sizeof *out);
   for (int64_t i = 0; i < 8 * width; i++)
@@ -310,6 +323,7 @@ void assert_order_free_faults(colorsched_device device, int64_t width) {
   how.op = COLORSCHED_ADD;
   ck_assert(!scatter(&sets, &how, ones, out).status && out[0] == 2);
   assert_report_is_kept(sets, &how, ones);
+  colorsched_device_free(device, how.kept_sort);
   free(ones);
   free(out);
 }
@@ -440,7 +454,7 @@ static const struct {
                     {COLORSCHED_COMPLEX_F32, 1, COLORSCHED_ADD, 0, 0xc9735652},
                     {COLORSCHED_I64, 2, COLORSCHED_ADD, 0, 0x1b47ca9f}};
 
-static void assert_scatter_is_pinned(colorsched_device device, int pin) {
+static void assert_scatter_is_pinned(colorsched_device device, int pin, bool keeps_sort) {
   enum { N_ELEMENTS = 3000, ARITY = 4, N_ENTRIES = N_ELEMENTS * ARITY, N_ROWS = 2000 };
   uint64_t state = pin;
   colorsched_order_free_options how = colorsched_order_free_options_defaults();
@@ -449,6 +463,8 @@ static void assert_scatter_is_pinned(colorsched_device device, int pin) {
   how.width = scatter_pins[pin].width;
   how.op = scatter_pins[pin].op;
   how.replace = scatter_pins[pin].replace;
+  if (keeps_sort)
+    keep_sort(&how, device, N_ENTRIES, N_ROWS);
   int32_t *rows = zeros(N_ENTRIES * sizeof *rows);
   for (int i = 0; i < N_ENTRIES; i += 2) {
     int64_t most = random_below(&state, 8) ? N_ROWS : 3; /* a few rows are long */
@@ -460,6 +476,7 @@ static void assert_scatter_is_pinned(colorsched_device device, int pin) {
   ck_assert_int_eq(scatter(&sets, &how, values, out).status, COLORSCHED_OK);
   uint32_t hash = (uint32_t)XXH3_64bits(out, N_ROWS * how.width * colorsched_type_size(how.type));
   ck_assert_msg(hash == scatter_pins[pin].hash, "the hash is %#x", hash);
+  colorsched_device_free(device, how.kept_sort);
   free(rows);
   free(values);
   free(out);
@@ -492,8 +509,10 @@ enum { N_SCATTER_PINS = sizeof scatter_pins / sizeof *scatter_pins };
 _Static_assert(N_ORDER_FREE_PINS == N_SCATTER_PINS + 2, "the suites must run every pin");
 
 void assert_order_free_is_pinned(colorsched_device device, int pin) {
-  if (pin < N_SCATTER_PINS)
-    assert_scatter_is_pinned(device, pin);
-  else
+  if (pin < N_SCATTER_PINS) {
+    assert_scatter_is_pinned(device, pin, false);
+    assert_scatter_is_pinned(device, pin, true);
+  } else {
     assert_reductions_are_pinned(device, pin > N_SCATTER_PINS);
+  }
 }

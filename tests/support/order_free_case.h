@@ -8,12 +8,18 @@
 extern "C" {
 #endif
 
+/* A GPU sorts a small job only if it may keep the sort. This lets it, in memory of `device` that
+ * the caller frees. */
+void keep_sort(colorsched_order_free_options *how, colorsched_device device, int64_t n_entries,
+               int64_t n_rows);
+
 /* Every type, operation and form of fixed sets gives the serial loop's result on exact values. */
 void assert_order_free_is_serial(colorsched_device device, uint64_t seed);
 
 /* On hard reals, each sum is within its bound, and has the same bits in another order. */
 void assert_order_free_sums(colorsched_device device, uint64_t seed);
 
+/* A width over 1 is given a sort to keep. */
 void assert_order_free_faults(colorsched_device device, int64_t width);
 
 /* Every layout of indices and values gives the serial loop's result, the same bits on rough values,

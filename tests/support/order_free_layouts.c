@@ -169,6 +169,9 @@ void assert_order_free_layouts(colorsched_device device, uint64_t seed) {
   for (int64_t i = 0; i < n_entries; i++)
     rows[i] = random_below(&seed, n_rows + 1) - 1;
 
+  if (random_below(&seed, 3))
+    keep_sort(&p.how, device, n_entries, n_rows);
+
   scatter_case rough = scatter_case_make(&p.listed, drawn, false, seed);
   problem on_cpu = p;
   on_cpu.how.device = COLORSCHED_CPU;
@@ -184,5 +187,6 @@ void assert_order_free_layouts(colorsched_device device, uint64_t seed) {
   scatter_case exact = scatter_case_make(&p.listed, drawn, true, seed);
   assert_all_give(&p, &exact, exact.serial, bad);
   scatter_case_free(&exact);
+  colorsched_device_free(device, p.how.kept_sort);
   free(rows);
 }

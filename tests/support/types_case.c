@@ -1,5 +1,6 @@
 #include "support/types_case.h"
 
+#include "support/order_free_case.h"
 #include "support/plans.h"
 #include "support/scatter_case.h"
 #include "support/suite.h"
@@ -161,8 +162,11 @@ static void *run(const typed_case *c, const colorsched_plan *plan, colorsched_de
     colorsched_order_free_options unplanned = with_no_plan(how);
     ASSERT_OK(colorsched_order_free_workspace(&sets, &unplanned, &bytes, &error));
     workspace = dirty_workspace(bytes, device);
+    if (sets.n_rows % 2)
+      keep_sort(&unplanned, device, sets.n_elements * sets.arity, sets.n_rows);
     ASSERT_OK(colorsched_order_free_scatter_strided(&sets, &unplanned, &values, &out, workspace,
                                                     bytes, NULL, &error));
+    colorsched_device_free(device, unplanned.kept_sort);
   }
   void *result = malloc(bytes_of(c, c->n_out));
   ASSERT_OK(colorsched_device_copy(device, result, out.data, bytes_of(c, c->n_out), NULL, &error));

@@ -69,29 +69,38 @@ COLORSCHED_SHARED int64_t count_infinity(double value) {
   return !isinf(value) ? 0 : value > 0 ? 1 : INT64_C(1) << MINUS_INFINITY_BIT;
 }
 
-/* At most 2^70 in magnitude. The value is first brought to under 4, where a tick is 2^-68. Adding
- * 1.5 * 2^52 units rounds to whole ones, which are then the lowest bits of the sum. */
+/* Adding 1.5 * 2^52 units rounds to whole ones, which are then the lowest bits of the sum. The unit
+ * of the coarse shift is 2^36 ticks of f64, and that of the fine one a tick. */
+#define COARSE_SHIFT 0x1.8p20
+#define FINE_SHIFT 0x1.8p-16
+
+/* Brings the values of a cell with this highest exponent to under 4, where a tick is 2^-68. */
+COLORSCHED_SHARED double f64_factor(uint64_t exponent) {
+  return double_of((SCALE_OF_INFINITY - SCALE_OF_ZERO - exponent) << FRACTION_BITS);
+}
+
+/* Its unit is a tick of such a cell of f32. */
+COLORSCHED_SHARED double f32_shift(uint64_t exponent) {
+  return double_of((2 * (exponent + FRACTION_BITS - F32_TICK_BITS) + 1) << (FRACTION_BITS - 1));
+}
+
+/* At most 2^70 in magnitude. */
 COLORSCHED_SHARED ticks f64_ticks(double value, uint32_t scale) {
   if (scale >= SCALE_OF_INFINITY)
     return count_infinity(value);
-  const double coarse = 0x1.8p20; /* its unit is 2^36 ticks */
-  const double fine = 0x1.8p-16;
-  value *=
-      double_of((uint64_t)(SCALE_OF_INFINITY - (scale > SCALE_OF_ZERO ? scale : SCALE_OF_ZERO + 1))
-                << FRACTION_BITS);
-  double high = value + coarse;
-  double low = value - (high - coarse) + fine;
-  return (ticks)(int64_t)(bits_of(high) - bits_of(coarse)) * (INT64_C(1) << 36) +
-         (int64_t)(bits_of(low) - bits_of(fine));
+  value *= f64_factor(scale > SCALE_OF_ZERO ? scale - SCALE_OF_ZERO : 1);
+  double high = value + COARSE_SHIFT;
+  double low = value - (high - COARSE_SHIFT) + FINE_SHIFT;
+  return (ticks)(int64_t)(bits_of(high) - bits_of(COARSE_SHIFT)) * (INT64_C(1) << 36) +
+         (int64_t)(bits_of(low) - bits_of(FINE_SHIFT));
 }
 
 /* At most 2^36 in magnitude. */
 COLORSCHED_SHARED int64_t f32_ticks(float value, uint32_t scale) {
   if (scale >= SCALE_OF_INFINITY)
     return count_infinity(value);
-  uint64_t bits = (uint64_t)(2 * (scale - SCALE_OF_ZERO + FRACTION_BITS - F32_TICK_BITS) + 1)
-                  << (FRACTION_BITS - 1);
-  return (int64_t)(bits_of(double_of(bits) + value) - bits);
+  double shift = f32_shift((uint64_t)scale - SCALE_OF_ZERO);
+  return (int64_t)(bits_of(shift + value) - bits_of(shift));
 }
 
 COLORSCHED_SHARED int length_in_bits(unsigned_ticks number) {
