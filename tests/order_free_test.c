@@ -4,6 +4,7 @@
 
 #include <fenv.h>
 #include <float.h>
+#include <stdlib.h>
 
 START_TEST(exact_values_give_the_serial_result) { assert_order_free_is_serial(COLORSCHED_CPU, _i); }
 END_TEST
@@ -43,6 +44,34 @@ START_TEST(ties_go_to_even_in_any_rounding_mode) {
   ASSERT_OK(colorsched_reduce(NULL, 3, edges[_i].values, sums + 1, NULL, NULL, NULL, &error));
   ck_assert(sums[0] == edges[_i].sum && sums[1] == edges[_i].sum && fegetround() == FE_UPWARD);
   fesetround(FE_TONEAREST);
+}
+END_TEST
+
+/* On both sides of the count up to which doubles hold the ticks of a wide row. Half of the values
+ * fill them, and the other half leave only the one tick between. */
+START_TEST(long_wide_rows_are_exact) {
+  enum { WIDTH = 8 };
+  const int64_t n = (INT64_C(1) << (17 + _i)) - 1;
+  int32_t *rows = calloc(n, sizeof *rows);
+  float(*values)[WIDTH] = calloc(n, sizeof *values);
+  ck_assert(rows && values);
+  for (int64_t i = 0; i < n; i++)
+    for (int w = 0; w < WIDTH; w++)
+      values[i][w] = i == n / 2 ? 0x1p-35F : i < n / 2 ? 0x1.fffffep0F : -0x1.fffffep0F;
+  colorsched_sets sets = colorsched_sets_fixed_i32(n, 1, rows, 1);
+  colorsched_order_free_options how = colorsched_order_free_options_defaults();
+  how.type = COLORSCHED_F32;
+  how.width = WIDTH;
+  size_t bytes;
+  ASSERT_OK(colorsched_order_free_workspace(&sets, &how, &bytes, &error));
+  void *workspace = dirty_workspace(bytes, COLORSCHED_CPU);
+  float sums[WIDTH] = {0};
+  ASSERT_OK(
+      colorsched_order_free_scatter(&sets, &how, values, sums, workspace, bytes, NULL, &error));
+  ck_assert(sums[0] == 0x1p-35F && sums[WIDTH - 1] == 0x1p-35F);
+  colorsched_device_free(COLORSCHED_CPU, workspace);
+  free(rows);
+  free(values);
 }
 END_TEST
 
@@ -114,12 +143,13 @@ Suite *test_suite(void) {
   TCase *tests;
   Suite *suite = suite_with_case("order-free", &tests);
   tcase_add_loop_test(tests, exact_values_give_the_serial_result, 0, 120);
-  tcase_add_loop_test(tests, sums_keep_their_bound_in_any_order, 0, 112);
-  tcase_add_loop_test(tests, bad_indices_are_skipped_and_reported, 1, 3);
+  tcase_add_loop_test(tests, sums_keep_their_bound_in_any_order, 0, 224);
+  tcase_add_loop_test(tests, bad_indices_are_skipped_and_reported, 1, 9);
   tcase_add_loop_test(tests, results_have_their_pinned_bits, 0, N_ORDER_FREE_PINS);
   tcase_add_loop_test(tests, the_layout_changes_nothing, 0, 84);
   tcase_add_loop_test(tests, reductions_are_exact, 0, 140);
   tcase_add_loop_test(tests, ties_go_to_even_in_any_rounding_mode, 0, sizeof edges / sizeof *edges);
+  tcase_add_loop_test(tests, long_wide_rows_are_exact, 0, 4);
   tcase_add_test(tests, bad_arguments_are_named);
   tcase_add_loop_test(tests, a_runners_options_are_not_misread, 0, COLORSCHED_MEAN + 1);
   return suite;

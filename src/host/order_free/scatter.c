@@ -1,38 +1,20 @@
-/* The order-free scatter on the CPU. Each thread reads all indices and takes a range of rows, so it
- * needs no atomics. */
-#include "order_free/jobs.h"
-#include "order_free/ticks.h"
-#include "support/arithmetic.h"
+/* The order-free scatter on the CPU. */
+#include "order_free/own_rows.h"
 #include "support/float_mode.h"
 #include "support/numbers.h"
 #include "support/threads.h"
 
 #include <omp.h>
 
-/* Tuning. Past THREADS_PER_COMPONENT, reading the indices takes most of a thread's time. A BAND is
- * long enough for the processor to prefetch each corner's run. */
-enum { VALUES_PER_THREAD = 1 << 14, THREADS_PER_COMPONENT = 8, BAND = 256 };
+/* Tuning. Past THREADS_PER_COMPONENT, reading the indices takes most of a thread's time. From
+ * WIDE_ROW components on, sorting the entries pays. */
+enum { VALUES_PER_THREAD = 1 << 14, THREADS_PER_COMPONENT = 8, WIDE_ROW = 4 };
 
-typedef struct own_rows {
-  scatter_job job; /* a copy, which the loops' stores cannot seem to change */
-  uint32_t first;
-  uint32_t count;
-  ticks *sums;         /* per cell, in the memory of its limbs */
-  uint32_t *first_bad; /* of all the entries */
-} own_rows;
-
-/* Runs the statement for each entry, which lies at `along` and `across`. */
-#define EACH_ENTRY(walk)                                                                           \
-  for (uint32_t band = 0; band < (walk).along.count; band += BAND)                                 \
-    for (uint32_t across = 0; across < (walk).across.count; across++)                              \
-      for (uint32_t along = band, end = (uint32_t)min64(band + BAND, (walk).along.count);          \
-           along < end; along++)
-
-/* The same for component `w` of those on the thread's rows, with their `row`. */
+/* Runs the statement for component `w` of each entry on the thread's rows, with its `row`. */
 #define EACH_OWN_VALUE(mine)                                                                       \
-  EACH_ENTRY((mine)->job.walk)                                                                     \
-    for (int32_t row = own_row(mine, along, across), w = 0;                                        \
-         row >= 0 && w < (int32_t)(mine)->job.width; w++)
+  EACH_BAND(band, mine)                                                                            \
+    for (int i = 0; i < band.count; i++)                                                           \
+      for (uint32_t row = band.rows[i], w = 0; w < (mine)->job.width; w++)
 
 #define EACH_OWN_CELL(mine)                                                                        \
   for (uint32_t row = (mine)->first; row < (mine)->first + (mine)->count; row++)                   \
@@ -40,29 +22,8 @@ typedef struct own_rows {
 
 #define CELL ((int64_t)row * job->width + w)
 
-#define VALUE(bytes) scalar_of_entry(job, bytes, along, across, w)
+#define VALUE(bytes) scalar_in(&job->values, bytes, band.offsets[i], w)
 #define REAL_VALUE(stored) load_real(stored, VALUE(real_bytes(stored)))
-
-__attribute__((cold, noinline)) static void note_bad_entry(const own_rows *mine, uint32_t along,
-                                                           uint32_t across) {
-  uint32_t entry = entry_at(&mine->job.walk, &mine->job.sets, along, across);
-  *mine->first_bad = (uint32_t)min64(*mine->first_bad, entry);
-}
-
-GENERIC int32_t own_row(const own_rows *mine, uint32_t along, uint32_t across) {
-  int32_t row = row_at(&mine->job, along, across);
-  if (row == BAD_ROW)
-    note_bad_entry(mine, along, across);
-  return (uint32_t)row - mine->first < mine->count ? row : -1;
-}
-
-GENERIC double held_in(colorsched_type stored, const scatter_job *job, uint32_t row, uint32_t w) {
-  return job->replace ? -0.0 : load_real(stored, scalar_of_row(job, real_bytes(stored), row, w));
-}
-
-GENERIC ticks ticks_of(colorsched_type stored, double value, uint32_t scale) {
-  return stored == COLORSCHED_F64 ? f64_ticks(value, scale) : f32_ticks((float)value, scale);
-}
 
 GENERIC void find_scales(colorsched_type stored, const own_rows *mine) {
   const scatter_job *job = &mine->job;
@@ -74,11 +35,9 @@ GENERIC void find_scales(colorsched_type stored, const own_rows *mine) {
 
 static void count_degrees(const own_rows *mine) {
   memset(mine->job.degrees + mine->first, 0, mine->count * sizeof *mine->job.degrees);
-  EACH_ENTRY(mine->job.walk) {
-    int32_t row = own_row(mine, along, across);
-    if (row >= 0)
-      mine->job.degrees[row]++;
-  }
+  EACH_BAND(band, mine)
+    for (int i = 0; i < band.count; i++)
+      mine->job.degrees[band.rows[i]]++;
 }
 
 GENERIC void add_ticks(colorsched_type stored, const own_rows *mine) {
@@ -152,6 +111,10 @@ static void compare_halves(const own_rows *mine) {
   }
 }
 
+static bool is_wide(const scatter_job *job) {
+  return needs_ticks(job) && !job->is_staged && job->width >= WIDE_ROW;
+}
+
 static void run_thread(const scatter_job *job, uint32_t *first_bad) {
   uint64_t n_rows = (uint64_t)job->sets.n_rows;
   uint32_t first = (uint32_t)(n_rows * omp_get_thread_num() / omp_get_num_threads());
@@ -166,6 +129,10 @@ static void run_thread(const scatter_job *job, uint32_t *first_bad) {
       SPECIALIZE(((arithmetic){job->type, job->op}), combine_rows, &mine)
     return;
   }
+  if (is_wide(job)) {
+    collect_rows(&mine);
+    return;
+  }
   if (!job->is_staged) {
     mine.sums = (ticks *)(job->report + 1);
     mine.job.scales = (uint32_t *)(mine.sums + job->n_cells);
@@ -173,14 +140,7 @@ static void run_thread(const scatter_job *job, uint32_t *first_bad) {
   }
   if (job->is_mean)
     count_degrees(&mine);
-  if (job->stored == COLORSCHED_F64)
-    sum_rows(COLORSCHED_F64, &mine);
-  else if (job->stored == COLORSCHED_F32)
-    sum_rows(COLORSCHED_F32, &mine);
-  else if (job->stored == COLORSCHED_F16)
-    sum_rows(COLORSCHED_F16, &mine);
-  else
-    sum_rows(COLORSCHED_BF16, &mine);
+  SPECIALIZE_REAL(job->stored, sum_rows, &mine);
 }
 
 static colorsched_status workspace_bytes(const scatter_job *job, size_t *bytes,
@@ -188,6 +148,7 @@ static colorsched_status workspace_bytes(const scatter_job *job, size_t *bytes,
   (void)error;
   *bytes = needs_ticks(job) ? job->n_cells * (sizeof(ticks) + sizeof *job->scales) : 0;
   *bytes += job->is_mean ? job->sets.n_rows * sizeof *job->degrees : 0;
+  *bytes = is_wide(job) ? collect_bytes(job) : *bytes;
   return COLORSCHED_OK;
 }
 
