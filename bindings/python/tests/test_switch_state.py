@@ -1,5 +1,7 @@
 """Turning the switch on and off: nesting, threads, and the settings that it makes."""
 
+import subprocess
+import sys
 import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -62,6 +64,30 @@ def test_a_thread_gets_its_settings_back_after_another_turned_it_off():
     disable()
     assert not torch._inductor.config.deterministic
     assert torch.autograd.is_multithreading_enabled()
+
+
+def test_a_fork_during_another_threads_fallback_can_make_its_own():
+    program = """
+import os, signal, threading, torch, colorsched.torch
+torch.set_num_threads(1)
+colorsched.torch.enable()
+def product(n):
+    index = torch.zeros(n, dtype=torch.long)
+    return torch.ones(1).scatter_reduce(0, index, torch.ones(n), "prod")
+def keep_busy():
+    while not forked.is_set():
+        product(1 << 22)
+forked = threading.Event()
+threading.Thread(target=keep_busy).start()
+while not torch.are_deterministic_algorithms_enabled():
+    pass
+if not os.fork():
+    signal.alarm(20)
+    os._exit(product(3).item() != 1 or torch.are_deterministic_algorithms_enabled())
+forked.set()
+assert os.wait()[1] == 0
+"""
+    subprocess.run([sys.executable, "-W", "ignore", "-c", program], check=True, timeout=120)
 
 
 def test_inference_mode_leaves_no_setting_behind():

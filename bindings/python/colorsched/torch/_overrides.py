@@ -3,7 +3,6 @@
 Whatever they decline goes to the kernel that was there.
 """
 
-import threading
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -17,6 +16,7 @@ from torch import Tensor
 from .._errors import InputError
 from . import _aten
 from ._aten import Declined
+from ._locks import fork_safe_lock
 from ._registration import hide_from_dynamo
 
 Kernel = Callable[..., Any]
@@ -43,7 +43,7 @@ class Fallback(NamedTuple):
 
 
 fallback_counts: Counter[Fallback] = Counter()
-_mode_lock = threading.RLock()
+_mode_lock = fork_safe_lock()
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from .. import _c
+from ._locks import fork_safe_lock
 from ._plans import made_to_last
 
 # Tuning, on an H200. Narrower rows are not sorted, and for fewer entries the host takes longer.
@@ -20,7 +21,7 @@ MOST_BYTES = 1 << 28
 Owner = tuple[int, int, int]  # a device, a stream and a thread, whose calls take turns
 Key = tuple[Owner, int, int, int]  # then an index's address, its length and the count of rows
 
-_lock = threading.Lock()
+_lock = fork_safe_lock()
 _sorts: dict[Key, Tensor] = {}  # the last one was used last
 
 

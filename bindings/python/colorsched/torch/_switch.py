@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, ExitStack
 import torch
 
 from . import _overrides
+from ._locks import fork_safe_lock
 from ._overrides import Fallback
 from ._sorts import forget_sorts
 
@@ -36,7 +37,7 @@ class ThreadSettings(Settings, threading.local):
     """Each thread has its own."""
 
 
-_lock = threading.RLock()
+_lock = fork_safe_lock()
 _of_process, _of_thread = Settings(), ThreadSettings()
 _holders: set[int] = set()  # the threads that have turned it on
 
