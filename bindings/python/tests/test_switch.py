@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -214,6 +215,56 @@ def test_mistakes_have_pytorchs_errors(device):
         calls += [lambda: x.cfloat().index_add(0, i, v.cfloat(), alpha=1e39)]
     for number, call in enumerate(calls):
         assert isinstance(assert_unchanged(call), type), number
+
+
+@pytest.mark.parametrize("width", [15, 16, 32])
+def test_an_expanded_int32_index_fares_as_without_the_switch(width, device):
+    x, v = torch.ones(4, 1, width, device=device), torch.ones(5, 1, width, device=device)
+    i = torch.tensor([0, 1, 1], dtype=torch.int32, device=device).view(3, 1, 1).expand(3, 1, width)
+    for call in (
+        lambda: x.scatter_add(0, i, v[:3]),
+        lambda: x.scatter_add(-3, i, v),
+        lambda: x.scatter_reduce(0, i, v[:3], "amax"),
+        lambda: x.scatter_add(0, i.contiguous(), v),
+        lambda: x.scatter(0, i, v, reduce="add"),
+        lambda: x.cfloat().scatter_add(0, i, v.cfloat()),
+        lambda: x.mT.scatter_add(0, i.mT, v.mT),
+    ):
+        assert_unchanged(call)
+    assert not fallbacks()
+
+
+def test_a_repeated_call_is_checked_anew(device):
+    index, values = torch.tensor([0, 1, 1], device=device), torch.rand(6, 2, device=device)
+
+    def calls():
+        whole = values.clone()
+        sums = [whole[:3].index_add_(0, index, values[3:]).clone() for _ in range(2)]
+        for given in index, index.flip(0), index.repeat_interleave(2)[::2]:
+            for alpha in 1, 2, 2:
+                sums.append(whole[:3].index_add_(0, given, values[3:], alpha=alpha).clone())
+        for reduce in "amax", "amin", "mean":
+            for include_self in True, False:
+                options = {"reduce": reduce, "include_self": include_self}
+                sums.append(whole[:3].index_reduce(0, index, values[3:], **options))
+        return sums
+
+    assert_unchanged(lambda: calls() + calls())
+    mistakes = [lambda: values[:3].index_add_(0, index, values[1:4])]
+    if device == "cpu":
+        mistakes.append(lambda: values[:3].clone().index_add_(0, index + 2, values[3:]))
+    for mistake in mistakes:
+        assert isinstance(assert_unchanged(lambda: (calls(), mistake())), type)
+
+
+def test_threads_may_make_the_same_call_at_once(device):
+    cases = [hard_sums(device, 8, 20_000) for _ in range(4)]
+
+    def is_right(case):
+        return all(torch.equal(SUMS["scatter_add"](*case[:2]), case[2]) for _ in range(50))
+
+    with enable(), ThreadPoolExecutor(len(cases)) as threads:
+        assert all(threads.map(is_right, cases))
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,7 @@ Each takes only the calls that it knows to be valid. For any other it raises Dec
 written anything, and PyTorch's kernel then gives the result or the error.
 """
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any
 
@@ -13,15 +12,18 @@ import torch
 from torch import Tensor
 
 from .._c import MAX_COUNT
+from .._frameworks import CPU
 from .._layout import overlaps_itself
 from .._scatter import MAX_REMEMBERED_CALLS
 from ._fetch import INDEX_TYPES, fetch
 from ._indexing import add_indexed, reduce_along, reduce_at, reduce_scattered
+from ._rows import Call
 
 REALS = frozenset((torch.float64, torch.float32, torch.float16, torch.bfloat16))
 SUMMED = REALS | {torch.complex128, torch.complex64}
 MASKS = (torch.bool, torch.uint8)
 REDUCTIONS = {"sum": "add", "mean": "mean", "amin": "min", "amax": "max", "prod": "prod"}
+LEAST_WIDE_ROW = 16  # in scalars, to PyTorch's CPU kernels
 
 INTEGERS = "integers"
 NOTHING_TO_ADD = "no values"
@@ -39,9 +41,8 @@ class Declined(Exception):
     """Its argument is the reason."""
 
 
-@lru_cache(MAX_REMEMBERED_CALLS)
-def may_overlap_itself(shape: tuple[int, ...], strides: tuple[int, ...]) -> bool:
-    return overlaps_itself(list(zip(shape, strides, strict=True)), 1)
+def may_overlap_itself(out: Tensor) -> bool:
+    return overlaps_itself(list(zip(out.shape, out.stride(), strict=True)), 1)
 
 
 def check_operands(out: Tensor, values: Tensor, *indices: Tensor) -> None:
@@ -62,15 +63,17 @@ def check_operands(out: Tensor, values: Tensor, *indices: Tensor) -> None:
             raise Declined("the output shares memory with an input")
     if not 0 < out.numel() <= MAX_COUNT or indices[0].numel() > MAX_COUNT:
         raise Declined("2^31 scalars or more" if out.numel() else UNUSUAL)
-    if not out.is_contiguous() and may_overlap_itself(out.shape, out.stride()):
+    if not out.is_contiguous() and may_overlap_itself(out):
         raise Declined("the output may overlap itself")
 
 
 def check_range(index: Tensor, least: int, end: int) -> None:
     """On a GPU a bad index fails a device assertion instead, as it does in PyTorch's kernels."""
     if index.is_cpu:
-        distinct = index[tuple(slice(None if stride else 1) for stride in index.stride())]
-        lowest, highest = distinct.aminmax()
+        if 0 in (strides := index.stride()):
+            lengths = [n if stride else 1 for n, stride in zip(index.shape, strides, strict=True)]
+            index = index.as_strided(lengths, strides)
+        lowest, highest = index.aminmax()
         if int(lowest) < least or int(highest) >= end:
             raise Declined(UNUSUAL)
 
@@ -102,27 +105,64 @@ def checked_slices(out: Tensor, dim: int, index: Tensor, source: Tensor) -> int:
     return dim
 
 
-def index_add(out: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: Any = 1) -> None:
+def remembering(update: Callable[..., Call | None]) -> Callable[..., None]:
+    """Where `update` made just one call of the library, tensors of the same forms skip to it.
+
+    Only the checks that forms do not settle are made again.
+    """
+    calls: dict[tuple[Any, ...], Call] = {}
+
+    def kernel(out: Tensor, dim: int, index: Tensor, src: Tensor, *rest: Any, **named: Any) -> None:
+        # fmt: off
+        key = (
+            out.shape, out.stride(), out.dtype, out.get_device(),
+            index.shape, index.stride(), index.dtype, index.get_device(),
+            src.shape, src.stride(), src.dtype, src.get_device(),
+            dim, rest, *named.items(),
+        )
+        # fmt: on
+        call = calls.get(key)
+        if call and not share_memory(out, src) and not share_memory(out, index):
+            if call.device == CPU:
+                check_range(index, 0, call.n_rows)
+            call.run(out, index, src)
+        elif call := update(out, dim, index, src, *rest, **named):
+            if len(calls) >= MAX_REMEMBERED_CALLS:
+                calls.clear()
+            calls[key] = call
+
+    return kernel
+
+
+def reduce_slices(
+    out: Tensor, dim: int, index: Tensor, source: Tensor, reduce: str, include_self: bool
+) -> Call | None:
+    call = reduce_along(out, dim, index.contiguous(), source, reduce, include_self)
+    return call if index.is_contiguous() else None
+
+
+def index_add(
+    out: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: Any = 1
+) -> Call | None:
     dim = checked_slices(out, dim, index, source)
-    if alpha != 1:
-        overflows = abs(alpha) > torch.finfo(out.dtype).max
-        if overflows or (isinstance(alpha, complex) and not out.is_complex()):
-            raise Declined(UNUSUAL)
-        source = source * alpha
-    reduce_along(out, dim, index.contiguous(), source, "add", True)
+    if alpha == 1:
+        return reduce_slices(out, dim, index, source, "add", True)
+    overflows = abs(alpha) > torch.finfo(out.dtype).max
+    if overflows or (isinstance(alpha, complex) and not out.is_complex()):
+        raise Declined(UNUSUAL)
+    reduce_slices(out, dim, index, source * alpha, "add", True)
+    return None
 
 
 def index_reduce(
     out: Tensor, dim: int, index: Tensor, source: Tensor, reduce: str, *, include_self: bool = True
-) -> None:
+) -> Call | None:
     if reduce == "sum":
         raise Declined(UNUSUAL)
     dim = checked_slices(out, dim, index, source)
-    reduce = checked_reduction(out, reduce)
-    reduce_along(out, dim, index.contiguous(), source, reduce, include_self)
+    return reduce_slices(out, dim, index, source, checked_reduction(out, reduce), include_self)
 
 
-@lru_cache(MAX_REMEMBERED_CALLS)
 def scatters_slices(
     out: torch.Size, dim: int, index: torch.Size, strides: tuple[int, ...], src: torch.Size
 ) -> bool:
@@ -136,32 +176,55 @@ def scatters_slices(
     return is_expanded and index == src and strides[dim] == 1
 
 
+def check_expanded_int32(out: Tensor, dim: int, index: Tensor, src: Tensor) -> None:
+    """On the CPU, PyTorch has a kernel of its own for wide rows, which refuses int32."""
+    if index.dtype is not torch.int32 or not out.is_cpu or out.is_complex():
+        return
+    row = index.shape[1:]
+    if (
+        dim not in (0, -out.ndim)
+        or prod(row) < LEAST_WIDE_ROW
+        or not row == out.shape[1:] == src.shape[1:]
+    ):
+        return
+    is_expanded = index.stride(0) == 1 and not any(index[0].squeeze().stride())
+    if is_expanded and out.is_contiguous() and src.is_contiguous():
+        raise Declined("an expanded index of int32")
+
+
 def scatter(
     out: Tensor, dim: int, index: Tensor, src: Tensor, reduce: str, include_self: bool
-) -> None:
+) -> Call | None:
     if not (out.ndim and index.ndim and src.ndim):
         out, index, src = torch.atleast_1d(out, index, src)
     shape = out.shape
     dim = checked_dim(dim, len(shape))
     by_slices = scatters_slices(shape, dim, index.shape, index.stride(), src.shape)
     check_range(index, 0, shape[dim])
-    (reduce_along if by_slices else reduce_scattered)(out, dim, index, src, reduce, include_self)
+    if by_slices:
+        return reduce_along(out, dim, index, src, reduce, include_self)
+    reduce_scattered(out, dim, index, src, reduce, include_self)
+    return None
 
 
-def scatter_add(out: Tensor, dim: int, index: Tensor, src: Tensor) -> None:
+def scatter_add(out: Tensor, dim: int, index: Tensor, src: Tensor) -> Call | None:
     check_operands(out, src, index)
-    scatter(out, dim, index, src, "add", True)
+    check_expanded_int32(out, dim, index, src)
+    return scatter(out, dim, index, src, "add", True)
 
 
 def scatter_reduce(
     out: Tensor, dim: int, index: Tensor, src: Tensor, reduce: str, *, include_self: bool = True
-) -> None:
+) -> Call | None:
     check_operands(out, src, index)
-    scatter(out, dim, index, src, checked_reduction(out, reduce), include_self)
+    check_expanded_int32(out, dim, index, src)
+    return scatter(out, dim, index, src, checked_reduction(out, reduce), include_self)
 
 
-def older_scatter(out: Tensor, dim: int, index: Tensor, src: Tensor, *, reduce: str) -> None:
-    scatter_reduce(out, dim, index, src, {"add": "sum", "multiply": "prod"}.get(reduce, ""))
+def older_scatter(out: Tensor, dim: int, index: Tensor, src: Tensor, *, reduce: str) -> Call | None:
+    check_operands(out, src, index)
+    reduce = {"add": "sum", "multiply": "prod"}.get(reduce, "")
+    return scatter(out, dim, index, src, checked_reduction(out, reduce), True)
 
 
 def index_put(out: Tensor, listed: Sequence[Tensor | None], values: Tensor) -> None:

@@ -6,22 +6,25 @@ from math import prod
 import torch
 from torch import Tensor
 
-from ._rows import is_sparse, reduce_rows, scatter_rows
+from ._rows import Call, is_sparse, reduce_rows, scatter_rows
 
 NO_ROW = -1
 
 
 def reduce_along(
     out: Tensor, dim: int, index: Tensor, values: Tensor, reduce: str, include_self: bool
-) -> None:
-    """`index` varies along one dimension at most, where it is contiguous."""
+) -> Call | None:
+    """`index` varies along one dimension at most, where it is contiguous.
+
+    Returns the library's call, if that did it all.
+    """
     n_entries = values.shape[dim]
     is_direct = reduce != "prod" and not (reduce == "mean" and include_self)
     if is_direct and not is_sparse(out, dim, n_entries):
-        scatter_rows(out, dim, index, values, reduce, not include_self, True)
-    else:
-        flat = index.as_strided((n_entries,), (1,))
-        reduce_rows(out.movedim(dim, 0), flat, values.movedim(dim, 0), reduce, include_self)
+        return scatter_rows(out, dim, index, values, reduce, not include_self, True)
+    flat = index.as_strided((n_entries,), (1,))
+    reduce_rows(out.movedim(dim, 0), flat, values.movedim(dim, 0), reduce, include_self)
+    return None
 
 
 def reduce_at(
@@ -76,6 +79,15 @@ def reduce_scattered(
 def add_indexed(out: Tensor, indices: dict[int, Tensor], values: Tensor) -> bool:
     """As `index_put_` accumulates, with an index for some dimensions. False if shapes disagree."""
     named = list(indices)
+    from_start = [torch.add(index, index < 0, alpha=out.shape[d]) for d, index in indices.items()]
+    dim, flat, shape = named[0], from_start[0], out.shape
+    if len(named) == flat.ndim == 1 and values.shape == (
+        *shape[:dim],
+        len(flat),
+        *shape[dim + 1 :],
+    ):
+        reduce_along(out, dim, flat, values, "add", True)  # the usual case, in fewer steps
+        return True
     in_row = [d for d in range(out.ndim) if d not in indices]
     # Indices side by side keep their place in the shape of the values, and others come first.
     place = named[0] if named[-1] - named[0] == len(named) - 1 else 0
@@ -86,6 +98,5 @@ def add_indexed(out: Tensor, indices: dict[int, Tensor], values: Tensor) -> bool
     except RuntimeError:
         return False
     values = values.movedim(tuple(range(place, place + len(entries))), tuple(range(len(entries))))
-    from_start = [torch.add(index, index < 0, alpha=out.shape[d]) for d, index in indices.items()]
     reduce_at(out.permute(named + in_row), from_start, values, "add", True)
     return True

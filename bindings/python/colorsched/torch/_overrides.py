@@ -135,7 +135,7 @@ def kernels_for(device: str) -> dict[str, Kernel]:
     """Each takes the kernel that it replaces first."""
     variants: tuple[Kernel, ...] = in_place, on_copy, into_out
     sums: dict[str, Kernel] = {
-        name: partial(variant, update)
+        name: partial(variant, _aten.remembering(update))
         for update, names in FAMILIES.items()
         for variant, name in zip(variants, names, strict=True)
     }

@@ -27,19 +27,52 @@ _scatter = _c.library.colorsched_order_free_scatter_strided
 class Call:
     """What follows from the shapes, strides and options of a scatter."""
 
-    def __init__(self, forms: Any, index: Any, dim: int, settings: _order_free.Settings) -> None:
-        self.device, self.n_rows = forms[0][3], forms[1][0][dim]
-        operands, self.sets, self.how, self.n_bytes = _order_free.prepare(
-            TORCH, index, forms, self.n_rows, dim, settings
+    def __init__(self, forms: Any, index: Any, dim: int, op: str, replace: bool) -> None:
+        self.device, self.n_entries, self.n_rows = forms[0][3], index[0][0], forms[1][0][dim]
+        operands, sets, how, self._n_bytes = _order_free.prepare(
+            TORCH, index, forms, self.n_rows, dim, (op, replace, 0)
         )
-        self.kept_bytes = 0
-        if self.device != CPU and settings[0] not in ("min", "max") and "int" not in operands.dtype:
+        self._kept_bytes = 0
+        if self.device != CPU and op not in ("min", "max") and "int" not in operands.dtype:
             row_bytes = operands.width * ITEMSIZES[operands.dtype]
-            self.kept_bytes = bytes_to_keep(index[0][0], self.n_rows, row_bytes)
-        self.arrays = None
-        read, written = operands.values, operands.out
-        if read and written and not read.is_copied and not written.is_copied:
-            self.arrays = read.array, written.array
+            self._kept_bytes = bytes_to_keep(self.n_entries, self.n_rows, row_bytes)
+        walked = operands.values, operands.out
+        arrays = [each.array for each in walked if each and not each.is_copied]
+        self.is_in_place = len(arrays) == len(walked)
+        self._structs = sets, how, *arrays, _c.Error()
+        self._idle: list[list[Any]] = []  # copies of those, for calls to fill in
+
+    def run(self, out: Tensor, index: Tensor, values: Tensor) -> None:
+        """For a call that is in place."""
+        device, n_bytes = self.device, self._n_bytes
+        if device != CPU and torch._C._cuda_getDevice() != device:
+            with torch.cuda.device(device):
+                return self.run(out, index, values)
+        try:  # no other thread has these structs meanwhile
+            structs = self._idle.pop()
+        except IndexError:
+            structs = [type(each).from_buffer_copy(each) for each in self._structs]
+        sets, how, source, target, error = structs
+        sets.indices, source.data, target.data = index.data_ptr(), values.data_ptr(), out.data_ptr()
+        if device == CPU:
+            how.threads = torch.get_num_threads()
+            # Unlike an empty tensor, a storage is not filled in PyTorch's deterministic mode.
+            storage = torch.UntypedStorage(n_bytes, device=values.device)
+            failed = _scatter(sets, how, source, target, storage.data_ptr(), n_bytes, 0, error)
+        else:
+            stream = torch._C._cuda_getCurrentRawStream(device)
+            if kept_bytes := self._kept_bytes:
+                kept = kept_sort(device, stream, index, self.n_entries, self.n_rows, kept_bytes)
+                how.kept_sort = None if kept is None else kept.data_ptr()
+                how.kept_sort_bytes = kept_bytes
+            workspace = torch._C._cuda_cudaCachingAllocator_raw_alloc(n_bytes, stream)
+            try:
+                failed = _scatter(sets, how, source, target, workspace, n_bytes, stream, error)
+            finally:  # only this stream gets the memory next
+                torch._C._cuda_cudaCachingAllocator_raw_delete(workspace)
+        if failed:
+            raise exception(error)
+        self._idle.append(structs)
 
 
 remembered_call = lru_cache(MAX_REMEMBERED_CALLS)(Call)
@@ -47,36 +80,24 @@ remembered_call = lru_cache(MAX_REMEMBERED_CALLS)(Call)
 
 def scatter_rows(
     out: Tensor, dim: int, index: Tensor, values: Tensor, op: str, replace: bool, strict: bool
-) -> None:
+) -> Call | None:
     """Combines the slices of `values` along `dim` into those of `out`, which lies apart from both.
 
     The rows are the scalars of `index`'s memory, from its first on, one for each slice. On a GPU a
-    bad one fails a device assertion.
+    bad one fails a device assertion. Returns the call, if it can do the same for other tensors of
+    these forms.
     """
     shape, dtype, device = values.shape, values.dtype, values.get_device()
     forms = (shape, values.stride(), dtype, device), (out.shape, out.stride(), dtype, device)
     kind = (shape[dim],), INDEX_TYPES[index.dtype], strict, _c.ON_BAD_ASSERT
+    call = remembered_call(forms, kind, dim, op, replace)
+    if call.is_in_place:
+        call.run(out, index, values)
+        return call
     settings = op, replace, torch.get_num_threads() if device == CPU else 0
-    call = remembered_call(forms, kind, dim, settings)
-    if not call.arrays or (device != CPU and torch._C._cuda_getDevice() != device):
-        rows = _order_free.Index(index.data_ptr(), *kind)
-        _order_free.run(TORCH, values, rows, out, call.n_rows, dim, settings)
-        return
-    sets, error = _c.Sets.from_buffer_copy(call.sets), _c.Error()
-    source = _c.Array.from_buffer_copy(call.arrays[0])
-    target = _c.Array.from_buffer_copy(call.arrays[1])
-    sets.indices, source.data, target.data = index.data_ptr(), values.data_ptr(), out.data_ptr()
-    stream = 0 if device == CPU else torch._C._cuda_getCurrentRawStream(device)
-    how = call.how
-    if call.kept_bytes:
-        kept = kept_sort(device, stream, index, shape[dim], call.n_rows, call.kept_bytes)
-        if kept is not None:
-            how = _c.OrderFreeOptions.from_buffer_copy(how)
-            how.kept_sort, how.kept_sort_bytes = kept.data_ptr(), call.kept_bytes
-    # Unlike an empty tensor, a storage is not filled in PyTorch's deterministic mode.
-    workspace = torch.UntypedStorage(call.n_bytes, device=values.device)
-    if _scatter(sets, how, source, target, workspace.data_ptr(), call.n_bytes, stream, error):
-        raise exception(error)
+    rows = _order_free.Index(index.data_ptr(), *kind)
+    _order_free.run(TORCH, values, rows, out, call.n_rows, dim, settings)
+    return None
 
 
 def is_sparse(out: Tensor, dim: int, n_entries: int) -> bool:
