@@ -11,7 +11,7 @@
 #define PLACED(name) "*Instance,name=" name ",part=P\n*End Instance\n"
 
 static colorsched_input_info about(const colorsched_input *input) {
-  colorsched_input_info info = colorsched_input_info_defaults();
+  colorsched_input_info info;
   ASSERT_OK(colorsched_input_describe(input, &info, &error));
   return info;
 }

@@ -126,11 +126,9 @@ static void assert_colors_share_no_row(const sample *made, const colorsched_plan
   char *visits = calloc(made->sets.n_elements + 1, 1);
   bool is_right = visits;
   for (int64_t color = 0; is_right && color < info.colors; color++) {
-    const int32_t *elements;
-    int64_t n;
-    is_right = !colorsched_plan_color_elements(plan, color, &elements, &n, NULL) && n > 0 &&
-               elements == schedule.elements + schedule.color_start[color] &&
-               n == schedule.color_start[color + 1] - schedule.color_start[color];
+    const int32_t *elements = schedule.elements + schedule.color_start[color];
+    int64_t n = schedule.color_start[color + 1] - schedule.color_start[color];
+    is_right = n > 0;
     for (int64_t i = 0; is_right && i < n; i++)
       is_right = labels.color[elements[i]] == color && !visits[elements[i]]++;
     largest = n > largest ? n : largest;
@@ -188,20 +186,6 @@ START_TEST(the_loop_per_color_is_right_on_every_plan) {
 }
 END_TEST
 
-START_TEST(a_color_lists_its_elements) {
-  const int32_t rows[] = {0, 1, 1, 2, 2, 3};
-  colorsched_sets sets = colorsched_sets_fixed_i32(3, 2, rows, 4);
-  const int32_t *elements = NULL;
-  int64_t n = 0;
-  colorsched_plan *plan = plan_with(&sets, options_for(_i ? COLORSCHED_GROW : COLORSCHED_GREEDY));
-  ASSERT_OK(colorsched_plan_color_elements(plan, 0, &elements, &n, &error));
-  ck_assert(n == 2 && elements[0] == 0 && elements[1] == 2);
-  ASSERT_FAILS(colorsched_plan_color_elements(plan, 2, &elements, &n, &error),
-               COLORSCHED_ERROR_INVALID, "no color 2");
-  colorsched_plan_destroy(plan);
-}
-END_TEST
-
 #define ASSERT_OPTION_REFUSED(change, words)                                                       \
   do {                                                                                             \
     colorsched_plan_options options = options_for(COLORSCHED_ORDERED);                             \
@@ -246,7 +230,6 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, every_method_obeys_the_rule, 0, 120);
   tcase_add_loop_test(tests, ordered_keeps_the_writers_of_a_row_in_input_order, 0, 20);
   tcase_add_loop_test(tests, the_loop_per_color_is_right_on_every_plan, 0, 60);
-  tcase_add_loop_test(tests, a_color_lists_its_elements, 0, 2);
   tcase_add_test(tests, bad_options_are_named);
 #ifdef WITHOUT_METIS
   tcase_add_loop_test(tests, a_build_without_metis_refuses_it_for_any_sets, 0, 8);

@@ -94,9 +94,7 @@ static void check_assembly(const colorsched::matrix &matrix, const double *value
 int main() {
   skip_without_device();
   int32_t kinds[N_ELEMENTS];
-  colorsched_matrix_options options = colorsched_matrix_options_defaults();
-  options.row_block = options.column_block = 3;
-  colorsched::matrix matrix(mixed_mesh(kinds), options);
+  colorsched::matrix matrix(mixed_mesh(kinds), 3);
   double *values = device_zeros<double>(matrix.n_values());
   double *load = device_zeros<double>(matrix.n_rows());
   matrix.assemble({values, load}, elastic_element{to_device(kinds, N_ELEMENTS)});

@@ -73,7 +73,7 @@ static void compare(tet_mesh mesh) {
   std::vector<double> x(3 * n_nodes);
   for (double &value : x)
     value = random_below(1000);
-  const Kokkos::View<int32_t *[4]> cells = view_of<4>(mesh.cells, n_cells);
+  Kokkos::View<int32_t *[4]> cells = view_of<4>(mesh.cells, n_cells);
   laplace_operator laplace{cells, view_of<3>(mesh.xyz, n_nodes), view_of<3>(x.data(), n_nodes)};
 
   colorsched::plan plan(cells, n_cells, 4, n_nodes);
@@ -91,8 +91,8 @@ static void compare(tet_mesh mesh) {
   std::vector<double> given(4 * n_cells), serial(n_nodes);
   for (int i = 0; i < 4 * n_cells; i++)
     serial[mesh.cells[i]] += given[i] = random_below(1000); // whole numbers add exactly
-  const Kokkos::View<double *[4]> values = view_of<4>(given.data(), n_cells);
-  const Kokkos::View<double *> sums("sums", n_nodes);
+  Kokkos::View<double *[4]> values = view_of<4>(given.data(), n_cells);
+  Kokkos::View<double *> sums("sums", n_nodes);
   plan.scatter(values, sums);
   expect(same_bits(mirror_of(sums).data(), serial.data(), n_nodes * sizeof(double)),
          "a scatter of a View equals the serial loop");

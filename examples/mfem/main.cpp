@@ -70,9 +70,7 @@ void assemble(const elements &all, mfem::SparseMatrix &sparse, mfem::Vector &rhs
   colorsched_sets dofs = colorsched::mixed_sets(all.start, all.dofs, n_elements, sparse.Height());
   dofs.strict = 1; // or a flipped dof 0 that was missed would pass for padding
   colorsched_csr pattern = colorsched::csr(sparse.GetI(), sparse.GetJ(), sparse.Height());
-  colorsched_matrix_options options = colorsched_matrix_options_defaults();
-  options.pattern = &pattern;
-  colorsched::matrix matrix(dofs, options);
+  colorsched::matrix matrix(dofs, pattern);
   matrix.assemble({sparse.GetData(), rhs.GetData()}, {all.matrices, all.vectors});
 }
 

@@ -46,7 +46,6 @@ static const double *deposit(const int32_t *nodes, const double *shares) {
 static const double *fetch(const int32_t *nodes, const double *field) {
   double *at_corners = device_zeros<double>(n_entries);
   colorsched_sets sets = colorsched::fixed_sets(nodes, n_particles, 8, n_nodes);
-  sets.device = device;
   CHECK(colorsched_fetch_rows(&sets, nullptr, field, at_corners, nullptr, &error));
   return to_host(at_corners, n_entries);
 }

@@ -19,7 +19,6 @@ static colorsched_runner *contact_runner() {
 
 static void solve(colorsched_runner *runner, const int32_t *pairs, double *x) {
   colorsched_sets sets = colorsched_sets_fixed_i32(N_CONTACTS, 2, pairs, N_DISCS);
-  sets.device = device;
   CHECK(colorsched_runner_replan(runner, &sets, nullptr, &error));
 
   auto code = [] HOST_DEVICE(int, colorsched::rows<double, 2, 2> &mine) {

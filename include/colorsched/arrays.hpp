@@ -79,9 +79,10 @@ inline detail::out_array atomically(detail::out_array out) {
 // Write sets in which each element lists `arity` rows. They point into `indices`, and sets.h has
 // their other fields.
 inline colorsched_sets fixed_sets(const detail::in_array &indices, int64_t n_elements,
-                                  int64_t arity, int64_t n_rows) {
+                                  int64_t arity, int64_t n_rows, stream_t stream = nullptr) {
   colorsched_sets sets = colorsched_sets_fixed_i32(n_elements, arity, nullptr, n_rows);
   sets.indices = indices.first.place.data;
+  sets.stream = stream;
   sets.index_type = detail::index_type_of(indices.first, "indices");
   int64_t n_entries = 0;
   if (n_elements <= 0 || arity <= 0 || __builtin_mul_overflow(n_elements, arity, &n_entries))

@@ -1,6 +1,6 @@
 /* Bounded sums, in f64: you bound the values, and each is rounded to whole ticks. No addition of
  * those rounds, so atomics, every engine and every device give the same bits. The error is
- * absolute: docs/order-free.md says when that will not do.
+ * absolute: docs/vectors.md says when that will not do.
  *
  * A fault makes its sum NaN, and is noted for colorsched_bound_status. The faults are a value past
  * the bound, a sum that starts from no whole ticks, and one that reaches 2^53 ticks. */

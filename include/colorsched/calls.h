@@ -19,6 +19,7 @@ typedef struct colorsched_output {
   int32_t replace; /* non-zero ignores what the touched rows held; others are never written */
   colorsched_engine engine; /* AUTO, or to compare with, ATOMIC, whose bits vary */
   int32_t threads;          /* on the CPU; 0 means OpenMP's default */
+  int32_t on_cpu;           /* non-zero runs on the CPU even if the arrays are managed memory */
 } colorsched_output;
 
 /* Packed rows, which a call adds to. */

@@ -1,7 +1,7 @@
 /* Reading write sets from files, and the values and colorings that go with them.
  *
- * docs/formats.md lists the formats, their accepted spellings and the limits. Any file may be
- * gzipped, and the path "-" means standard input. Numbers read the same under every locale.
+ * docs/command.md lists the formats and the limits, and colorsched(1) the spellings of tables. Any
+ * file may be gzipped, and the path "-" means standard input. No locale changes a number.
  *
  * These calls are in the library colorsched_files, which the package colorsched links too.
  *
@@ -80,12 +80,6 @@ typedef struct colorsched_input_info {
   int64_t cells_left_out; /* which are no elements */
   int32_t is_mesh;        /* its rows are nodes */
 } colorsched_input_info;
-
-static inline colorsched_input_info colorsched_input_info_defaults(void) {
-  colorsched_input_info info;
-  memset(&info, 0, sizeof info);
-  return info;
-}
 
 COLORSCHED_API colorsched_status colorsched_input_describe(const colorsched_input *input,
                                                            colorsched_input_info *info,

@@ -106,13 +106,17 @@ typedef struct colorsched_matrix colorsched_matrix;
 
 /* Element e couples each of its `rows` with each of its `columns`, which are NULL if they are the
  * same sets. A skipped index drops its row or column of the element matrix. NULL options mean the
- * defaults. The matrix lies on the device of the sets, which it sees for itself. The call waits for
+ * defaults. The matrix lies on the device of the sets. The call waits for
  * that device, and all the arrays may be freed afterwards.
  *
  * If the caller's pattern lacks an entry, COLORSCHED_ERROR_INVALID names an element that needs it,
  * and its row and column as the pattern counts them. Rows, columns and slots must each number
  * less than COLORSCHED_MAX_COUNT. Without `pattern_only`, so must the blocks of all element
- * matrices together. */
+ * matrices together.
+ *
+ * The tables take about 2 bytes per block of an element matrix, 6 per block of the pattern, and 8
+ * per listed index; the caller's pattern adds 4 per slot. In a row that gets over 512 blocks, or
+ * about 4,000 scalars, a block takes 8. */
 COLORSCHED_API colorsched_status colorsched_matrix_create(const colorsched_sets *rows,
                                                           const colorsched_sets *columns,
                                                           const colorsched_matrix_options *options,

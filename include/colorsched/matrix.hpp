@@ -33,29 +33,23 @@ public:
   // Each element couples the `arity` indices that it lists. An index stands for `block` rows and
   // columns. The dofs are copied; on a GPU they are read in `stream`.
   matrix(const detail::in_array &dofs, int64_t n_elements, int64_t arity, int64_t n_indices,
-         int block = 1, stream_t stream = nullptr) {
-    colorsched_sets sets = fixed_sets(dofs, n_elements, arity, n_indices);
-    colorsched_matrix_options options = colorsched_matrix_options_defaults();
-    sets.stream = stream;
-    options.row_block = options.column_block = block;
-    make(sets, nullptr, options);
-  }
+         int block = 1, stream_t stream = nullptr)
+      : matrix(fixed_sets(dofs, n_elements, arity, n_indices, stream), block) {}
 
-  // The same on a pattern of your own, in scalars, whose rows tell the count of the indices. Such a
-  // matrix serves one device: the GPU, if the dofs or the pattern lie there.
+  explicit matrix(const colorsched_sets &dofs, int block = 1) { make_square(dofs, nullptr, block); }
+
+  // Both on a pattern of your own, in scalars. Such a matrix serves one device: the GPU, if the
+  // dofs or the pattern lie there.
   matrix(const detail::in_array &dofs, int64_t n_elements, int64_t arity,
-         const colorsched_csr &pattern, int block = 1, stream_t stream = nullptr) {
-    colorsched_sets sets = fixed_sets(dofs, n_elements, arity, pattern.n_rows / std::max(block, 1));
-    colorsched_matrix_options options = colorsched_matrix_options_defaults();
-    sets.stream = stream;
-    options.row_block = options.column_block = block;
-    options.pattern = &pattern;
-    options.on_gpu = pattern.device == COLORSCHED_CUDA;
-    make(sets, nullptr, options);
+         const colorsched_csr &pattern, int block = 1, stream_t stream = nullptr)
+      : matrix(fixed_sets(dofs, n_elements, arity, pattern.n_rows / std::max(block, 1), stream),
+               pattern, block) {}
+
+  matrix(const colorsched_sets &dofs, const colorsched_csr &pattern, int block = 1) {
+    make_square(dofs, &pattern, block);
   }
 
-  explicit matrix(const colorsched_sets &dofs,
-                  const colorsched_matrix_options &options = colorsched_matrix_options_defaults()) {
+  matrix(const colorsched_sets &dofs, const colorsched_matrix_options &options) {
     make(dofs, nullptr, options);
   }
 
@@ -140,6 +134,14 @@ private:
     detail::call_or_throw(colorsched_matrix_create, &rows, columns, &options, &made);
     own_.reset(made);
     detail::call_or_throw(colorsched_matrix_describe, made, &info_);
+  }
+
+  void make_square(const colorsched_sets &dofs, const colorsched_csr *pattern, int block) {
+    colorsched_matrix_options options = colorsched_matrix_options_defaults();
+    options.row_block = options.column_block = block;
+    options.pattern = pattern;
+    options.on_gpu = pattern && pattern->device == COLORSCHED_CUDA;
+    make(dofs, nullptr, options);
   }
 
   colorsched_matrix *on(colorsched_device device) const {

@@ -1,5 +1,5 @@
 /* Order-free sums: no plan, and bits that depend on the values alone. Their order, the thread count
- * and the device change nothing (a NaN's payload aside). docs/order-free.md has the errors.
+ * and the device change nothing (a NaN's payload aside). docs/vectors.md has the errors.
  *
  * NULL for `how` means the defaults. All arrays lie on its device. On a GPU the work
  * goes to `stream`. No call allocates, and a CUDA graph can capture any that does not say that it
@@ -30,7 +30,11 @@ static inline colorsched_order_free_options colorsched_order_free_options_defaul
 }
 
 /* The workspace for sets of these counts, which also does for any with fewer entries or rows. Of
- * mixed sets it reads the offsets, in their `stream`. */
+ * mixed sets it reads the offsets, in their `stream`.
+ *
+ * A sum of reals takes 20 bytes per scalar of `out`; on a GPU in f32, with under 2^27 entries, 12.
+ * But from a width of 8 (4 in f64) on, a GPU takes under 9 per entry, 4 per row, 20 per 256 scalars
+ * of the values, and 5 KiB. A mean adds 4 per row. */
 COLORSCHED_API colorsched_status colorsched_order_free_workspace(
     const colorsched_sets *sets, const colorsched_order_free_options *how, size_t *bytes,
     colorsched_error *error);
@@ -49,7 +53,10 @@ COLORSCHED_API size_t colorsched_kept_sort_bytes(int64_t n_entries, int64_t n_ro
  * it so waits for `stream`, and fails rather than assert; in a CUDA graph it is refused.
  *
  * A bad index is treated as the sets' `on_bad_index` says. If the call fails for it, the other
- * values have been added. */
+ * values have been added.
+ *
+ * A NaN, or infinities of both signs, give NaN. Subnormals are kept, and only the whole sum can
+ * overflow. A sum of zero is +0, unless all its values are -0. */
 COLORSCHED_API colorsched_status colorsched_order_free_scatter(
     const colorsched_sets *sets, const colorsched_order_free_options *how, const void *values,
     void *out, void *workspace, size_t bytes, void *stream, colorsched_error *error);

@@ -24,10 +24,15 @@ typedef enum colorsched_method {
   COLORSCHED_GROW = 0,
   /* Flat, with few colors, for callers who run their own loop per color. */
   COLORSCHED_GREEDY = 1,
-  /* The tightest tiles, slowly. METIS uses libc's rand() and takes SIGTERM and SIGABRT while it
-   * runs. Calls are serialized and both are restored, but another thread that calls rand()
-   * meanwhile changes the tiles, and one that receives SIGTERM crashes: see docs/planning.md.
-   * A build without METIS returns COLORSCHED_ERROR_UNSUPPORTED. */
+  /* The tightest tiles, slowly; or those of GROW, where METIS does no better. They depend on its
+   * version. A program may link its own, with indices of 32 or 64 bits. A build without METIS
+   * returns COLORSCHED_ERROR_UNSUPPORTED.
+   *
+   * METIS prints if it runs out of memory. It uses libc's rand(), and takes SIGTERM and SIGABRT
+   * while it runs. Calls are serialized and both are restored, but another thread that calls rand()
+   * meanwhile changes the tiles. A SIGTERM that reaches the calling thread stops METIS, and is
+   * raised again; if the program lives on, the call fails. One that reaches another thread crashes
+   * the program, so block it there, or plan on the main thread, which Linux prefers for signals. */
   COLORSCHED_METIS = 2,
   /* Flat; elements that share a row keep their input order, so results equal the serial loop's. */
   COLORSCHED_ORDERED = 3,
@@ -52,7 +57,12 @@ typedef struct colorsched_plan_options {
   int32_t threads; /* for planning; 0 means OpenMP's default. The plan is the same. */
   /* The most listed entries in a tile; an empty element counts as one, and a larger element gets a
    * tile to itself. 0 picks from 2,048 to 8,128, by the arity and the size of the job. QUICK
-   * lowers it to COLORSCHED_MAX_QUICK_TILE_ENTRIES. Flat plans take none. */
+   * lowers it to COLORSCHED_MAX_QUICK_TILE_ENTRIES. Flat plans take none. The default fits every
+   * GPU; if a larger cap does not, a scatter refuses and names one that does.
+   *
+   * With 0, GROW gives small meshes and grids the colors of GREEDY, in tiles of one step. A cap
+   * keeps the tile colors, which pays for light code in `update`, and on a CPU for meshes that
+   * outgrow the cache. For updates of some 2,000 flops, GREEDY is faster at any size. */
   int64_t tile_entries;
   /* Rows conflict when row / granule is equal, counting from the first row: for bit-fields in one
    * word, or rows in one cache line. */
@@ -66,7 +76,7 @@ static inline colorsched_plan_options colorsched_plan_options_defaults(void) {
   return options;
 }
 
-/* Plans `sets`, whose arrays may be freed afterwards. It sees for itself if they lie on a GPU. NULL
+/* Plans `sets`, whose arrays may be freed afterwards. NULL
  * options mean the defaults, but for lists on a GPU the method COLORSCHED_QUICK.
  *
  * A quick plan keeps its copy of such sets on that GPU. Nothing visits the host until a call reads
@@ -214,13 +224,6 @@ COLORSCHED_API colorsched_status colorsched_plan_schedule(const colorsched_plan 
 COLORSCHED_API colorsched_status colorsched_plan_tile_schedule(const colorsched_plan *plan,
                                                                colorsched_schedule *schedule,
                                                                colorsched_error *error);
-
-/* Lends the elements of one color. */
-COLORSCHED_API colorsched_status colorsched_plan_color_elements(const colorsched_plan *plan,
-                                                                int64_t color,
-                                                                const int32_t **elements,
-                                                                int64_t *n_elements,
-                                                                colorsched_error *error);
 
 /* Gives the storage order that runs fastest, and the same schedule for data stored that way.
  *

@@ -23,11 +23,8 @@ public:
   // Each element lists `arity` rows. The indices are copied. On a GPU they are read in `stream`,
   // and get a quick plan there.
   plan(const detail::in_array &indices, int64_t n_elements, int64_t arity, int64_t n_rows,
-       stream_t stream = nullptr) {
-    colorsched_sets sets = fixed_sets(indices, n_elements, arity, n_rows);
-    sets.stream = stream;
-    make(colorsched_plan_create, &sets, nullptr);
-  }
+       stream_t stream = nullptr)
+      : plan(fixed_sets(indices, n_elements, arity, n_rows, stream)) {}
 
   explicit plan(const colorsched_sets &sets) { make(colorsched_plan_create, &sets, nullptr); }
 

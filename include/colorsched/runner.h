@@ -77,12 +77,16 @@ typedef struct colorsched_runner_options {
   int32_t caller_scratch;
   /* For tables, scratch and the work of building, in place of malloc or cudaMalloc. A run never
    * calls them. They must work until the last runner that shares these tables is gone. `release`
-   * may be NULL, as for an arena, which then does not serve the work of building. */
+   * may be NULL, as for an arena, which then does not serve the work of building. That work briefly
+   * takes up to about 50 bytes per entry. */
   colorsched_allocate_fn *allocate;
   colorsched_release_fn *release;
   void *allocator_context;
   /* The capacity for colorsched_runner_replan, if `max_elements` is not 0. For the others 0 means
-   * what the first sets have, and for the listed entries `max_elements` times the arity. */
+   * what the first sets have, and for the listed entries `max_elements` times the arity. It
+   * reserves room for the worst sets: on a mesh about 46 bytes per listed entry for a scatter, and
+   * 80 for exclusive updates. Fused code then goes without the engines for grids and for heavy
+   * code. */
   int64_t max_elements;
   int64_t max_entries;
   int64_t max_arity;
@@ -128,12 +132,13 @@ COLORSCHED_API colorsched_status colorsched_runner_create_from_sets(
  * skipped. Sets whose counts are past the capacity are COLORSCHED_ERROR_LIMIT. If the call fails,
  * so does every run until a replan succeeds.
  *
- * A runner that needs colors or strands always waits for a GPU, and strands also allocate. For any
- * other, as for sums, a CUDA graph can capture the call, and a replay then reads the arrays anew,
- * with the captured counts. A captured run lasts through replans that keep the counts and the form
- * of the sets, unless it runs on colors or strands. After any other replan it asserts. A run
- * outside the graph fails if a replay has changed them, and where one may have, it waits to find
- * out. */
+ * Exclusive updates need colors, as does fused code with rows of over 256 bytes or with elements
+ * too large for a tile; `assemble` needs strands. A runner that needs colors or strands always
+ * waits for a GPU, and strands also allocate. For any other, as for sums, a CUDA graph can capture
+ * the call, and a replay then reads the arrays anew, with the captured counts. A captured run lasts
+ * through replans that keep the counts and the form of the sets, unless it runs on colors or
+ * strands. After any other replan it asserts. A run outside the graph fails if a replay has changed
+ * them, and where one may have, it waits to find out. */
 COLORSCHED_API colorsched_status colorsched_runner_replan(colorsched_runner *runner,
                                                           const colorsched_sets *sets, void *stream,
                                                           colorsched_error *error);

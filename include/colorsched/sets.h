@@ -55,7 +55,7 @@ typedef struct colorsched_sets {
   colorsched_on_bad_index on_bad_index;
   /* Where `indices`, `offsets` and `points` lie. The quick methods, a matrix and the calls with no
    * plan work on them there. The verifier needs them on the host, and other calls copy them.
-   * colorsched_plan_create, _matrix_create and _sets_scatter need not be told. */
+   * Memory that only a GPU can read is recognized unasked. */
   colorsched_device device;
   void *stream; /* on a GPU: the cudaStream_t to read them in, for calls that take no stream */
 } colorsched_sets;
@@ -144,7 +144,7 @@ typedef struct colorsched_graph colorsched_graph;
 
 /* Builds the graph, or refuses quickly with COLORSCHED_ERROR_LIMIT if it has more than
  * `max_edges` edges (0 means 2^30 - 1, the most that METIS can index). The cells of boxes are
- * listed while it runs. */
+ * listed while it runs. Unlike a plan, it is quadratic in the writers of a row. */
 COLORSCHED_API colorsched_status colorsched_graph_create(const colorsched_sets *sets,
                                                          int64_t max_edges,
                                                          colorsched_graph **graph,

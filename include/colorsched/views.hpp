@@ -17,6 +17,9 @@ namespace colorsched {
 // more than Arity rows; Width is at most 128. A corner never added to holds the identity, and a
 // second call accumulates. What goes to a skipped corner, or to one that a shorter element lacks,
 // is dropped. A corner past Arity or a component past Width fails the call, and on a GPU asserts.
+//
+// Index it with constants, or in loops that unroll: it then stays in registers, and costs no check.
+// One of over 768 bytes writes straight to shared memory, so call it as each value is ready.
 template <class T, int Arity, int Width = 1, colorsched_op Op = COLORSCHED_ADD> class adder {
 public:
   using scalar = T;
@@ -182,6 +185,9 @@ private:
 // Says that a matrix's element code writes nothing but through its adder, and so may run any number
 // of times for an element. A GPU then runs light code once for each corner, and stores nothing.
 // RowBlock must be the matrix's `row_block`. With launch_bounds, this goes outside.
+//
+// Code still runs once if it has a team, over 8 corners, an adder of over 2,304 bytes or over 128
+// registers, and where very long rows hold much of the matrix. The matrix's info tells which.
 template <int RowBlock = 1, class Code>
 detail::rerunnable<Code, RowBlock> may_rerun(const Code &code) {
   static_assert(RowBlock > 0, "a block has rows");
@@ -189,7 +195,9 @@ detail::rerunnable<Code, RowBlock> may_rerun(const Code &code) {
 }
 
 // Lends an element the memory that hangs on its nodes, one corner at a time: matrix rows, entries
-// of a right-hand side, or anything else. No element may list more than Arity nodes.
+// of a right-hand side, or anything else. No element may list more than Arity nodes. The order on a
+// node is fixed for one device and size of team. An element that lists a node twice has some places
+// twice, which two threads of its team must not write at once.
 template <int Arity, class Team = thread_team> class assembler : public Team {
 public:
   using team = Team;

@@ -1,4 +1,13 @@
 // The order-free scatter on a GPU: its workspace, and which kernels run.
+//
+// A first pass finds each cell's scale by an atomic maximum. A second adds the ticks to one or two
+// 64-bit limbs by atomics, through a cache in shared memory where rows recur. How the limbs divide
+// a sum depends on the count of entries, but the sum does not. Without locality, limbs that outgrow
+// the L2 cache take a pass per range of rows.
+//
+// The entries of wide rows are sorted by counting instead. A thread then collects a short row, or a
+// piece of a long one, and only the pieces meet by atomics. The sort is one cooperative kernel, and
+// so is all of a small sum of narrow rows.
 #include "collect.cuh"
 #include "combine.cuh"
 #include "sort_entries.cuh"

@@ -1,4 +1,5 @@
-// Reductions on a GPU.
+// Reductions on a GPU. They add into digits that cover the whole range of a double. A thread first
+// sums the values whose exponents lie near each other in 128 bits of its own.
 #include "colorsched/detail/launch.cuh"
 #include "order_free/exact.h"
 #include "order_free/jobs.h"

@@ -59,13 +59,18 @@ static void run_lambdas() {
   ck_assert(on_host == ring::sums(2));
 
   double *managed = nullptr;
-  ASSERT_CUDA(cudaMallocManaged(&managed, y.size() * sizeof *managed));
+  ASSERT_CUDA(cudaMallocManaged(&managed, (y.size() + 6 * ring::n_cells) * sizeof *managed));
   std::fill_n(managed, y.size(), 0.0);
   auto for_cpu = [](int cell, adder &add) { ring_adds{}(cell, add); };
+  colorsched_output on_cpu = colorsched_output_f64(managed, 2);
+  on_cpu.on_cpu = 1;
+  std::copy_n(ring::values(2).data(), 6 * ring::n_cells, managed + y.size());
+  ASSERT_OK(colorsched_plan_scatter(plan.get(), managed + y.size(), &on_cpu, nullptr, &error));
+  ck_assert(std::vector<double>(managed, managed + y.size()) == ring::sums(2));
   plan.accumulate(managed, for_cpu);
   plan.accumulate(managed, for_gpu);
   ASSERT_CUDA(cudaDeviceSynchronize());
-  ck_assert(std::vector<double>(managed, managed + y.size()) == ring::sums(2, 2));
+  ck_assert(std::vector<double>(managed, managed + y.size()) == ring::sums(2, 3));
   cudaFree(managed);
 
   doubles values = ring::values(2);

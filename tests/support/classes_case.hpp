@@ -119,6 +119,7 @@ template <class T, int Rank> struct left_view {
   std::array<size_t, Rank> extents;
 
   T *data() const { return first; }
+  size_t size() const { return stride(Rank - 1) * extents[Rank - 1]; }
   size_t extent(size_t axis) const { return extents[axis]; }
   size_t stride(size_t axis) const { return axis ? stride(axis - 1) * extents[axis - 1] : 1; }
 };

@@ -21,7 +21,7 @@ module colorsched_c
     integer(c_int) :: op = COLORSCHED_ADD
     integer(c_int32_t) :: replace = 0
     integer(c_int) :: engine = COLORSCHED_ENGINE_AUTO
-    integer(c_int32_t) :: threads = 0
+    integer(c_int32_t) :: threads = 0, on_cpu = 0
   end type
 
   type, bind(c) :: colorsched_written

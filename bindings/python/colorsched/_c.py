@@ -169,7 +169,7 @@ class Output(Struct):
         (c_int, "op"),
         (i32, "replace"),
         (c_int, "engine"),
-        (i32, "threads"),
+        (i32, "threads on_cpu"),
     )
 
 

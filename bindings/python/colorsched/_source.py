@@ -61,7 +61,8 @@ class Source:
 
     def bind(self, device: int, how: _c.RunnerOptions) -> Run:
         handle = self.handle
-        form = _c.Output(**{name: getattr(how, name) for name, *_ in _c.Output._fields_[1:]})
+        form = _c.Output(**{name: getattr(how, name) for name, *_ in _c.Output._fields_[1:-1]})
+        form.on_cpu = how.device == _c.DEVICES.index("cpu")  # NumPy may view managed memory
 
         def run(values: _c.Array, rows: _c.Array, stream: int, _: object) -> None:
             out, error = _c.Output.from_buffer_copy(form), _c.Error()

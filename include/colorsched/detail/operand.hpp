@@ -93,7 +93,7 @@ template <class T> operand_of<T> describe(const operand_of<T> &given, preference
 
 // A Kokkos View, whose default layout differs between the devices.
 template <class View, class = typename View::array_layout>
-auto describe(const View &view, preference<2> /*tag*/) {
+auto describe(View &view, preference<2> /*tag*/) {
   std::array<axis, static_cast<size_t>(View::rank)> axes{};
   for (size_t i = 0; i != axes.size(); i++)
     axes[i] = {static_cast<long long>(view.extent(i)), static_cast<long long>(view.stride(i))};

@@ -2,7 +2,7 @@
 //
 // A tile's number follows its block's. Blocks start in the order of their numbers, as CUB's scans
 // also rely on, so each predecessor is running or done. CUDA does not promise that order, but
-// tickets cost too much: see docs/architecture.md.
+// tickets cost too much: see src/host/engines/relay.c.
 #ifndef COLORSCHED_DETAIL_RELAY_CUH
 #define COLORSCHED_DETAIL_RELAY_CUH
 

@@ -28,7 +28,8 @@ static colorsched_status serve(colorsched_plan *plan, job *own, const colorsched
     return FAIL_NULL(error, "out");
   colorsched_detail_request *request = &own->request;
   bool is_scatter = request->uses == COLORSCHED_USE_SCATTER;
-  location where = {.reach = is_scatter ? COLORSCHED_DETAIL_ON_EITHER : COLORSCHED_DETAIL_ON_CPU};
+  location where = {.reach = is_scatter && !out->on_cpu ? COLORSCHED_DETAIL_ON_EITHER
+                                                        : COLORSCHED_DETAIL_ON_CPU};
   request->out = *out;
   TRY(locate_array(&where, "out", &out->rows, error));
   if (is_scatter)

@@ -4,7 +4,7 @@
 
 static colorsched_status find_device(colorsched_sets *sets, const colorsched_array *values,
                                      const colorsched_output *out, colorsched_error *error) {
-  location where = {.reach = COLORSCHED_DETAIL_ON_EITHER};
+  location where = {.reach = out->on_cpu ? COLORSCHED_DETAIL_ON_CPU : COLORSCHED_DETAIL_ON_EITHER};
   TRY(locate_array(&where, "out", &out->rows, error));
   TRY(locate_array(&where, "values", values, error));
   TRY(locate(&where, "indices", sets->indices, error));

@@ -1,5 +1,4 @@
 /* Making a matrix, and what it tells of itself. */
-#include "backend/locate.h"
 #include "matrix/matrix.h"
 #include "matrix/slot_kernels.h"
 #include "sets/read.h"
@@ -167,8 +166,6 @@ colorsched_status colorsched_matrix_create(const colorsched_sets *rows,
   TRY(check_options(&chosen, error));
   TRY(read_sets_fields(rows, &sides[0], error));
   TRY(read_sets_fields(columns ? columns : rows, &sides[1], error));
-  TRY(locate_sets(&sides[0], error));
-  TRY(locate_sets(&sides[1], error));
   TRY(check_sides(sides, sides + 1, error));
   colorsched_matrix *made = malloc(sizeof *made);
   if (!made)

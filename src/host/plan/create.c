@@ -1,5 +1,4 @@
 /* From sets and options to a draft, or to a whole plan. */
-#include "backend/locate.h"
 #include "graph/partition.h"
 #include "plan/draft.h"
 #include "plan/resident.h"
@@ -118,7 +117,6 @@ static colorsched_status fill_by_method(const void *context, colorsched_plan *pl
   colorsched_plan_options options;
   TRY(read_sets_fields(asked->sets, &sets, error));
   TRY(read_plan_options(asked->options, &options, error));
-  TRY(locate_sets(&sets, error));
   bool may_stay = sets.device != COLORSCHED_CPU && !sets.grid_dims;
   if (may_stay && !asked->options)
     options.method = COLORSCHED_QUICK;

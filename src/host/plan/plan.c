@@ -3,7 +3,6 @@
 #include "plan/resident.h"
 #include "support/error.h"
 
-#include <inttypes.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -101,20 +100,4 @@ colorsched_status colorsched_plan_tile_schedule(const colorsched_plan *plan,
                                                 colorsched_error *error) {
   TRY(plan_on_host(plan, error));
   return GIVE(schedule, plan->schedule, error);
-}
-
-colorsched_status colorsched_plan_color_elements(const colorsched_plan *plan, int64_t color,
-                                                 const int32_t **elements, int64_t *n_elements,
-                                                 colorsched_error *error) {
-  TRY(plan_on_host(plan, error));
-  if (!elements || !n_elements)
-    return FAIL_NULL(error, !elements ? "elements" : "n_elements");
-  if (color < 0 || color >= plan->info.colors)
-    return FAIL(error, COLORSCHED_ERROR_INVALID,
-                "there is no color %" PRId64 " in a plan of %" PRId64 " colors", color,
-                plan->info.colors);
-  const int32_t *start = plan->flat_schedule.color_start + color;
-  *elements = plan->flat_schedule.elements + start[0];
-  *n_elements = start[1] - start[0];
-  return COLORSCHED_OK;
 }

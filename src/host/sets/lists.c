@@ -1,5 +1,6 @@
 #include "sets/lists.h"
 
+#include "backend/locate.h"
 #include "sets/faults.h"
 #include "sets/input.h"
 #include "sets/sort.h"
@@ -181,6 +182,7 @@ colorsched_status read_sets_fields(const colorsched_sets *given, colorsched_sets
     return FAIL_NULL(error, "sets");
   *sets = *given;
   TRY(check_fields(sets, error));
+  TRY(locate_sets(sets, error));
   if (sets->grid_dims)
     return COLORSCHED_OK;
   TRY(check_count(sets->n_rows, "n_rows", error));

@@ -23,7 +23,8 @@ typedef struct lists {
   int32_t cell_granule; /* above 1 only in a conflict view of boxes: divides each cell's row */
 } lists;
 
-/* Checks all of the caller's sets but their arrays, and replaces strides of 0 by what they mean. */
+/* Checks all of the caller's sets but their arrays' content, finds their device, and replaces
+ * strides of 0 by what they mean. */
 colorsched_status read_sets_fields(const colorsched_sets *given, colorsched_sets *sets,
                                    colorsched_error *error);
 

@@ -3,7 +3,7 @@
  * They count in the sets' indices, so a `block` is a slot of the pattern of those indices. A
  * `strip` is the rows of an element matrix that belong to one entry, and a `term` is one block of a
  * strip. Strips are sorted by row and then by entry, so each block meets its terms in the serial
- * loop's order. docs/architecture.md has an example. */
+ * loop's order. src/host/matrix/rows.c has an example. */
 #ifndef COLORSCHED_DETAIL_MATRIX_LAYOUT_H
 #define COLORSCHED_DETAIL_MATRIX_LAYOUT_H
 

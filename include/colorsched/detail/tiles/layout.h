@@ -1,5 +1,5 @@
-/* Internal: the tables with which a tile combines its values on chip. docs/architecture.md works
- * through an example.
+/* Internal: the tables with which a tile combines its values on chip. Their builder,
+ * src/host/engines/tiles/engine.c, works through an example.
  *
  * Each entry of a tile has a position in shared memory. The tile's distinct rows, its local rows,
  * are sorted by falling degree, and the positions form jagged diagonals: value j of local row r has
