@@ -1,8 +1,9 @@
 #!/bin/sh
-# Each C and CUDA snippet in the guides must stand, white space aside, in an example.
+# Each C, C++ and Fortran snippet in the manual must stand, white space aside, in a program that the
+# tests run. The README's own program has a test to itself.
 awk '
   FILENAME !~ /\.md$/ { gsub(/[ \t]/, ""); examples = examples $0; next }
-  /^```(c|cpp)$/ { start = FNR; snippet = ""; next }
+  /^```(c|cpp|fortran)$/ { start = FNR; snippet = ""; next }
   start && /^```$/ {
     checked++
     if (!index(examples, snippet)) {
@@ -13,5 +14,5 @@ awk '
   }
   start { gsub(/[ \t]/, ""); snippet = snippet $0 }
   END { exit stale || !checked }
-' examples/*/* bindings/mpi/example.c bindings/petsc/poisson.c \
-  README.md docs/embedding.md docs/matrices.md docs/recipes.md docs/mpi.md
+' examples/*/* bindings/mpi/example.c bindings/petsc/poisson.c bindings/fortran/*.f90 \
+  bindings/fortran/tests/*_test.f90 docs/*.md
