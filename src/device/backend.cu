@@ -4,9 +4,12 @@
 #include "support/error.h"
 
 #include <atomic>
+#include <cerrno>
 #include <cuda.h>
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/uio.h>
+#include <unistd.h>
 #include <utility>
 
 using colorsched::detail::check_cuda;
@@ -109,8 +112,18 @@ static decltype(&cuPointerGetAttributes) loaded_pointer_query() {
   return reinterpret_cast<decltype(&cuPointerGetAttributes)>(found.load());
 }
 
+// What a graph allocates is not there before it runs, and the driver does not know its address. It
+// differs from host memory in that the host cannot read it either.
+static bool is_allocated_by_graph(const void *data, void *stream) {
+  char byte = 0;
+  iovec to{&byte, 1};
+  iovec from{const_cast<void *>(data), 1};
+  return stream && is_capturing(stream) && process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0 &&
+         errno == EFAULT;
+}
+
 // The driver gives zeros for memory that it does not know, and fails until it has been started.
-static memory_facts memory_of(const void *data) {
+static memory_facts memory_of(const void *data, void *stream) {
   CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
                                  CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
   unsigned type = 0;
@@ -120,6 +133,8 @@ static memory_facts memory_of(const void *data) {
   auto *ask = loaded_pointer_query();
   if (!ask || ask(3, asked, answers, reinterpret_cast<CUdeviceptr>(data)) != CUDA_SUCCESS)
     return {COLORSCHED_DETAIL_ON_CPU, 0};
+  if (!type && is_allocated_by_graph(data, stream) && cudaGetDevice(&ordinal) == cudaSuccess)
+    type = CU_MEMORYTYPE_DEVICE;
   return {is_managed                     ? COLORSCHED_DETAIL_ON_EITHER
           : type == CU_MEMORYTYPE_DEVICE ? COLORSCHED_DETAIL_ON_GPU
                                          : COLORSCHED_DETAIL_ON_CPU,

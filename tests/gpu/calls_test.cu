@@ -138,6 +138,7 @@ START_TEST(memory_that_a_graph_allocates_is_on_the_gpu) {
     ASSERT_CUDA(cudaMallocAsync(&own, bytes, stream));
     ASSERT_CUDA(cudaMemcpyAsync(own, cases::raw(y), bytes, cudaMemcpyDeviceToDevice, stream));
     plan.accumulate(own, ring_adds{}, stream);
+    assert_throws([&] { plan.accumulate(ring::sums(2), ring_adds{}, stream); }, "in host memory");
     ASSERT_CUDA(cudaMemcpyAsync(cases::raw(y), own, bytes, cudaMemcpyDeviceToDevice, stream));
     ASSERT_CUDA(cudaFreeAsync(own, stream));
   });

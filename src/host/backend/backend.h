@@ -78,7 +78,7 @@ typedef struct backend {
   void (*release_in_stream)(void *memory, void *stream);
   /* The rest is NULL on the CPU. */
   colorsched_status (*select)(int ordinal, colorsched_error *error);
-  memory_facts (*memory_of)(const void *data); /* it never starts CUDA */
+  memory_facts (*memory_of)(const void *data, void *stream); /* only a stream starts CUDA */
   colorsched_status (*begin_turn)(stream_turns *turns, void *stream, colorsched_error *error);
   colorsched_status (*end_turn)(stream_turns *turns, void *stream, colorsched_error *error);
   void (*release_turns)(stream_turns *turns);

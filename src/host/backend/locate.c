@@ -18,11 +18,11 @@ static colorsched_status refuse_place(const location *own, const char *name,
               name, place_of(reach), reach == COLORSCHED_DETAIL_ON_CPU ? "a GPU" : "the CPU");
 }
 
-static memory_facts facts_of(const void *data) {
+static memory_facts facts_of(const void *data, void *stream) {
   const backend *gpu;
   return find_backend(COLORSCHED_CUDA, &gpu, NULL) || !gpu->memory_of
              ? (memory_facts){COLORSCHED_DETAIL_ON_CPU, 0}
-             : gpu->memory_of(data);
+             : gpu->memory_of(data, stream);
 }
 
 static colorsched_status check_is_current(const char *name, int ordinal, colorsched_error *error) {
@@ -40,13 +40,13 @@ colorsched_status locate(location *own, const char *name, const void *data,
                          colorsched_error *error) {
   if (!data)
     return COLORSCHED_OK;
-  memory_facts facts = facts_of(data);
+  memory_facts facts = facts_of(data, own->stream);
   if (!(facts.reach & own->reach))
     return refuse_place(own, name, facts.reach, error);
   if (facts.reach == COLORSCHED_DETAIL_ON_EITHER)
     own->is_managed = true;
   else if (own->reach == COLORSCHED_DETAIL_ON_EITHER)
-    *own = (location){facts.reach, name, false};
+    *own = (location){facts.reach, own->stream, name, false};
   return facts.reach == COLORSCHED_DETAIL_ON_GPU ? check_is_current(name, facts.ordinal, error)
                                                  : COLORSCHED_OK;
 }
@@ -60,10 +60,9 @@ colorsched_status locate_array(location *own, const char *name, const colorsched
   return locate(own, name, array->data, error);
 }
 
-colorsched_status settle(location own, void *stream, colorsched_device *device,
-                         colorsched_error *error) {
+colorsched_status settle(location own, colorsched_device *device, colorsched_error *error) {
   /* The CPU would not wait for what the stream has yet to write. */
-  if (own.reach == COLORSCHED_DETAIL_ON_CPU && stream)
+  if (own.reach == COLORSCHED_DETAIL_ON_CPU && own.stream)
     return own.settled_by
                ? FAIL(error, COLORSCHED_ERROR_INVALID,
                       "the call has a stream, but `%s` lies in host memory", own.settled_by)
@@ -89,7 +88,7 @@ colorsched_status locate_sets(colorsched_sets *sets, colorsched_error *error) {
 colorsched_status colorsched_detail_locate(colorsched_detail_reach reach,
                                            const colorsched_array *out, void *stream,
                                            colorsched_device *device, colorsched_error *error) {
-  location own = {.reach = reach};
+  location own = {.reach = reach, .stream = stream};
   TRY(locate_array(&own, "out", out, error));
-  return settle(own, stream, device, error);
+  return settle(own, device, error);
 }

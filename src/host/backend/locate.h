@@ -6,7 +6,8 @@
 
 typedef struct location {
   colorsched_detail_reach reach; /* what the code and the arrays so far leave open */
-  const char *settled_by;        /* the array that narrowed it, if one has */
+  void *stream;
+  const char *settled_by; /* the array that narrowed it, if one has */
   bool is_managed;
 } location;
 
@@ -17,8 +18,7 @@ colorsched_status locate_array(location *own, const char *name, const colorsched
                                colorsched_error *error);
 
 /* Leaves `device` as it is if nothing has decided. */
-colorsched_status settle(location own, void *stream, colorsched_device *device,
-                         colorsched_error *error);
+colorsched_status settle(location own, colorsched_device *device, colorsched_error *error);
 
 /* Gives sets whose indices only a GPU can read that `device`. */
 colorsched_status locate_sets(colorsched_sets *sets, colorsched_error *error);

@@ -29,14 +29,15 @@ static colorsched_status serve(colorsched_plan *plan, job *own, const colorsched
   colorsched_detail_request *request = &own->request;
   bool is_scatter = request->uses == COLORSCHED_USE_SCATTER;
   location where = {.reach = is_scatter && !out->on_cpu ? COLORSCHED_DETAIL_ON_EITHER
-                                                        : COLORSCHED_DETAIL_ON_CPU};
+                                                        : COLORSCHED_DETAIL_ON_CPU,
+                    .stream = request->stream};
   request->out = *out;
   TRY(locate_array(&where, "out", &out->rows, error));
   if (is_scatter)
     TRY(locate_array(&where, "values", own->values, error));
   for (int64_t i = 0; request->arrays && i < request->n_arrays; i++)
     TRY(locate(&where, "arrays", request->arrays[i].data, error));
-  TRY(settle(where, request->stream, &request->device, error));
+  TRY(settle(where, &request->device, error));
   return colorsched_detail_serve(COLORSCHED_DETAIL_VERSION, plan, request, run, own, error);
 }
 

@@ -4,12 +4,13 @@
 
 static colorsched_status find_device(colorsched_sets *sets, const colorsched_array *values,
                                      const colorsched_output *out, colorsched_error *error) {
-  location where = {.reach = out->on_cpu ? COLORSCHED_DETAIL_ON_CPU : COLORSCHED_DETAIL_ON_EITHER};
+  location where = {.reach = out->on_cpu ? COLORSCHED_DETAIL_ON_CPU : COLORSCHED_DETAIL_ON_EITHER,
+                    .stream = sets->stream};
   TRY(locate_array(&where, "out", &out->rows, error));
   TRY(locate_array(&where, "values", values, error));
   TRY(locate(&where, "indices", sets->indices, error));
   TRY(locate(&where, "offsets", sets->offsets, error));
-  return settle(where, sets->stream, &sets->device, error);
+  return settle(where, &sets->device, error);
 }
 
 colorsched_status colorsched_sets_scatter_strided(const colorsched_sets *sets,

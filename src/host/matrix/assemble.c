@@ -59,14 +59,14 @@ static colorsched_status check_arrays(const run *own, const span *arrays, int n)
 
 /* `where` is what the element code, or the arrays that the call reads, leave open. */
 static colorsched_status open_run(colorsched_matrix *matrix, const colorsched_assembly *into,
-                                  location where, void *stream, run *own, colorsched_error *error) {
+                                  location where, run *own, colorsched_error *error) {
   if (!matrix || !into)
     return FAIL_NULL(error, matrix ? "into" : "matrix");
   colorsched_device device = matrix->info.device;
   TRY(locate(&where, "values", into->values, error));
   TRY(locate(&where, "rhs", into->rhs, error));
-  TRY(settle(where, stream, &device, error));
-  TRY(matrix_on(matrix, device, stream, &matrix, error));
+  TRY(settle(where, &device, error));
+  TRY(matrix_on(matrix, device, where.stream, &matrix, error));
   TRY(check_usable(matrix, error));
   TRY(check_threads(into->threads, error));
   colorsched_type part = part_of(into->type);
@@ -86,7 +86,7 @@ static colorsched_status open_run(colorsched_matrix *matrix, const colorsched_as
                 .shared_bytes = matrix->facts.shared_bytes},
                into->engine == COLORSCHED_ENGINE_ATOMIC,
                threads_or_default(into->threads ? into->threads : matrix->options.threads),
-               stream,
+               where.stream,
                error};
   return COLORSCHED_OK;
 }
@@ -133,10 +133,10 @@ colorsched_status colorsched_matrix_assemble(colorsched_matrix *matrix,
                                              const void *element_vectors, void *stream,
                                              colorsched_error *error) {
   run own;
-  location where = {.reach = COLORSCHED_DETAIL_ON_EITHER};
+  location where = {.reach = COLORSCHED_DETAIL_ON_EITHER, .stream = stream};
   TRY(locate(&where, "element_matrices", element_matrices, error));
   TRY(locate(&where, "element_vectors", element_vectors, error));
-  TRY(open_run(matrix, into, where, stream, &own, error));
+  TRY(open_run(matrix, into, where, &own, error));
   own.job.batch.matrices = (void *)element_matrices;
   own.job.batch.vectors = (void *)element_vectors;
   TRY(check_operands(&own, true));
@@ -305,8 +305,9 @@ colorsched_status colorsched_detail_assemble(int version, colorsched_matrix *mat
   TRY(check_headers(version, error));
   run own;
   location where = {.reach = code->device == COLORSCHED_CPU ? COLORSCHED_DETAIL_ON_CPU
-                                                            : COLORSCHED_DETAIL_ON_GPU};
-  TRY(open_run(matrix, into, where, stream, &own, error));
+                                                            : COLORSCHED_DETAIL_ON_GPU,
+                    .stream = stream};
+  TRY(open_run(matrix, into, where, &own, error));
   TRY(check_code(&own, into, code));
   pthread_mutex_lock(&own.matrix->store.lock);
   colorsched_status status = run_code(&own, into, code);
