@@ -9,22 +9,20 @@ from html import escape
 WIDTH, LEFT, RIGHT, TOP, ROW = 720, 190, 50, 64, 22
 TICKS = (0.5, 1, 2, 4, 8, 16)
 WINS, LOSES, INK = "#1f6fb2", "#c8553d", "#222"
-# A case with a matrix is shown by that, since it is the manual's way to assemble one.
-PAIRS = (("colorsched", "baseline"), ("matrix", "baseline-step"))
+OURS, BASELINE = ("plan-step", "matrix"), "baseline-step"
 
 
 def speedups(lines: Iterable[str]) -> tuple[str, dict[str, float]]:
-    """The card, and each GPU case's baseline time over colorsched's."""
+    """The card, and each GPU case's time for a whole step by atomics over colorsched's."""
     records = [r for r in map(json.loads, lines) if not r["device"].startswith("CPU")]
     times = {(record["case"], record["variant"]): record["microseconds"] for record in records}
     ratios = {
-        case: times[case, baseline] / time
-        for ours, baseline in PAIRS
+        case: times[case, BASELINE] / time
         for (case, variant), time in times.items()
-        if variant == ours and (case, baseline) in times
+        if variant in OURS and (case, BASELINE) in times
     }
     if not ratios:
-        sys.exit("chart.py: the input has no GPU case with both baseline and colorsched")
+        sys.exit("chart.py: the input has no GPU case with a whole step of both kinds")
     return records[0]["device"], ratios
 
 
@@ -42,7 +40,7 @@ def chart(card: str, ratios: dict[str, float]) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 12}" '
         'font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
-        text(WIDTH / 2, 24, f"Speed of colorsched over each case's baseline, on {card}", "middle"),
+        text(WIDTH / 2, 24, f"Speed of a whole step over atomics, on {card}", "middle"),
     ]
     for tick in TICKS:
         stroke = INK if tick == 1 else "#ddd"

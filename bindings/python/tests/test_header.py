@@ -58,6 +58,7 @@ def test_structs_start_with_the_defaults_of_c(tmp_path):
     makers[_c.Assembly] = "colorsched_assembly_into(COLORSCHED_F64, NULL, NULL)"
     makers[_c.Output] = "colorsched_output_f64(NULL, 1)"
     makers[_c.Array] = "colorsched_array_strided(NULL, 0, 0)"
+    makers[_c.InputInfo] = "(colorsched_input_info){0}"
     expected = {
         f"{makers.get(struct, name + '_defaults()')}.{field}": getattr(struct(), field) or 0
         for name, struct in STRUCTS.items()
