@@ -125,24 +125,20 @@ enum { CALLS_PER_THREAD = 20 };
 
 static void *accumulate_often(void *context) {
   counting *job = context;
-  double *y = calloc(job->sets.sets.n_rows, sizeof *y);
-  colorsched_output out = colorsched_output_f64(y, 1);
+  colorsched_output out = colorsched_output_f64(job->y, 1);
   for (int call = 0; call < CALLS_PER_THREAD; call++)
     colorsched_plan_accumulate(job->plan, &out, fill_ones, job, NULL);
-  return y;
+  return NULL;
 }
 
-START_TEST(threads_share_a_plan) {
+START_TEST(threads_take_turns) {
   counting job = counting_on(sample_grid(2, 100, true));
   pthread_t threads[4];
   for (int i = 0; i < 4; i++)
     pthread_create(threads + i, NULL, accumulate_often, &job);
-  for (int i = 0; i < 4; i++) {
-    void *y;
-    pthread_join(threads[i], &y);
-    assert_counts(&job, y, CALLS_PER_THREAD);
-    free(y);
-  }
+  for (int i = 0; i < 4; i++)
+    pthread_join(threads[i], NULL);
+  assert_counts(&job, job.y, 4 * CALLS_PER_THREAD);
   end_counting(&job);
 }
 END_TEST
@@ -190,7 +186,7 @@ Suite *test_suite(void) {
   tcase_add_loop_test(tests, callbacks_run_and_pass_their_check, 0, 24);
   tcase_add_test(tests, the_check_finds_a_stray_write);
   tcase_add_test(tests, a_callback_may_call_the_plan);
-  tcase_add_test(tests, threads_share_a_plan);
+  tcase_add_test(tests, threads_take_turns);
   tcase_add_test(tests, calls_follow_the_default_of_openmp);
   tcase_add_test(tests, slips_are_refused);
   return suite;

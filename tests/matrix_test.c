@@ -348,7 +348,7 @@ START_TEST(a_bad_pattern_is_named) {
   colorsched_matrix_options options = colorsched_matrix_options_defaults();
   options.pattern = &own;
   const colorsched_status invalid = COLORSCHED_ERROR_INVALID;
-  assert_refused(&bars, NULL, &options, invalid, "element 1 adds to row 3, column 2,");
+  assert_refused(&bars, NULL, &options, invalid, "element 1 couples row 3, column 2,");
   colorsched_matrix *matrix = NULL;
   colorsched_error missing;
   ck_assert_int_eq(colorsched_matrix_create(&bars, NULL, &options, &matrix, &missing), invalid);

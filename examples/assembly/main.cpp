@@ -29,6 +29,46 @@ static void compare_with_loop(const char *way, tet_mesh mesh,
          "%s: so has the load", way);
 }
 
+// With a linear field fixed on the boundary and no load, that same field solves the system.
+static void fix_the_boundary(tet_mesh host, tet_mesh mesh) {
+  const double slope[3] = {1, 2, 3};
+  std::vector<double> field(host.n_nodes);
+  std::vector<int32_t> free_nodes(host.cells, host.cells + 4 * host.n_cells);
+  for (int32_t &node : free_nodes) {
+    const double *point = host.xyz + 3 * node;
+    field[node] = dot3(slope, point);
+    if (std::any_of(point, point + 3, [](double x) { return fmod(x, 1) == 0; }))
+      node = -1;
+  }
+  const int32_t *dofs = to_device(free_nodes.data(), 4 * host.n_cells);
+  const double *fixed_value = to_device(field.data(), host.n_nodes);
+  colorsched::matrix matrix(dofs, mesh.n_cells, 4, mesh.n_nodes);
+  double *values = device_zeros<double>(matrix.n_values());
+  double *load = device_zeros<double>(matrix.n_rows());
+  auto code = [=] HOST_DEVICE(int cell, colorsched::matrix_adder<double, 4> &add) {
+    double gradient[4][3];
+    double volume = shape_gradients(mesh, cell, gradient);
+    for (int i = 0; i < 4; i++)
+      for (int j = 0; j < 4; j++) {
+        double entry = volume * dot3(gradient[i], gradient[j]);
+        add(i, j, entry);
+        if (dofs[4 * cell + j] < 0)
+          add(i, -entry * fixed_value[mesh.cells[4 * cell + j]]);
+      }
+  };
+  matrix.assemble({values, load}, code);
+
+  const auto pattern = matrix.copy_pattern();
+  const double *entries = to_host(values, matrix.n_values());
+  std::vector<double> product(host.n_nodes);
+  for (int row = 0; row < host.n_nodes; row++)
+    for (int slot = pattern.offsets[row]; slot < pattern.offsets[row + 1]; slot++)
+      product[row] += entries[slot] * field[pattern.columns[slot]];
+  double residual = largest_difference(product.data(), to_host(load, host.n_nodes), host.n_nodes);
+  expect(residual < 1e-13, "with the boundary fixed, the linear field's residual is %.1e",
+         residual);
+}
+
 int main() {
   skip_without_device();
   const tet_mesh host = mesh_unit_cube(16);
@@ -74,5 +114,7 @@ int main() {
                          colorsched::csr(offsets, columns, mesh.n_nodes));
   own.assemble({values, load}, code);
   compare_with_loop("on our own pattern", host, pattern, values, load);
+
+  fix_the_boundary(host, mesh);
   return finish();
 }

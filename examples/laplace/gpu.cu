@@ -90,8 +90,7 @@ __global__ void add_color(const int32_t *cells, int n, tet_mesh mesh, const doub
 }
 
 static void by_colors(tet_mesh mesh, const double *x, double *y) {
-  colorsched_sets sets = colorsched::fixed_sets(mesh.cells, mesh.n_cells, 4, mesh.n_nodes);
-  colorsched::plan plan(sets, COLORSCHED_GREEDY);
+  colorsched::plan plan(mesh.cells, mesh.n_cells, 4, mesh.n_nodes, COLORSCHED_GREEDY);
   colorsched_schedule schedule = plan.schedule();
   const int32_t *cells = to_device(schedule.elements, schedule.n_elements);
   for (int color = 0; color < schedule.n_colors; color++) {

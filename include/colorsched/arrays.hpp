@@ -2,13 +2,15 @@
 //
 // These pass as they are, on either device:
 // - a plain pointer, a thrust::device_ptr or a unique_ptr;
-// - whatever has data() and size(), such as a vector of std or Thrust, a span or a C array;
-// - a Kokkos View, in any layout.
+// - whatever else has data() and size(), as a flat array: such as a vector of std or Thrust, a span
+// or a C array;
+// - a Kokkos View or a matrix of Eigen, in any layout.
 // Their items are scalars, complex numbers, or C arrays or std::arrays of those.
 //
 // What an array says of its shape must fit exactly, and gives the width. It is flat, or has an axis
 // for the rows and one for their components. Values and indices may have one for the elements and
 // one for their corners. A plain pointer to scalars has the width of the element code, or else 1.
+// A matrix's arrays, a row of several axes and each of components() must lie packed.
 #ifndef COLORSCHED_ARRAYS_HPP
 #define COLORSCHED_ARRAYS_HPP
 
@@ -27,8 +29,11 @@ template <class T>
 auto rows_of(T *data, int64_t width, int64_t stride = 0, int64_t component_stride = 0) {
   component_stride = component_stride ? component_stride : 1;
   stride = stride ? stride : component_stride == 1 ? width : 1;
-  return detail::operand_at(
-      data, std::array<detail::axis, 2>{{{detail::unknown, stride}, {width, component_stride}}});
+  auto rows = detail::operand_at(
+      reinterpret_cast<typename detail::item<T>::scalar *>(data),
+      std::array<detail::axis, 2>{{{detail::unknown, stride}, {width, component_stride}}});
+  rows.names_width = true;
+  return rows;
 }
 
 // The same for a type that standard C++ lacks, such as COLORSCHED_F16.
@@ -46,18 +51,21 @@ template <class Array, class... Others> auto components(Array &&first, Others &&
                 "colorsched: the components differ in type");
   auto all = detail::describe(first, detail::preference<3>{});
   const detail::in_array each[] = {first, others...};
-  long long size = all.axes[0].extent;
+  long long &size = all.axes[0].extent;
+  for (const detail::in_array &one : each)
+    size = size < 0 ? one.first.axes[0].extent : size;
   for (int i = 0; i < width; i++) {
     if (each[i].first.n_axes != 1)
       detail::throw_invalid("component %d has more than one dimension", i);
     all.place.separate[i] = detail::fit_packed(each[i].first, "components", size);
   }
   all.place.data = nullptr;
+  all.names_width = true;
   all.axes[all.n_axes++] = {width, 1};
   return all;
 }
 
-// An output whose touched rows are replaced, as if they had been cleared. A plan never writes a row
+// An output whose touched rows are replaced, as if they had held -0. A plan never writes a row
 // that no element lists.
 inline detail::out_array replace(detail::out_array out) {
   out.mode = detail::out_array::replaces;
@@ -82,6 +90,7 @@ inline colorsched_sets fixed_sets(const detail::in_array &indices, int64_t n_ele
                                   int64_t arity, int64_t n_rows, stream_t stream = nullptr) {
   colorsched_sets sets = colorsched_sets_fixed_i32(n_elements, arity, nullptr, n_rows);
   sets.indices = indices.first.place.data;
+  sets.device = detail::device_of_memory(sets.indices);
   sets.stream = stream;
   sets.index_type = detail::index_type_of(indices.first, "indices");
   int64_t n_entries = 0;
@@ -104,11 +113,9 @@ inline colorsched_sets mixed_sets(const detail::in_array &offsets, const detail:
   sets.offset_type = detail::index_type_of(offsets.first, "offsets");
   sets.index_type = detail::index_type_of(indices.first, "indices");
   sets.offsets = detail::fit_packed(offsets.first, "offsets", n_elements + 1);
-  if (!sets.offsets)
-    detail::throw_invalid("`%s` is NULL", "offsets");
-  bool is_sized = indices.first.axes[0].extent >= 0;
-  sets.indices = detail::fit_packed(
-      indices.first, "indices", is_sized ? detail::count_listed(sets, stream) : detail::unknown);
+  sets.indices = detail::fit_listed(indices.first, "indices", sets.offsets, sets.offset_type,
+                                    n_elements, stream);
+  sets.device = detail::device_of_memory(sets.offsets);
   sets.stream = stream;
   return sets;
 }

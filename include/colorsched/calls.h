@@ -2,9 +2,12 @@
  * counts as the GPU's, and that GPU must be current. `stream` is a cudaStream_t, or NULL.
  *
  * The first call of a kind, type and width builds what it needs, and the plan keeps that until it
- * is destroyed. Later ones neither allocate nor wait, and a CUDA graph can capture them. They take
- * turns, also from different threads and streams; a graph's replay must not overlap another of
- * them. The bits are those of a runner with the same options: runner.h is the layer below. */
+ * is destroyed. Later ones neither allocate nor wait, and a CUDA graph can capture them. The bits
+ * are those of a runner with the same options: runner.h is the layer below.
+ *
+ * Threads and streams may share a plan. Unlike atomics, two calls must not write one array at once,
+ * and only those of the same kind, type and width take turns by themselves. Nor may a graph's
+ * replay overlap another such call. */
 #ifndef COLORSCHED_CALLS_H
 #define COLORSCHED_CALLS_H
 

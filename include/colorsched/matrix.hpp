@@ -18,7 +18,8 @@ inline colorsched_csr csr(const detail::in_array &offsets, const detail::in_arra
   pattern.offset_type = detail::index_type_of(offsets.first, "offsets");
   pattern.column_type = detail::index_type_of(columns.first, "columns");
   pattern.offsets = detail::fit_packed(offsets.first, "offsets", n_rows + 1);
-  pattern.columns = detail::fit_packed(columns.first, "columns", detail::unknown);
+  pattern.columns = detail::fit_listed(columns.first, "columns", pattern.offsets,
+                                       pattern.offset_type, n_rows, nullptr);
   pattern.device = detail::device_of_memory(pattern.offsets);
   return pattern;
 }
@@ -171,7 +172,8 @@ private:
         detail::is_placeholder<Own> || detail::takes<Own, detail::view_kind::matrix_adder>;
     COLORSCHED_DETAIL_ASSERT_MATRIX(well_formed);
     if constexpr (well_formed) {
-      colorsched_device device = detail::device_of<Reach>(into.first.place, stream);
+      colorsched_device device = detail::device_of<Reach>(
+          (into.first.place.data ? into.first : into.second).place, stream);
       colorsched_assembly assembly = fit(into);
       auto call = [&](colorsched_error *cause) {
         return detail::on_device<Reach>(device, [&](auto there) {

@@ -34,7 +34,8 @@ static inline colorsched_order_free_options colorsched_order_free_options_defaul
  *
  * A sum of reals takes 20 bytes per scalar of `out`; on a GPU in f32, with under 2^27 entries, 12.
  * But from a width of 8 (4 in f64) on, a GPU takes under 9 per entry, 4 per row, 20 per 256 scalars
- * of the values, and 5 KiB. A mean adds 4 per row. */
+ * of the values, and 5 KiB, but at least what narrow rows take for 2 MiB of `out`. From a width of
+ * 4 on, the CPU takes 8 per entry and 4 per row. A mean adds at most 4 per row. */
 COLORSCHED_API colorsched_status colorsched_order_free_workspace(
     const colorsched_sets *sets, const colorsched_order_free_options *how, size_t *bytes,
     colorsched_error *error);

@@ -26,6 +26,10 @@ public:
        stream_t stream = nullptr)
       : plan(fixed_sets(indices, n_elements, arity, n_rows, stream)) {}
 
+  plan(const detail::in_array &indices, int64_t n_elements, int64_t arity, int64_t n_rows,
+       colorsched_method method, stream_t stream = nullptr)
+      : plan(fixed_sets(indices, n_elements, arity, n_rows, stream), method) {}
+
   explicit plan(const colorsched_sets &sets) { make(colorsched_plan_create, &sets, nullptr); }
 
   plan(const colorsched_sets &sets, const colorsched_plan_options &options) {
@@ -87,7 +91,7 @@ public:
   }
 
   // Calls `code(int element, adder<T, Arity, Width> &add)` once per element, and combines what it
-  // adds into `out`, which it must not read.
+  // adds into `out`, which it must not touch by itself.
   template <class Code, int Reach = detail::reach_of<Code>>
   void accumulate(const detail::out_array &out, const Code &code, stream_t stream = nullptr) const {
     run_accumulate<Reach>(false, out, code, stream);
@@ -278,7 +282,7 @@ inline void scatter(const colorsched_sets &sets, const detail::in_array &values,
   colorsched_shape shape{sets.n_elements, sets.arity, 0, sets.n_rows};
   if (sets.offsets) {
     shape.arity = -1;
-    shape.n_entries = detail::count_listed(sets, stream);
+    shape.n_entries = detail::count_listed(sets.offsets, sets.offset_type, sets.n_elements, stream);
   } else if (__builtin_mul_overflow(sets.n_elements, sets.arity, &shape.n_entries)) {
     detail::throw_invalid("the sets list more than %d entries", COLORSCHED_MAX_COUNT);
   }

@@ -116,7 +116,7 @@ START_TEST(the_host_takes_a_pattern_from_the_gpu) {
   options.on_gpu = 1;
   given.shape.rows.indices[41] = 3;
   ASSERT_FAILS(colorsched_matrix_create(&given.sets, nullptr, &options, &on_host, &error),
-               COLORSCHED_ERROR_INVALID, "element 20 adds to row 3, column 20,");
+               COLORSCHED_ERROR_INVALID, "element 20 couples row 3, column 20,");
 }
 END_TEST
 

@@ -73,6 +73,15 @@ static void run_lambdas() {
   ck_assert(std::vector<double>(managed, managed + y.size()) == ring::sums(2, 3));
   cudaFree(managed);
 
+  int *cells = nullptr;
+  colorsched_plan_info info;
+  ASSERT_CUDA(cudaMallocManaged(&cells, 3 * ring::n_cells * sizeof *cells));
+  std::copy_n(ring::cells().data(), 3 * ring::n_cells, cells);
+  ASSERT_OK(colorsched_plan_describe(colorsched::plan(cells, ring::n_cells, 3, ring::n_nodes).get(),
+                                     &info, &error));
+  ck_assert_int_eq(info.method, COLORSCHED_QUICK);
+  cudaFree(cells);
+
   doubles values = ring::values(2);
   assert_throws([&] { plan.accumulate(y, for_cpu); }, "runs only on the CPU");
   assert_throws([&] { plan.accumulate(on_host, for_gpu); }, "runs only on a GPU");

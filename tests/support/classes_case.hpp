@@ -124,6 +124,18 @@ template <class T, int Rank> struct left_view {
   size_t stride(size_t axis) const { return axis ? stride(axis - 1) * extents[axis - 1] : 1; }
 };
 
+// What we read of a matrix of Eigen.
+struct by_columns {
+  double *first;
+
+  double *data() const { return first; }
+  static long size() { return rows() * cols(); }
+  static long rows() { return ring::n_nodes; }
+  static long cols() { return 2; }
+  static long rowStride() { return 1; }
+  static long colStride() { return rows(); }
+};
+
 // The scalars of an array of these extents, with the first index the fastest.
 template <class T> std::vector<T> laid_left(const std::vector<T> &packed, std::array<int, 3> n) {
   std::vector<T> left(packed.size());
@@ -226,7 +238,13 @@ template <class Memory> struct classes_cases : ring {
                  colorsched::rows_of(raw(y), 2, 1, n_nodes));
     plan.accumulate(out, ring_adds{});
     plan.accumulate(colorsched::components(raw(y), raw(y) + n_nodes), ring_adds{});
-    assert_is(y, laid_left(sums(2, 5), {n_nodes, 2, 1}));
+    plan.accumulate(
+        colorsched::rows_of(reinterpret_cast<double(*)[n_nodes]>(raw(y)), 2, 1, n_nodes),
+        ring_adds{});
+    plan.accumulate(by_columns{raw(y)}, ring_adds{});
+    colorsched::plan(std::vector<int>(), 0, 3, 0)
+        .accumulate(left_view<double, 2>{raw(y), {0, 2}}, ring_adds{});
+    assert_is(y, laid_left(sums(2, 7), {n_nodes, 2, 1}));
   }
 
   static void misfits() {
@@ -247,6 +265,20 @@ template <class Memory> struct classes_cases : ring {
     assert_throws([&] { plan.scatter(given, odd); }, "`out` has 701 scalars");
     assert_throws([&] { plan.scatter(given, one); }, "2100 listed entries of width 1");
     assert_throws([&] { plan.scatter(given, raw(odd)); }, "of width 1");
+    assert_throws([&] { plan.scatter(colorsched::rows_of(raw(given), 3), raw(odd)); },
+                  "has width 3");
+    assert_throws([&] { plan.scatter(colorsched::rows_of(raw(given), 3), one); }, "has width 3");
+    assert_throws([&] { plan.scatter(reinterpret_cast<double(*)[3]>(raw(given)), raw(odd)); },
+                  "rows_of");
+    assert_throws([&] { plan.accumulate(colorsched::components(raw(one), odd), ring_adds{}); },
+                  "701");
+    assert_throws([&] { plan.accumulate(colorsched::components(one, one), ring_adds{}); },
+                  "overlap");
+    assert_throws([&] { plan.accumulate(colorsched::rows_of(raw(odd), 2, 1, 100), ring_adds{}); },
+                  "overlap");
+    assert_throws(
+        [&] { return colorsched::csr(vector<int>(std::vector<int>{0, 1, 3}), indices, 2); },
+        "`columns` has 2100 scalars, but needs 3");
     assert_throws([&] { plan.scatter(given, floats); }, "`values` holds f64");
     assert_throws([&] { plan.update(colorsched::replace(one), ring_updates{}); }, "in place",
                   COLORSCHED_ERROR_UNSUPPORTED);

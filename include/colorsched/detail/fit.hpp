@@ -51,8 +51,12 @@ inline axis merge_axes(const operand &array, int first) {
 
 // What an array of `n_rows` rows says of their width; 0 for a plain pointer.
 inline long long width_of(const operand &array, long long n_rows) {
-  if (array.n_axes != 1)
-    return std::max(merge_axes(array, 1).extent, 1LL);
+  if (array.n_axes != 1) {
+    long long width = 1;
+    for (int i = 1; i < array.n_axes; i++)
+      width *= array.axes[i].extent;
+    return std::max(width, 1LL);
+  }
   long long size = array.axes[0].extent;
   return size < 0 || !n_rows ? 0 : std::max(size / n_rows, 1LL);
 }
@@ -71,8 +75,9 @@ inline bool fit_items(const operand &array, int first, long long n, long long wi
     components = {width, items.stride};
     items = {n, width * items.stride};
   }
-  layout.stride = stride_of(items);
-  layout.component_stride = stride_of(components);
+  // An empty view may have any strides.
+  layout.stride = n ? stride_of(items) : 0;
+  layout.component_stride = n ? stride_of(components) : 0;
   return (items.extent < 0 || items.extent == n) && components.extent == width;
 }
 
@@ -80,6 +85,15 @@ inline colorsched_array fit_rows(const operand &array, long long n_rows, long lo
   colorsched_array layout = array.place;
   if (!fit_items(array, 0, n_rows, width, layout))
     throw_misfit(array, "out", n_rows, "rows", width);
+  bool overlaps = false;
+  if (layout.data && n_rows > 1 && width > 1 && layout.stride != COLORSCHED_BROADCAST &&
+      layout.component_stride != COLORSCHED_BROADCAST)
+    overlaps = std::llabs(layout.stride) < width * std::llabs(layout.component_stride) &&
+               std::llabs(layout.component_stride) < n_rows * std::llabs(layout.stride);
+  for (int i = 0; n_rows && i < COLORSCHED_MAX_SEPARATE && layout.separate[i]; i++)
+    overlaps |= std::count(layout.separate, layout.separate + i, layout.separate[i]) > 0;
+  if (overlaps)
+    throw_invalid("the %lld rows of `out` overlap in memory", n_rows);
   return layout;
 }
 
@@ -123,18 +137,26 @@ inline colorsched_device device_of_memory(const void *data) {
   return device;
 }
 
-// The entries that mixed sets list. On a GPU it waits for `stream`.
-inline int64_t count_listed(const colorsched_sets &sets, void *stream) {
-  colorsched_device device = device_of_memory(sets.offsets);
-  auto offset = [&](int64_t element, auto value) -> int64_t {
+// The last of `n` + 1 offsets less the first. On a GPU it waits for `stream`.
+inline int64_t count_listed(const void *offsets, colorsched_type type, int64_t n, void *stream) {
+  colorsched_device device = device_of_memory(offsets);
+  auto offset = [&](int64_t place, auto value) -> int64_t {
     call_or_throw(colorsched_device_copy, device, &value,
-                  static_cast<const decltype(value) *>(sets.offsets) + element, sizeof value,
-                  stream);
+                  static_cast<const decltype(value) *>(offsets) + place, sizeof value, stream);
     return value;
   };
-  int64_t last = std::max<int64_t>(sets.n_elements, 0);
-  return sets.offset_type == COLORSCHED_I64 ? offset(last, int64_t{}) - offset(0, int64_t{})
-                                            : offset(last, int32_t{}) - offset(0, int32_t{});
+  n = std::max<int64_t>(n, 0);
+  return type == COLORSCHED_I64 ? offset(n, int64_t{}) - offset(0, int64_t{})
+                                : offset(n, int32_t{}) - offset(0, int32_t{});
+}
+
+// For the array that such offsets cut into pieces.
+inline void *fit_listed(const operand &array, const char *name, const void *offsets,
+                        colorsched_type type, int64_t n, void *stream) {
+  if (!offsets)
+    throw_invalid("`%s` is NULL", "offsets");
+  bool is_sized = array.axes[0].extent >= 0;
+  return fit_packed(array, name, is_sized ? count_listed(offsets, type, n, stream) : unknown);
 }
 
 inline void check_is_single(const in_array &arrays, const char *name) {
@@ -180,6 +202,14 @@ struct fitted_scatter {
     if (!width && !shape.n_rows)
       width = width_of(its_values.first, shape.n_entries);
     out = fit_output(its_out, shape.n_rows, std::max(width, 1LL), op);
+    // Values of n x 3 would otherwise pass for the corners of n triangles.
+    const operand &given = its_values.first;
+    bool is_in_doubt =
+        given.names_width || (!width && given.n_axes > 1 && given.axes[0].extent < 0);
+    if (is_in_doubt && width_of(given, 0) != out.width)
+      throw_invalid("`values` has width %lld, but `out` has %lld: give a pointer its width with "
+                    "colorsched::rows_of",
+                    width_of(given, 0), static_cast<long long>(out.width));
     values = fit_entries(its_values.first, "values", shape, out.width);
   }
 };

@@ -23,6 +23,7 @@ struct operand {
   colorsched_array place{}; // its strides are not used
   int type = no_type;
   int index_type = no_type; // indices may be unsigned too
+  bool names_width = false; // as its second axis
   int n_axes = 0;
   axis axes[most_axes]{};
 };
@@ -98,6 +99,15 @@ auto describe(View &view, preference<2> /*tag*/) {
   for (size_t i = 0; i != axes.size(); i++)
     axes[i] = {static_cast<long long>(view.extent(i)), static_cast<long long>(view.stride(i))};
   return operand_at(view.data(), axes);
+}
+
+// A matrix of Eigen, which by default lies column by column.
+template <class Dense, std::enable_if_t<sizeof(std::declval<Dense &>().colStride()) != 0, int> = 0>
+auto describe(Dense &dense, preference<2> /*tag*/) {
+  auto made = operand_at(dense.data(), std::array<axis, 2>{{{dense.rows(), dense.rowStride()},
+                                                            {dense.cols(), dense.colStride()}}});
+  made.n_axes -= dense.cols() == 1;
+  return made;
 }
 
 template <class Container, class = decltype(address_of(std::data(std::declval<Container &>())),

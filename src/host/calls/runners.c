@@ -5,6 +5,7 @@
 #include "sets/view.h"
 #include "support/threads.h"
 
+#include <omp.h>
 #include <stdlib.h>
 
 typedef struct kept_runner {
@@ -41,17 +42,13 @@ static bool serves(const colorsched_runner *runner, const runner_key *key) {
          has->engine == wanted->engine && has->threads == wanted->threads;
 }
 
-static kept_runner *newest_runner(const colorsched_plan *plan) {
-  return __atomic_load_n(&plan->runners, __ATOMIC_ACQUIRE);
-}
-
-/* A call on a GPU holds its runner only while it queues work. One on the CPU holds it throughout,
- * and its code may itself call the plan, so there a busy runner is passed over. */
-static kept_runner *take_kept(const colorsched_plan *plan, const runner_key *key) {
-  for (kept_runner *one = newest_runner(plan); one; one = one->older)
+/* A call waits for its runner. But within a parallel region it may come from the element code of
+ * the very call that holds it, so there a busy runner of the CPU is passed over. */
+static kept_runner *take_kept(kept_runner *newest, const runner_key *key) {
+  bool may_wait = key->options.device != COLORSCHED_CPU || !omp_get_level();
+  for (kept_runner *one = newest; one; one = one->older)
     if (serves(one->runner, key) &&
-        !(key->options.device == COLORSCHED_CPU ? pthread_mutex_trylock(&one->lock)
-                                                : pthread_mutex_lock(&one->lock)))
+        !(may_wait ? pthread_mutex_lock(&one->lock) : pthread_mutex_trylock(&one->lock)))
       return one;
   return NULL;
 }
@@ -81,6 +78,23 @@ static colorsched_status take_new(colorsched_plan *plan, const runner_key *key, 
   return COLORSCHED_OK;
 }
 
+/* Takes none if another thread has added a runner meanwhile. It must not wait for that one while it
+ * holds the plan, which that one's call may need. */
+static colorsched_status try_to_take(colorsched_plan *plan, const runner_key *key,
+                                     const backend *device, void *stream, kept_runner **taken,
+                                     colorsched_error *error) {
+  kept_runner *newest = __atomic_load_n(&plan->runners, __ATOMIC_ACQUIRE);
+  *taken = take_kept(newest, key);
+  if (*taken)
+    return COLORSCHED_OK;
+  TRY(refuse_first_capture(device, stream, error));
+  pthread_mutex_lock(&plan->lock);
+  colorsched_status status =
+      plan->runners == newest ? take_new(plan, key, taken, error) : COLORSCHED_OK;
+  pthread_mutex_unlock(&plan->lock);
+  return status;
+}
+
 static colorsched_status take_runner(colorsched_plan *plan,
                                      const colorsched_detail_request *request, kept_runner **taken,
                                      colorsched_error *error) {
@@ -99,15 +113,9 @@ static colorsched_status take_runner(colorsched_plan *plan,
                   .threads = device->is_host ? threads_or_default(out->threads) : out->threads,
                   .uses = request->uses}};
   TRY(device->current(&key.ordinal, error));
-  *taken = take_kept(plan, &key);
-  if (*taken)
-    return COLORSCHED_OK;
-  TRY(refuse_first_capture(device, request->stream, error));
-  pthread_mutex_lock(&plan->lock);
-  *taken = take_kept(plan, &key);
-  colorsched_status status = *taken ? COLORSCHED_OK : take_new(plan, &key, taken, error);
-  pthread_mutex_unlock(&plan->lock);
-  return status;
+  for (*taken = NULL; !*taken;)
+    TRY(try_to_take(plan, &key, device, request->stream, taken, error));
+  return COLORSCHED_OK;
 }
 
 static colorsched_status verify(const colorsched_plan *plan,

@@ -171,7 +171,8 @@ static colorsched_status fail_missing(queue *to, pattern_task *task, uint32_t pl
   int64_t column = (int64_t)task->column * task->across + place % task->across + task->pattern.base;
   TRY(to->status);
   return FAIL_AT(to->error, COLORSCHED_ERROR_INVALID, element, -1, row,
-                 "element %d adds to row %" PRId64 ", column %" PRId64 ", which the pattern lacks",
+                 "element %d couples row %" PRId64 ", column %" PRId64
+                 ", which the pattern lacks: list -1 for a dof that the matrix leaves out",
                  element, row, column);
 }
 

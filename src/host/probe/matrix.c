@@ -74,7 +74,7 @@ static colorsched_status compare_with(probe *own, const char *earlier_run, bool 
   int32_t item = array->owner[wrong.number];
   return FAIL_AT(own->queue.error, COLORSCHED_ERROR_MISMATCH, array->by_element ? item : -1, -1, -1,
                  "at item %d of %s, the assembly gives %.17g, but %s gave %.17g: the code may read "
-                 "what others write, keep a state, or need a larger `tolerance`",
+                 "what others write, keep a state, or need a larger `tolerance` (see verify.h)",
                  item, array->name, value_in(array, array->latest, wrong.number), earlier_run,
                  value_in(array, array->earlier, wrong.number));
 }

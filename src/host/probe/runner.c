@@ -90,8 +90,9 @@ static colorsched_status compare_with(probe *own, const char *earlier_run, bool 
     snprintf(where, sizeof where, "row %" PRId64 ", first listed by ", row);
   return FAIL_AT(
       own->queue.error, COLORSCHED_ERROR_MISMATCH, element, -1, row,
-      "in %s, at %selement %d, the runner gives %.17g, but %s gave %.17g: the code may read "
-      "what others write, keep a state, or need a larger `tolerance`",
+      "in %s, at %selement %d, the call gives %.17g, but %s gave %.17g: the code may touch "
+      "the output by itself, read what others write, keep a state, or need a larger `tolerance` "
+      "(see verify.h)",
       array->name, where, element, value_in(array, array->latest, wrong.number), earlier_run,
       value_in(array, array->earlier, wrong.number));
 }

@@ -141,8 +141,8 @@ COLORSCHED_API colorsched_status colorsched_detail_assemble(
     const colorsched_detail_matrix_code *code, void *stream, colorsched_error *error);
 
 #define COLORSCHED_DETAIL_MATRIX_SLIP_WORDS                                                        \
-  "the code of element %d adds to its row %d or column %d, which it lacks: an element has its "    \
-  "indices times `row_block` rows, and both count from 0"
+  "the code of element %d adds to its row %d or column %d, which it lacks: these are places in "   \
+  "the element's own matrix, not dofs, and both count from 0"
 
 COLORSCHED_SHARED int32_t colorsched_detail_first_of(const colorsched_detail_side *side,
                                                      int32_t element) {
