@@ -39,6 +39,11 @@ def scatter(
 
     An index that is no row raises IndexError, or on a GPU fails a device assertion. With `padding`,
     -1 is skipped. A Plan has settled that already, by its `strict`.
+
+    Entries that tie for a minimum or maximum share its gradient, also at a result of 0, unlike in
+    `scatter_reduce`. A NaN makes its row's gradients NaN. Under autocast the result has the dtype
+    of `src`. `vmap` runs one member at a time, and a trace follows its input's sizes unless
+    `dim_size` is a plain integer.
     """
     dim = _checked_dim("src", src, index, dim, padding)
     if isinstance(index, Tensor):
@@ -58,6 +63,7 @@ def gather(x: Tensor, index: Tensor | Plan, dim: int = 0, *, padding: bool = Fal
     """The slices of `x` along `dim` that `index` names, with 0 for padding.
 
     For a Plan, the shape of its cells takes the place of `dim`. Indices are as in `scatter`.
+    `x` is copied unless its axes after `dim` are contiguous, and those before it evenly spaced.
     """
     dim = _checked_dim("x", x, index, dim, padding)
     if isinstance(index, Tensor):
