@@ -279,14 +279,15 @@ private:
 // alone. `sets` come from fixed_sets or mixed_sets, and lie with the arrays.
 inline void scatter(const colorsched_sets &sets, const detail::in_array &values,
                     const detail::out_array &out, colorsched_op op, stream_t stream = nullptr) {
-  colorsched_shape shape{sets.n_elements, sets.arity, 0, sets.n_rows};
+  colorsched_shape counts{sets.n_elements, sets.arity, 0, sets.n_rows};
   if (sets.offsets) {
-    shape.arity = -1;
-    shape.n_entries = detail::count_listed(sets.offsets, sets.offset_type, sets.n_elements, stream);
-  } else if (__builtin_mul_overflow(sets.n_elements, sets.arity, &shape.n_entries)) {
+    counts.arity = -1;
+    counts.n_entries =
+        detail::count_listed(sets.offsets, sets.offset_type, sets.n_elements, stream);
+  } else if (__builtin_mul_overflow(sets.n_elements, sets.arity, &counts.n_entries)) {
     detail::throw_invalid("the sets list more than %d entries", COLORSCHED_MAX_COUNT);
   }
-  detail::fitted_scatter fitted(shape, values, out, op);
+  detail::fitted_scatter fitted(counts, values, out, op);
   detail::call_or_throw(colorsched_sets_scatter_strided, &sets, &fitted.values, &fitted.out,
                         stream);
 }

@@ -99,14 +99,14 @@ inline colorsched_array fit_rows(const operand &array, long long n_rows, long lo
 
 // Values or indices may also have an axis for the elements, and then one for the corners.
 inline colorsched_array fit_entries(const operand &array, const char *name,
-                                    const colorsched_shape &shape, long long width) {
+                                    const colorsched_shape &counts, long long width) {
   colorsched_array layout = array.place;
-  if (fit_items(array, 0, shape.n_entries, width, layout))
+  if (fit_items(array, 0, counts.n_entries, width, layout))
     return layout;
   axis elements = array.axes[0];
-  if (array.n_axes < 2 || (elements.extent >= 0 && elements.extent != shape.n_elements) ||
-      shape.arity < 0 || !fit_items(array, 1, shape.arity, width, layout))
-    throw_misfit(array, name, shape.n_entries, "listed entries", width);
+  if (array.n_axes < 2 || (elements.extent >= 0 && elements.extent != counts.n_elements) ||
+      counts.arity < 0 || !fit_items(array, 1, counts.arity, width, layout))
+    throw_misfit(array, name, counts.n_entries, "listed entries", width);
   layout.element_stride = stride_of(elements);
   return layout;
 }
@@ -194,14 +194,14 @@ struct fitted_scatter {
   colorsched_output out;
   colorsched_array values;
 
-  fitted_scatter(const colorsched_shape &shape, const in_array &its_values,
+  fitted_scatter(const colorsched_shape &counts, const in_array &its_values,
                  const out_array &its_out, colorsched_op op) {
     check_is_single(its_values, "values");
     check_same_type(its_values.first, "values", its_out.first.type, "`out` holds");
-    long long width = width_of(its_out.first, shape.n_rows);
-    if (!width && !shape.n_rows)
-      width = width_of(its_values.first, shape.n_entries);
-    out = fit_output(its_out, shape.n_rows, std::max(width, 1LL), op);
+    long long width = width_of(its_out.first, counts.n_rows);
+    if (!width && !counts.n_rows)
+      width = width_of(its_values.first, counts.n_entries);
+    out = fit_output(its_out, counts.n_rows, std::max(width, 1LL), op);
     // Values of n x 3 would otherwise pass for the corners of n triangles.
     const operand &given = its_values.first;
     bool is_in_doubt =
@@ -210,7 +210,7 @@ struct fitted_scatter {
       throw_invalid("`values` has width %lld, but `out` has %lld: give a pointer its width with "
                     "colorsched::rows_of",
                     width_of(given, 0), static_cast<long long>(out.width));
-    values = fit_entries(its_values.first, "values", shape, out.width);
+    values = fit_entries(its_values.first, "values", counts, out.width);
   }
 };
 
