@@ -26,12 +26,12 @@ inline void check_same_type(const operand &array, const char *name, int type, co
 
 [[noreturn]] inline void throw_misfit(const operand &array, const char *name, long long n_items,
                                       const char *items, long long width) {
-  std::string shape;
+  std::string extents;
   for (int i = 0; i < array.n_axes; i++)
-    shape += (i ? " x " : "") +
-             (array.axes[i].extent < 0 ? std::string("n") : std::to_string(array.axes[i].extent));
+    extents += (i ? " x " : "") +
+               (array.axes[i].extent < 0 ? std::string("n") : std::to_string(array.axes[i].extent));
   throw_invalid("`%s` has %s scalars, which as they lie are not %lld %s of width %lld", name,
-                array.n_axes ? shape.c_str() : "1", n_items, items, width);
+                array.n_axes ? extents.c_str() : "1", n_items, items, width);
 }
 
 // The axes from `first` on as one. Its extent is unknown if they are not evenly spaced.
