@@ -240,6 +240,7 @@ def test_what_no_call_can_report_fails_a_device_assertion(request, prefix, needs
         f"{case}: {end.stdout[-300:]} {end.stderr[-1500:]}"
         for case, end in ended.items()
         if not (end.returncode and "all was well" in end.stdout)
-        or "device-side assert" not in end.stderr
+        # After the assertion's own words, CUDA may report no more than a failed launch.
+        or not ("device-side assert" in end.stderr or "Assertion `colorsched" in end.stderr)
     ]
     assert not unexpected, "\n".join(unexpected)
