@@ -1,19 +1,10 @@
 #include "support/order_free_case.h"
 
+#include "support/hard_reals.h"
 #include "support/suite.h"
 
-#include <float.h>
-#include <math.h>
-#include <stdlib.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
-
-static void *zeros(size_t bytes) {
-  void *memory = calloc(bytes + 1, 1);
-  if (!memory)
-    abort();
-  return memory;
-}
 
 void keep_sort(colorsched_order_free_options *how, colorsched_device device, int64_t n_entries,
                int64_t n_rows) {
@@ -62,105 +53,6 @@ void assert_order_free_is_serial(colorsched_device device, uint64_t seed) {
   ck_assert(!memcmp(exact.before, exact.serial, exact.out_bytes));
   scatter_case_free(&exact);
   sample_free(&made);
-}
-
-typedef struct reals {
-  bool is_f32;
-  void *at;
-} reals;
-
-static double get(reals array, int64_t i) {
-  return array.is_f32 ? ((float *)array.at)[i] : ((double *)array.at)[i];
-}
-
-static void set(reals array, int64_t i, double value) {
-  if (array.is_f32)
-    ((float *)array.at)[i] = (float)value;
-  else
-    ((double *)array.at)[i] = value;
-}
-
-/* Near one magnitude, which may be either end of the range, or spread over all of it; with pairs
- * that cancel; and maybe with zeros or with values that are not finite. */
-static reals hard_reals(bool is_f32, int64_t n, int64_t kind, uint64_t *state) {
-  reals made = {is_f32, zeros(n * sizeof(double))};
-  int low = is_f32 ? -150 : -1075;
-  int high = is_f32 ? 127 : 1023;
-  const int firsts[] = {-3, -60, low, high - 4, low, -3, -3};
-  const int spreads[] = {6, 120, 70, 5, high - low, 6, 6};
-  const double odd[] = {NAN, INFINITY, -INFINITY, INFINITY};
-  for (int64_t i = 0; i < n; i++) {
-    int exponent = firsts[kind] + (int)random_below(state, spreads[kind]);
-    double value = ldexp((double)(random_next(state) >> 11) * 0x1p-52 - 1, exponent);
-    if (i && !random_below(state, 4))
-      value = -get(made, random_below(state, i));
-    if (kind == 5 && !random_below(state, 40))
-      value = odd[random_below(state, 4)];
-    if (kind == 6)
-      value = random_below(state, 8) ? -0.0 : random_below(state, 2) ? 0.0 : value;
-    set(made, i, value);
-  }
-  return made;
-}
-
-enum { N_KINDS = 7 };
-
-/* An exact sum, as parts that do not overlap. It shares no arithmetic with the library. */
-typedef struct expansion {
-  long double parts[200];
-  int n;
-  int64_t n_values;
-  double largest;
-  double special; /* the sum of what is not finite */
-  double sign_of_zero;
-} expansion;
-
-static void grow(expansion *sum, double value) {
-  sum->sign_of_zero = (sum->n_values++ ? sum->sign_of_zero : -0.0) + (value == 0 ? value : 0.0);
-  if (!isfinite(value)) {
-    sum->special += value;
-    return;
-  }
-  sum->largest = fmax(sum->largest, fabs(value));
-  long double carried = value;
-  int kept = 0;
-  for (int i = 0; i < sum->n; i++) {
-    long double total = carried + sum->parts[i];
-    long double taken = total - carried;
-    long double lost = (carried - (total - taken)) + (sum->parts[i] - taken);
-    if (lost != 0)
-      sum->parts[kept++] = lost;
-    carried = total;
-  }
-  sum->parts[kept] = carried;
-  sum->n = kept + 1;
-}
-
-static long double approximate(const expansion *sum) {
-  long double total = 0;
-  for (int i = 0; i < sum->n; i++)
-    total += sum->parts[i];
-  return total;
-}
-
-/* Within one rounding, and `slack` times the largest value for each value. */
-static bool is_sum(double result, expansion sum, bool is_f32, long double slack) {
-  if (sum.special != 0)
-    return isnan(sum.special) ? isnan(result) : result == sum.special;
-  if (sum.largest == 0)
-    return result == 0 && !signbit(result) == (sum.n_values && !signbit(sum.sign_of_zero));
-  long double allowed = slack * (long double)sum.n_values * sum.largest;
-  if (isinf(result))
-    return approximate(&sum) * copysign(1, result) + allowed > (is_f32 ? FLT_MAX : DBL_MAX);
-  int exponent = result == 0 ? -2000 : ilogb(result);
-  int least = is_f32 ? -126 : -1022;
-  allowed += ldexpl(1, (exponent > least ? exponent : least) - (is_f32 ? 24 : 53));
-  grow(&sum, -result);
-  return fabsl(approximate(&sum)) <= allowed;
-}
-
-static bool same_bits(double a, double b) {
-  return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
 }
 
 /* The same result in stages, from two parts that each have every row. */
@@ -328,113 +220,6 @@ void assert_order_free_faults(colorsched_device device, int64_t width) {
   free(out);
 }
 
-/* Each of three subtotals leaves out the values of the others. */
-static double reduce_in_parts(const colorsched_order_free_options *how, int64_t n, const void *x,
-                              const void *y, void *workspace, int64_t *position) {
-  colorsched_subtotal parts[3];
-  int64_t *ids = zeros(n * sizeof *ids);
-  for (int p = 0; p < 3; p++) {
-    for (int64_t i = 0; i < n; i++)
-      ids[i] = i % 3 == p ? i : -1;
-    void *placed = placed_copy(ids, n * sizeof *ids, how->device);
-    ASSERT_OK(colorsched_subtotal_of(how, n, x, y, placed, parts + p, workspace, NULL, &error));
-    colorsched_device_free(how->device, placed);
-  }
-  free(ids);
-  ASSERT_OK(colorsched_subtotal_join(parts + 2, parts, &error));
-  ASSERT_OK(colorsched_subtotal_join(parts + 1, parts + 2, &error));
-  float f32;
-  double f64;
-  ASSERT_OK(colorsched_subtotal_result(parts + 1, how->type == COLORSCHED_F32 ? (void *)&f32 : &f64,
-                                       position, &error));
-  return how->type == COLORSCHED_F32 ? f32 : f64;
-}
-
-static double reduce(colorsched_order_free_options how, int64_t n, reals x, const reals *y,
-                     int64_t *position) {
-  size_t size = colorsched_type_size(how.type);
-  int64_t found[2] = {0};
-  void *there[] = {placed_copy(x.at, n * size, how.device),
-                   placed_copy(y ? y->at : NULL, n * size, how.device),
-                   placed_copy(found, sizeof found, how.device),
-                   dirty_workspace(COLORSCHED_REDUCE_BYTES, how.device)};
-  if (y)
-    ASSERT_OK(colorsched_dot(&how, n, there[0], there[1], there[2], there[3], NULL, &error));
-  else
-    ASSERT_OK(colorsched_reduce(&how, n, there[0], there[2],
-                                position ? (int64_t *)there[2] + 1 : NULL, there[3], NULL, &error));
-  union {
-    float f32;
-    double f64;
-  } result;
-  ASSERT_OK(colorsched_device_copy(how.device, found, there[2], sizeof found, NULL, &error));
-  memcpy(&result, found, sizeof result);
-  double in_parts = reduce_in_parts(&how, n, there[0], y ? there[1] : NULL, there[3], position);
-  ck_assert(same_bits(in_parts, x.is_f32 ? result.f32 : result.f64));
-  ck_assert(!position || *position == found[1]);
-  for (int i = 0; i < 4; i++)
-    colorsched_device_free(how.device, there[i]);
-  return x.is_f32 ? result.f32 : result.f64;
-}
-
-static bool beats(double value, double best, colorsched_op op) {
-  if (isnan(best) || isnan(value))
-    return !isnan(best);
-  if (value == best)
-    return !signbit(value) != !signbit(best) && !signbit(value) == (op == COLORSCHED_MAX);
-  return (value > best) == (op == COLORSCHED_MAX);
-}
-
-void assert_reductions(colorsched_device device, uint64_t seed) {
-  bool is_f32 = seed % 2;
-  int64_t kind = (int64_t)(seed / 2 % N_KINDS);
-  int64_t n = random_below(&seed, 2 << random_below(&seed, 17));
-  colorsched_order_free_options how = colorsched_order_free_options_defaults();
-  how.type = is_f32 ? COLORSCHED_F32 : COLORSCHED_F64;
-  how.device = device;
-  how.threads = 3;
-  reals x = hard_reals(is_f32, n, kind, &seed);
-  reals y = hard_reals(is_f32, n, random_below(&seed, 3), &seed);
-  expansion sum = {0};
-  expansion dot = {0};
-  for (int64_t i = 0; i < n; i++) {
-    grow(&sum, get(x, i));
-    grow(&dot, get(x, i) * get(y, i));
-  }
-  ck_assert(is_sum(reduce(how, n, x, NULL, NULL), sum, is_f32, 0));
-  ck_assert(is_sum(reduce(how, n, x, &y, NULL), dot, is_f32, 0));
-  for (how.op = COLORSCHED_MIN; how.op <= COLORSCHED_MAX; how.op++) {
-    int64_t expected = n ? 0 : -1;
-    for (int64_t i = 1; i < n; i++)
-      expected = beats(get(x, i), get(x, expected), how.op) ? i : expected;
-    int64_t position;
-    double result = reduce(how, n, x, NULL, &position);
-    ck_assert_int_eq(position, expected);
-    ck_assert(same_bits(result, n                          ? get(x, expected)
-                                : how.op == COLORSCHED_MIN ? INFINITY
-                                                           : -INFINITY));
-  }
-  free(x.at);
-  free(y.at);
-}
-
-/* Finite, and of many magnitudes. Each odd value of f64 or f32 cancels the one before it, so what
- * is left of a row often lies near its tick. */
-static void *pinned_scalars(colorsched_type type, int64_t n, int64_t width, uint64_t *state) {
-  size_t size = colorsched_type_size(type);
-  if (type == COLORSCHED_F64 || type == COLORSCHED_F32) {
-    reals made = hard_reals(type == COLORSCHED_F32, n * width, 1, state);
-    for (int64_t i = width; i < n * width; i++)
-      if (i / width % 2 && fabs(get(made, i - width)) > 1)
-        set(made, i, -get(made, i - width));
-    return made.at;
-  }
-  uint16_t *words = zeros(n * width * size);
-  for (size_t i = 0; i < n * width * size / sizeof *words; i++)
-    words[i] = (uint16_t)(random_next(state) & 0xbfff);
-  return words;
-}
-
 static const struct {
   colorsched_type type;
   int32_t width;
@@ -480,29 +265,6 @@ static void assert_scatter_is_pinned(colorsched_device device, int pin, bool kee
   free(rows);
   free(values);
   free(out);
-}
-
-static void assert_reductions_are_pinned(colorsched_device device, bool is_f32) {
-  enum { N = 100001 };
-  static const uint32_t hashes[] = {0xf6ebdadb, 0xd2e3d183};
-  uint64_t state = 7;
-  colorsched_order_free_options how = colorsched_order_free_options_defaults();
-  how.device = device;
-  how.type = is_f32 ? COLORSCHED_F32 : COLORSCHED_F64;
-  reals x = {is_f32, pinned_scalars(how.type, N, 1, &state)};
-  reals y = hard_reals(is_f32, N, 0, &state);
-  struct {
-    double results[4];
-    int64_t positions[2];
-  } found = {{reduce(how, N, x, NULL, NULL), reduce(how, N, x, &y, NULL)}, {0}};
-  for (int i = 0; i < 2; i++) {
-    how.op = i ? COLORSCHED_MAX : COLORSCHED_MIN;
-    found.results[2 + i] = reduce(how, N, x, NULL, found.positions + i);
-  }
-  uint32_t hash = (uint32_t)XXH3_64bits(&found, sizeof found);
-  ck_assert_msg(hash == hashes[is_f32], "the hash is %#x", hash);
-  free(x.at);
-  free(y.at);
 }
 
 enum { N_SCATTER_PINS = sizeof scatter_pins / sizeof *scatter_pins };

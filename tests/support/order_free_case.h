@@ -32,6 +32,7 @@ void assert_reductions(colorsched_device device, uint64_t seed);
 /* Hashes of results that no refactoring may change. They are the same on every device. */
 enum { N_ORDER_FREE_PINS = 14 };
 void assert_order_free_is_pinned(colorsched_device device, int pin);
+void assert_reductions_are_pinned(colorsched_device device, bool is_f32); /* the last two pins */
 
 #ifdef __cplusplus
 }
