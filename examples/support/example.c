@@ -72,7 +72,6 @@ double largest_difference(const double *a, const double *b, int64_t n) {
 bool same_bits(const void *a, const void *b, size_t bytes) { return memcmp(a, b, bytes) == 0; }
 
 static void destroy_plan(void *plan) { colorsched_plan_destroy(plan); }
-static void destroy_runner(void *runner) { colorsched_runner_destroy(runner); }
 
 colorsched_plan *plan_with(const colorsched_sets *sets, const colorsched_plan_options *options) {
   colorsched_plan *plan;
@@ -85,22 +84,6 @@ colorsched_plan *plan_by(colorsched_sets sets, colorsched_method method) {
   colorsched_plan_options options = colorsched_plan_options_defaults();
   options.method = method;
   return plan_with(&sets, &options);
-}
-
-colorsched_runner *runner_with(const colorsched_plan *plan, const colorsched_runner_options *how) {
-  colorsched_runner *runner;
-  CHECK(colorsched_runner_create(plan, how, &runner, &error));
-  release_at_finish(destroy_runner, runner);
-  return runner;
-}
-
-colorsched_runner *runner_on(colorsched_device device, const colorsched_plan *plan,
-                             colorsched_type type, int64_t width) {
-  colorsched_runner_options how = colorsched_runner_defaults();
-  how.device = device;
-  how.type = type;
-  how.width = width;
-  return runner_with(plan, &how);
 }
 
 colorsched_schedule schedule_of(const colorsched_plan *plan) {

@@ -51,11 +51,6 @@ bool same_bits(const void *a, const void *b, size_t bytes);
 colorsched_plan *plan_with(const colorsched_sets *sets, const colorsched_plan_options *options);
 colorsched_plan *plan_by(colorsched_sets sets, colorsched_method method);
 
-/* For the tests of the MPI binding. */
-colorsched_runner *runner_with(const colorsched_plan *plan, const colorsched_runner_options *how);
-colorsched_runner *runner_on(colorsched_device device, const colorsched_plan *plan,
-                             colorsched_type type, int64_t width);
-
 /* Its `elements` are in an order in which a serial loop does just what exclusive updates do. */
 colorsched_schedule schedule_of(const colorsched_plan *plan);
 

@@ -45,7 +45,7 @@ static void check_exact_sums(world here) {
     }
 
   colorsched_sets sets = colorsched_sets_fixed_i32(n, 1, indices, N_ROWS);
-  colorsched_runner *own = runner_on(here.device, plan_with(&sets, NULL), COLORSCHED_F64, 1);
+  colorsched_runner *own = plain_runner(here.device, plan_with(&sets, NULL));
   colorsched_mpi_runner *runner = bounded_runner(here, N_ROWS, ids, 1);
   colorsched_bound bound;
   double *x = upload(here, values, n * sizeof *values);

@@ -24,6 +24,19 @@ typedef struct world {
   colorsched_device device;
 } world;
 
+static inline void destroy_plain_runner(void *runner) { colorsched_runner_destroy(runner); }
+
+/* An ordinary runner for sums of one double per row. It lives until finish(). */
+static inline colorsched_runner *plain_runner(colorsched_device device,
+                                              const colorsched_plan *plan) {
+  colorsched_runner_options how = colorsched_runner_defaults();
+  how.device = device;
+  colorsched_runner *runner;
+  CHECK(colorsched_runner_create(plan, &how, &runner, &error));
+  release_at_finish(destroy_plain_runner, runner);
+  return runner;
+}
+
 /* A function of its arguments alone, so that every rank knows what every other holds. */
 uint64_t mix(uint64_t seed, uint64_t a, uint64_t b);
 

@@ -20,7 +20,7 @@ static colorsched_runner *runner_for(world here, const int32_t *chosen, int64_t 
   for (int64_t i = 0; i < 2 * n; i++)
     rows[i] = chosen[i / 2] + (int32_t)(i % 2);
   colorsched_sets sets = colorsched_sets_fixed_i32(n, 2, rows, N_ROWS);
-  return runner_on(here.device, plan_with(&sets, NULL), COLORSCHED_F64, 1);
+  return plain_runner(here.device, plan_with(&sets, NULL));
 }
 
 static colorsched_mpi_runner *link_ranks(world here, int variant) {

@@ -52,7 +52,7 @@ static void fill_sample(sample *made, int seed) {
 /* Bit e tells whether element e writes a shared row. */
 static uint32_t find_boundary(world here, const sample *made, const colorsched_plan *plan,
                               const int64_t *ids) {
-  colorsched_runner *runner = runner_with(plan, NULL);
+  colorsched_runner *runner = plain_runner(COLORSCHED_CPU, plan);
   uint32_t boundary = 0;
   for (int e = 0; e < N_ELEMENTS; e++) {
     double values[MAX_CELLS * N_ELEMENTS] = {0};
